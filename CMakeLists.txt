@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.22)
+project(shadermend VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "A Vulkan layer that patches SPIR-V on its way to the driver")
+
+option(SHADERMEND_BUILD_PROGRAM "Build the shadermend program and the samples" ON)
+option(SHADERMEND_BUILD_TESTS "Build the tests" ON)
+option(SHADERMEND_WERROR "Treat warnings in the product's source as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The build folder is laid out like an installed prefix, so the program finds the layer one way.
+include(GNUInstallDirs)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(scripts/cmake/dependencies.cmake)
+include(scripts/cmake/targets.cmake)
+
+add_subdirectory(patcher)
+foreach(part IN ITEMS layer samples)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()
+if(SHADERMEND_BUILD_TESTS AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

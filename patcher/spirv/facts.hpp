@@ -1,0 +1,59 @@
+// What one pass over a module's words can tell, with no allocation.
+#pragma once
+
+#include <array>
+
+#include "spirv/stage.hpp"
+#include "spirv/words.hpp"
+
+namespace shadermend {
+
+enum class Idiom : std::uint8_t { FloatComparedWithItself };
+
+// One thing that a module can contain. Vendor enumerants are numbered in the thousands and share
+// slots with each other, so a fact may be reported for a module that lacks it, but never missed.
+class Fact {
+ public:
+  constexpr Fact() = default;
+  constexpr Fact(spv::Op op) : slot_(fold(op, kOpcodes, 512)) {}
+  constexpr Fact(GLSLstd450 instruction) : slot_(kExtended + (instruction & 127U)) {}
+  constexpr Fact(spv::BuiltIn builtin) : slot_(fold(builtin, kBuiltins, 64)) {}
+  constexpr Fact(spv::Decoration decoration) : slot_(fold(decoration, kDecorations, 64)) {}
+  constexpr Fact(spv::Capability capability) : slot_(fold(capability, kCapabilities, 128)) {}
+  // A global variable in this storage class.
+  constexpr Fact(spv::StorageClass storage) : slot_(fold(storage, kStorage, 16)) {}
+  constexpr Fact(Idiom idiom) : slot_(kIdioms + static_cast<Word>(idiom)) {}
+
+  constexpr Word slot() const { return slot_; }
+  static constexpr Word kSlots = 1712;
+
+ private:
+  static constexpr Word kOpcodes = 0, kExtended = 1024, kBuiltins = 1152, kDecorations = 1280,
+                        kCapabilities = 1408, kStorage = 1664, kIdioms = 1696;
+  static constexpr Word fold(Word value, Word first, Word core) {
+    return first + (value & (core - 1)) + (value < core ? 0 : core);
+  }
+
+  Word slot_ = 0;
+};
+
+class Facts {
+ public:
+  bool has(Fact fact) const { return seen_[fact.slot()]; }
+  void add(Fact fact) { seen_[fact.slot()] = true; }
+  // Adds the facts of one whole instruction.
+  void add_instruction(Words instruction);
+
+  Stages stages;
+  std::uint32_t entry_points = 0;
+  std::uint32_t instructions = 0;
+
+ private:
+  // Bytes, since a store to a byte does not wait for the one before it as a bit set's would.
+  std::array<bool, Fact::kSlots> seen_{};
+};
+
+// Checks the header, the limits and every instruction's length. Throws Malformed.
+Facts scan(Words module);
+
+}  // namespace shadermend

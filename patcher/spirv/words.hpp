@@ -1,0 +1,67 @@
+// The raw form of a module, its limits and its hash.
+#pragma once
+
+#include <spirv/unified1/GLSL.std.450.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <spirv/unified1/spirv.hpp>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace shadermend {
+
+using Word = std::uint32_t;
+using Id = std::uint32_t;
+using Words = std::span<const Word>;
+
+inline constexpr std::size_t kHeaderWords = 5;
+inline constexpr Word kVersion1_3 = 0x00010300;
+inline constexpr Word kVersion1_4 = 0x00010400;
+inline constexpr Word kVersion1_5 = 0x00010500;
+inline constexpr Word kVersion1_6 = 0x00010600;
+
+inline constexpr std::size_t kMaxModuleBytes = std::size_t{64} << 20;
+// The next three are SPIR-V's own universal limits.
+inline constexpr Word kMaxIdBound = 0x3FFFFF;
+inline constexpr unsigned kMaxTypeNesting = 255;
+inline constexpr std::size_t kMaxInstructionWords = 0xFFFF;
+
+// The input is not a SPIR-V module that can be read, or is past a limit.
+class Malformed : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// A patch cannot be applied safely. The text tells a user why.
+class Declined : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+constexpr spv::Op opcode_of(Word first) { return static_cast<spv::Op>(first & spv::OpCodeMask); }
+constexpr Word length_of(Word first) { return first >> spv::WordCountShift; }
+
+// The literal string at the start of `words`; all of them if it has no terminator.
+std::string_view literal_string(Words words);
+constexpr std::size_t words_for_string(std::string_view text) { return text.size() / 4 + 1; }
+
+// Fossilize's hash of a shader module with no create flags.
+std::uint64_t module_hash(Words words);
+// 16 lower-case hex digits.
+std::string hash_text(std::uint64_t hash);
+
+// Calls visit(Words instruction) in order, and stops at the first that does not fit.
+template <class Visit>
+void for_each_instruction(Words module, Visit visit) {
+  for (std::size_t at = kHeaderWords; at < module.size();) {
+    const Word length = length_of(module[at]);
+    if (length == 0 || length > module.size() - at) return;
+    visit(module.subspan(at, length));
+    at += length;
+  }
+}
+
+}  // namespace shadermend
