@@ -1,0 +1,63 @@
+// The settings' digest, and the device properties by which applications judge their stored caches.
+#include "caches/digest.hpp"
+
+#include "hooks.hpp"
+
+namespace shadermend::layer {
+namespace {
+
+template <auto Command>
+VKAPI_ATTR void VKAPI_CALL get_properties(VkPhysicalDevice handle,
+                                          VkPhysicalDeviceProperties2* properties) {
+  Instance& instance = instances.at(handle);
+  (instance.next.*Command)(handle, properties);
+
+  std::span<std::uint8_t> identifier_key;
+  std::span<std::uint8_t> binary_key;
+  if (auto* identifiers = find_in_output<VkPhysicalDeviceShaderModuleIdentifierPropertiesEXT>(
+          properties->pNext,
+          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MODULE_IDENTIFIER_PROPERTIES_EXT)) {
+    identifier_key = identifiers->shaderModuleIdentifierAlgorithmUUID;
+  }
+#ifdef VK_EXT_shader_object
+  if (auto* objects = find_in_output<VkPhysicalDeviceShaderObjectPropertiesEXT>(
+          properties->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_PROPERTIES_EXT)) {
+    binary_key = objects->shaderBinaryUUID;
+  }
+#endif
+  if (identifier_key.empty() && binary_key.empty()) return;
+
+  std::uint64_t digest = 0;
+  try {
+    const Engine& engine = *instance.physical_device(handle).engine;
+    if (!engine.active()) return;
+    digest = engine.digest();
+  } catch (const std::bad_alloc&) {
+    instance.log->warn("out of memory: the application's stored shaders will not match");
+  }
+  mix_into(identifier_key, digest);
+  mix_into(binary_key, digest);
+}
+
+}  // namespace
+
+std::uint64_t digest_of(const Device& device) {
+  const Features used = device.features & device.engine().wants();
+  return device.engine().digest() ^ (used.bits() << 1) ^ (device.counts ? 1U : 0U);
+}
+
+void mix_into(std::span<std::uint8_t> key, std::uint64_t digest) {
+  for (std::size_t i = 0; i < key.size(); ++i) {
+    key[i] ^= static_cast<std::uint8_t>(~digest >> (8 * (i % sizeof digest)));
+  }
+}
+
+PFN_vkVoidFunction cache_properties_hook(std::string_view name) {
+  SHADERMEND_HOOK(vkGetPhysicalDeviceProperties2,
+                  get_properties<&InstanceCommands::GetPhysicalDeviceProperties2>);
+  SHADERMEND_HOOK(vkGetPhysicalDeviceProperties2KHR,
+                  get_properties<&InstanceCommands::GetPhysicalDeviceProperties2KHR>);
+  return nullptr;
+}
+
+}  // namespace shadermend::layer

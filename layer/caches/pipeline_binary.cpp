@@ -1,0 +1,91 @@
+// VK_KHR_pipeline_binary: compiled pipelines that the application stores under the driver's keys.
+#include <vulkan/vulkan_core.h>
+
+#ifdef VK_KHR_pipeline_binary
+
+#include "caches/digest.hpp"
+#include "hooks.hpp"
+#include "routes/rewrite.hpp"
+
+namespace shadermend::layer {
+namespace {
+
+template <class Info>
+Changes rewrite_as(Rewrite& rewrite, VkPipelineCreateInfoKHR& wrapper) {
+  Info info = *static_cast<const Info*>(wrapper.pNext);
+  const Changes changes = has_binaries(info.pNext) ? Changes{} : rewrite.pipeline(info);
+  if (changes.edited) wrapper.pNext = rewrite.arena.copy(info);
+  return changes;
+}
+
+// Makes `wrapper`, a copy, describe the pipeline that the driver would be asked to create.
+Changes rewrite_wrapped(Rewrite& rewrite, VkPipelineCreateInfoKHR& wrapper) {
+  if (wrapper.pNext == nullptr) return {};
+  switch (static_cast<const VkBaseInStructure*>(wrapper.pNext)->sType) {
+    case VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO:
+      return rewrite_as<VkGraphicsPipelineCreateInfo>(rewrite, wrapper);
+    case VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO:
+      return rewrite_as<VkComputePipelineCreateInfo>(rewrite, wrapper);
+    case VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR:
+      return rewrite_as<VkRayTracingPipelineCreateInfoKHR>(rewrite, wrapper);
+    default: return {};
+  }
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL get_pipeline_key(VkDevice handle,
+                                                const VkPipelineCreateInfoKHR* info,
+                                                VkPipelineBinaryKeyKHR* key) try {
+  Device& device = devices.at(handle);
+  if (!device.active()) return device.next.GetPipelineKeyKHR(handle, info, key);
+  if (info == nullptr) {
+    const VkResult result = device.next.GetPipelineKeyKHR(handle, nullptr, key);
+    if (result == VK_SUCCESS) mix_into({key->key, key->keySize}, digest_of(device));
+    return result;
+  }
+  Rewrite rewrite(device, nullptr, Form::Patched, Engine::Sight::Again);
+  VkPipelineCreateInfoKHR edited = *info;
+  return device.next.GetPipelineKeyKHR(
+      handle, rewrite_wrapped(rewrite, edited).edited ? &edited : info, key);
+} catch (const std::bad_alloc&) {
+  return VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+// Given a create-info, the driver looks in its own cache, which also has unpatched pipelines.
+VKAPI_ATTR VkResult VKAPI_CALL create_binaries(VkDevice handle,
+                                               const VkPipelineBinaryCreateInfoKHR* info,
+                                               const VkAllocationCallbacks* allocator,
+                                               VkPipelineBinaryHandlesInfoKHR* binaries) {
+  Device& device = devices.at(handle);
+  if (!device.active() || info->pPipelineCreateInfo == nullptr) {
+    return device.next.CreatePipelineBinariesKHR(handle, info, allocator, binaries);
+  }
+  VkResult result = VK_PIPELINE_BINARY_MISSING_KHR;
+  try {
+    Rewrite rewrite(device, allocator, Form::Patched, Engine::Sight::Again);
+    VkPipelineCreateInfoKHR wrapper = *info->pPipelineCreateInfo;
+    VkPipelineBinaryCreateInfoKHR edited = *info;
+    edited.pPipelineCreateInfo = &wrapper;
+    if (!rewrite_wrapped(rewrite, wrapper).needs_code) {
+      return device.next.CreatePipelineBinariesKHR(handle, &edited, allocator, binaries);
+    }
+  } catch (const std::bad_alloc&) {
+    result = VK_ERROR_OUT_OF_HOST_MEMORY;
+  }
+  if (binaries->pPipelineBinaries != nullptr) {
+    std::fill_n(binaries->pPipelineBinaries, binaries->pipelineBinaryCount, VkPipelineBinaryKHR{});
+  }
+  binaries->pipelineBinaryCount = 0;
+  return result;
+}
+
+}  // namespace
+
+PFN_vkVoidFunction pipeline_binary_hook(std::string_view name) {
+  SHADERMEND_HOOK(vkGetPipelineKeyKHR, get_pipeline_key);
+  SHADERMEND_HOOK(vkCreatePipelineBinariesKHR, create_binaries);
+  return nullptr;
+}
+
+}  // namespace shadermend::layer
+
+#endif

@@ -1,0 +1,71 @@
+// Binaries of shader objects. Applications need not compare shaderBinaryUUID: they may offer what
+// they have stored and see whether it is refused. So each binary carries the settings' digest.
+#include "caches/shader_binary.hpp"
+
+#ifdef VK_EXT_shader_object
+
+#include <cstring>
+
+#include "caches/digest.hpp"
+#include "hooks.hpp"
+#include "workgroup_count/counts.hpp"
+
+namespace shadermend::layer {
+namespace {
+
+// It comes first, so that a driver without the layer refuses the binary too.
+struct Header {
+  static constexpr std::uint32_t kMagic = 0x646E6D73;  // "smnd"
+
+  std::uint32_t magic = kMagic;
+  std::uint32_t reads_count = 0;
+  std::uint64_t digest = 0;
+};
+static_assert(sizeof(Header) == 16, "the driver's part must stay aligned to 16 bytes");
+
+VKAPI_ATTR VkResult VKAPI_CALL get_binary(VkDevice handle, VkShaderEXT shader, std::size_t* size,
+                                          void* data) {
+  const Device& device = devices.at(handle);
+  if (!device.active()) return device.next.GetShaderBinaryDataEXT(handle, shader, size, data);
+
+  std::size_t own_size = 0;
+  void* own_data = nullptr;
+  if (data != nullptr) {
+    if (*size <= sizeof(Header)) {
+      *size = 0;
+      return VK_INCOMPLETE;
+    }
+    own_size = *size - sizeof(Header);
+    own_data = static_cast<std::byte*>(data) + sizeof(Header);
+  }
+  const VkResult result = device.next.GetShaderBinaryDataEXT(handle, shader, &own_size, own_data);
+  *size = result == VK_SUCCESS ? sizeof(Header) + own_size : 0;
+  if (result == VK_SUCCESS && data != nullptr) {
+    const Header header{
+        .reads_count = device.counts && device.counts->shaders.find(handle_bits(shader)),
+        .digest = digest_of(device)};
+    std::memcpy(data, &header, sizeof header);
+  }
+  return result;
+}
+
+}  // namespace
+
+std::optional<ShaderBinary> open_shader_binary(const Device& device,
+                                               const VkShaderCreateInfoEXT& info) {
+  Header header;
+  if (info.codeSize < sizeof header) return std::nullopt;
+  std::memcpy(&header, info.pCode, sizeof header);
+  if (header.magic != Header::kMagic || header.digest != digest_of(device)) return std::nullopt;
+  return ShaderBinary{static_cast<const std::byte*>(info.pCode) + sizeof header,
+                      info.codeSize - sizeof header, header.reads_count != 0};
+}
+
+PFN_vkVoidFunction shader_binary_hook(std::string_view name) {
+  SHADERMEND_HOOK(vkGetShaderBinaryDataEXT, get_binary);
+  return nullptr;
+}
+
+}  // namespace shadermend::layer
+
+#endif

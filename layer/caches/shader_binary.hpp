@@ -1,0 +1,22 @@
+#pragma once
+
+#include "device.hpp"
+
+#ifdef VK_EXT_shader_object
+
+namespace shadermend::layer {
+
+// The driver's part of a binary that the layer handed out.
+struct ShaderBinary {
+  const void* data;
+  std::size_t size;
+  bool reads_count;
+};
+
+// Nothing if the binary was made without the layer, or under other settings.
+std::optional<ShaderBinary> open_shader_binary(const Device& device,
+                                               const VkShaderCreateInfoEXT& info);
+
+}  // namespace shadermend::layer
+
+#endif

@@ -1,0 +1,114 @@
+#include "settings/settings.hpp"
+
+#include <sys/auxv.h>
+
+#include <cstdlib>
+
+#include "patches/registry.hpp"
+#include "patches/spelling.hpp"
+#include "settings/sources.hpp"
+#include "support/arrays.hpp"
+
+namespace shadermend::layer {
+namespace {
+
+// Set-uid, set-gid or with capabilities: its environment is a less privileged user's.
+bool privileged() { return getauxval(AT_SECURE) != 0; }
+
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+bool has_file_option(std::string_view patches) {
+  const std::string text = lower_case(patches);
+  for (const Patch* patch : all_patches()) {
+    for (const Option& option : patch->options) {
+      if (option.type == OptionType::Module && text.find(option.name) != text.npos) return true;
+    }
+  }
+  return false;
+}
+
+SettingValues read_environment() {
+  SettingValues values;
+  for (const SettingKey& key : kSettingKeys) {
+    const char* name = variable(key.variable).empty() ? key.ecosystem_variable : key.variable;
+    const std::string_view value = variable(name);
+    if (value.empty()) continue;
+    if (privileged() && (key.is_path || has_file_option(value))) {
+      values.warnings.push_back(
+          std::string(name) + " is ignored: a set-uid process takes no path from the environment");
+    } else {
+      *values.named(key.name, name) = value;
+    }
+  }
+  return values;
+}
+
+bool read_switch(SettingValues& values, Setting setting) {
+  const std::string word = lower_case(trimmed(values[setting]));
+  if (word == "1" || word == "true" || word == "on" || word == "yes") return true;
+  if (!word.empty() && word != "0" && word != "false" && word != "off" && word != "no") {
+    values.warnings.push_back(std::string(kSettingKeys[static_cast<std::size_t>(setting)].name) +
+                              " must be 1 or 0, not '" + values[setting] + "'; it stays off");
+  }
+  return false;
+}
+
+LogLevel read_log_level(SettingValues& values) {
+  constexpr std::array<std::string_view, 4> kLevels{"off", "warn", "info", "debug"};
+  const std::string word = lower_case(trimmed(values[Setting::Log]));
+  const auto level = log_level_named(word);
+  if (!level && !word.empty()) values.warnings.push_back(unknown_word("log level", word, kLevels));
+  return level.value_or(LogLevel::Warn);
+}
+
+}  // namespace
+
+std::string* SettingValues::named(std::string_view name, const std::string& place) {
+  std::array<std::string_view, kSettingKeys.size()> names;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    names[i] = kSettingKeys[i].name;
+    if (same_ignoring_case(names[i], name)) return &values_[i];
+  }
+  warnings.push_back(place + ": " + unknown_word("setting", name, names));
+  return nullptr;
+}
+
+void SettingValues::fall_back_on(const SettingValues& weaker) {
+  for (std::size_t i = 0; i < values_.size(); ++i) {
+    if (values_[i].empty()) values_[i] = weaker.values_[i];
+  }
+  warnings.insert(warnings.end(), weaker.warnings.begin(), weaker.warnings.end());
+}
+
+bool turned_off() {
+  const std::string_view value = variable("SHADERMEND_DISABLE");
+  return !value.empty() && value != "0";
+}
+
+LayerSettings read_settings([[maybe_unused]] const VkInstanceCreateInfo& info) {
+  SettingValues values = read_environment();
+  if (!privileged()) values.fall_back_on(read_settings_file());
+#ifdef VK_EXT_layer_settings
+  values.fall_back_on(read_application_settings(info.pNext));
+#else
+  if (enables_extension(info, "VK_EXT_layer_settings")) {
+    values.warnings.emplace_back(
+        "settings in VK_EXT_layer_settings are ignored: this build's Vulkan headers lack it");
+  }
+#endif
+  return {.engine = {.patches = values[Setting::Patches],
+                     .defects = values[Setting::Defects],
+                     .rules = values[Setting::Rules],
+                     .default_rules = !privileged(),
+                     .dump = values[Setting::Dump],
+                     .replace = values[Setting::Replace],
+                     .validate = read_switch(values, Setting::Validate)},
+          .log_level = read_log_level(values),
+          .log_file = values[Setting::LogFile],
+          .warnings = std::move(values.warnings)};
+}
+
+}  // namespace shadermend::layer

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include <string>
+#include <vector>
+
+#include "engine/engine.hpp"
+
+namespace shadermend::layer {
+
+struct LayerSettings {
+  Settings engine;
+  LogLevel log_level = LogLevel::Warn;
+  std::string log_file;
+  std::vector<std::string> warnings;
+};
+
+// Several ways of enabling a layer make the loader ignore its disable variable.
+bool turned_off();
+
+// Each setting is from the environment, else vk_layer_settings.txt, else the application.
+LayerSettings read_settings(const VkInstanceCreateInfo& info);
+
+}  // namespace shadermend::layer

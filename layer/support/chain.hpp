@@ -1,0 +1,36 @@
+// Reads pNext chains, and edits copies of them: the application's may be in read-only memory.
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include "support/arena.hpp"
+
+namespace shadermend::layer {
+
+template <class T = VkBaseInStructure>
+const T* find_in_chain(const void* chain, VkStructureType type) {
+  const auto* link = static_cast<const VkBaseInStructure*>(chain);
+  while (link != nullptr && link->sType != type) link = link->pNext;
+  return reinterpret_cast<const T*>(link);
+}
+
+// Points `chain` at a copy of itself as far as its structure of `type`, and returns the copy of
+// that one. Null, with `chain` as it was, if there is none or it follows one of unknown size.
+void* edit_in_chain(Arena& arena, const void*& chain, VkStructureType type);
+
+// Likewise, but leaves that structure out. Returns whether it could.
+bool remove_from_chain(Arena& arena, const void*& chain, VkStructureType type);
+
+template <class T>
+void add_to_chain(Arena& arena, const void*& chain, T structure) {
+  structure.pNext = const_cast<void*>(chain);  // Some input structures declare it without const.
+  chain = arena.copy(structure);
+}
+
+// A structure that a query has filled in.
+template <class T>
+T* find_in_output(void* chain, VkStructureType type) {
+  return const_cast<T*>(find_in_chain<T>(chain, type));
+}
+
+}  // namespace shadermend::layer
