@@ -56,7 +56,7 @@ enum class Group : std::uint8_t {
   Floats,
   Integers,
   Memory,
-  Stages,
+  Pipeline,
   Control,
   Finding,
   Defects,
