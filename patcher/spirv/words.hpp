@@ -18,6 +18,7 @@ using Id = std::uint32_t;
 using Words = std::span<const Word>;
 
 inline constexpr std::size_t kHeaderWords = 5;
+inline constexpr Word kVersion1_0 = 0x00010000;
 inline constexpr Word kVersion1_3 = 0x00010300;
 inline constexpr Word kVersion1_4 = 0x00010400;
 inline constexpr Word kVersion1_5 = 0x00010500;

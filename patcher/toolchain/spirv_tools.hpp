@@ -21,7 +21,8 @@ class SourceError : public std::runtime_error {
 // The validator's first complaint, or nothing for a valid module. Options follow `features`.
 std::optional<std::string> validation_error(Words words, Features features = Features::all());
 
-// Keeps numeric ids, and the version of a "; Version: 1.3" comment. Throws SourceError.
+// Keeps numeric ids, and the version of a "; Version: 1.3" comment; without one, the module
+// gets the oldest version in which it is valid. Throws SourceError.
 std::vector<Word> assemble(std::string_view text, std::string_view file_name = "<text>");
 
 enum class IdStyle : std::uint8_t { Names, Numbers };

@@ -1,0 +1,20 @@
+# The layer links this one, so it takes only the core of SPIRV-Tools.
+add_library(shadermend_toolchain STATIC spirv_tools.cpp)
+target_include_directories(shadermend_toolchain PUBLIC ${PROJECT_SOURCE_DIR}/patcher)
+target_compile_options(shadermend_toolchain PRIVATE -ffunction-sections -fdata-sections)
+target_link_libraries(shadermend_toolchain
+  PUBLIC spirv_headers
+  PRIVATE $<IF:$<TARGET_EXISTS:SPIRV-Tools-static>,SPIRV-Tools-static,SPIRV-Tools>)
+shadermend_warnings(shadermend_toolchain)
+
+if(SHADERMEND_BUILD_PROGRAM OR SHADERMEND_BUILD_TESTS)
+  find_package(SPIRV-Tools-opt REQUIRED)
+  find_package(glslang REQUIRED)
+  file(GLOB sources CONFIGURE_DEPENDS glsl*.cpp)
+  add_library(shadermend_compiler STATIC ${sources})
+  target_link_libraries(shadermend_compiler
+    PUBLIC shadermend_toolchain
+    PRIVATE glslang::SPIRV glslang::glslang glslang::glslang-default-resource-limits
+            SPIRV-Tools-opt)
+  shadermend_warnings(shadermend_compiler)
+endif()

@@ -1,0 +1,98 @@
+#include "toolchain/glsl.hpp"
+
+#include <glslang/Public/ResourceLimits.h>
+#include <glslang/Public/ShaderLang.h>
+#include <glslang/SPIRV/GlslangToSpv.h>
+
+#include <spirv-tools/optimizer.hpp>
+#include <sstream>
+
+#include "toolchain/source_text.hpp"
+
+namespace shadermend {
+namespace {
+
+// Indexed by Stage.
+constexpr std::array kLanguages{
+    EShLangVertex, EShLangTessControl, EShLangTessEvaluation, EShLangGeometry, EShLangTask,
+    EShLangMesh,   EShLangFragment,    EShLangCompute,        EShLangRayGen,   EShLangIntersect,
+    EShLangAnyHit, EShLangClosestHit,  EShLangMiss,           EShLangCallable};
+
+glslang::EShTargetClientVersion vulkan_for(Word version) {
+  if (version >= kVersion1_6) return glslang::EShTargetVulkan_1_3;
+  if (version >= kVersion1_4) return glslang::EShTargetVulkan_1_2;
+  return version > kVersion1_0 ? glslang::EShTargetVulkan_1_1 : glslang::EShTargetVulkan_1_0;
+}
+
+// glslang's errors, each starting "file:line:". One about the whole file is put at line 1.
+std::string errors_in(const std::string& log, const std::string& file_name) {
+  constexpr std::string_view kMark = "ERROR: ";
+  std::string errors;
+  std::istringstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with(kMark) || line.find("compilation terminated") != std::string::npos ||
+        line.find("No code generated") != std::string::npos) {
+      continue;
+    }
+    line.erase(0, kMark.size());
+    line.erase(line.find_last_not_of(' ') + 1);
+    if (!errors.empty()) errors += '\n';
+    if (!line.starts_with(file_name + ":")) errors += file_name + ":1: ";
+    errors += line;
+  }
+  return errors.empty() ? file_name + ":1: " + log : errors;
+}
+
+std::vector<Word> optimized(const std::vector<Word>& words, const GlslOptions& options) {
+  spvtools::Optimizer optimizer(environment_for(options.version));
+  std::string complaint;
+  optimizer.SetMessageConsumer([&](spv_message_level_t, const char*, const spv_position_t&,
+                                   const char* message) { complaint = message; });
+  optimizer.RegisterPerformancePasses();
+  spvtools::OptimizerOptions settings;
+  settings.set_run_validator(false);
+  std::vector<Word> result;
+  if (!optimizer.Run(words.data(), words.size(), &result, settings)) {
+    throw SourceError(options.file_name + ":1: the optimiser failed: " + complaint);
+  }
+  return result;
+}
+
+}  // namespace
+
+std::vector<Word> compile_glsl(std::string_view source, Stage stage, const GlslOptions& options) {
+  // Never finalised, so that the tables of builtins are built once in a process.
+  [[maybe_unused]] static const bool kInitialised = glslang::InitializeProcess();
+
+  source = without_bom(source);
+  if (source.size() > kMaxModuleBytes) {
+    throw SourceError(options.file_name + ":1: the source is larger than " +
+                      std::to_string(kMaxModuleBytes >> 20) + " MiB");
+  }
+  const EShLanguage language = kLanguages.at(static_cast<std::size_t>(stage));
+  const char* text = source.empty() ? "" : source.data();
+  const int length = static_cast<int>(source.size());
+  const char* name = options.file_name.c_str();
+
+  glslang::TShader shader(language);
+  shader.setStringsWithLengthsAndNames(&text, &length, &name, 1);
+  shader.setEnvInput(glslang::EShSourceGlsl, language, glslang::EShClientVulkan, 100);
+  shader.setEnvClient(glslang::EShClientVulkan, vulkan_for(options.version));
+  shader.setEnvTarget(glslang::EShTargetSpv,
+                      static_cast<glslang::EShTargetLanguageVersion>(options.version));
+  const auto rules =
+      static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules |
+                               (options.keep_uncalled ? EShMsgKeepUncalled : EShMsgDefault));
+  if (!shader.parse(GetDefaultResources(), 450, false, rules)) {
+    throw SourceError(errors_in(shader.getInfoLog(), options.file_name));
+  }
+  glslang::TProgram program;
+  program.addShader(&shader);
+  if (!program.link(rules)) throw SourceError(errors_in(program.getInfoLog(), options.file_name));
+
+  std::vector<Word> words;
+  glslang::GlslangToSpv(*program.getIntermediate(language), words);
+  return options.optimize ? optimized(words, options) : words;
+}
+
+}  // namespace shadermend

@@ -1,0 +1,26 @@
+// GLSL to SPIR-V, through glslang. The target is shadermend_compiler, which the layer never links.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "spirv/stage.hpp"
+#include "toolchain/spirv_tools.hpp"
+
+namespace shadermend {
+
+struct GlslOptions {
+  std::string file_name = "<text>";  // For messages.
+  Word version = kVersion1_0;        // Of SPIR-V.
+  // Runs SPIRV-Tools' performance passes: calls are inlined and locals become OpPhi.
+  bool optimize = false;
+  // Keeps the functions that main() does not call.
+  bool keep_uncalled = false;
+};
+
+// Throws SourceError, with one line for each of glslang's errors.
+std::vector<Word> compile_glsl(std::string_view source, Stage stage,
+                               const GlslOptions& options = {});
+
+}  // namespace shadermend
