@@ -1,0 +1,3 @@
+if(SHADERMEND_BUILD_PROGRAM OR SHADERMEND_BUILD_TESTS)
+  add_subdirectory(gpu)
+endif()
