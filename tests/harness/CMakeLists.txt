@@ -1,0 +1,1 @@
+shadermend_test(harness STACKS system current swiftshader gpu)

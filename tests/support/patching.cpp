@@ -1,0 +1,85 @@
+#include "support/patching.hpp"
+
+#include <gtest/gtest.h>
+
+#include "patches/patch_list.hpp"
+#include "support/device.hpp"
+#include "support/process.hpp"
+#include "support/stack.hpp"
+#include "support/validators.hpp"
+
+namespace shadermend::test {
+namespace {
+
+std::string lines_of(const std::vector<std::string>& items) {
+  std::string lines;
+  for (const std::string& item : items) lines += item + "\n";
+  return lines;
+}
+
+Selection selection_of(std::string_view list, ListOf kind) {
+  PatchList parsed = parse_patch_list(list, kind, read_words);
+  if (!parsed.errors.empty()) fail(lines_of(parsed.errors));
+  return std::move(parsed.selection);
+}
+
+Shader apply(const Shader& input, const Selection& selection, const Context& context) {
+  Patched result = apply_patches(input.words, scan(input.words), selection, context);
+  Shader output = input;
+  output.changed = !result.words.empty();
+  output.outcomes = std::move(result.outcomes);
+  output.depends_on = result.depends_on;
+  output.demands = result.demands;
+  if (output.changed) output.words = std::move(result.words);
+  if (output.words == input.words) return output;
+  if (const auto complaint = newly_invalid(input.words, output.words, context.features)) {
+    fail("Patching made the module invalid: " + *complaint + "\n" + listing(output));
+  }
+  return output;
+}
+
+}  // namespace
+
+Context default_context() { return {device_features()}; }
+
+Context in_pipeline(const PipelineState& pipeline) { return {device_features(), pipeline}; }
+
+Context without(Features features) {
+  Context context = default_context();
+  for (std::size_t index = 0; index < kFeatureNames.size(); ++index) {
+    const auto feature = static_cast<Feature>(index);
+    if (features.has(feature)) context.features.remove(feature);
+  }
+  return context;
+}
+
+Shader try_patch(const Shader& shader, std::string_view list, const Context& context) {
+  const Selection selection = selection_of(list, ListOf::Patches);
+  Shader once = apply(shader, selection, context);
+  if (!once.changed) return once;
+  const Shader twice = apply(once, selection, context);
+  if (twice.words != once.words) {
+    EXPECT_EQ(listing(once), listing(twice));
+    ADD_FAILURE() << "Patching twice with " << list << " differs from patching once";
+  }
+  return once;
+}
+
+Shader patched(const Shader& shader, std::string_view list, const Context& context) {
+  Shader output = try_patch(shader, list, context);
+  if (!output.changed) {
+    const std::string reason = output.declined();
+    fail(std::string(list) + (reason.empty() ? " changed nothing" : " declined: " + reason));
+  }
+  return output;
+}
+
+Shader defective(const Shader& shader, std::string_view defects, const Context& context) {
+  return apply(shader, selection_of(defects, ListOf::Defects), context);
+}
+
+std::string list_errors(std::string_view list) {
+  return lines_of(parse_patch_list(list, ListOf::Patches, read_words).errors);
+}
+
+}  // namespace shadermend::test
