@@ -1,0 +1,161 @@
+// Batches that fail half-way, deferral, and the chain of a stage.
+#include "layer/support/mock_test.hpp"
+
+namespace shadermend::layer_test {
+namespace {
+
+constexpr auto kCompute = VK_SHADER_STAGE_COMPUTE_BIT;
+constexpr auto kInlineCode = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO;
+
+// Three compute pipelines of inline code, told apart by their generator words.
+class Batches : public MockTest {
+ protected:
+  void SetUp() override {
+    MockTest::SetUp();
+    start(kMainPatches);
+    for (Word i = 0; i < code.size(); ++i) {
+      code[i] = reporting_shader(kCompute);
+      code[i][2] = i;
+      infos.push_back(compute_info({}, memory.put(module_info(code[i]))));
+    }
+  }
+  static void fail_on(std::vector<Code> refused, VkResult result) {
+    mock::behaviour().on_compile = [=](const mock::Shader& shader) {
+      return count(refused, shader.code) != 0 ? result : VK_SUCCESS;
+    };
+  }
+
+  Sealed memory;
+  std::array<Code, 3> code;
+  std::vector<VkComputePipelineCreateInfo> infos;
+};
+
+TEST_F(Batches, AFailedEntryIsNullAndTheOthersStayPatched) {
+  fail_on({code[1], mended(code[1])}, VK_ERROR_UNKNOWN);
+  const Batch batch(device(), infos);
+  EXPECT_EQ(batch.result, VK_ERROR_UNKNOWN);
+  EXPECT_EQ(batch.codes(), (std::vector{mended(code[0]), Code{}, mended(code[2])}));
+  EXPECT_EQ(mock::live_objects(device()), 2U);
+}
+
+TEST_F(Batches, OnlyTheRejectedEntryFallsBack) {
+  fail_on({mended(code[1])}, VK_ERROR_UNKNOWN);
+  infos[1].flags = VK_PIPELINE_CREATE_DERIVATIVE_BIT;
+  infos[1].basePipelineIndex = 0;
+  infos[0].flags = VK_PIPELINE_CREATE_ALLOW_DERIVATIVES_BIT;
+  const Batch batch(device(), infos);
+  EXPECT_EQ(batch.result, VK_SUCCESS);
+  EXPECT_EQ(batch.codes(), (std::vector{mended(code[0]), code[1], mended(code[2])}));
+  EXPECT_EQ(mock::live_objects(device()), 3U);
+  EXPECT_EQ(lines_with(hash_of(code[1])), 1) << log();
+  EXPECT_EQ(lines_with(""), 1) << log();
+}
+
+TEST_F(Batches, EntriesAfterAnEarlyReturnAreMadeOnceTheFallbackSucceeds) {
+  fail_on({mended(code[1])}, VK_ERROR_UNKNOWN);
+  infos[1].flags = VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT;
+  const Batch batch(device(), infos);
+  EXPECT_EQ(batch.result, VK_SUCCESS);
+  EXPECT_EQ(batch.codes(), (std::vector{mended(code[0]), code[1], mended(code[2])}));
+}
+
+TEST_F(Batches, EntriesAfterAnEarlyReturnAreNull) {
+  fail_on({code[1], mended(code[1])}, VK_ERROR_UNKNOWN);
+  infos[1].flags = VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT;
+  const Batch batch(device(), infos);
+  EXPECT_EQ(batch.result, VK_ERROR_UNKNOWN);
+  EXPECT_EQ(batch.codes(), (std::vector{mended(code[0]), Code{}, Code{}}));
+}
+
+// The original may well be in the driver's cache, from a run without the layer.
+TEST_F(Batches, CompileRequiredIsNoReasonToFallBack) {
+  fail_on({mended(code[1])}, VK_PIPELINE_COMPILE_REQUIRED);
+  infos[1].flags = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
+  const Batch batch(device(), infos);
+  EXPECT_EQ(batch.result, VK_PIPELINE_COMPILE_REQUIRED);
+  EXPECT_EQ(batch.codes(), (std::vector{mended(code[0]), Code{}, mended(code[2])}));
+  EXPECT_EQ(log(), "");
+}
+
+TEST_F(Batches, AnEntryThatRunsOutOfMemoryLeavesTheOthers) {
+  fail_on({code[0], mended(code[0])}, VK_ERROR_OUT_OF_DEVICE_MEMORY);
+  const Batch batch(device(), infos);
+  EXPECT_EQ(batch.result, VK_ERROR_OUT_OF_DEVICE_MEMORY);
+  EXPECT_EQ(batch.codes(), (std::vector{Code{}, mended(code[1]), mended(code[2])}));
+}
+
+class StageChain : public Batches {
+ protected:
+  mock::Shader received(const void* chain) {
+    memory.seal(0);
+    const Batch batch(device(), std::vector{compute_info({}, chain)});
+    return mock::shaders_in(device(), mock::handle_of(batch.pipelines[0])).at(0);
+  }
+};
+
+TEST_F(StageChain, AnUnknownStructureBeforeInlineCodeSurvives) {
+  const mock::Shader shader = received(memory.put(Unknown{.next = infos[0].stage.pNext}));
+  EXPECT_EQ(shader.code, mended(code[0]));
+  EXPECT_EQ(count(shader.chain, Unknown::kType), 1);
+}
+
+TEST_F(StageChain, TheOriginalIsUnlinkedFromBehindAKnownStructure) {
+  const mock::Shader shader =
+      received(memory.put(VkPipelineShaderStageRequiredSubgroupSizeCreateInfo{
+          VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
+          const_cast<void*>(infos[0].stage.pNext), 16}));
+  EXPECT_EQ(shader.code, mended(code[0]));
+  EXPECT_EQ(shader.subgroup_size, 16U);
+  EXPECT_EQ(count(shader.chain, kInlineCode), 0);
+}
+
+TEST_F(StageChain, AModuleTakesPrecedenceOverInlineCode) {
+  const Module module(device(), code[1]);
+  infos[0].stage.module = module;
+  EXPECT_EQ(Batch(device(), infos).codes()[0], mended(code[1]));
+}
+
+TEST_F(StageChain, AnUnknownStructureOfAModuleSurvives) {
+  VkShaderModuleCreateInfo info = module_info(code[0]);
+  info.pNext = memory.put(Unknown{});
+  VkShaderModule module{};
+  ASSERT_EQ(vkCreateShaderModule(device(), memory.seal(info), nullptr, &module), VK_SUCCESS);
+  EXPECT_EQ(mock::shaders_in(device(), mock::handle_of(module)).at(0).code, mended(code[0]));
+  EXPECT_EQ(mock::records().calls.back().chain, mock::Chain{Unknown::kType});
+  vkDestroyShaderModule(device(), module, nullptr);
+}
+
+using Deferral = MockTest;
+
+TEST_F(Deferral, ABatchThatNeedsNoPatchIsStillDeferred) {
+  start(kMainPatches);
+  int joins = 0;
+  mock::behaviour().on_command = [&](std::string_view command) {
+    joins += command == "vkDeferredOperationJoinKHR";
+  };
+  const Recipe recipe = ways_with(VK_SHADER_STAGE_RAYGEN_BIT_KHR).front().recipe(plain_shader);
+  EXPECT_EQ(codes(Program(device(), Route::Deferred, recipe)), codes(recipe));
+  EXPECT_EQ(joins, 1);
+  stop();
+}
+
+using ShaderGroups = MockTest;
+
+TEST_F(ShaderGroups, InlineCodeInAnNvGroupIsPatchedOrWarnedOf) {
+  start(kMainPatches);
+  Sealed memory;
+  const Code& code = reporting_shader(VK_SHADER_STAGE_VERTEX_BIT);
+  const auto stage = stage_info(VK_SHADER_STAGE_VERTEX_BIT, {}, memory.put(module_info(code)));
+  auto info = graphics_info(memory, {}, {stage});
+  info.pNext = memory.put(VkGraphicsPipelineShaderGroupsCreateInfoNV{
+      VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_SHADER_GROUPS_CREATE_INFO_NV, nullptr, 1,
+      memory.put(VkGraphicsShaderGroupCreateInfoNV{
+          VK_STRUCTURE_TYPE_GRAPHICS_SHADER_GROUP_CREATE_INFO_NV, nullptr, 1, info.pStages})});
+  const Batch batch(device(), std::vector{info});
+  const auto shaders = mock::shaders_in(device(), mock::handle_of(batch.pipelines[0]));
+  ASSERT_EQ(shaders.size(), 2U);
+  EXPECT_TRUE(shaders[1].code == mended(code) || lines_with("group") == 1) << log();
+}
+
+}  // namespace
+}  // namespace shadermend::layer_test

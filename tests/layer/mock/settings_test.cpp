@@ -1,0 +1,157 @@
+// Where settings come from, and how the layer makes itself known.
+#include "layer/support/mock_test.hpp"
+
+namespace shadermend::layer_test {
+namespace {
+
+class Settings : public MockTest {
+ protected:
+  // What a new instance, with no variable but those that the test set, makes of a shader.
+  Code received(const InstanceOptions& options = {}) {
+    const Instance own(options);
+    return Module(Device(own), code).received();
+  }
+  void write_settings(std::string_view text) {
+    write("settings/vk_layer_settings.txt", text);
+    set_variable("VK_LAYER_SETTINGS_PATH", path("settings"));
+  }
+
+  const Code code = reporting_shader(VK_SHADER_STAGE_COMPUTE_BIT);
+};
+
+TEST_F(Settings, AMisspeltPatchOrOptionIsNamedAndTheRestApply) {
+  set_variable("SHADERMEND_PATCHES", "compute-biultins,isnan,fragcoord-half-pixel:ofset=1");
+  EXPECT_EQ(received(), mended(code, "isnan"));
+  for (const char* word : {"compute-biultins", "compute-builtins", "ofset", "offset"}) {
+    EXPECT_EQ(lines_with(word), 1) << log();
+  }
+}
+
+TEST_F(Settings, ComeFromTheEcosystemsVariables) {
+  set_variable("VK_SHADERMEND_PATCH_PATCHES", "isnan");
+  EXPECT_EQ(received(), mended(code, "isnan"));
+}
+
+TEST_F(Settings, ComeFromAFileHoweverItWasSaved) {
+  for (const char* text : {
+           "shadermend_patch.patches = isnan:preserve=false\n",
+           "\xEF\xBB\xBFshadermend_patch.patches = isnan:preserve=false\r\n",
+           "# mine\r\n\r\nother_layer.patches = "
+           "x\r\n\tshadermend_patch.patches=isnan:preserve=false",
+       }) {
+    write_settings(text);
+    EXPECT_EQ(received(), mended(code, "isnan:preserve=false")) << text;
+    EXPECT_EQ(log(), "");
+  }
+}
+
+TEST_F(Settings, ComeFromTheFileThatTheVariableNames) {
+  write("réglages à moi.txt", "shadermend_patch.patches = isnan");
+  set_variable("VK_LAYER_SETTINGS_PATH", path("réglages à moi.txt"));
+  EXPECT_EQ(received(), mended(code, "isnan"));
+}
+
+TEST_F(Settings, ComeFromWhereVulkanConfiguratorSavesThem) {
+  write("data/vulkan/settings.d/vk_layer_settings.txt", "shadermend_patch.patches = isnan");
+  set_variable("XDG_DATA_HOME", path("data"));
+  EXPECT_EQ(received(), mended(code, "isnan"));
+}
+
+TEST_F(Settings, AnUnknownKeyInTheFileIsNamedWithItsLine) {
+  write_settings("shadermend_patch.patches = isnan\nshadermend_patch.dmup = x\n");
+  EXPECT_EQ(received(), mended(code, "isnan"));
+  EXPECT_EQ(lines_with("vk_layer_settings.txt:2"), 1) << log();
+  EXPECT_EQ(lines_with("dmup"), 1) << log();
+}
+
+TEST_F(Settings, TheEnvironmentBeatsTheFileKeyByKey) {
+  write_settings("shadermend_patch.patches = isnan\nshadermend_patch.log = info");
+  set_variable("SHADERMEND_PATCHES", "compute-builtins");
+  EXPECT_EQ(received(), mended(code, "compute-builtins"));
+  EXPECT_EQ(lines_with(hash_of(code)), 1) << log();
+}
+
+#ifdef VK_EXT_layer_settings
+TEST_F(Settings, ComeFromTheApplicationWhenNobodyElseGivesThem) {
+  Sealed memory;
+  const std::vector settings{
+      VkLayerSettingEXT{"VK_LAYER_other", "patches", VK_LAYER_SETTING_TYPE_STRING_EXT, 1,
+                        memory.put(std::vector{"flip-y"})},
+      VkLayerSettingEXT{kLayerName, "patches", VK_LAYER_SETTING_TYPE_STRING_EXT, 2,
+                        memory.put(std::vector{"isnan", "compute-builtins"})},
+      VkLayerSettingEXT{kLayerName, "validate", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1,
+                        memory.put(VK_TRUE)}};
+  const InstanceOptions options{
+      .extensions = {VK_EXT_LAYER_SETTINGS_EXTENSION_NAME},
+      .next = memory.seal(VkLayerSettingsCreateInfoEXT{
+          VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT, nullptr, 3, memory.put(settings)})};
+  EXPECT_EQ(received(options), mended(code, "isnan,compute-builtins"));
+  EXPECT_EQ(log(), "");
+  write_settings("shadermend_patch.patches = isnan");
+  EXPECT_EQ(received(options), mended(code, "isnan"));
+  set_variable("SHADERMEND_PATCHES", "compute-builtins");
+  EXPECT_EQ(received(options), mended(code, "compute-builtins"));
+}
+#else
+TEST_F(Settings, ComeFromTheApplicationWhenNobodyElseGivesThem) {
+  GTEST_SKIP() << "built with Vulkan headers that lack VK_EXT_layer_settings";
+}
+#endif
+
+using Tooling = MockTest;
+
+TEST_F(Tooling, TheLayerIsListedBesideTheToolsBeneathIt) {
+  start("isnan");
+  for (const char* command :
+       {"vkGetPhysicalDeviceToolProperties", "vkGetPhysicalDeviceToolPropertiesEXT"}) {
+    const auto list = reinterpret_cast<PFN_vkGetPhysicalDeviceToolProperties>(
+        vkGetInstanceProcAddr(instance(), command));
+    Word found = 0;
+    ASSERT_EQ(list(instance().physical_device(), &found, nullptr), VK_SUCCESS);
+    ASSERT_EQ(found, 2U);
+    std::vector<VkPhysicalDeviceToolProperties> tools(
+        found, {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TOOL_PROPERTIES});
+    ASSERT_EQ(list(instance().physical_device(), &found, tools.data()), VK_SUCCESS);
+    if (std::string_view(tools[0].layer) != kLayerName) std::swap(tools[0], tools[1]);
+    EXPECT_STREQ(tools[0].layer, kLayerName);
+    EXPECT_NE(tools[0].purposes & VK_TOOL_PURPOSE_MODIFYING_FEATURES_BIT, 0U);
+    EXPECT_STREQ(tools[1].name, "Mock tool");
+    for (Word room : {0, 1}) {
+      found = room;
+      EXPECT_EQ(list(instance().physical_device(), &found, tools.data()), VK_INCOMPLETE);
+      EXPECT_EQ(found, room);
+    }
+  }
+}
+
+using DebugMessenger = MockTest;
+
+TEST_F(DebugMessenger, GetsWarningsOnceWhileItLives) {
+  start("isnan", {.extensions = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME}});
+  const Code first{1, 2, 3, 4, 5, 6};
+  const Code second{6, 5, 4, 3, 2, 1};
+  Messages messages;
+  Messages errors_only(VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT);
+  {
+    const Messenger messenger(instance(), messages);
+    const Messenger other(instance(), errors_only);
+    Module(device(), first);
+  }
+  Module(device(), second);
+  ASSERT_EQ(messages.texts.size(), 1U);
+  EXPECT_NE(messages.texts[0].find(hash_of(first)), std::string::npos);
+  EXPECT_TRUE(errors_only.texts.empty());
+  EXPECT_EQ(lines_with(""), 2) << log();
+}
+
+TEST_F(DebugMessenger, OneChainedToTheInstanceGetsWarningsAboutSettings) {
+  Messages messages;
+  start("isnun", {.extensions = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME}, .next = &messages.info});
+  stop();
+  EXPECT_EQ(std::count_if(messages.texts.begin(), messages.texts.end(),
+                          [](const std::string& text) { return text.find("isnun") != text.npos; }),
+            1);
+}
+
+}  // namespace
+}  // namespace shadermend::layer_test
