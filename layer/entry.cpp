@@ -61,7 +61,8 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_proc_addr(VkInstance handl
   SHADERMEND_HOOK(vkGetInstanceProcAddr, get_instance_proc_addr);
   SHADERMEND_HOOK(vkGetDeviceProcAddr, get_device_proc_addr);
   PFN_vkVoidFunction hook = first_hook(name, {instance_hook, device_hook});
-  if (hook != nullptr || handle == VK_NULL_HANDLE) return hook;
+  // A layer above may ask before the instance has been created.
+  if (hook != nullptr || handle == VK_NULL_HANDLE || !instances.find(handle)) return hook;
 
   const Instance& instance = instances.at(handle);
   const PFN_vkVoidFunction next = instance.next.GetInstanceProcAddr(handle, command);

@@ -17,15 +17,18 @@ class DispatchMap {
     std::atomic<Slot*> next{};
   };
 
-  // `handle` must have been added.
-  State& at(const void* handle) const {
+  State* find(const void* handle) const {
     const void* key = key_of(handle);
-    for (const Slot* slot = &first_;; slot = slot->next.load(std::memory_order_acquire)) {
+    for (const Slot* slot = &first_; slot; slot = slot->next.load(std::memory_order_acquire)) {
       if (slot->key.load(std::memory_order_acquire) == key) [[likely]] {
-        return *slot->state.load(std::memory_order_relaxed);
+        return slot->state.load(std::memory_order_relaxed);
       }
     }
+    return nullptr;
   }
+
+  // `handle` must have been added.
+  State& at(const void* handle) const { return *find(handle); }
 
   // `room` becomes the slot if no free one is left. It is made beforehand because the loader
   // cannot be told that an object which the driver has created is not wanted after all.
