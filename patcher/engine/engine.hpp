@@ -31,6 +31,9 @@ class Configuration {
 
   // The user gave no patch, defect, rule, dump or replacement.
   bool empty() const;
+  // The worst of the bad input: within a rule file, a file that cannot be used, a misspelt list.
+  enum class Fault : std::uint8_t { None, Rule, File, Usage };
+  Fault fault() const;
   // The summary, and warnings of rules and replacements that were never used.
   void log_summary() const;
 
@@ -43,7 +46,15 @@ class Configuration {
 
 struct Mended : Patched {
   bool changed() const { return !words.empty(); }
+
+  std::string replacement;  // The file that took the original's place, if one did.
+  // What could not be done: the code is bad, its replacement is, or the patched code is invalid.
+  std::vector<std::string> errors;
+  std::vector<std::string> warnings;
 };
+
+// "replaced by F, isnan (2 sites)": what changed it.
+std::string changes_text(const Mended& mended);
 
 // A configuration narrowed to one application and device. Safe from any thread.
 class Engine {
@@ -70,13 +81,15 @@ class Engine {
   // Replaces, patches, validates, dumps and logs. Bad code is logged and left unchanged. Throws
   // only std::bad_alloc. For a module that nothing concerns, it neither allocates nor locks.
   Mended mend(Words words, const Context& context, Sight sight = Sight::First) const;
+  // The same, for a caller that tells the user itself.
+  Mended mend_without_log(Words words, const Context& context) const;
 
   // The application named a shader through VK_EXT_debug_utils; only a dump records it.
   bool records_names() const;
   void record_name(std::uint64_t hash, std::string_view name) const;
 
  private:
-  struct State;
+  class State;
   std::unique_ptr<State> state_;
 };
 

@@ -7,13 +7,12 @@
 #include <string>
 #include <string_view>
 
+#include "rules/text.hpp"
+
 namespace shadermend {
 
 enum class LogLevel : std::uint8_t { Off, Warn, Info, Debug };
 std::optional<LogLevel> log_level_named(std::string_view name);
-
-// `text` with control characters and bytes that are not UTF-8 written as escapes.
-std::string printable(std::string_view text);
 
 // Writes whole lines that start "shadermend:". Safe from any thread, and never throws.
 class Log {

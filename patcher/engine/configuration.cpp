@@ -1,0 +1,171 @@
+#include "engine/configuration.hpp"
+
+#include <algorithm>
+
+#include "engine/digest.hpp"
+#include "engine/replacement.hpp"
+#include "patches/registry.hpp"
+#include "patches/spelling.hpp"
+
+namespace shadermend {
+namespace {
+
+using State = Configuration::State;
+using Fault = Configuration::Fault;
+
+void complain(State& state, Fault fault, std::string_view message) {
+  state.log.warn(message);
+  state.fault = std::max(state.fault, fault);
+}
+
+// The application may change its folder later.
+Path absolute(const std::string& path) {
+  std::error_code error;
+  const Path result = std::filesystem::absolute(path, error);
+  return error ? Path(path) : result;
+}
+
+Selection read_list(State& state, const std::string& text, ListOf kind) {
+  PatchList list = parse_patch_list(text, kind, module_loader());
+  for (const std::string& error : list.errors) {
+    complain(state, list.only_file_errors ? Fault::File : Fault::Usage, error);
+  }
+  return std::move(list.selection);
+}
+
+void read_rules(State& state, const Settings& settings) {
+  if (!settings.rules.empty()) {
+    state.rules = load_rules(rule_places(settings.rules));
+    if (state.rules.files.empty() && state.rules.errors.empty()) {
+      state.log.warn(settings.rules + ": no .toml file there");
+    }
+  } else if (settings.default_rules) {
+    state.rules = load_default_rules();
+  }
+  for (const std::string& error : state.rules.errors) {
+    complain(state, state.rules.all_readable ? Fault::Rule : Fault::File, error);
+  }
+  for (const std::string& warning : state.rules.warnings) state.log.warn(warning);
+  for (const LoadedRules::File& file : state.rules.files) {
+    state.log.info(file.path.string() + ": " + counted(file.rules, "rule"));
+  }
+  state.rule_tallies = std::vector<State::RuleTally>(state.rules.rules.size());
+}
+
+void read_replacements(State& state, const Path& folder) {
+  try {
+    const ReplacementFolder listed = list_replacements(folder);
+    Digest digest;
+    for (const auto& [hash, path] : listed.files) {
+      state.replacements[hash].path = path;
+      digest.add(hash);
+      digest.add(file_digest(path));
+    }
+    state.replacements_digest = digest.value();
+    for (const Path& path : listed.misnamed) {
+      state.log.warn(path.string() + " replaces nothing: name it HASH.spv, as in the dump");
+    }
+  } catch (const FileError& error) {
+    complain(state, Fault::File, std::string("cannot read replacements: ") + error.what());
+  }
+}
+
+// A game update can orphan thousands of rules at once.
+void warn_of_some(const Log& log, const std::vector<std::string>& warnings, std::string_view noun) {
+  constexpr std::size_t kMostWarnings = 20;
+  for (std::size_t at = 0; at < warnings.size(); ++at) {
+    if (at == kMostWarnings && !log.enabled(LogLevel::Info)) {
+      return log.warn("and " + counted(warnings.size() - at, noun) +
+                      " like those; SHADERMEND_LOG=info lists them");
+    }
+    log.warn(warnings[at]);
+  }
+}
+
+void warn_of_unused(State& state) {
+  const std::string why = "; an update may have changed the hashes";
+  std::vector<std::string> unused;
+  for (const Rule& rule : state.rules.rules) {
+    const State::RuleTally& tally = state.tally_of(rule);
+    if (!rule.picks_shaders() || !tally.in_force.raised() || tally.matched.raised()) continue;
+    unused.push_back(
+        rule.title() + " matched the application but none of its shaders" +
+        (rule.replacement.empty() ? "" : ", so " + rule.replacement + " was never used") +
+        (rule.hashes.empty() ? "" : why));
+  }
+  warn_of_some(state.log, unused, "more rule");
+  unused.clear();
+  for (const auto& [hash, file] : state.replacements) {
+    if (file.asked_for.raised()) continue;
+    unused.push_back("the replacement " + file.path.string() + " was never used" + why);
+  }
+  warn_of_some(state.log, unused, "more replacement");
+}
+
+std::string summary(State& state) {
+  std::string text = "summary: " + counted(state.seen, "shader") + " seen, " +
+                     std::to_string(state.changed) + " changed";
+  if (state.replaced != 0) text += ", " + std::to_string(state.replaced) + " replaced";
+  if (state.changed_for_pipelines != 0) {
+    text += ", " + counted(state.changed_for_pipelines, "more form") + " made for pipelines";
+  }
+  for (const auto patches : {all_patches(), all_defects()}) {
+    for (const Patch* patch : patches) {
+      const State::PatchTally& tally = state.patch_tallies.at(patch);
+      if (tally.applied == 0 && tally.declined == 0) continue;
+      text += "; " + std::string(patch->name) + " applied " + counted(tally.applied, "time");
+      if (tally.declined != 0) text += ", declined " + counted(tally.declined, "time");
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::uint64_t file_digest(const Path& path) {
+  Digest digest;
+  std::error_code ignored;
+  try {
+    if (std::filesystem::is_regular_file(path, ignored))
+      digest.add(read_file(path, kMaxModuleBytes));
+  } catch (const FileError&) {
+    return 0;  // The warning comes when a shader asks for it.
+  }
+  return digest.value();
+}
+
+Configuration::Configuration(const Settings& settings, const Log& log)
+    : state_(std::make_unique<State>(log)) {
+  State& state = *state_;
+  state.validate = settings.validate;
+  state.patches = read_list(state, settings.patches, ListOf::Patches);
+  state.defects = read_list(state, settings.defects, ListOf::Defects);
+  if (!state.defects.empty()) {
+    std::vector<std::string> names;
+    for (const Choice& defect : state.defects) names.push_back(defect.spelling());
+    log.warn("simulated defects are on, and will break shaders on purpose: " + joined(names));
+  }
+  read_rules(state, settings);
+  if (!settings.replace.empty()) read_replacements(state, absolute(settings.replace));
+  if (!settings.dump.empty()) state.dump.emplace(absolute(settings.dump), log);
+  for (const auto patches : {all_patches(), all_defects()}) {
+    for (const Patch* patch : patches) state.patch_tallies[patch];
+  }
+  state.empty = trimmed(settings.patches).empty() && trimmed(settings.defects).empty() &&
+                settings.rules.empty() && state.rules.files.empty() && settings.dump.empty() &&
+                settings.replace.empty();
+}
+
+Configuration::~Configuration() = default;
+
+bool Configuration::empty() const { return state_->empty; }
+
+Configuration::Fault Configuration::fault() const { return state_->fault; }
+
+void Configuration::log_summary() const {
+  // Launchers and games make instances only to look at the devices.
+  if (state_->saw_shaders.raised()) warn_of_unused(*state_);
+  if (state_->log.enabled(LogLevel::Info)) state_->log.info(summary(*state_));
+}
+
+}  // namespace shadermend

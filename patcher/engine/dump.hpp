@@ -1,0 +1,36 @@
+// Writes shaders and their records into a folder that several processes may share.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "engine/log.hpp"
+#include "engine/record.hpp"
+
+namespace shadermend {
+
+// Keeps nothing in memory. After one failure it warns, and writes no more.
+class Dump {
+ public:
+  // Creates the folder.
+  Dump(Path folder, const Log& log);
+
+  const Path& folder() const { return folder_; }
+
+  void add_original(std::uint64_t hash, Words words);
+  // Adds `form` to what is recorded under the same settings. `patched` may be empty.
+  void add_form(ShaderRecord record, ShaderRecord::Form form, Words patched);
+  void add_name(std::uint64_t hash, std::string_view name);
+
+ private:
+  template <class Work>
+  void attempt(Work work);
+  std::optional<ShaderRecord> earlier_record(std::uint64_t hash) const;
+
+  Path folder_;
+  const Log& log_;
+  std::atomic<bool> failed_{false};
+  std::mutex records_mutex_;
+};
+
+}  // namespace shadermend

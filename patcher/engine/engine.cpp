@@ -1,0 +1,294 @@
+#include "engine/engine.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "engine/configuration.hpp"
+#include "engine/digest.hpp"
+#include "engine/mend_log.hpp"
+#include "engine/replacement.hpp"
+#include "engine/validation.hpp"
+#include "patches/registry.hpp"
+#include "rules/rule_set.hpp"
+
+namespace shadermend {
+namespace {
+
+// What is to be done with one shader.
+struct Plan {
+  Selection selection;
+  Path replacement;
+};
+
+// Output is at fault only if the input passes: shipped shaders are often invalid already.
+void undo_if_invalid(Patched& patched, Words input, Features features, Mended& mended) {
+  std::optional<std::string> complaint = validator_complaint(patched.words, features);
+  if (complaint && validator_complaint(input, features)) {
+    // The input may only need a layout feature that nobody mentioned.
+    complaint = validator_complaint(patched.words, Features::all());
+    if (complaint && validator_complaint(input, Features::all())) return;
+  }
+  if (!complaint) return;
+  std::vector<std::string_view> suspects;
+  for (Outcome& outcome : patched.outcomes) {
+    if (outcome.kind != Outcome::Kind::Applied) continue;
+    suspects.push_back(outcome.patch->name);
+    outcome = {outcome.patch, Outcome::Kind::Declined, 0, std::string(kInvalidOutput)};
+  }
+  mended.errors.push_back(std::string(kInvalidOutput) + " after " + joined(suspects) +
+                          ", and is not used: " + *complaint);
+  patched.words.clear();
+  patched.demands = {};
+}
+
+// An outcome does not say which choice it came from, but both are in running order.
+std::vector<ShaderRecord::PatchOutcome> recorded(const std::vector<Outcome>& outcomes,
+                                                 const Selection& selection) {
+  std::vector<const Choice*> choices;
+  for (const Choice& choice : selection) choices.push_back(&choice);
+  std::vector<ShaderRecord::PatchOutcome> records;
+  for (const Outcome& outcome : outcomes) {
+    const auto choice = std::find_if(choices.begin(), choices.end(), [&](const Choice* candidate) {
+      return &candidate->patch() == outcome.patch;
+    });
+    records.push_back(
+        {choice == choices.end() ? std::string(outcome.patch->name) : (*choice)->spelling(),
+         outcome.kind, outcome.sites, outcome.reason});
+    if (choice != choices.end()) choices.erase(choice);
+  }
+  for (const Choice* unused : choices) records.push_back({unused->spelling()});
+  return records;
+}
+
+}  // namespace
+
+class Engine::State {
+ public:
+  State(Configuration::State& its_configuration, const Target& target)
+      : configuration(its_configuration),
+        target_(target),
+        rules_(configuration.rules.rules, target) {
+    common_ = plan_from(rules_.for_every_shader());
+    possible = common_.selection;
+    replaces = !configuration.replacements.empty();
+    Digest sum;
+    sum.add(version());
+    sum.add(std::uint64_t{configuration.validate});
+    sum.add(configuration.rules.digest);
+    sum.add(configuration.replacements_digest);
+    for (const Choice& choice : common_.selection) sum.add(choice.identity());
+    // The common selection alone would not show that these override a rule's options.
+    for (const Choice& choice : configuration.patches) sum.add(choice.identity());
+    std::set<const Selection*> lists;
+    for (const Rule* rule : rules_.all()) {
+      sum.add(static_cast<std::uint64_t>(rule - configuration.rules.rules.data()));
+      if (rule->patches && lists.insert(rule->patches.get()).second) {
+        for (const Choice& choice : *rule->patches) sum.add(choice.identity());
+      }
+      if (!rule->replacement.empty()) {
+        sum.add(file_digest(rule->replacement));
+        replaces = true;
+      }
+      if (rule->patches && rule->picks_shaders()) possible.add(*rule->patches);
+      for (const std::string& name : rule->hidden_extensions) hidden_extensions.push_back(name);
+    }
+    digest = sum.value();
+    std::sort(hidden_extensions.begin(), hidden_extensions.end());
+    hidden_extensions.erase(std::unique(hidden_extensions.begin(), hidden_extensions.end()),
+                            hidden_extensions.end());
+  }
+
+  Mended mend(Words words, const Context& context) {
+    if (saw_shaders_.raise()) note_first_shader();
+    Mended mended;
+    try {
+      const Facts facts = scan(words);
+      const Shader shader(words, facts);
+      if (concerns(shader, context.pipeline, mended) || configuration.dump) {
+        mend_concerned(shader, context, mended);
+      }
+    } catch (const Malformed& error) {
+      mended.errors.push_back(std::string("left as it is: ") + error.what());
+      dump_malformed(words, error.what());
+    }
+    return mended;
+  }
+
+  Configuration::State& configuration;
+  Selection possible;  // Every patch that some shader may get.
+  bool replaces = false;
+  std::vector<std::string> hidden_extensions;
+  std::uint64_t digest = 0;
+
+ private:
+  // Only now, since the layer makes engines for devices that the application never uses.
+  void note_first_shader() {
+    configuration.saw_shaders.raise();
+    for (const Rule* rule : rules_.all()) configuration.tally_of(*rule).in_force.raise();
+  }
+
+  Plan plan_from(const std::vector<const Rule*>& rules) const {
+    Plan plan;
+    for (const Rule* rule : rules) {
+      rule->edit(plan.selection);
+      if (!rule->replacement.empty()) plan.replacement = rule->replacement;
+    }
+    plan.selection.add(configuration.patches);
+    plan.selection.add(configuration.defects);
+    return plan;
+  }
+
+  // All that is spent on most shaders: it allocates nothing.
+  bool concerns(const Shader& shader, const PipelineState& pipeline, Mended& mended) {
+    bool concerned = !common_.replacement.empty() || common_.selection.concerns(shader.facts);
+    const bool entry_matters = rules_.for_each_pick(shader, pipeline, [&](const Rule& rule) {
+      configuration.tally_of(rule).matched.raise();
+      concerned = concerned || !rule.replacement.empty() ||
+                  (rule.patches && rule.patches->concerns(shader.facts));
+    });
+    if (entry_matters) mended.depends_on.add(PipelinePart::Entry);
+    return concerned || replacement_in_folder(shader) != nullptr;
+  }
+
+  Configuration::State::ReplacementFile* replacement_in_folder(const Shader& shader) const {
+    if (configuration.replacements.empty()) return nullptr;
+    const auto found = configuration.replacements.find(shader.hash());
+    return found == configuration.replacements.end() ? nullptr : &found->second;
+  }
+
+  // Nothing if the common plan serves.
+  std::optional<Plan> own_plan(const Shader& shader, const PipelineState& pipeline) const {
+    std::vector<const Rule*> picks;
+    rules_.for_each_pick(shader, pipeline, [&](const Rule& rule) { picks.push_back(&rule); });
+    Configuration::State::ReplacementFile* const file = replacement_in_folder(shader);
+    if (picks.empty() && file == nullptr) return std::nullopt;
+    picks.insert(picks.end(), rules_.for_every_shader().begin(), rules_.for_every_shader().end());
+    std::sort(picks.begin(), picks.end());  // They lie in one array, in the files' order.
+    Plan plan = plan_from(picks);
+    if (file != nullptr) {
+      file->asked_for.raise();
+      plan.replacement = file->path;
+    }
+    return plan;
+  }
+
+  void mend_concerned(const Shader& shader, const Context& context, Mended& mended) {
+    const std::optional<Plan> own = own_plan(shader, context.pipeline);
+    const Plan& plan = own ? *own : common_;
+    if (configuration.dump && !is_dumped_original(plan.replacement, shader.hash())) {
+      configuration.dump->add_original(shader.hash(), shader.words);
+    }
+    std::vector<Word> replacement;
+    if (!plan.replacement.empty()) replacement = replace(shader, plan, context.features, mended);
+    if (replacement.empty()) {
+      patch(shader.words, shader.facts, plan.selection, context, mended);
+    } else {
+      patch(replacement, scan(replacement), plan.selection, context, mended);
+      if (!mended.changed()) mended.words = std::move(replacement);
+    }
+    if (!configuration.dump) return;
+    configuration.dump->add_form(
+        record_of(shader.words),
+        {.pipeline = pipeline_text(context.pipeline, mended.depends_on, shader.facts.stages),
+         .replacement = mended.replacement,
+         .outcomes = recorded(mended.outcomes, plan.selection)},
+        mended.words);
+  }
+
+  // One folder can serve for both, and then the dump must not undo the user's edit.
+  bool is_dumped_original(const Path& replacement, std::uint64_t hash) const {
+    std::error_code ignored;
+    return !replacement.empty() &&
+           equivalent(replacement, original_path(configuration.dump->folder(), hash), ignored);
+  }
+
+  static std::vector<Word> replace(const Shader& shader, const Plan& plan, Features features,
+                                   Mended& mended) {
+    try {
+      Replacement replacement = read_replacement(plan.replacement, shader.words, features);
+      if (bytes_of(replacement.words) == bytes_of(shader.words)) return {};
+      mended.replacement = plan.replacement.string();
+      if (!replacement.beyond.empty()) {
+        mended.warnings.push_back(
+            "the replacement " + mended.replacement +
+            " goes beyond the original, so the pipeline may not provide: " + replacement.beyond);
+      }
+      return std::move(replacement.words);
+    } catch (const FileError& error) {
+      mended.errors.push_back(std::string("the original is used, not the replacement ") +
+                              error.what());
+      return {};
+    }
+  }
+
+  void patch(Words words, const Facts& facts, const Selection& selection, const Context& context,
+             Mended& mended) const {
+    if (!selection.concerns(facts)) return;
+    Patched patched = apply_patches(words, facts, selection, context);
+    if (configuration.validate && !patched.words.empty()) {
+      undo_if_invalid(patched, words, context.features, mended);
+    }
+    patched.depends_on |= mended.depends_on;
+    static_cast<Patched&>(mended) = std::move(patched);
+  }
+
+  ShaderRecord record_of(Words words) const {
+    ShaderRecord record = describe_shader(words, target_);
+    record.settings = digest;
+    return record;
+  }
+
+  // Bad code is the likeliest to crash the driver.
+  void dump_malformed(Words words, const char* cause) {
+    if (!configuration.dump) return;
+    ShaderRecord record = record_of(words);
+    record.error = cause;
+    configuration.dump->add_original(record.hash, words);
+    configuration.dump->add_form(std::move(record), {}, {});
+  }
+
+  Target target_;
+  RuleSet rules_;
+  Plan common_;  // For a shader that no rule picks out.
+  Flag saw_shaders_;
+};
+
+Engine::Engine(const Configuration& configuration, const Target& target)
+    : state_(std::make_unique<State>(configuration.state(), target)) {}
+
+Engine::~Engine() = default;
+
+bool Engine::active() const { return may_change_code() || records_names(); }
+
+bool Engine::may_change_code() const { return state_->replaces || !state_->possible.empty(); }
+
+bool Engine::may_apply(std::string_view patch) const {
+  const Patch* const found = find_patch(patch);
+  return found != nullptr && state_->possible.has(*found);
+}
+
+Features Engine::wants() const { return state_->possible.wants(); }
+
+const std::vector<std::string>& Engine::hidden_extensions() const {
+  return state_->hidden_extensions;
+}
+
+std::uint64_t Engine::digest() const { return state_->digest; }
+
+Mended Engine::mend(Words words, const Context& context, Sight sight) const {
+  Mended mended = state_->mend(words, context);
+  log_mend(state_->configuration, words, context, mended, sight);
+  return mended;
+}
+
+Mended Engine::mend_without_log(Words words, const Context& context) const {
+  return state_->mend(words, context);
+}
+
+bool Engine::records_names() const { return state_->configuration.dump.has_value(); }
+
+void Engine::record_name(std::uint64_t hash, std::string_view name) const {
+  if (records_names()) state_->configuration.dump->add_name(hash, name);
+}
+
+}  // namespace shadermend

@@ -1,0 +1,81 @@
+// HASH.json in a dump folder: what is known of one shader, and what became of it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/files.hpp"
+#include "patches/apply.hpp"
+#include "rules/target.hpp"
+
+namespace shadermend {
+
+// Indexed by Outcome::Kind.
+inline constexpr std::array<std::string_view, 3> kOutcomeNames{"nothing to do", "applied",
+                                                               "declined"};
+
+// Text that is not known is empty.
+struct ShaderRecord {
+  struct EntryPoint {
+    std::string name;
+    Stage stage = Stage::Other;
+  };
+  struct PatchOutcome {
+    std::string patch;  // With its options, as a rule would name it.
+    Outcome::Kind kind = Outcome::Kind::NothingToDo;
+    std::uint32_t sites = 0;
+    std::string reason;
+
+    bool operator==(const PatchOutcome&) const = default;
+  };
+  // One result of patching. Pipelines can give a module several.
+  struct Form {
+    std::string pipeline;  // What set it apart; empty for the module on its own.
+    std::string file;      // In the same folder; empty if the driver got the application's code.
+    std::string replacement;
+    std::vector<PatchOutcome> outcomes;
+  };
+
+  std::uint64_t hash = 0;
+  std::uint64_t bytes = 0;
+  std::vector<EntryPoint> entry_points;
+  std::string name;    // From VK_EXT_debug_utils.
+  std::string source;  // The first OpString, which is usually a file's name.
+  std::string error;   // Why it could not be read as SPIR-V.
+
+  std::string app;
+  std::string engine;
+  std::string exe;
+  // As rules match them.
+  std::string driver;
+  std::string driver_version;
+  std::string vendor;
+  std::string device;
+
+  std::uint64_t settings = 0;  // Engine::digest().
+  std::vector<Form> forms;
+
+  Stages stages() const;
+  // The debug name, or else the source's.
+  const std::string& title() const { return name.empty() ? source : name; }
+};
+
+// What the words and the target tell. The words need not be SPIR-V.
+ShaderRecord describe_shader(Words words, const Target& target = {});
+
+Path original_path(const Path& folder, std::uint64_t hash);
+Path record_path(const Path& folder, std::uint64_t hash);
+
+// Both throw FileError.
+void write_record(const Path& folder, const ShaderRecord& record);
+ShaderRecord read_record(const Path& folder, std::uint64_t hash);
+
+struct DumpContents {
+  std::vector<ShaderRecord> records;  // By hash.
+  std::vector<std::string> errors;    // One for each file that could not be read.
+};
+// A shader without a record, as a crash can leave it, is described from its words. Throws FileError
+// if the folder itself cannot be read.
+DumpContents read_dump(const Path& folder);
+
+}  // namespace shadermend

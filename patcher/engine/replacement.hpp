@@ -1,0 +1,28 @@
+// A user's module in the place of the application's.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "engine/files.hpp"
+#include "patches/context.hpp"
+
+namespace shadermend {
+
+struct ReplacementFolder {
+  std::map<std::uint64_t, Path> files;
+  std::vector<Path> misnamed;  // SPIR-V files that are neither HASH.spv nor part of a dump.
+};
+// Throws FileError.
+ReplacementFolder list_replacements(const Path& folder);
+
+struct Replacement {
+  std::vector<Word> words;
+  // Bindings, locations and push constants that the original lacks; empty if there are none.
+  std::string beyond;
+};
+// Throws FileError unless the file is valid and has the original's entry points.
+Replacement read_replacement(const Path& path, Words original, Features features);
+
+}  // namespace shadermend

@@ -1,0 +1,35 @@
+// Finds rule files and reads them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/files.hpp"
+#include "rules/rule_parser.hpp"
+
+namespace shadermend {
+
+struct LoadedRules : ParsedRules {
+  struct File {
+    Path path;
+    std::size_t rules = 0;
+    std::size_t errors = 0;
+  };
+  std::vector<File> files;
+  std::uint64_t digest = 0;  // Of the files' text.
+  bool all_readable = true;
+};
+
+// Each shadermend/rules.d under the XDG folders, there or not. The user's own come last, and so
+// win.
+std::vector<Path> default_rule_folders();
+// The places in a list separated as in PATH. An empty one does not mean the current folder.
+std::vector<Path> rule_places(std::string_view list);
+// A folder stands for the .toml files in it and in its own folders, by name.
+LoadedRules load_rules(const std::vector<Path>& places);
+LoadedRules load_default_rules();
+
+// Reads the modules that options name, relative to `folder`.
+ModuleLoader module_loader(const Path& folder = {});
+
+}  // namespace shadermend

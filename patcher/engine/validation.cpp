@@ -1,0 +1,73 @@
+#include "engine/validation.hpp"
+
+#include <pthread.h>
+
+#include <csignal>
+#include <exception>
+
+#include "patches/spelling.hpp"
+#include "rules/text.hpp"
+#include "toolchain/spirv_tools.hpp"
+
+namespace shadermend {
+namespace {
+
+constexpr std::size_t kValidatorStackBytes = std::size_t{16} << 20;
+
+struct Job {
+  Words words;
+  Features features;
+  std::optional<std::string> complaint;
+  std::exception_ptr failure;
+};
+
+void* validate(void* argument) {
+  Job& job = *static_cast<Job*>(argument);
+  try {
+    job.complaint = validation_error(job.words, job.features);
+  } catch (...) {
+    job.failure = std::current_exception();
+  }
+  return nullptr;
+}
+
+// Signals are blocked in the new thread: the application's handlers do not expect it.
+bool run_on_own_thread(Job& job) {
+  pthread_attr_t attributes;
+  if (pthread_attr_init(&attributes) != 0) return false;
+  pthread_attr_setstacksize(&attributes, kValidatorStackBytes);
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  pthread_t thread{};
+  const bool started = pthread_create(&thread, &attributes, validate, &job) == 0;
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  pthread_attr_destroy(&attributes);
+  return started && pthread_join(thread, nullptr) == 0;
+}
+
+}  // namespace
+
+std::optional<std::string> validator_complaint(Words words, Features features) {
+  Job job{words, features};
+  if (!run_on_own_thread(job)) throw std::bad_alloc();
+  if (job.failure) std::rethrow_exception(job.failure);
+  if (!job.complaint) return std::nullopt;
+  std::vector<std::string_view> lines = split(*job.complaint, "\n");
+  for (std::string_view& line : lines) line = trimmed(line);
+  return joined(lines, " ");
+}
+
+std::vector<Word> read_valid_module(const Path& path, Features features) {
+  // A pipe or a terminal would hang the application.
+  std::error_code ignored;
+  if (std::filesystem::is_other(path, ignored)) throw FileError(path, "not a plain file");
+  std::vector<Word> words = read_module(path);
+  if (const std::optional<std::string> complaint = validator_complaint(words, features)) {
+    throw FileError(path, "invalid SPIR-V: " + *complaint);
+  }
+  return words;
+}
+
+}  // namespace shadermend

@@ -1,0 +1,65 @@
+// One rule: these patches, on these shaders, in this application, on this driver.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "patches/choice.hpp"
+#include "rules/declarations.hpp"
+#include "rules/driver.hpp"
+#include "spirv/grammar.hpp"
+
+namespace shadermend {
+
+struct HashRange {
+  std::uint64_t first = 0;
+  std::uint64_t last = 0;
+};
+
+// An opcode, extended instruction, builtin or capability.
+struct Use {
+  grammar::Vocabulary vocabulary;
+  Word value;
+};
+
+// A key that is absent is empty here. Every other must match, by any one of its items.
+struct Rule {
+  std::string name;
+  std::string file;
+  std::uint32_t line = 0;
+
+  std::vector<std::string> apps;
+  std::vector<std::string> engines;
+  std::vector<std::string> exes;
+  std::vector<std::uint32_t> drivers;
+  std::vector<std::uint32_t> vendors;
+  // Both from the one key `device`.
+  std::vector<std::string> device_names;
+  std::vector<std::uint32_t> device_ids;
+  std::vector<VersionRange> driver_versions;
+
+  Stages stages;
+  std::vector<std::string> entries;
+  std::vector<HashRange> hashes;
+  std::vector<std::string> strings;
+  std::vector<Use> uses;
+
+  // Null if it adds none. Shared, since thousands of rules may name one long list.
+  std::shared_ptr<const Selection> patches;
+  std::vector<const Patch*> skips;
+  std::string replacement;  // As written, until load_rules() makes it absolute.
+  std::vector<std::string> hidden_extensions;
+
+  // "file:line: rule 'name'".
+  std::string title() const;
+  bool picks_shaders() const;
+  bool matches(const Target& target) const;
+  // The keys `string` and `uses`. RuleSet looks after `hash`.
+  bool matches_content(Words module, const Facts& facts) const;
+  bool matches(const EntryPointName& entry_point) const;
+  // Adds its `patches`, then takes out its `skip`.
+  void edit(Selection& selection) const;
+};
+
+}  // namespace shadermend

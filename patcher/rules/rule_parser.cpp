@@ -1,0 +1,273 @@
+#include "rules/rule_parser.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "patches/spelling.hpp"
+#include "rules/rule_keys.hpp"
+#include "rules/text.hpp"
+#include "rules/toml.hpp"
+
+namespace shadermend {
+namespace {
+
+using Takes = RuleKey::Takes;
+
+// Where the string that opens at `at` ends.
+std::size_t end_of_string(std::string_view text, std::size_t at) {
+  const char quote = text[at];
+  const std::string triple(3, quote);
+  const std::string_view closer = text.substr(at, text.substr(at).starts_with(triple) ? 3 : 1);
+  for (at += closer.size(); at < text.size() && !text.substr(at).starts_with(closer); ++at) {
+    if (quote == '"' && text[at] == '\\') ++at;
+  }
+  at += closer.size();
+  while (closer.size() == 3 && at < text.size() && text[at] == quote) ++at;
+  return at;
+}
+
+// toml++ nests a table for each dot in a key, and frees them by recursion. Rules have no such keys,
+// so a few dots outside strings are let through to get their own messages. The line of one too
+// many.
+std::optional<std::size_t> line_with_too_many_dots(std::string_view text) {
+  constexpr unsigned kMaxDots = 32;
+  unsigned dots = 0;
+  for (std::size_t at = 0; (at = text.find_first_of(".#\"'", at)) != std::string_view::npos;) {
+    if (text[at] == '#') {
+      at = text.find('\n', at);
+    } else if (text[at] != '.') {
+      at = end_of_string(text, at);
+    } else if (++at, ++dots > kMaxDots) {
+      return 1 + std::count(text.begin(), text.begin() + at, '\n');
+    }
+  }
+  return std::nullopt;
+}
+
+std::string type_of(const toml::node& node) {
+  if (node.is_array()) return "a list";
+  if (node.is_table()) return "a table";
+  if (node.is_string()) return "text";
+  if (node.is_boolean()) return "true or false";
+  return node.is_number() ? "a number" : "a date or time";
+}
+
+const RuleKey* key_named(std::string_view name) {
+  for (const RuleKey& key : rule_keys()) {
+    if (key.name == name) return &key;
+  }
+  return nullptr;
+}
+
+class Parser {
+ public:
+  Parser(const std::string& file, const ModuleLoader& load) : file_(file), load_(load) {}
+
+  ParsedRules parse(std::string_view text) {
+    if (text.size() > kMaxRuleFileBytes) {
+      drop_file(1, "a rule file may have " + std::to_string(kMaxRuleFileBytes >> 20) + " MiB");
+    } else if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+      drop_file(1, "this is UTF-16; save it as UTF-8");
+    } else if (const std::optional<std::size_t> line = line_with_too_many_dots(text)) {
+      drop_file(*line, "too many dots outside quotes; rules have no dotted keys");
+    } else {
+      try {
+        read_document(toml::parse(text));
+      } catch (const toml::parse_error& error) {
+        drop_file(error.source().begin.line, std::string(error.description()));
+      }
+    }
+    return std::move(parsed_);
+  }
+
+ private:
+  struct Item {
+    std::string text;
+    std::size_t line;
+  };
+
+  static std::size_t line_of(const toml::node& node) { return node.source().begin.line; }
+
+  std::string at(std::size_t line) const { return file_ + ":" + std::to_string(line) + ": "; }
+  void fail(std::size_t line, const std::string& cause) {
+    if (parsed_.errors.size() < kMaxRuleErrors) parsed_.errors.push_back(at(line) + cause);
+    ++error_count_;
+  }
+  void drop_file(std::size_t line, const std::string& cause) {
+    parsed_.errors.push_back(at(line) + cause + " (the whole file is ignored)");
+    parsed_.rules.clear();
+  }
+
+  void read_document(const toml::table& document) {
+    if (!read_version(document) || !read_outer_keys(document)) return;
+    const toml::node* rules = document.get("rule");
+    if (rules == nullptr) {
+      if (error_count_ == 0) parsed_.warnings.push_back(at(1) + "the file has no [[rule]]");
+      return;
+    }
+    if (!rules->is_array_of_tables()) {
+      return drop_file(line_of(*rules), "start each rule with [[rule]], in two pairs of brackets");
+    }
+    for (const toml::node& rule : *rules->as_array()) read_rule(*rule.as_table());
+    if (error_count_ > kMaxRuleErrors) {
+      parsed_.errors.push_back(file_ + ": and " +
+                               counted(error_count_ - kMaxRuleErrors, "more error"));
+    }
+  }
+
+  bool read_version(const toml::table& document) {
+    const toml::node* node = document.get("version");
+    if (node == nullptr) return true;
+    const std::optional<std::int64_t> version = node->value_exact<std::int64_t>();
+    if (version == kRuleFileVersion) return true;
+    const std::string known = std::to_string(kRuleFileVersion);
+    drop_file(line_of(*node), version > kRuleFileVersion
+                                  ? "version " + std::to_string(*version) +
+                                        " is newer than this shadermend, which reads version " +
+                                        known
+                                  : "'version' must be the number " + known);
+    return false;
+  }
+
+  // A key above the first rule may have been meant to narrow them all, so it drops the file.
+  bool read_outer_keys(const toml::table& document) {
+    constexpr std::string_view kOuterKeys[] = {"version", "rule"};
+    for (const auto& [key, node] : document) {
+      if (key == "version" || key == "rule") continue;
+      const std::string cause = key_named(key.str()) != nullptr
+                                    ? "'" + std::string(key.str()) + "' belongs below a [[rule]]"
+                                    : unknown_word("key", key.str(), kOuterKeys);
+      if (!node.is_array_of_tables()) {
+        drop_file(line_of(node), cause);
+        return false;
+      }
+      fail(line_of(node), cause);
+    }
+    return true;
+  }
+
+  void read_rule(const toml::table& table) {
+    Rule rule;
+    rule.file = file_;
+    rule.line = table.source().begin.line;
+    const std::size_t errors_before = error_count_;
+    std::vector<std::pair<std::string_view, const toml::node*>> keys;
+    for (const auto& [key, node] : table) keys.emplace_back(key.str(), &node);
+    std::stable_sort(keys.begin(), keys.end(), [](const auto& a, const auto& b) {
+      return line_of(*a.second) < line_of(*b.second);
+    });
+    bool has_action = false;
+    for (const auto& [name, node] : keys) {
+      const RuleKey* key = key_named(name);
+      if (key == nullptr) {
+        fail_unknown_key(name, line_of(*node));
+      } else {
+        read_key(rule, *key, *node);
+        has_action = has_action || key->is_action;
+      }
+    }
+    if (!rule.hidden_extensions.empty() && rule.picks_shaders()) {
+      fail(line_of(*table.get("hide-extensions")),
+           "extensions are hidden before any shader exists; move 'hide-extensions' to a rule "
+           "without stage, entry, hash, string or uses");
+    }
+    if (error_count_ != errors_before) return;
+    if (!has_action && parsed_.warnings.size() < kMaxRuleErrors) {
+      parsed_.warnings.push_back(
+          rule.title() + " does nothing: it has no patches, skip, replace or hide-extensions");
+    }
+    parsed_.rules.push_back(std::move(rule));
+  }
+
+  void fail_unknown_key(std::string_view name, std::size_t line) {
+    if (name == "version") {
+      return fail(line,
+                  "'version' belongs above the first [[rule]]; did you mean 'driver-version'?");
+    }
+    std::vector<std::string_view> names;
+    for (const RuleKey& key : rule_keys()) names.push_back(key.name);
+    fail(line, unknown_word("key", name, names));
+  }
+
+  void read_key(Rule& rule, const RuleKey& key, const toml::node& node) {
+    std::vector<Item> items;
+    if (const toml::array* list = node.as_array(); list != nullptr && key.takes != Takes::OneText) {
+      if (list->empty() && !key.is_action) {
+        fail(line_of(node), "'" + std::string(key.name) + "' is an empty list: nothing matches it");
+      }
+      for (const toml::node& element : *list) read_item(key, element, items);
+    } else {
+      read_item(key, node, items);
+    }
+    if (key.add == nullptr) return read_patches(rule, items, line_of(node));
+    for (const Item& item : items) {
+      try {
+        key.add(rule, item.text);
+      } catch (const BadValue& error) {
+        fail(item.line, error.what());
+        // Finding the nearest word is slow, and no more would be shown.
+        if (error_count_ > kMaxRuleErrors) return;
+      }
+    }
+  }
+
+  void read_item(const RuleKey& key, const toml::node& node, std::vector<Item>& items) {
+    const std::string name = "'" + std::string(key.name) + "'";
+    const std::size_t line = line_of(node);
+    if (const auto* text = node.as_string()) {
+      if (text->get().size() > kMaxRuleValueBytes) {
+        return fail(line, name + " has more than " + counted(kMaxRuleValueBytes, "byte"));
+      }
+      if (text->get().find('\0') != std::string::npos) return fail(line, name + " holds a NUL");
+      return items.push_back({text->get(), line});
+    }
+    if (const auto* id = node.as_integer(); id != nullptr && key.takes == Takes::TextsOrIds) {
+      if (id->get() <= 0 || id->get() > UINT32_MAX) {
+        return fail(line, name + " takes an id from 1 to 0xffffffff");
+      }
+      return items.push_back({key.spell(static_cast<std::uint32_t>(id->get())), line});
+    }
+    fail(line, name + " takes text in quotes" +
+                   (key.takes == Takes::OneText ? "" : ", or a list of such") + ", not " +
+                   type_of(node));
+  }
+
+  void read_patches(Rule& rule, const std::vector<Item>& items, std::size_t line) {
+    std::string list;
+    for (const Item& item : items) list += (list.empty() ? "" : ",") + item.text;
+    if (list.empty()) return;
+    std::shared_ptr<const Selection>& known = selections_[list];
+    if (!known) {
+      PatchList patches = parse_patch_list(list, ListOf::Patches, load_);
+      if (!patches.errors.empty()) return fail_patches(items, line, patches.errors.front());
+      known = std::make_shared<const Selection>(std::move(patches.selection));
+    }
+    rule.patches = known;
+  }
+
+  // Reads the items again one by one, to give each error its own line.
+  void fail_patches(const std::vector<Item>& items, std::size_t line, const std::string& cause) {
+    const std::size_t errors_before = error_count_;
+    for (const Item& item : items) {
+      if (error_count_ > kMaxRuleErrors) break;
+      for (const std::string& error : parse_patch_list(item.text, ListOf::Patches, load_).errors) {
+        fail(item.line, error);
+      }
+    }
+    if (error_count_ == errors_before) fail(line, cause);
+  }
+
+  const std::string& file_;
+  const ModuleLoader& load_;
+  ParsedRules parsed_;
+  std::size_t error_count_ = 0;
+  std::map<std::string, std::shared_ptr<const Selection>> selections_;
+};
+
+}  // namespace
+
+ParsedRules parse_rules(std::string_view text, const std::string& file, const ModuleLoader& load) {
+  return Parser(file, load).parse(text);
+}
+
+}  // namespace shadermend

@@ -1,0 +1,76 @@
+// The rules that can match one application and device, indexed by hash.
+#pragma once
+
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "patches/context.hpp"
+#include "rules/rule.hpp"
+
+namespace shadermend {
+
+// A scanned module, which is hashed only if something asks.
+class Shader {
+ public:
+  Shader(Words module, const Facts& module_facts) : words(module), facts(module_facts) {}
+
+  std::uint64_t hash() const {
+    if (!hash_) hash_ = module_hash(words);
+    return *hash_;
+  }
+
+  const Words words;
+  const Facts& facts;
+
+ private:
+  mutable std::optional<std::uint64_t> hash_;
+};
+
+class RuleSet {
+ public:
+  // Keeps pointers into `rules`, to those that match `target`.
+  RuleSet(std::span<const Rule> rules, const Target& target);
+
+  // In order, both of them.
+  const std::vector<const Rule*>& all() const { return all_; }
+  const std::vector<const Rule*>& for_every_shader() const { return for_every_shader_; }
+
+  // Calls visit(const Rule&) for each rule that picks this shader: in no order, and perhaps twice.
+  // Returns whether another of its entry points would be picked by other rules. Allocates nothing.
+  template <class Visit>
+  bool for_each_pick(const Shader& shader, const PipelineState& pipeline, Visit visit) const {
+    bool entry_matters = false;
+    const auto consider = [&](const Rule& rule) {
+      if (picks(rule, shader, pipeline, entry_matters)) visit(rule);
+    };
+    for (const Rule* rule : without_hash_) consider(*rule);
+    for (const unsigned width : widths_) {
+      const std::uint64_t hash = shader.hash();
+      const auto bucket = by_hash_.find(bucket_of(hash, width));
+      if (bucket == by_hash_.end()) continue;
+      for (const auto& [range, rule] : bucket->second) {
+        if (range.first <= hash && hash <= range.last) consider(*rule);
+      }
+    }
+    return entry_matters;
+  }
+
+ private:
+  static bool picks(const Rule& rule, const Shader& shader, const PipelineState& pipeline,
+                    bool& entry_matters);
+  // A range whose length fits in `width` bits lies in at most two buckets of that width, so a
+  // look-up costs one probe for each width in use, however many rules there are.
+  static std::uint64_t bucket_of(std::uint64_t hash, unsigned width) {
+    return (width < 64 ? hash >> width << width : 0) + width;
+  }
+  void index(const Rule& rule, HashRange range);
+
+  std::vector<const Rule*> all_;
+  std::vector<const Rule*> for_every_shader_;
+  std::vector<const Rule*> without_hash_;
+  std::vector<unsigned> widths_;
+  std::unordered_map<std::uint64_t, std::vector<std::pair<HashRange, const Rule*>>> by_hash_;
+};
+
+}  // namespace shadermend

@@ -1,0 +1,74 @@
+#include "rules/rule_writer.hpp"
+
+#include "rules/declarations.hpp"
+#include "rules/rule_parser.hpp"
+#include "rules/text.hpp"
+
+namespace shadermend {
+namespace {
+
+// Escaping at most doubles a value, which must stay within what the parser reads.
+constexpr std::size_t kLongestName = kMaxRuleValueBytes / 4;
+
+std::string quoted(std::string_view text) {
+  std::string result = "\"";
+  while (!text.empty()) {
+    const Character character = first_character(text);
+    if (text[0] == '"' || text[0] == '\\') result += '\\';
+    result += character.printable() ? text.substr(0, character.bytes) : "?";
+    text.remove_prefix(character.bytes);
+  }
+  return result + '"';
+}
+
+std::string commented(std::string_view text) {
+  std::string result;
+  for (const std::string_view line : split(text, "\n")) result += "# " + printable(line) + "\n";
+  return result;
+}
+
+std::string key_line(std::string_view key, std::string_view value) {
+  return value.empty() ? "" : std::string(key) + " = " + quoted(value) + "\n";
+}
+
+std::string glob_line(std::string_view key, std::string_view text) {
+  if (text.size() <= kLongestName) return key_line(key, glob_for(text));
+  std::size_t cut = kLongestName;
+  while (cut > kLongestName - 3 && (text[cut] & 0xc0) == 0x80) --cut;
+  return key_line(key, glob_for(text.substr(0, cut)) + "*");
+}
+
+std::string list_line(std::string_view key, std::vector<std::string> items) {
+  if (items.empty()) return {};
+  for (std::string& item : items) item = quoted(item);
+  const std::string line = std::string(key) + " = [" + joined(items) + "]\n";
+  if (line.size() <= 100) return line;
+  return std::string(key) + " = [\n  " + joined(items, ",\n  ") + ",\n]\n";
+}
+
+std::string one_or_list_line(std::string_view key, const std::vector<std::string>& items) {
+  return items.size() == 1 ? key_line(key, items[0]) : list_line(key, items);
+}
+
+}  // namespace
+
+std::string rule_text(const RuleDraft& rule) {
+  std::vector<std::string> hashes;
+  for (const std::uint64_t hash : rule.hashes) hashes.push_back(hash_text(hash));
+  const std::string text =
+      "[[rule]]\n" + key_line("name", rule.name.substr(0, kLongestName)) +
+      glob_line("app", rule.app) + glob_line("engine", rule.engine) + glob_line("exe", rule.exe) +
+      key_line("driver", rule.driver) + key_line("driver-version", rule.driver_version) +
+      glob_line("device", rule.device) + one_or_list_line("stage", stage_names(rule.stages)) +
+      one_or_list_line("hash", hashes) + list_line("patches", rule.patches) +
+      key_line("replace", rule.replacement);
+  return commented(rule.comment) + (rule.disabled ? commented(text) : text);
+}
+
+std::string rule_file_text(std::span<const RuleDraft> rules, std::string_view comment) {
+  std::string text = commented(comment) + "version = " + std::to_string(kRuleFileVersion) + "\n";
+  for (const RuleDraft& rule : rules) text += "\n" + rule_text(rule);
+  return text;
+}
+
+}  // namespace shadermend
