@@ -1,0 +1,100 @@
+// The only file that sees CLI11, which is slow to compile.
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "patches/spelling.hpp"
+#include "rules/text.hpp"
+
+namespace shadermend {
+namespace {
+
+bool is_option(std::string_view word) { return word.size() > 1 && word[0] == '-'; }
+
+void declare(CLI::App& app, const Argument& argument) {
+  if (bool* const* flag = std::get_if<bool*>(&argument.value)) {
+    app.add_flag(argument.names, **flag);
+    return;
+  }
+  CLI::Option* const option = std::visit(
+      [&](auto* value) { return app.add_option(argument.names, *value); }, argument.value);
+  // Else "--assume A in.spv" would take both words.
+  if (is_option(argument.names)) option->allow_extra_args(false);
+}
+
+std::string label_of(const Argument& argument) {
+  const bool repeats = std::holds_alternative<std::vector<std::string>*>(argument.value);
+  if (!is_option(argument.names)) return argument.names + (repeats ? "..." : "");
+  return joined(split(argument.names, ",")) +
+         (argument.value_name.empty() ? "" : " " + argument.value_name);
+}
+
+std::string help_text(std::string_view command, const Syntax& syntax) {
+  std::string usage = "Usage: shadermend " + std::string(command) + " [OPTIONS]";
+  std::vector<Row> rows;
+  for (const Argument& argument : syntax.arguments) {
+    if (!is_option(argument.names)) {
+      usage += argument.required ? " " + label_of(argument) : " [" + label_of(argument) + "]";
+    } else if (argument.required) {
+      usage += " " + std::string(split(argument.names, ",")[0]) + " " + argument.value_name;
+    }
+    rows.push_back({label_of(argument), argument.help});
+  }
+  rows.push_back({"-h, --help", "Show this help"});
+  return syntax.summary + "\n\n" + usage + (syntax.command != nullptr ? " -- COMMAND..." : "") +
+         "\n\n" + two_columns(rows) +
+         (syntax.details.empty() ? "" : "\n" + wrapped(syntax.details)) + "\nExamples:\n  " +
+         joined(syntax.examples, "\n  ") + "\n";
+}
+
+[[noreturn]] void refuse_extra(const std::string& word, const Syntax& syntax) {
+  if (!is_option(word)) throw UsageError("unexpected argument '" + word + "'");
+  std::vector<std::string_view> names{"--help"};
+  for (const Argument& argument : syntax.arguments) {
+    if (!is_option(argument.names)) continue;
+    for (const std::string_view name : split(argument.names, ",")) names.push_back(name);
+  }
+  throw UsageError(unknown_word("option", word.substr(0, word.find('=')), names));
+}
+
+}  // namespace
+
+bool parse_arguments(std::string_view command, const Syntax& syntax,
+                     std::span<const std::string> words) {
+  CLI::App app;
+  app.allow_extras();
+  app.prefix_command(syntax.command != nullptr);
+  for (const Argument& argument : syntax.arguments) declare(app, argument);
+  // Another program's words never pass through CLI11, which would read "[a,b]" as a list.
+  const auto own_end =
+      syntax.command != nullptr ? std::find(words.begin(), words.end(), "--") : words.end();
+  try {
+    app.parse(std::vector<std::string>(std::make_reverse_iterator(own_end), words.rend()));
+  } catch (const CLI::CallForHelp&) {
+    print(help_text(command, syntax));
+    return false;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+
+  std::vector<std::string> extras = app.remaining();
+  std::erase(extras, "--");
+  if (!extras.empty() && (syntax.command == nullptr || is_option(extras[0]))) {
+    refuse_extra(extras[0], syntax);
+  }
+  for (const Argument& argument : syntax.arguments) {
+    const std::string name(split(argument.names, ",")[0]);
+    if (argument.required && app.count(name) == 0) {
+      throw UsageError("missing " + name + (is_option(name) ? " " + argument.value_name : ""));
+    }
+  }
+  if (syntax.command == nullptr) return true;
+  const auto rest = extras.empty() && own_end != words.end() ? own_end + 1 : own_end;
+  extras.insert(extras.end(), rest, words.end());
+  if (extras.empty()) throw UsageError("missing the command to run; put it after --");
+  *syntax.command = std::move(extras);
+  return true;
+}
+
+}  // namespace shadermend

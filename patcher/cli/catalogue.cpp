@@ -1,0 +1,172 @@
+#include "cli/catalogue.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "cli/console.hpp"
+#include "patches/registry.hpp"
+#include "rules/text.hpp"
+
+namespace shadermend {
+namespace {
+
+std::string number_text(double number) {
+  std::array<char, 400> digits{};
+  char* const first = digits.data();
+  return {first, std::to_chars(first, first + digits.size(), number, std::chars_format::fixed).ptr};
+}
+
+std::string values_of(const Option& option) {
+  const std::string range = " from " + number_text(option.min) + " to " + number_text(option.max);
+  switch (option.type) {
+    case OptionType::Boolean: return "true or false";
+    case OptionType::Integer: return "a whole number" + range;
+    case OptionType::Real: return "a number" + range;
+    case OptionType::Keyword: return "one of " + joined(split(option.keywords, "|"));
+    case OptionType::Module: return "a SPIR-V file";
+    case OptionType::Text: break;
+  }
+  return "text";
+}
+
+std::string option_text(const Option& option) {
+  std::string text(option.summary);
+  if (!text.ends_with('.')) text += '.';
+  text += " Takes " + values_of(option);
+  if (!option.fallback.empty())
+    return text + "; the default is " + std::string(option.fallback) + ".";
+  return text + (option.required ? "; required." : ".");
+}
+
+// Without those that it has nothing for.
+std::vector<Row> facts_of(const Patch& patch) {
+  std::vector<std::string_view> features;
+  for (std::size_t at = 0; at < kFeatureNames.size(); ++at) {
+    if (patch.wants.has(static_cast<Feature>(at))) features.push_back(kFeatureNames[at]);
+  }
+  std::vector<Row> rows{
+      {patch.group == Group::Defects ? "Shows" : "Mends", std::string(patch.mends)},
+      {"Symptoms", joined(symptom_names(patch))},
+      {"Cost", std::string(patch.cost)},
+      {"Declines", patch.declines.empty() ? "Never." : std::string(patch.declines)},
+      {"Enables", joined(features)}};
+  std::erase_if(rows, [](const Row& row) { return row.text.empty(); });
+  return rows;
+}
+
+std::vector<const Patch*> in_group(PatchSpan patches, std::size_t group) {
+  std::vector<const Patch*> members;
+  for (const Patch* patch : patches) {
+    if (patch->group == static_cast<Group>(group)) members.push_back(patch);
+  }
+  std::sort(members.begin(), members.end(),
+            [](const Patch* a, const Patch* b) { return a->name < b->name; });
+  return members;
+}
+
+// The registry's sentences are plain text.
+std::string markdown_text(std::string_view text) {
+  std::string result;
+  bool in_code = false;
+  for (const char letter : text) {
+    in_code = in_code != (letter == '`');
+    if (!in_code && (letter == '*' || letter == '<')) result += '\\';
+    result += letter;
+  }
+  return result;
+}
+
+std::string symptom_table() {
+  std::string table = "| Symptom | Patches to try |\n|---|---|\n";
+  for (std::size_t symptom = 0; symptom < kSymptomNames.size(); ++symptom) {
+    std::vector<std::string> links;
+    for (std::size_t group = 0; group < kGroupNames.size(); ++group) {
+      for (const Patch* patch : in_group(all_patches(), group)) {
+        if (!patch->symptoms.has(static_cast<Symptom>(symptom))) continue;
+        links.push_back("[" + std::string(patch->name) + "](#" + std::string(patch->name) + ")");
+      }
+    }
+    if (links.empty()) continue;
+    table += "| " + std::string(kSymptomNames[symptom]) + " | " + joined(links) + " |\n";
+  }
+  return table;
+}
+
+std::string patch_markdown(const Patch& patch) {
+  std::string text = "\n### " + std::string(patch.name) + "\n\n" + markdown_text(patch.summary) +
+                     (patch.neutral ? " *Neutral.*" : "") + "\n\n";
+  for (const Row& row : facts_of(patch)) {
+    text += "- **" + row.label + ":** " + markdown_text(row.text) + "\n";
+  }
+  for (const Option& option : patch.options) {
+    text += "- **Option `" + std::string(option.name) + "`:** " +
+            markdown_text(option_text(option)) + "\n";
+  }
+  return text;
+}
+
+}  // namespace
+
+std::vector<std::string> symptom_names(const Patch& patch) {
+  std::vector<std::string> names;
+  for (std::size_t at = 0; at < kSymptomNames.size(); ++at) {
+    if (patch.symptoms.has(static_cast<Symptom>(at))) names.emplace_back(kSymptomNames[at]);
+  }
+  return names;
+}
+
+std::string catalogue_text(PatchSpan patches) {
+  std::size_t width = 0;
+  for (const Patch* patch : patches) width = std::max(width, patch->name.size() + 2);
+  std::string text;
+  for (std::size_t group = 0; group < kGroupNames.size(); ++group) {
+    std::vector<Row> rows;
+    for (const Patch* patch : in_group(patches, group)) {
+      rows.push_back(
+          {std::string(patch->name) + (patch->neutral ? " *" : ""), std::string(patch->summary)});
+    }
+    if (rows.empty()) continue;
+    text += coloured(kGroupNames[group], Colour::Bold) + "\n" + two_columns(rows, width) + "\n";
+  }
+  return text;
+}
+
+std::string patch_text(const Patch& patch) {
+  std::vector<Row> rows = facts_of(patch);
+  if (patch.group != Group::Defects) {
+    rows.push_back({"Neutral", patch.neutral ? "Yes: a correct program stays correct."
+                                             : "No: it can change what a correct program does."});
+  }
+  std::vector<Row> options;
+  for (const Option& option : patch.options) {
+    options.push_back({std::string(option.name), option_text(option)});
+  }
+  return coloured(patch.name, Colour::Bold) + "\n  " + wrapped(patch.summary, 2) + "\n" +
+         two_columns(rows) +
+         (options.empty() ? "\nIt has no options.\n"
+                          : "\nOptions, as in " + std::string(patch.name) + ":" + options[0].label +
+                                "=VALUE\n" + two_columns(options));
+}
+
+std::string catalogue_markdown() {
+  std::string text =
+      "# Patches\n\n" + symptom_table() +
+      "\nName patches in `-p`, in `SHADERMEND_PATCHES` or in a [rule](rules.md), with options "
+      "after "
+      "colons:\n`isnan,fragcoord-half-pixel:offset=-0.5`. A *neutral* patch keeps a correct "
+      "program "
+      "correct, and\n`neutral` stands for all of those. They run in a fixed order, whatever the "
+      "list's. The layer enables the\nfeatures under \"Enables\" where the device has them; "
+      "`shadermend patch` takes them from `--assume`.\nSimulated defects go in `--defects` or "
+      "`SHADERMEND_DEFECTS`.\n\nThis page is the output of `shadermend list --markdown`.\n";
+  for (std::size_t group = 0; group < kGroupNames.size(); ++group) {
+    const std::vector<const Patch*> members = in_group(
+        static_cast<Group>(group) == Group::Defects ? all_defects() : all_patches(), group);
+    if (!members.empty()) text += "\n## " + std::string(kGroupNames[group]) + "\n";
+    for (const Patch* patch : members) text += patch_markdown(*patch);
+  }
+  return text;
+}
+
+}  // namespace shadermend

@@ -1,0 +1,22 @@
+// The registry in words: for a terminal, and as docs/patches.md.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "patches/patch.hpp"
+
+namespace shadermend {
+
+using PatchSpan = std::span<const Patch* const>;
+
+// Grouped, one line each.
+std::string catalogue_text(PatchSpan patches);
+// All that is known of one.
+std::string patch_text(const Patch& patch);
+std::string catalogue_markdown();
+
+std::vector<std::string> symptom_names(const Patch& patch);
+
+}  // namespace shadermend

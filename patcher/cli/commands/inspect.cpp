@@ -1,0 +1,223 @@
+#include <set>
+
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/diff/listing.hpp"
+#include "cli/json.hpp"
+#include "cli/module_files.hpp"
+#include "engine/record.hpp"
+#include "engine/resources.hpp"
+#include "engine/validation.hpp"
+#include "patches/patch_list.hpp"
+#include "patches/registry.hpp"
+#include "rules/declarations.hpp"
+#include "rules/text.hpp"
+#include "spirv/grammar.hpp"
+
+namespace shadermend {
+namespace {
+
+using grammar::Vocabulary;
+using Texts = std::vector<std::string>;
+
+// Those of Khronos's registry that make Vulkan shaders.
+constexpr grammar::Enumerant kGenerators[] = {{0, "unnamed"},       {7, "SPIRV-Tools assembler"},
+                                              {8, "glslang"},       {13, "shaderc over glslang"},
+                                              {14, "DXC"},          {15, "rspirv"},
+                                              {16, "Mesa"},         {17, "SPIRV-Tools linker"},
+                                              {18, "vkd3d-shader"}, {21, "clspv"},
+                                              {22, "MLIR"},         {23, "Tint"},
+                                              {24, "ANGLE"},        {26, "Xenia"},
+                                              {27, "rust-gpu"},     {28, "Naga"},
+                                              {31, "Skia"},         {36, "Taichi"},
+                                              {40, "Slang"},        {41, "Zig"},
+                                              {43, "LLVM"}};
+
+std::string generator_text(Word generator) {
+  std::string name = "tool " + std::to_string(generator >> 16);
+  for (const auto& [id, known] : kGenerators) {
+    if (id == generator >> 16) name = known;
+  }
+  return name + ", version " + std::to_string(generator & 0xffff);
+}
+
+Texts names_of(Vocabulary vocabulary, const std::set<Word>& values) {
+  Texts names;
+  for (const Word value : values) {
+    const std::string_view name = grammar::name_of(vocabulary, value);
+    names.push_back(name.empty() ? std::to_string(value) : std::string(name));
+  }
+  return names;
+}
+
+struct Inspection {
+  ShaderRecord record;
+  std::string version;
+  std::string generator;
+  Texts capabilities;
+  Texts extensions;
+  Texts builtins;
+  Texts resources;
+  std::optional<std::string> complaint;
+  std::vector<ShaderRecord::PatchOutcome> applying;
+  std::vector<ShaderRecord::PatchOutcome> declining;
+  Texts needing_options;
+};
+
+// Each alone, with its defaults, on a device that has every feature.
+void try_patches(Words words, Inspection& inspection) {
+  const Facts facts = scan(words);
+  for (const Patch* patch : all_patches()) {
+    if (!patch->concerns(facts)) continue;
+    const std::string name(patch->name);
+    if (!parse_patch_list(name, ListOf::Patches).errors.empty()) {
+      inspection.needing_options.push_back(name);
+      continue;
+    }
+    Selection selection;
+    selection.add(Choice(*patch));
+    for (const Outcome& outcome :
+         apply_patches(words, facts, selection, {Features::all()}).outcomes) {
+      if (outcome.patch != patch || outcome.kind == Outcome::Kind::NothingToDo) continue;
+      (outcome.kind == Outcome::Kind::Applied ? inspection.applying : inspection.declining)
+          .push_back({name, outcome.kind, outcome.sites, outcome.reason});
+    }
+  }
+}
+
+Inspection inspect(Words words) {
+  Inspection inspection{describe_shader(words), spirv_version_text(words),
+                        generator_text(words[2])};
+  std::set<Word> capabilities;
+  std::set<Word> builtins;
+  for_each_instruction(words, [&](Words instruction) {
+    const spv::Op op = opcode_of(instruction[0]);
+    if (op == spv::OpCapability && instruction.size() > 1) capabilities.insert(instruction[1]);
+    if (op == spv::OpExtension)
+      inspection.extensions.emplace_back(literal_string(instruction.subspan(1)));
+    if (const std::optional<Word> builtin = builtin_declared_by(instruction))
+      builtins.insert(*builtin);
+  });
+  inspection.capabilities = names_of(Vocabulary::Capability, capabilities);
+  inspection.builtins = names_of(Vocabulary::Builtin, builtins);
+  for (const Resource& resource : resources_of(words))
+    inspection.resources.push_back(resource.text());
+  inspection.complaint = validator_complaint(words, Features::all());
+  try_patches(words, inspection);
+  return inspection;
+}
+
+Json json_of(const Inspection& inspection) {
+  const ShaderRecord& record = inspection.record;
+  Json entry_points = Json::array();
+  for (const auto& [name, stage] : record.entry_points) {
+    entry_points.push_back({{"name", name}, {"stage", name_of(stage)}});
+  }
+  Json applying = Json::array();
+  for (const auto& outcome : inspection.applying) {
+    applying.push_back({{"name", outcome.patch}, {"sites", outcome.sites}});
+  }
+  Json declining = Json::array();
+  for (const auto& outcome : inspection.declining) {
+    declining.push_back({{"name", outcome.patch}, {"reason", outcome.reason}});
+  }
+  return {{"hash", hash_text(record.hash)},
+          {"bytes", record.bytes},
+          {"version", inspection.version},
+          {"generator", inspection.generator},
+          {"source", record.source},
+          {"stages", stage_names(record.stages())},
+          {"entry_points", entry_points},
+          {"capabilities", inspection.capabilities},
+          {"extensions", inspection.extensions},
+          {"builtins", inspection.builtins},
+          {"resources", inspection.resources},
+          {"valid", !inspection.complaint},
+          {"complaint", inspection.complaint.value_or("")},
+          {"patches", applying},
+          {"declined", declining},
+          {"need_options", inspection.needing_options}};
+}
+
+std::string text_of(const Inspection& inspection) {
+  const ShaderRecord& record = inspection.record;
+  Texts entry_points;
+  for (const auto& [name, stage] : record.entry_points) {
+    entry_points.push_back(name + " (" + std::string(name_of(stage)) + ")");
+  }
+  std::vector<Row> rows{
+      {"Hash", hash_text(record.hash)},
+      {"SPIR-V", inspection.version + ", " + counted(record.bytes, "byte") + ", " +
+                     (inspection.complaint ? "invalid: " + *inspection.complaint : "valid")},
+      {"Generator", inspection.generator},
+      {"Source", record.source},
+      {"Stages", joined(stage_names(record.stages()))},
+      {"Entry points", joined(entry_points)},
+      {"Capabilities", joined(inspection.capabilities)},
+      {"Extensions", joined(inspection.extensions)},
+      {"Builtins", joined(inspection.builtins)},
+      {"Resources", joined(inspection.resources)}};
+  std::erase_if(rows, [](const Row& row) { return row.text.empty(); });
+  std::vector<Row> patches;
+  for (const auto& outcome : inspection.applying) {
+    patches.push_back({outcome.patch, counted(outcome.sites, "site")});
+  }
+  for (const auto& outcome : inspection.declining) {
+    patches.push_back({outcome.patch, "declines: " + outcome.reason});
+  }
+  for (const std::string& name : inspection.needing_options) {
+    patches.push_back({name, "depends on its options"});
+  }
+  return two_columns(rows) + (patches.empty()
+                                  ? "\nNo patch would apply.\n"
+                                  : "\nPatches that would apply\n" + two_columns(patches));
+}
+
+class Inspect final : public Command {
+ public:
+  Syntax syntax() override {
+    return {.summary = "Describe a SPIR-V file, and which patches would apply to it",
+            .details =
+                "Each patch is tried alone, with its defaults, as on a device with every feature.",
+            .examples = {"shadermend inspect dump/1c14a8731e0f4f3d.spv",
+                         "shadermend inspect shader.spv --json",
+                         "shadermend inspect shader.spv --assembly > shader.spvasm"},
+            .arguments = {
+                {"FILE", &file_, "", "A SPIR-V file", true},
+                {"--json", &json_, "", "Print a JSON object"},
+                {"--assembly", &assembly_, "", "Print its code instead, to edit and compile"}}};
+  }
+
+  int run() override {
+    if (json_ && assembly_) throw UsageError("choose --json or --assembly");
+    const std::vector<Word> words = read_checked_module(file_);
+    try {
+      if (assembly_) {
+        print(assembly_of(words));
+      } else {
+        print(json_ ? json_text(json_of(inspect(words)))
+                    : printable(file_) + "\n" + text_of(inspect(words)));
+      }
+    } catch (const Malformed& error) {
+      throw FileError(file_, error.what());
+    }
+    return kExitSuccess;
+  }
+
+ private:
+  static std::string assembly_of(Words words) {
+    std::string text;
+    for (const std::string& line : listing_of(words)) text += indented(line) + "\n";
+    return text;
+  }
+
+  std::string file_;
+  bool json_ = false;
+  bool assembly_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> inspect_command() { return std::make_unique<Inspect>(); }
+
+}  // namespace shadermend

@@ -1,0 +1,174 @@
+#include <algorithm>
+#include <map>
+
+#include "cli/circumstances.hpp"
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/module_files.hpp"
+#include "cli/output.hpp"
+#include "cli/parallel.hpp"
+#include "cli/settings_arguments.hpp"
+
+namespace shadermend {
+namespace {
+
+namespace fs = std::filesystem;
+using Kind = Outcome::Kind;
+
+struct Result {
+  std::string changes;  // Empty if it is as it was.
+  std::vector<Outcome> outcomes;
+  std::vector<std::string> warnings;
+  std::vector<std::string> errors;
+};
+
+Result patch_file(const Engine& engine, const Context& context, const Path& in, const Path& out) {
+  Result result;
+  try {
+    const std::vector<Word> words = read_checked_module(in);
+    Mended mended = engine.mend_without_log(words, context);
+    const std::string subject = in.string() + ": ";
+    const std::string hashed = subject + "shader " + hash_text(module_hash(words)) + ": ";
+    for (const std::string& error : mended.errors) result.errors.push_back(hashed + error);
+    for (const std::string& warning : mended.warnings) result.warnings.push_back(hashed + warning);
+    for (const Outcome& outcome : mended.outcomes) {
+      if (outcome.kind != Kind::Declined) continue;
+      result.warnings.push_back(subject + std::string(outcome.patch->name) +
+                                " declined: " + outcome.reason);
+    }
+    write_output(out, bytes_of(mended.changed() ? mended.words : words));
+    if (mended.changed()) result.changes = changes_text(mended);
+    result.outcomes = std::move(mended.outcomes);
+  } catch (const FileError& error) {
+    result.errors.emplace_back(error.what());
+  }
+  return result;
+}
+
+void print_problems(const Result& result) {
+  for (const std::string& warning : result.warnings) print_warning(warning);
+  for (const std::string& error : result.errors) print_error(error);
+}
+
+std::string counts_of(const std::vector<Result>& results) {
+  struct Tally {
+    std::size_t modules = 0;
+    std::size_t sites = 0;
+    std::size_t declined = 0;
+  };
+  std::map<std::string_view, Tally> tallies;
+  std::size_t changed = 0;
+  std::size_t failed = 0;
+  for (const Result& result : results) {
+    failed += result.errors.empty() ? 0 : 1;
+    changed += result.errors.empty() && !result.changes.empty() ? 1 : 0;
+    for (const Outcome& outcome : result.outcomes) {
+      if (outcome.kind == Kind::NothingToDo) continue;
+      Tally& tally = tallies[outcome.patch->name];
+      ++(outcome.kind == Kind::Applied ? tally.modules : tally.declined);
+      tally.sites += outcome.sites;
+    }
+  }
+  std::vector<Row> rows;
+  for (const auto& [name, tally] : tallies) {
+    rows.push_back(
+        {std::string(name),
+         "applied to " + counted(tally.modules, "module") + " at " + counted(tally.sites, "site") +
+             (tally.declined == 0 ? "" : ", declined " + std::to_string(tally.declined))});
+  }
+  return two_columns(rows) + counted(results.size(), "module") + ": " + std::to_string(changed) +
+         " changed, " + std::to_string(results.size() - changed - failed) + " unchanged, " +
+         std::to_string(failed) + " failed\n";
+}
+
+class PatchFiles final : public Command {
+ public:
+  Syntax syntax() override {
+    std::vector<Argument> arguments{
+        {"IN", &in_, "", "A SPIR-V file, or a folder with such files in or below it", true},
+        {"-o,--output", &out_, "OUT", "The file or folder to write; - for standard output", true}};
+    for (const Argument& argument : settings_.arguments()) arguments.push_back(argument);
+    arguments.push_back({"--no-validate", &no_validate_, "", "Do not validate the patched code"});
+    for (const Argument& argument : circumstances_.arguments()) arguments.push_back(argument);
+    return {.summary = "Patch a SPIR-V file, or every module in a folder",
+            .details =
+                "Only the options count: no SHADERMEND_ variable or default rule folder is "
+                "read. A rule's key for something that is not given does not match. Features: " +
+                joined(kFeatureNames) + ".",
+            .examples = {"shadermend patch -p isnan --assume all in.spv -o out.spv",
+                         "shadermend patch -p neutral shaders -o patched",
+                         "shadermend patch --rules fix.toml --app Harbour in.spv -o out.spv"},
+            .arguments = arguments};
+  }
+
+  int run() override {
+    const Context context = circumstances_.context();
+    const Target target = circumstances_.target();
+    Settings settings = settings_.settings();
+    settings.validate = !no_validate_;
+    const Log log(LogLevel::Warn);
+    const Configuration configuration(settings, log);
+    if (configuration.fault() == Configuration::Fault::File) return kExitFailure;
+    const Engine engine(configuration, target);
+    if (configuration.empty()) {
+      print_warning("no patch is chosen; use -p or --rules");
+    } else if (!engine.active() && configuration.fault() == Configuration::Fault::None) {
+      print_warning(
+          "no rule applies; rules for an application or a driver need --app, --driver or the like");
+    }
+    std::error_code ignored;
+    const bool succeeded =
+        fs::is_directory(in_, ignored) ? patch_folder(engine, context) : patch_one(engine, context);
+    return succeeded && configuration.fault() == Configuration::Fault::None ? kExitSuccess
+                                                                            : kExitFailure;
+  }
+
+ private:
+  bool patch_one(const Engine& engine, const Context& context) const {
+    std::error_code ignored;
+    const bool into_folder = out_.ends_with('/') || fs::is_directory(out_, ignored);
+    const Result result =
+        patch_file(engine, context, in_, into_folder ? out_ / Path(in_).filename() : Path(out_));
+    print_problems(result);
+    if (!result.errors.empty()) return false;
+    if (is_standard_output(out_)) return true;
+    print(printable(in_ + ": " + (result.changes.empty() ? "unchanged" : result.changes)) + "\n");
+    std::vector<Row> remarks;
+    for (const Outcome& outcome : result.outcomes) {
+      if (outcome.kind == Kind::Declined || outcome.reason.empty()) continue;
+      remarks.push_back({std::string(outcome.patch->name), outcome.reason});
+    }
+    print(two_columns(remarks));
+    return true;
+  }
+
+  bool patch_folder(const Engine& engine, const Context& context) const {
+    if (is_standard_output(out_)) throw UsageError("a folder needs a folder for -o");
+    std::vector<std::string> errors;
+    const std::vector<Path> modules = find_modules(in_, out_, errors);
+    for (const std::string& error : errors) print_error(error);
+    if (modules.empty()) throw FileError(in_, "no SPIR-V file in or below it");
+    create_folder(out_);
+    std::vector<Result> results(modules.size());
+    for_each_in_parallel(modules.size(), "module", [&](std::size_t at) {
+      results[at] = patch_file(engine, context, in_ / modules[at], out_ / modules[at]);
+    });
+    for (const Result& result : results) print_problems(result);
+    print(counts_of(results));
+    return errors.empty() && std::all_of(results.begin(), results.end(), [](const Result& result) {
+             return result.errors.empty();
+           });
+  }
+
+  std::string in_;
+  std::string out_;
+  SettingsArguments settings_;
+  Circumstances circumstances_;
+  bool no_validate_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> patch_command() { return std::make_unique<PatchFiles>(); }
+
+}  // namespace shadermend

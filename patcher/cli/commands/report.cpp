@@ -1,0 +1,44 @@
+#include "cli/report/report.hpp"
+
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/output.hpp"
+#include "rules/text.hpp"
+
+namespace shadermend {
+namespace {
+
+class Report final : public Command {
+ public:
+  Syntax syntax() override {
+    return {
+        .summary = "Make one HTML page of a dump: its shaders, and what patches did to them",
+        .examples = {"shadermend run -p neutral --dump shaders -- ./game",
+                     "shadermend report shaders -o report.html"},
+        .arguments = {{"DUMP", &folder_, "", "A folder that --dump or SHADERMEND_DUMP wrote", true},
+                      {"-o,--output", &out_, "FILE", "The page to write", true}}};
+  }
+
+  int run() override {
+    const DumpContents dump = read_dump(folder_);
+    for (const std::string& error : dump.errors) print_warning(error);
+    if (dump.records.empty()) {
+      throw FileError(folder_, "no dumped shader there; `shadermend run --dump` writes them");
+    }
+    write_output(out_, report_page(folder_, dump.records));
+    if (!is_standard_output(out_)) {
+      print(printable(out_) + ": " + counted(dump.records.size(), "shader") + "\n");
+    }
+    return kExitSuccess;
+  }
+
+ private:
+  std::string folder_;
+  std::string out_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> report_command() { return std::make_unique<Report>(); }
+
+}  // namespace shadermend

@@ -1,0 +1,29 @@
+// Starts a program with the layer that lies beside this program.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "engine/engine.hpp"
+#include "engine/files.hpp"
+
+namespace shadermend {
+
+// Variables to set, on top of this process's own.
+using Variables = std::map<std::string, std::string>;
+
+// Those that make the loader find and enable the layer. Throws FileError if it is not there.
+Variables layer_variables();
+// Those for the settings that are not empty. Paths become absolute, since launchers change folder.
+Variables settings_variables(const Settings& settings);
+
+// Empty if it is not set.
+std::string variable(const std::string& name);
+void set_variables(const Variables& variables);
+
+// Becomes `command`, found as a shell would. If it cannot, it says why and returns the status that
+// a shell would: 127 or 126.
+int become(const std::vector<std::string>& command, const Variables& variables);
+
+}  // namespace shadermend

@@ -1,0 +1,86 @@
+#include <exception>
+
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "engine/digest.hpp"
+#include "patches/spelling.hpp"
+
+namespace shadermend {
+namespace {
+
+struct Entry {
+  std::string_view name;
+  std::unique_ptr<Command> (*make)();
+};
+
+constexpr Entry kCommands[] = {
+#define COMMAND(name) {#name, name##_command},
+#include "cli/commands.inc"
+#undef COMMAND
+};
+
+std::string overview() {
+  std::vector<Row> commands;
+  for (const Entry& entry : kCommands) {
+    commands.push_back({std::string(entry.name), entry.make()->syntax().summary});
+  }
+  return "shadermend patches a Vulkan application's shaders on their way to the driver.\n\n"
+         "Usage: shadermend COMMAND [OPTIONS]\n\n" +
+         two_columns(commands) + "\n" +
+         two_columns({{"-h, --help", "Show this help; after a command, that command's"},
+                      {"--version", "Show the version"}}) +
+         "\nExamples:\n"
+         "  shadermend list\n"
+         "  shadermend run -p isnan,compute-builtins -- vkcube\n"
+         "  shadermend run --dump shaders -- ./game\n"
+         "  shadermend report shaders -o report.html\n"
+         "  shadermend patch -p fragcoord-half-pixel in.spv -o out.spv\n\n"
+         "Exit status: 0 success, 1 the work failed, 2 wrong usage; `run` returns its command's.\n";
+}
+
+// `help` is set to the words that show the help for the command that was chosen.
+int dispatch(std::vector<std::string> words, std::string& help) {
+  if (words.empty()) {
+    print_aside(overview());
+    return kExitUsage;
+  }
+  if (words[0] == "help" && words.size() > 1) words = {words[1], "--help"};
+  if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
+    print(overview());
+    return kExitSuccess;
+  }
+  if (words[0] == "--version" || words[0] == "-V") {
+    print("shadermend " + std::string(version()) + "\n");
+    return kExitSuccess;
+  }
+  std::vector<std::string_view> names{"--help", "--version"};
+  for (const Entry& entry : kCommands) {
+    names.push_back(entry.name);
+    if (entry.name != words[0]) continue;
+    help = "shadermend " + words[0] + " --help";
+    const std::unique_ptr<Command> command = entry.make();
+    const bool parsed = parse_arguments(entry.name, command->syntax(), std::span(words).subspan(1));
+    return parsed ? command->run() : kExitSuccess;
+  }
+  throw UsageError(unknown_word("command", words[0], names));
+}
+
+}  // namespace
+}  // namespace shadermend
+
+int main(int argc, char** argv) {
+  using namespace shadermend;
+  std::string help = "shadermend --help";
+  try {
+    return dispatch({argv + 1, argv + argc}, help);
+  } catch (const UsageError& error) {
+    print_error(error.what());
+    print_aside("See `" + help + "`.\n");
+    return kExitUsage;
+  } catch (const std::bad_alloc&) {
+    print_aside("shadermend: error: out of memory\n");
+  } catch (const std::exception& error) {
+    print_error(error.what());
+  }
+  return kExitFailure;
+}
