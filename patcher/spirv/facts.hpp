@@ -15,16 +15,19 @@ enum class Idiom : std::uint8_t { FloatComparedWithItself };
 class Fact {
  public:
   constexpr Fact() = default;
-  constexpr Fact(spv::Op op) : slot_(fold(op, kOpcodes, 512)) {}
-  constexpr Fact(GLSLstd450 instruction) : slot_(kExtended + (instruction & 127U)) {}
+  constexpr Fact(spv::Op op) : slot_(fold(op, kOpcodes, 512)), op_(op) {}
+  constexpr Fact(GLSLstd450 instruction)
+      : slot_(kExtended + (instruction & 127U)), op_(spv::OpExtInst) {}
   constexpr Fact(spv::BuiltIn builtin) : slot_(fold(builtin, kBuiltins, 64)) {}
   constexpr Fact(spv::Decoration decoration) : slot_(fold(decoration, kDecorations, 64)) {}
   constexpr Fact(spv::Capability capability) : slot_(fold(capability, kCapabilities, 128)) {}
-  // A global variable in this storage class.
+  // A variable in this storage class.
   constexpr Fact(spv::StorageClass storage) : slot_(fold(storage, kStorage, 16)) {}
   constexpr Fact(Idiom idiom) : slot_(kIdioms + static_cast<Word>(idiom)) {}
 
   constexpr Word slot() const { return slot_; }
+  // Exact. OpExtInst for an extended instruction; OpNop for what is no instruction.
+  constexpr spv::Op op() const { return op_; }
   static constexpr Word kSlots = 1712;
 
  private:
@@ -35,6 +38,7 @@ class Fact {
   }
 
   Word slot_ = 0;
+  spv::Op op_ = spv::OpNop;
 };
 
 class Facts {

@@ -10,6 +10,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace shadermend {
 
@@ -25,6 +26,8 @@ inline constexpr Word kVersion1_5 = 0x00010500;
 inline constexpr Word kVersion1_6 = 0x00010600;
 
 inline constexpr std::size_t kMaxModuleBytes = std::size_t{64} << 20;
+inline constexpr std::size_t kMaxEntryPoints = 1024;
+inline constexpr Word kMaxComponents = 16;
 // The next three are SPIR-V's own universal limits.
 inline constexpr Word kMaxIdBound = 0x3FFFFF;
 inline constexpr unsigned kMaxTypeNesting = 255;
@@ -45,9 +48,16 @@ class Declined : public std::runtime_error {
 constexpr spv::Op opcode_of(Word first) { return static_cast<spv::Op>(first & spv::OpCodeMask); }
 constexpr Word length_of(Word first) { return first >> spv::WordCountShift; }
 
+// A word from the input may have any value, and SPIR-V's enums hold only 31 bits.
+template <class Enum>
+constexpr Enum enumerant(Word word) {
+  return static_cast<Enum>(word < 0x7FFFFFFF ? word : 0x7FFFFFFF);
+}
+
 // The literal string at the start of `words`; all of them if it has no terminator.
 std::string_view literal_string(Words words);
 constexpr std::size_t words_for_string(std::string_view text) { return text.size() / 4 + 1; }
+void append_string(std::vector<Word>& words, std::string_view text);
 
 // Fossilize's hash of a shader module with no create flags.
 std::uint64_t module_hash(Words words);

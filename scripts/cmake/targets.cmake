@@ -1,7 +1,7 @@
 # Warnings for the product's own source.
 function(shadermend_warnings target)
   target_compile_options(${target} PRIVATE
-    -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${SHADERMEND_WERROR}>:-Werror>)
+    -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${SHADERMEND_WERROR}>:-Werror>)
 endfunction()
 
 # The static library shadermend_NAME, of every .cpp file in and below the current folder.

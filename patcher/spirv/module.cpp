@@ -1,0 +1,141 @@
+// A Module's storage: adding, moving and writing out instructions.
+#include "spirv/module.hpp"
+
+#include <algorithm>
+
+namespace shadermend {
+namespace {
+
+constexpr std::size_t kChunkWords = 1024;
+// Patched code may be larger than any input, but not without end.
+constexpr std::size_t kMaxOutputWords = 4 * kMaxModuleBytes / sizeof(Word);
+
+}  // namespace
+
+std::vector<Word> Module::write() const {
+  std::vector<Word> words;
+  words.reserve(size_);
+  // Instructions that are neighbours in memory are copied as one run.
+  const Word* run = original_.data();
+  const Word* run_end = run + kHeaderWords;
+  for (std::uint32_t node = nodes_[0].next; node != 0; node = nodes_[node].next) {
+    const Word* first = nodes_[node].words;
+    if (first != run_end) {
+      if (first == &kEmpty) continue;
+      words.insert(words.end(), run, run_end);
+      run = first;
+    }
+    run_end = first + length_of(*first);
+  }
+  words.insert(words.end(), run, run_end);
+  words[3] = next_id_;
+  return words;
+}
+
+Id Module::fresh_id() {
+  if (next_id_ >= kMaxIdBound) throw Declined("the module has no ids left below SPIR-V's limit");
+  ++edits_;
+  return next_id_++;
+}
+
+Word* Module::allocate(std::size_t count) {
+  if (count > free_.size()) {
+    const std::size_t size = std::max(count, kChunkWords);
+    chunks_.push_back(std::make_unique_for_overwrite<Word[]>(size));
+    free_ = {chunks_.back().get(), size};
+  }
+  Word* words = free_.data();
+  free_ = free_.subspan(count);
+  return words;
+}
+
+const Word* Module::compose(spv::Op op, Words operands) {
+  const std::size_t length = operands.size() + 1;
+  if (length > kMaxInstructionWords) throw Declined("an instruction would pass SPIR-V's limit");
+  if (size_ + length > kMaxOutputWords) throw Declined("the patched module would be too large");
+  if (length < grammar::layout_of(op).least_words) throw Malformed("an operand is missing");
+  Word* words = allocate(length);
+  words[0] = static_cast<Word>(length) << spv::WordCountShift | op;
+  for (std::size_t at = 1; at < length; ++at) words[at] = operands[at - 1];
+  return words;
+}
+
+Word* Module::writable(std::uint32_t node) {
+  ++edits_;
+  const Word*& words = nodes_[node].words;
+  const std::less<> before;
+  if (!before(words, original_.data()) && before(words, original_.data() + original_.size())) {
+    Word* copy = allocate(length_of(*words));
+    std::copy_n(words, length_of(*words), copy);
+    words = copy;
+  }
+  return const_cast<Word*>(words);  // It is in one of our chunks.
+}
+
+void Module::link_before(std::uint32_t place, std::uint32_t node) {
+  const std::uint32_t previous = nodes_[place].previous;
+  nodes_[node].previous = previous;
+  nodes_[node].next = place;
+  nodes_[previous].next = node;
+  nodes_[place].previous = node;
+}
+
+void Module::note_added(std::uint32_t node) {
+  const Instruction added(this, node);
+  ++edits_;
+  size_ += added.size();
+  const std::uint32_t entry_points = facts_.entry_points;  // A rewritten one is not a new one.
+  facts_.add_instruction(added.words());
+  facts_.entry_points = entry_points;
+  additions_.add_instruction(added.words());
+  if (const Id id = added.id()) {
+    definitions_[id] = node;
+  } else if (added.op() == spv::OpName) {
+    if (names_) (*names_)[added.word(1)] = node;
+  } else if (!decoration_links_.empty()) {
+    link_decoration(node);
+  }
+}
+
+Instruction Module::insert_before(Instruction place, spv::Op op, Words operands) {
+  if (!place) throw Malformed("a function or block does not end");
+  const auto node = static_cast<std::uint32_t>(nodes_.size());
+  if (node == nodes_.capacity()) nodes_.reserve(node + node / 2);
+  nodes_.push_back({compose(op, operands), 0, 0});
+  link_before(place.node_, node);
+  note_added(node);
+  return {this, node};
+}
+
+Instruction Module::insert_before(Instruction place, spv::Op op,
+                                  std::initializer_list<Word> operands) {
+  return insert_before(place, op, Words(operands));
+}
+
+Instruction Module::append(Section section, spv::Op op, Words operands) {
+  return insert_before(end_of(section), op, operands);
+}
+
+Instruction Module::append(Section section, spv::Op op, std::initializer_list<Word> operands) {
+  return append(section, op, Words(operands));
+}
+
+void Module::move_before(Instruction place, Instruction moved) {
+  if (!place || !moved) throw Malformed("a function or block does not end");
+  if (place == moved) return;
+  ++edits_;
+  const Node node = nodes_[moved.node_];
+  nodes_[node.previous].next = node.next;
+  nodes_[node.next].previous = node.previous;
+  link_before(place.node_, moved.node_);
+}
+
+void Module::erase(Instruction instruction) {
+  if (const Id id = instruction.id()) {
+    for (const Instruction decoration : decorations(id)) decoration.remove();
+    if (const Instruction name = name_instruction(id)) name.remove();
+  }
+  instruction.remove();
+}
+
+}  // namespace shadermend

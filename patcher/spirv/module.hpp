@@ -1,0 +1,277 @@
+// A module that can be edited. Instructions point into the original words, which must outlive it,
+// and are copied when first written. There are no use lists.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "spirv/facts.hpp"
+#include "spirv/grammar.hpp"
+#include "spirv/handles.hpp"
+#include "spirv/id_map.hpp"
+
+namespace shadermend {
+
+// In the order of SPIR-V's logical layout.
+enum class Section : std::uint8_t {
+  Capabilities,
+  Extensions,
+  Imports,
+  MemoryModel,
+  EntryPoints,
+  Modes,
+  Sources,
+  Names,
+  Processes,
+  Decorations,
+  Globals,
+  Functions,
+};
+
+class Module {
+ public:
+  // `facts` are scan(words). Throws Malformed.
+  Module(Words words, const Facts& facts);
+  Module(const Module&) = delete;
+  Module& operator=(const Module&) = delete;
+  std::vector<Word> write() const;
+
+  Word version() const { return original_[1]; }
+  // All that it has held, removed or not.
+  const Facts& facts() const { return facts_; }
+  // Facts of the instructions added since forget_additions().
+  const Facts& additions() const { return additions_; }
+  void forget_additions() { additions_ = {}; }
+  // Grows with every change.
+  std::size_t edits() const { return edits_; }
+  // Throws Malformed if a function uses an id that nothing defines.
+  void check_definitions();
+
+  // ---- Finding instructions (module.cpp, search.cpp)
+
+  // A section's instructions. Removing any is safe during a walk; one added ahead is visited.
+  class Range;
+  Range section(Section section);
+  // The instructions of the functions that have one of these opcodes or extended instructions, in
+  // order. Other facts are ignored.
+  std::vector<Instruction> find(std::span<const Fact> wanted);
+  std::vector<Instruction> find(std::initializer_list<Fact> wanted);
+  std::vector<Instruction> variables(spv::StorageClass storage);  // Global ones.
+  Instruction definition(Id id);
+  Instruction find_definition(Id id) { return {this, definitions_.get(id)}; }  // Or null.
+  IdSpace id_space() const { return space_; }
+
+  // ---- Adding and removing. `operands` are words 1 and on.
+
+  Id fresh_id();
+  Instruction insert_before(Instruction place, spv::Op op, Words operands);
+  Instruction insert_before(Instruction place, spv::Op op, std::initializer_list<Word> operands);
+  // An empty place after the section's last instruction.
+  Instruction end_of(Section section) { return {this, 1 + static_cast<std::uint32_t>(section)}; }
+  Instruction append(Section section, spv::Op op, Words operands);
+  Instruction append(Section section, spv::Op op, std::initializer_list<Word> operands);
+  void move_before(Instruction place, Instruction moved);
+  // Removes an instruction with its result's names and decorations.
+  void erase(Instruction instruction);
+
+  // ---- Types, constants and variables (globals.cpp). A type or constant is declared only once.
+
+  Type void_type() { return type(spv::OpTypeVoid, {}); }
+  Type bool_type(Word components = 1) { return vector(type(spv::OpTypeBool, {}), components); }
+  Type uint_type(Word components = 1) { return vector(integer_type(32, false), components); }
+  Type int_type(Word components = 1) { return vector(integer_type(32, true), components); }
+  Type float_type(Word components = 1) { return vector(type(spv::OpTypeFloat, {32}), components); }
+  Type integer_type(Word width, bool is_signed) { return type(spv::OpTypeInt, {width, is_signed}); }
+  Type vector(Type scalar, Word components);  // One component gives the scalar.
+  Type pointer(spv::StorageClass storage, Type pointee);
+  // `operands` follow the result id. Structs and arrays are new each time.
+  Type type(spv::Op op, Words operands);
+  Type type(spv::Op op, std::initializer_list<Word> operands);
+
+  // Each component of a scalar or vector type has these bits, cut to its width.
+  Value bits(Type type, std::uint64_t bits);
+  // The same with the nearest float.
+  Value real(Type type, double number);
+  Value uint(Word number) { return bits(uint_type(), number); }
+  Value boolean(bool truth) { return bits(bool_type(), truth); }
+  Value null(Type type) { return constant(spv::OpConstantNull, type, {}); }
+  Value composite(Type type, std::initializer_list<Value> parts);
+  Value constant(spv::Op op, Type type, Words operands);
+
+  // Not yet in any entry point's interface.
+  Value add_variable(spv::StorageClass storage, Type pointee, Value initializer = {});
+  // Moves a pointer type or a null constant up to the type that it is made of, so that any
+  // declaration may use it.
+  void hoist(Id id);
+
+  // ---- Decorations (decorations.cpp). Groups have been dissolved into plain decorations.
+
+  static constexpr Word kNoMember = ~Word{0};
+  // Null if there is none.
+  Instruction decoration(Id target, spv::Decoration kind, Word member = kNoMember);
+  // Its first literal, such as the location or the builtin.
+  std::optional<Word> decoration_value(Id target, spv::Decoration kind, Word member = kNoMember);
+  // Those of its members too.
+  std::vector<Instruction> decorations(Id target);
+  bool is_decorated(Id target);
+  // These two return whether they changed anything. An existing decoration keeps its literals.
+  bool decorate(Id target, spv::Decoration kind, std::initializer_list<Word> literals = {},
+                Word member = kNoMember);
+  bool undecorate(Id target, spv::Decoration kind, Word member = kNoMember);
+  void copy_decoration(Instruction decoration, Id target);
+
+  // ---- The rest of the preamble (preamble.cpp)
+
+  bool has_capability(spv::Capability capability);
+  void add_capability(spv::Capability capability);
+  // Unless the module's version is at least `core_since`.
+  void add_extension(std::string_view name, Word core_since = ~Word{0});
+  Id glsl_set();  // Imports GLSL.std.450 if need be.
+  bool is_glsl_set(Id set);
+  bool is_debug_info(Instruction instruction);  // Lines, and extended instructions that do nothing.
+  std::string_view name(Id target);
+  void add_name(Id target, std::string_view name);
+
+ private:
+  friend class Instruction;
+  struct Node {
+    const Word* words;
+    std::uint32_t previous;
+    std::uint32_t next;
+  };
+  struct DecorationLink {
+    std::uint32_t node;
+    std::uint32_t next;
+  };
+  // Node 0 closes the ring; the sections' ends follow it.
+  static constexpr std::uint32_t kFirstNode = 2 + static_cast<std::uint32_t>(Section::Functions);
+  static constexpr Word kEmpty = 0;
+
+  void index();
+  void define_unknown(const std::vector<std::uint32_t>& nodes);
+  void check_ids(std::uint32_t first_function);
+  void link_before(std::uint32_t place, std::uint32_t node);
+  Word* allocate(std::size_t count);
+  const Word* compose(spv::Op op, Words operands);
+  void note_added(std::uint32_t node);
+  Word* writable(std::uint32_t node);
+
+  Id intern(spv::Op op, Id type, Words operands);
+  std::uint32_t& interned_slot(spv::Op op, Id type, Words operands);
+  void index_globals();
+
+  void dissolve_groups();
+  void index_decorations();
+  void link_decoration(std::uint32_t node);
+  Instruction name_instruction(Id target);
+
+  Words original_;
+  Facts facts_;
+  Facts additions_;
+  IdSpace space_;
+  Id next_id_;
+  std::size_t edits_ = 0;
+  std::size_t size_;  // In words.
+  std::vector<Node> nodes_;
+  IdMap definitions_;
+  Id glsl_set_ = 0;
+
+  std::vector<std::unique_ptr<Word[]>> chunks_;
+  std::span<Word> free_;
+
+  // Built when first needed.
+  std::vector<std::uint32_t> interned_;  // Nodes, by open addressing.
+  std::size_t interned_count_ = 0;
+  IdMap first_decoration_;
+  std::vector<DecorationLink> decoration_links_;
+  std::uint32_t linked_below_ = 0;  // A node from here on is in no chain yet.
+  std::optional<IdMap> names_;
+};
+
+class Module::Range {
+ public:
+  class Iterator {
+   public:
+    Iterator(Module* module, std::uint32_t before, std::uint32_t end)
+        : module_(module), node_(before), end_(end) {
+      ++*this;
+    }
+    Instruction operator*() const { return {module_, node_}; }
+    bool operator!=(std::nullptr_t) const { return node_ != end_; }
+    void operator++() {
+      do {
+        node_ = module_->nodes_[node_].next;
+      } while (node_ != end_ && module_->nodes_[node_].words == &kEmpty);
+    }
+
+   private:
+    Module* module_;
+    std::uint32_t node_;
+    std::uint32_t end_;
+  };
+
+  Range(Module* module, Section section)
+      : module_(module), before_(static_cast<std::uint32_t>(section)) {}
+  Iterator begin() const { return {module_, before_, before_ + 1}; }
+  static std::nullptr_t end() { return nullptr; }
+
+ private:
+  Module* module_;
+  std::uint32_t before_;
+};
+
+[[noreturn]] void reject_operand(Instruction instruction, std::size_t index);
+[[noreturn]] void reject_undefined(Id id);
+
+inline Module::Range Module::section(Section section) { return {this, section}; }
+
+inline Instruction Module::definition(Id id) {
+  const Instruction found = find_definition(id);
+  if (!found) reject_undefined(id);
+  return found;
+}
+
+inline Words Instruction::words() const {
+  const Word* first = module_->nodes_[node_].words;
+  return {first, length_of(*first)};
+}
+inline spv::Op Instruction::op() const { return opcode_of(*module_->nodes_[node_].words); }
+inline std::size_t Instruction::size() const { return words().size(); }
+inline Word Instruction::word(std::size_t index) const {
+  const Words all = words();
+  if (index >= all.size()) reject_operand(*this, index);
+  return all[index];
+}
+inline Id Instruction::id() const {
+  const std::size_t at = grammar::layout_of(op()).result_at;
+  return at == 0 ? 0 : word(at);
+}
+inline Value Instruction::value() const { return {*module_, id()}; }
+inline Type Instruction::type() const { return {*module_, word(1)}; }
+inline std::size_t Instruction::first_arg() const {
+  return op() == spv::OpExtInst ? 5 : grammar::layout_of(op()).result_at + 1U;
+}
+inline Value Instruction::arg(std::size_t index) const {
+  return {*module_, word(first_arg() + index)};
+}
+inline Instruction Instruction::next() const {
+  std::uint32_t node = node_;
+  do {
+    node = module_->nodes_[node].next;
+  } while (node != 0 && module_->nodes_[node].words == &Module::kEmpty);
+  return {module_, node};
+}
+
+inline Instruction Type::definition() const {
+  if (!module_) reject_undefined(0);
+  return module_->definition(id_);
+}
+inline spv::Op Type::op() const { return definition().op(); }
+inline Instruction Value::definition() const {
+  if (!module_) reject_undefined(0);
+  return module_->definition(id_);
+}
+inline Type Value::type() const { return definition().type(); }
+
+}  // namespace shadermend

@@ -1,0 +1,146 @@
+#include <algorithm>
+
+#include "spirv/facts.hpp"
+#include "spirv/grammar.hpp"
+#include "spirv/recent.hpp"
+#include "spirv/self_comparison.hpp"
+
+namespace shadermend {
+namespace {
+
+void check_header(Words module) {
+  if (module.empty() || module[0] != spv::MagicNumber) {
+    throw Malformed("not SPIR-V: it does not start with the magic number");
+  }
+  if (module.size() < kHeaderWords) throw Malformed("truncated: it ends inside its header");
+  if (module.size_bytes() > kMaxModuleBytes) {
+    throw Malformed("larger than the limit of " + std::to_string(kMaxModuleBytes >> 20) + " MiB");
+  }
+  if (module[3] > kMaxIdBound) {
+    throw Malformed("its id bound " + std::to_string(module[3]) + " is past the limit of " +
+                    std::to_string(kMaxIdBound));
+  }
+}
+
+[[noreturn]] void reject_length(Words module, const Word* instruction) {
+  const std::string where =
+      "the instruction at word " + std::to_string(instruction - module.data());
+  throw Malformed(length_of(*instruction) == 0 ? where + " has a length of 0"
+                                               : "truncated: " + where + " runs past the end");
+}
+
+bool can_end_module(spv::Op op) {
+  return op == spv::OpFunctionEnd || op == spv::OpExtInst || op == spv::OpLine ||
+         op == spv::OpNoLine || op == recent::kOpExtInstWithForwardRefs ||
+         !grammar::layout_of(op).known;
+}
+
+void check_whole(const Facts& facts, spv::Op last) {
+  if (!facts.has(spv::OpMemoryModel)) throw Malformed("truncated: it has no OpMemoryModel");
+  if (!facts.has(spv::OpFunctionEnd) || !can_end_module(last)) {
+    throw Malformed("truncated: it does not end with a whole function");
+  }
+  if (facts.entry_points > kMaxEntryPoints) {
+    throw Malformed("it has more entry points than the limit of " +
+                    std::to_string(kMaxEntryPoints));
+  }
+}
+
+// The opcodes that tell more than their own presence. One lookup passes over the others.
+constexpr auto kTellsMore = [] {
+  std::array<bool, Fact::kSlots> table{};
+  for (const Fact fact :
+       {Fact(spv::OpCapability), Fact(spv::OpEntryPoint), Fact(spv::OpDecorate),
+        Fact(spv::OpMemberDecorate), Fact(spv::OpVariable), Fact(spv::OpExtInst),
+        Fact(spv::OpExtInstImport), Fact(spv::OpFOrdEqual), Fact(spv::OpFUnordNotEqual)}) {
+    table[fact.slot()] = true;
+  }
+  return table;
+}();
+
+using Ring = std::array<const Word*, kComparisonLookback>;
+
+// `count` instructions have gone into the ring before this one.
+bool compares_with_itself(Words comparison, const Ring& ring, std::uint32_t count) {
+  Ring earlier;
+  const std::uint32_t size = std::min<std::uint32_t>(count, ring.size());
+  for (std::uint32_t back = 0; back < size; ++back) {
+    earlier[back] = ring[(count - 1 - back) % ring.size()];
+  }
+  return same_value(comparison[3], comparison[4], {earlier.data(), size});
+}
+
+void add_decoration(Facts& facts, Words words, std::size_t at) {
+  if (words.size() <= at) return;
+  facts.add(enumerant<spv::Decoration>(words[at]));
+  if (words[at] == spv::DecorationBuiltIn && words.size() > at + 1) {
+    facts.add(enumerant<spv::BuiltIn>(words[at + 1]));
+  }
+}
+
+inline void add_operands(Facts& facts, Words words) {
+  switch (opcode_of(words[0])) {
+    case spv::OpDecorate: add_decoration(facts, words, 2); break;
+    case spv::OpMemberDecorate: add_decoration(facts, words, 3); break;
+    case spv::OpVariable:
+      if (words.size() > 3) facts.add(enumerant<spv::StorageClass>(words[3]));
+      break;
+    case spv::OpExtInst:
+      if (words.size() > 4) facts.add(static_cast<GLSLstd450>(words[4] & 127));
+      break;
+    case spv::OpCapability:
+      if (words.size() > 1) facts.add(enumerant<spv::Capability>(words[1]));
+      break;
+    case spv::OpEntryPoint:
+      if (words.size() > 1) facts.stages.add(stage_of(words[1]));
+      ++facts.entry_points;
+      break;
+    default: break;
+  }
+}
+
+}  // namespace
+
+void Facts::add_instruction(Words instruction) {
+  add(opcode_of(instruction[0]));
+  add_operands(*this, instruction);
+}
+
+Facts scan(Words module) {
+  check_header(module);
+  Facts facts;
+  Ring ring;
+  std::uint32_t count = 0;
+  // Debug information numbers its instructions as GLSL's are numbered.
+  Id debug_set = 0;
+  spv::Op op = spv::OpNop;
+  const Word* const end = module.data() + module.size();
+  for (const Word* at = module.data() + kHeaderWords; at != end;) {
+    const Word length = length_of(*at);
+    if (length - 1 >= static_cast<std::size_t>(end - at)) reject_length(module, at);
+    op = opcode_of(*at);
+    const Fact fact(op);
+    facts.add(fact);
+    if (kTellsMore[fact.slot()]) {
+      const Words words(at, length);
+      if (can_test_for_nan(op)) {
+        if (length == 5 && compares_with_itself(words, ring, count)) {
+          facts.add(Idiom::FloatComparedWithItself);
+        }
+      } else if (op == spv::OpExtInstImport) {
+        if (length > 2 && literal_string(words.subspan(2)).ends_with("DebugInfo.100")) {
+          debug_set = at[1];
+        }
+      } else if (op != spv::OpExtInst || (length > 4 && at[3] != debug_set)) {
+        add_operands(facts, words);
+      }
+    }
+    ring[count++ % ring.size()] = at;
+    at += length;
+  }
+  facts.instructions = count;
+  check_whole(facts, op);
+  return facts;
+}
+
+}  // namespace shadermend

@@ -1,0 +1,241 @@
+#include "spirv/shadow.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace shadermend {
+namespace {
+
+// Interface types are small. These bound the recursion, and the code that a copy can take.
+constexpr unsigned kMaxDepth = 16;
+constexpr std::size_t kMaxParts = 4096;
+
+void check_depth(unsigned depth) {
+  if (depth > kMaxDepth) throw Declined("an input or output is nested too deeply");
+}
+
+// The same data as another type of the same shape.
+Value reshape(Builder& b, Value value, Type type, std::size_t& parts_left, unsigned depth = 0) {
+  if (value.type() == type) return value;
+  check_depth(depth);
+  const std::optional<Word> length = type.length();
+  if (!length || *length > parts_left) throw Declined("an array of blocks has no small fixed size");
+  parts_left -= *length;
+  std::vector<Value> parts;
+  for (Word index = 0; index < *length; ++index) {
+    parts.push_back(
+        reshape(b, b.extract(value, index), type.element(index), parts_left, depth + 1));
+  }
+  return b.construct(type, parts);
+}
+
+Value reshape(Builder& b, Value value, Type type) {
+  std::size_t parts_left = kMaxParts;
+  return reshape(b, value, type, parts_left);
+}
+
+bool interpolates(GLSLstd450 instruction) {
+  return instruction == GLSLstd450InterpolateAtCentroid ||
+         instruction == GLSLstd450InterpolateAtSample ||
+         instruction == GLSLstd450InterpolateAtOffset;
+}
+
+bool derives_pointer(spv::Op op) {
+  return op == spv::OpAccessChain || op == spv::OpInBoundsAccessChain || op == spv::OpCopyObject;
+}
+
+class Shadower {
+ public:
+  explicit Shadower(Module& module) : module_(module), real_type_(module.id_space()) {}
+
+  Shadow convert(Value variable, Original original) {
+    const Type type = variable.type();
+    const Instruction definition = variable.definition();
+    const Id id = variable.id();
+    Value real;
+    if (original == Original::Keep) {
+      const Id real_id = module_.fresh_id();
+      module_.insert_before(definition, spv::OpVariable, {type.id(), real_id, definition.word(3)});
+      real = reals_[id] = {module_, real_id};
+      if (const std::string_view name = module_.name(id); !name.empty()) {
+        module_.add_name(real_id, name);
+      }
+    }
+    for (const Instruction decoration : module_.decorations(id)) {
+      if (real) module_.copy_decoration(decoration, real.id());
+      if (decoration.word(2) != spv::DecorationRelaxedPrecision) decoration.remove();
+    }
+    const Type pointee = plain(type.pointee());
+    const Type pointer = module_.pointer(spv::StorageClassPrivate, pointee);
+    module_.hoist(pointer.id());
+    definition.set_word(1, pointer.id());
+    definition.set_word(3, spv::StorageClassPrivate);
+    if (definition.size() > 4 && pointee != type.pointee()) {
+      definition.set_word(4, plain_constant(definition.arg(1), pointee, definition).id());
+    }
+    real_type_[id] = type.id();
+    return {variable, real};
+  }
+
+  // Definitions come before their uses, so one pass follows every pointer.
+  void follow_pointers() {
+    for (const Instruction instruction : module_.section(Section::Functions)) {
+      const Words words = instruction.words();
+      const spv::Op op = instruction.op();
+      if (derives_pointer(op)) {
+        if (is_shadowed(words[3])) retype(instruction);
+      } else if (op == spv::OpLoad || op == spv::OpStore || op == spv::OpCopyMemory) {
+        if (has_blocks_) reshape_access(instruction);
+      } else if (op == spv::OpExtInst) {
+        if (words.size() > 5 && is_shadowed(words[5])) follow_extended(instruction);
+      } else if (op == spv::OpFunctionCall || op == spv::OpSelect || op == spv::OpPhi ||
+                 op == spv::OpPtrAccessChain || op == spv::OpReturnValue || op >= spv::OpPtrEqual) {
+        refuse_if_shadowed(instruction);
+      }
+    }
+  }
+
+ private:
+  bool is_shadowed(Id pointer) const { return real_type_.get(pointer) != 0; }
+
+  // A Private variable may not hold a struct that has builtins or locations.
+  Type plain(Type type, unsigned depth = 0) {
+    const Instruction definition = type.definition();
+    const bool is_struct = definition.op() == spv::OpTypeStruct;
+    if (!is_struct && definition.op() != spv::OpTypeArray) return type;
+    if (const auto known = plain_.find(type.id()); known != plain_.end()) return known->second;
+    check_depth(depth);
+    std::vector<Word> words(definition.args().begin(), definition.args().end());
+    for (std::size_t at = 0; at < (is_struct ? words.size() : 1); ++at) {
+      words[at] = plain({module_, words[at]}, depth + 1).id();
+    }
+    if (std::ranges::equal(words, definition.args()) &&
+        !(is_struct && module_.is_decorated(type.id()))) {
+      return plain_[type.id()] = type;
+    }
+    words.insert(words.begin(), module_.fresh_id());
+    module_.insert_before(definition, definition.op(), words);
+    has_blocks_ = true;
+    return plain_[type.id()] = {module_, words[0]};
+  }
+
+  Value plain_constant(Value constant, Type type, Instruction user, unsigned depth = 0) {
+    if (constant.type() == type) return constant;
+    check_depth(depth);
+    const Instruction definition = constant.definition();
+    if (definition.op() != spv::OpConstantNull && definition.op() != spv::OpConstantComposite &&
+        definition.op() != spv::OpSpecConstantComposite) {
+      throw Declined("an output block has an initializer of a kind that cannot be copied");
+    }
+    std::vector<Word> words{type.id(), module_.fresh_id()};
+    for (Word index = 0; index < definition.arg_count(); ++index) {
+      words.push_back(
+          plain_constant(definition.arg(index), type.element(index), user, depth + 1).id());
+    }
+    return module_.insert_before(user, definition.op(), words).value();
+  }
+
+  void retype(Instruction derived) {
+    const Type type = derived.type();
+    real_type_[derived.id()] = type.id();
+    derived.set_word(1, module_.pointer(spv::StorageClassPrivate, plain(type.pointee())).id());
+  }
+
+  // The rest of the code still has values of the decorated types.
+  void reshape_access(Instruction access) {
+    const Value first = access.arg(0);
+    const bool is_copy = access.op() == spv::OpCopyMemory;
+    if (!is_shadowed(first.id()) && !(is_copy && is_shadowed(access.word(2)))) return;
+    const Type held = first.type().pointee();
+    Builder b = Builder::before(access);
+    if (is_copy) {
+      if (held == access.arg(1).type().pointee()) return;
+      copy_variable(b, first, access.arg(1));
+      access.remove();
+    } else if (access.op() == spv::OpStore) {
+      access.set_arg(1, reshape(b, access.arg(1), held));
+    } else if (access.type() != held) {
+      Builder::replace(access, [&](Builder& here, Instruction load) {
+        return reshape(here, here.load(first), load.type());
+      });
+    }
+  }
+
+  void follow_extended(Instruction extended) {
+    if (interpolates(extended.glsl())) {
+      extended.set_arg(0, real_pointer(extended.arg(0), extended));
+    } else if (extended.glsl() == GLSLstd450Bad && !module_.is_debug_info(extended)) {
+      refuse_if_shadowed(extended);
+    }
+  }
+
+  // The same path into the real variable.
+  Value real_pointer(Value pointer, Instruction user) {
+    std::vector<Instruction> steps;
+    for (; derives_pointer(pointer.definition().op()); pointer = steps.back().arg(0)) {
+      check_depth(static_cast<unsigned>(steps.size()));
+      steps.push_back(pointer.definition());
+    }
+    const auto real = reals_.find(pointer.id());
+    if (real == reals_.end())
+      throw Declined("the shader interpolates a builtin that must be hidden");
+    Builder b = Builder::before(user);
+    pointer = real->second;
+    for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+      pointer = b.again(*step, {module_, real_type_.get(step->id())}, std::array{pointer});
+    }
+    return pointer;
+  }
+
+  void refuse_if_shadowed(Instruction instruction) const {
+    const Words words = instruction.words();
+    if (std::ranges::none_of(words.subspan(1), [&](Word word) { return is_shadowed(word); }))
+      return;
+    bool refused = !grammar::layout_of(instruction.op()).known;
+    instruction.for_each_id([&](std::size_t at) { refused |= is_shadowed(words[at]); });
+    if (!refused || module_.is_debug_info(instruction)) return;
+    const std::string_view name = grammar::name_of(grammar::Vocabulary::Opcode, instruction.op());
+    throw Declined(
+        "a pointer to an input or output goes to " +
+        (name.empty() ? "opcode " + std::to_string(instruction.op()) : std::string(name)) +
+        ", where it cannot be followed");
+  }
+
+  Module& module_;
+  IdMap real_type_;  // For each pointer into a shadow, the type that it had.
+  std::map<Id, Value> reals_;
+  std::map<Id, Type> plain_;
+  bool has_blocks_ = false;
+};
+
+}  // namespace
+
+std::vector<Shadow> make_shadows(Module& module, const std::vector<Value>& variables,
+                                 Original original) {
+  std::vector<Shadow> shadows;
+  if (variables.empty()) return shadows;
+  Shadower shadower(module);
+  shadows.reserve(variables.size());
+  for (const Value variable : variables) shadows.push_back(shadower.convert(variable, original));
+  shadower.follow_pointers();
+
+  for (const EntryPoint& entry : entry_points(module)) {
+    const std::vector<Id> interface = entry.interface();
+    std::vector<Id> unlisted;
+    std::vector<Value> listed;
+    for (const Shadow& shadow : shadows) {
+      if (!std::ranges::binary_search(interface, shadow.copy.id())) continue;
+      unlisted.push_back(shadow.copy.id());
+      listed.push_back(shadow.copy);
+      if (shadow.real) listed.push_back(shadow.real);
+    }
+    entry.change_interface(std::move(unlisted), listed);
+  }
+  return shadows;
+}
+
+void copy_variable(Builder& b, Value to, Value from) {
+  b.store(to, reshape(b, b.load(from), to.type().pointee()));
+}
+
+}  // namespace shadermend
