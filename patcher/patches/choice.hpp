@@ -53,8 +53,7 @@ class Choice {
   std::string identity_;
 };
 
-// Choices in running order. A patch is there once; spec-constant once for each `id`, and
-// drop-builtin once for each `name`.
+// Choices in running order. A patch is there once, or once for each subject that it names.
 class Selection {
  public:
   // Takes the place of an earlier choice of the same.

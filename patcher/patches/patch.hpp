@@ -48,6 +48,8 @@ struct Option {
   double min = 0;
   double max = 0;
   std::string_view keywords;  // Separated by '|'.
+  // The patch can be chosen once for each value of this option.
+  bool names_subject = false;
 };
 
 enum class Group : std::uint8_t {
@@ -62,8 +64,8 @@ enum class Group : std::uint8_t {
   Defects,
 };
 inline constexpr std::array<std::string_view, 9> kGroupNames{
-    "The main three", "Translator emulations", "Floats",           "Integers",         "Memory",
-    "Stages",         "Control",               "Finding a shader", "Simulated defects"};
+    "The main three", "Translator emulations", "Floats",           "Integers", "Memory", "Stages",
+    "Control",        "Finding a shader",      "Simulated defects"};
 
 enum class Symptom : std::uint8_t {
   Flicker,
@@ -75,7 +77,8 @@ enum class Symptom : std::uint8_t {
   Crash,
 };
 inline constexpr std::array<std::string_view, 7> kSymptomNames{
-    "flicker", "black pixels", "hang", "z-fighting", "garbage", "shifted, flipped or clipped picture",
+    "flicker",     "black pixels", "hang",
+    "z-fighting",  "garbage",      "shifted, flipped or clipped picture",
     "driver crash"};
 
 struct Patch {

@@ -1,0 +1,183 @@
+#include "patches/apply.hpp"
+
+#include <algorithm>
+#include <forward_list>
+#include <utility>
+
+#include "patches/marks.hpp"
+#include "patches/pass.hpp"
+#include "patches/registry.hpp"
+
+namespace shadermend {
+namespace {
+
+// Patches that hide each other's work settle within this many sweeps. Defects come after them all.
+constexpr int kMaxSweeps = 3;
+
+struct Step {
+  const Choice* choice = nullptr;
+  Outcome outcome;
+  Demands demands;
+  bool is_due = true;
+  bool was_marked = false;
+  bool is_unfinished = false;
+  bool read_pipeline = false;
+  bool changed_code = false;
+};
+
+// One attempt at a module. A patch that declines after changing it spoils the attempt: the next
+// one starts from the original words, without that patch.
+class Attempt {
+ public:
+  Attempt(Words words, const Facts& facts, const Selection& selection, const Context& context)
+      : module_(words, facts), context_(context) {
+    steps_.reserve(selection.size() + 1);
+    for (const Choice& choice : selection) steps_.push_back({&choice, {&choice.patch()}});
+  }
+
+  struct Refusal {
+    std::string identity;
+    std::string reason;
+  };
+
+  // False if it was spoilt, which adds to `refusals`.
+  bool run(std::vector<Refusal>& refusals, PipelineParts& depends_on) {
+    for (int sweep = 0; sweep <= kMaxSweeps; ++sweep) {
+      const bool is_for_defects = sweep == kMaxSweeps;
+      for (std::size_t index = 0; index < steps_.size(); ++index) {
+        if ((steps_[index].choice->patch().group == Group::Defects) != is_for_defects) continue;
+        if (!std::exchange(steps_[index].is_due, false)) continue;
+        if (!run_step(index, refusals, depends_on)) return false;
+      }
+    }
+    return true;
+  }
+
+  void finish(Patched& patched) {
+    std::vector<const Choice*> marked;
+    bool changed = false;
+    for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
+      if (needs_mark(*step, changed)) marked.push_back(step->choice);
+      changed |= step->changed_code;
+    }
+    if (changed) {
+      std::reverse(marked.begin(), marked.end());
+      add_marks(module_, marked);
+      patched.words = module_.write();
+    }
+    patched.outcomes.reserve(steps_.size());
+    for (Step& step : steps_) {
+      patched.demands.workgroup_count |= step.demands.workgroup_count;
+      if (step.demands.subgroup_size != 0)
+        patched.demands.subgroup_size = step.demands.subgroup_size;
+      patched.outcomes.push_back(std::move(step.outcome));
+    }
+  }
+
+ private:
+  // One that had nothing to do is marked too if, next time, it could find work in a later one's.
+  bool needs_mark(const Step& step, bool changed_later) const {
+    if (step.was_marked || step.is_unfinished) return false;
+    if (step.changed_code) return true;
+    return step.outcome.kind == Outcome::Kind::NothingToDo && changed_later &&
+           !step.read_pipeline && step.choice->patch().concerns(module_.facts());
+  }
+
+  bool run_step(std::size_t index, std::vector<Refusal>& refusals, PipelineParts& depends_on) {
+    Step& step = steps_[index];
+    const Choice& choice = *step.choice;
+    if (!choice.patch().concerns(module_.facts())) return true;
+    const auto refusal = std::ranges::find(refusals, choice.identity(), &Refusal::identity);
+    if (refusal != refusals.end()) {
+      step.outcome = {&choice.patch(), Outcome::Kind::Declined, 0, refusal->reason};
+      return true;
+    }
+    // It still runs if it is woken, to hide what has just been added.
+    if (!step.was_marked && is_marked(module_, choice)) {
+      step.was_marked = true;
+      step.outcome.reason = "the module has had it already";
+      return true;
+    }
+
+    module_.forget_additions();
+    const std::size_t edits = module_.edits();
+    Pass pass(module_, choice, context_);
+    const std::optional<std::string> reason = run_patch(pass);
+    depends_on |= pass.report.depends_on;
+    const bool has_edited = module_.edits() != edits;
+    if (reason) {
+      refusals.push_back({choice.identity(), *reason});
+      step.outcome = {&choice.patch(), Outcome::Kind::Declined, 0, *reason};
+      return !has_edited && !step.changed_code;
+    }
+    record(step, pass.report, has_edited);
+    if (has_edited && pass.report.sites != 0) wake_hiders(index);
+    for (const Patch* patch : pass.report.brought_in) bring_in(*patch);
+    return true;
+  }
+
+  static std::optional<std::string> run_patch(Pass& pass) {
+    try {
+      pass.options().patch().run(pass);
+      return std::nullopt;
+    } catch (const Declined& declined) {
+      return declined.what();
+    } catch (const Malformed& malformed) {
+      return std::string("the module is not valid SPIR-V: ") + malformed.what();
+    }
+  }
+
+  static void record(Step& step, Pass::Report& report, bool has_edited) {
+    step.outcome.sites += report.sites;
+    if (!report.remark.empty()) step.outcome.reason = std::move(report.remark);
+    step.is_unfinished |= report.unfinished;
+    step.read_pipeline |= !report.depends_on.empty();
+    if (report.sites == 0) return;
+    step.outcome.kind = Outcome::Kind::Applied;
+    step.demands = report.demands;
+    step.changed_code |= has_edited;
+  }
+
+  void wake_hiders(std::size_t latest) {
+    for (std::size_t index = 0; index < steps_.size(); ++index) {
+      const Patch& patch = steps_[index].choice->patch();
+      if (index == latest || !patch.hides) continue;
+      const auto is_added = [&](Fact trigger) { return module_.additions().has(trigger); };
+      steps_[index].is_due |= std::ranges::any_of(patch.triggers, is_added);
+    }
+  }
+
+  void bring_in(const Patch& patch) {
+    const auto order = [](const Step& step) { return running_order(step.choice->patch()); };
+    const auto place = std::ranges::lower_bound(steps_, running_order(patch), {}, order);
+    if (place != steps_.end() && &place->choice->patch() == &patch) return;
+    steps_.insert(place, {&brought_in_.emplace_front(patch), {&patch}});
+  }
+
+  Module module_;
+  const Context& context_;
+  std::vector<Step> steps_;
+  std::forward_list<Choice> brought_in_;
+};
+
+}  // namespace
+
+Patched apply_patches(Words words, const Facts& facts, const Selection& selection,
+                      const Context& context) {
+  Patched patched;
+  if (!selection.concerns(facts)) {
+    for (const Choice& choice : selection) patched.outcomes.push_back({&choice.patch()});
+    return patched;
+  }
+  for (std::vector<Attempt::Refusal> refusals;;) {
+    // On the heap: applications compile on small stacks.
+    const auto attempt = std::make_unique<Attempt>(words, facts, selection, context);
+    if (!attempt->run(refusals, patched.depends_on)) continue;
+    attempt->finish(patched);
+    return patched;
+  }
+}
+
+void check_structure(Words words) { Module(words, scan(words)).check_definitions(); }
+
+}  // namespace shadermend

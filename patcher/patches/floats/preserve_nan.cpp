@@ -1,0 +1,88 @@
+// Vulkan lets a driver assume that floats are finite, and so turn x - x into 0. It takes both an
+// execution mode and precise arithmetic to stop every driver that does.
+#include <algorithm>
+
+#include "patches/pass.hpp"
+#include "spirv/entry_points.hpp"
+#include "spirv/float_mode.hpp"
+#include "spirv/recent.hpp"
+
+namespace shadermend::patches {
+namespace {
+
+Feature feature_for(Word width) {
+  if (width == 16) return Feature::PreserveNan16;
+  return width == 32 ? Feature::PreserveNan32 : Feature::PreserveNan64;
+}
+
+void add_mode(Pass& pass, const EntryPoint& entry, Word width) {
+  for (const Instruction mode : entry.modes()) {
+    if (mode.word(2) == recent::kFPFastMathDefault) return;
+    if (mode.word(2) == spv::ExecutionModeSignedZeroInfNanPreserve && mode.word(3) == width) return;
+  }
+  if (!pass.has(feature_for(width))) {
+    const std::string name(name_of(feature_for(width)));
+    pass.remark("without the device's " + name + " (offline: --assume " + name +
+                ") it only forbids contraction, which some drivers do not heed");
+    pass.report.unfinished = true;
+    return;
+  }
+  pass.module().add_capability(spv::CapabilitySignedZeroInfNanPreserve);
+  pass.module().add_extension("SPV_KHR_float_controls", kVersion1_4);
+  entry.add_mode(spv::ExecutionModeSignedZeroInfNanPreserve, {width});
+  pass.count();
+}
+
+void clear_fast_math(Pass& pass) {
+  Module& module = pass.module();
+  for (const Instruction mode : fast_math_defaults(module)) {
+    if (Value(module, mode.word(4)).constant() == 0U) continue;
+    mode.set_word(4, module.uint(0).id());
+    pass.count();
+  }
+  if (!module.facts().has(spv::DecorationFPFastMathMode)) return;
+  for (const Instruction decoration : module.section(Section::Decorations)) {
+    if (decoration.op() == spv::OpDecorate && decoration.word(2) == spv::DecorationFPFastMathMode) {
+      pass.count(make_precise(module.definition(decoration.word(1))));
+    }
+  }
+}
+
+void run(Pass& pass) {
+  Module& module = pass.module();
+  EnumSet<Word> bytes;
+  for (const Instruction global : module.section(Section::Globals)) {
+    if (global.op() != spv::OpTypeFloat) continue;
+    if (const Type type(module, global.id()); type.is_float()) bytes.add(type.width() / 8);
+  }
+  for (const EntryPoint& entry : entry_points(module)) {
+    for (const Word width : {16, 32, 64}) {
+      if (bytes.has(width / 8)) add_mode(pass, entry, width);
+    }
+  }
+  clear_fast_math(pass);
+  for (const Instruction arithmetic : module.find(kFloatArithmetic)) {
+    pass.count(make_precise(arithmetic));
+  }
+}
+
+}  // namespace
+
+extern constexpr Patch preserve_nan{
+    .name = "preserve-nan",
+    .group = Group::Floats,
+    .neutral = true,
+    .summary = "Makes NaN, infinity and -0 survive arithmetic.",
+    .mends =
+        "Specks or flicker where a shader relies on infinity or NaN, and the driver has "
+        "simplified x - x or x * 0 to 0.",
+    .cost = "No instructions, but the driver can no longer fuse or simplify float arithmetic.",
+    .declines =
+        "For a float width whose values the device cannot preserve, it only forbids contraction.",
+    .symptoms = {Symptom::Flicker, Symptom::BlackPixels},
+    .triggers = {spv::OpTypeFloat},
+    .wants = kPreserveNanFeatures,
+    .run = run,
+};
+
+}  // namespace shadermend::patches
