@@ -1,7 +1,4 @@
 # The layer's library and its two manifests.
-if(NOT TARGET shadermend_engine)
-  return()
-endif()
 set(manifest VkLayer_shadermend_patch.json)
 set(library VkLayer_shadermend_patch)
 math(EXPR bits "8 * ${CMAKE_SIZEOF_VOID_P}")
