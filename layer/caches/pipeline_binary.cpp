@@ -42,7 +42,7 @@ VKAPI_ATTR VkResult VKAPI_CALL get_pipeline_key(VkDevice handle,
     if (result == VK_SUCCESS) mix_into({key->key, key->keySize}, digest_of(device));
     return result;
   }
-  Rewrite rewrite(device, nullptr, Form::Patched, Engine::Sight::Again);
+  Rewrite rewrite(device, nullptr, Form::Patched, std::nullopt);
   VkPipelineCreateInfoKHR edited = *info;
   return device.next.GetPipelineKeyKHR(
       handle, rewrite_wrapped(rewrite, edited).edited ? &edited : info, key);
@@ -61,7 +61,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_binaries(VkDevice handle,
   }
   VkResult result = VK_PIPELINE_BINARY_MISSING_KHR;
   try {
-    Rewrite rewrite(device, allocator, Form::Patched, Engine::Sight::Again);
+    Rewrite rewrite(device, allocator, Form::Patched, std::nullopt);
     VkPipelineCreateInfoKHR wrapper = *info->pPipelineCreateInfo;
     VkPipelineBinaryCreateInfoKHR edited = *info;
     edited.pPipelineCreateInfo = &wrapper;

@@ -49,12 +49,14 @@ void write_manifest(const char* from, std::string_view kind, const char* to) {
   if (kind == "explicit") {
     layer.erase("enable_environment");
     layer.erase("disable_environment");
-  }
 #ifdef VK_EXT_layer_settings
-  layer["instance_extensions"].push_back(
-      {{"name", VK_EXT_LAYER_SETTINGS_EXTENSION_NAME},
-       {"spec_version", std::to_string(VK_EXT_LAYER_SETTINGS_SPEC_VERSION)}});
+    // Not in the implicit one: a loader older than the extension would offer it to every
+    // application, and then refuse the instance of any that enables it.
+    layer["instance_extensions"].push_back(
+        {{"name", VK_EXT_LAYER_SETTINGS_EXTENSION_NAME},
+         {"spec_version", std::to_string(VK_EXT_LAYER_SETTINGS_SPEC_VERSION)}});
 #endif
+  }
   for (const SettingKey& key : kSettingKeys) layer["features"]["settings"].push_back(describe(key));
 
   std::ofstream file;

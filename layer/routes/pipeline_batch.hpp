@@ -101,7 +101,7 @@ class PipelineBatch {
   }
 
   VkResult create_original(std::size_t i) try {
-    Rewrite rewrite(device_, allocator_, Form::Original, Engine::Sight::Again);
+    Rewrite rewrite(device_, allocator_, Form::Original, std::nullopt);
     Info info = infos_[i];
     changes_[i] = rewrite.pipeline(info);
     return create_alone(i, info);

@@ -51,7 +51,8 @@ bool Rewrite::kept_stage(StageInfo& info, const KeptModule& kept, const Pipeline
       return false;
     }
     const VkShaderModule own = info.module;
-    const Mended mended = mend_for(device, kept.original, use, state, Engine::Sight::Again);
+    const Mended mended =
+        mend_for(device, kept.original, use, state, sight_ ? Sight(Engine::Sight::Again) : sight_);
     const bool edited = use_mended(info, kept.original, mended, changes);
     if (info.module != own || !kept.changed) return edited;
   }

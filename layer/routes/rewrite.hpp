@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "device.hpp"
+#include "routes/stage_use.hpp"
 
 namespace shadermend::layer {
 
@@ -36,8 +36,8 @@ enum class Form : std::uint8_t { Patched, Original };
 // something. Throws std::bad_alloc.
 class Rewrite {
  public:
-  // `sight` applies to inline code: a module has been seen when it was created.
-  Rewrite(Device& owner, const VkAllocationCallbacks* allocator, Form form, Engine::Sight sight)
+  // A first `sight` applies only to inline code: a module was seen when it was created.
+  Rewrite(Device& owner, const VkAllocationCallbacks* allocator, Form form, Sight sight)
       : device(owner),
         arena(owner.allocator_or(allocator)),
         allocator_(allocator),
@@ -77,7 +77,7 @@ class Rewrite {
 
   const VkAllocationCallbacks* allocator_;
   Form form_;
-  Engine::Sight sight_;
+  Sight sight_;
   Temporary* temporaries_ = nullptr;
 };
 

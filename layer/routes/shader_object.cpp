@@ -73,7 +73,7 @@ class Attempt {
         arena_(device.allocator_or(allocator)) {}
 
   // Throws std::bad_alloc, leaving no shader behind.
-  VkResult run(Form form, Engine::Sight sight) {
+  VkResult run(Form form, Sight sight) {
     std::fill_n(shaders_, infos_.size(), VkShaderEXT{});
     for (std::size_t i = 0; i < infos_.size(); ++i) {
       if (infos_[i].codeType == VK_SHADER_CODE_TYPE_BINARY_EXT) {
@@ -129,7 +129,7 @@ class Attempt {
     return state;
   }
 
-  void mend(std::size_t i, Engine::Sight sight) {
+  void mend(std::size_t i, Sight sight) {
     const Info& info = infos_[i];
     const std::optional<Words> code = code_of(device_, info.pCode, info.codeSize);
     if (!code) return;
@@ -195,7 +195,7 @@ class Attempt {
 // Returns nothing if the driver rejected the batch and it can be taken apart.
 std::optional<VkResult> create_together(Device& device, Infos infos,
                                         const VkAllocationCallbacks* allocator,
-                                        VkShaderEXT* shaders, Engine::Sight sight) {
+                                        VkShaderEXT* shaders, Sight sight) {
   try {
     Attempt attempt(device, infos, allocator, shaders);
     const VkResult result = attempt.run(Form::Patched, sight);
@@ -227,7 +227,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_shaders(VkDevice handle, std::uint32_t cou
   // One at a time, so that only those that the driver rejects lose their patches.
   result = VK_SUCCESS;
   for (std::uint32_t i = 0; i < count && result == VK_SUCCESS; ++i) {
-    result = create_together(device, {infos + i, 1}, allocator, shaders + i, Engine::Sight::Again);
+    result = create_together(device, {infos + i, 1}, allocator, shaders + i, std::nullopt);
   }
   return result.value_or(VK_ERROR_UNKNOWN);
 }

@@ -108,11 +108,12 @@ PipelineState state_for(const StageUse& use, const PipelineState& state) {
 }
 
 Mended mend_for(const Device& device, Words code, const StageUse& use, const PipelineState& state,
-                Engine::Sight sight) {
+                Sight sight) {
   const SubgroupSizes sizes(device, code, use);
   Context context{device.features, state};
   context.pipeline.subgroup_sizes = &sizes;
-  return device.engine().mend(code, context, sight);
+  return sight ? device.engine().mend(code, context, *sight)
+               : device.engine().mend_without_log(code, context);
 }
 
 bool require_subgroup_size(Arena& arena, const void*& chain, Word size) {

@@ -22,9 +22,13 @@ StageUse use_of(const VkPipelineShaderStageCreateInfo& info);
 // same code in a whole pipeline, in a library that has only part of the state, and on its own.
 PipelineState state_for(const StageUse& use, const PipelineState& state);
 
+// Nothing for code that is only asked about, or was logged by an earlier try: it stays out of the
+// log.
+using Sight = std::optional<Engine::Sight>;
+
 // `state` is from state_for().
 Mended mend_for(const Device& device, Words code, const StageUse& use, const PipelineState& state,
-                Engine::Sight sight);
+                Sight sight);
 
 // Adds the size to a stage's or a shader object's chain. Returns whether it had to.
 bool require_subgroup_size(Arena& arena, const void*& chain, Word size);
