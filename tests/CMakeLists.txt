@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(fmt REQUIRED)
 # Tests spend their time in the driver and the libraries, so optimising them only slows the build.
 add_compile_options(-O0)
 

@@ -1,6 +1,5 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_package(Threads REQUIRED)
-find_package(fmt REQUIRED)
 find_package(SPIRV-Tools REQUIRED)
 
 # scripts/setup leaves current Vulkan and SPIR-V headers here when the system's are older than 1.4.

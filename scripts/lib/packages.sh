@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# What each purpose of scripts/setup needs.
+
+# Debian's names.
+system_packages() {
+  case $1 in
+    build)
+      echo g++ cmake ninja-build python3 libvulkan-dev spirv-headers spirv-tools glslang-dev \
+        glslang-tools libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libxxhash-dev libstb-dev
+      ;;
+    demo) echo mesa-vulkan-drivers ;;
+    test)
+      echo libgtest-dev libfmt-dev mesa-vulkan-drivers vulkan-validationlayers vulkan-tools xvfb \
+        xauth binutils
+      ;;
+    browser) echo chromium chromium-common ;;
+    bench) echo libbenchmark-dev ;;
+    lint) echo clang-format-14 shellcheck mypy git ;;
+    *) return 1 ;;
+  esac
+}
+
+# From conda-forge, where the system's Vulkan is older than 1.4.
+current_packages() {
+  case $1 in
+    build) echo libvulkan-headers=1.4.341 spirv-headers=1.4.350 ;;
+    test)
+      echo mesa-lavapipe=26.2.3 libvulkan-loader=1.4.341 vulkan-validation-layers=1.4.341 \
+        spirv-tools=2026.2 glslang=16.6.0
+      ;;
+  esac
+}
+
+# Debian 12 has no ruff, and its clang-tidy spends most of its time in the system's headers.
+lint_packages() { echo clang-tools=22.1.0 ruff=0.16.9; }
