@@ -1,15 +1,2 @@
 shadermend_library(patches)
 target_link_libraries(shadermend_patches PUBLIC shadermend_spirv)
-
-# The registry holds those of running_order.inc whose files exist.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS running_order.inc)
-file(STRINGS running_order.inc lines REGEX "^PATCH")
-foreach(line IN LISTS lines)
-  string(REGEX REPLACE "PATCH.(.*)." "\\1" name ${line})
-  file(GLOB found */${name}.cpp)
-  if(found)
-    string(APPEND present "${line}\n")
-  endif()
-endforeach()
-file(CONFIGURE OUTPUT present.inc CONTENT "${present}")
-target_include_directories(shadermend_patches PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -20,6 +20,10 @@ class ShortList {
   constexpr ShortList(std::initializer_list<T> items) {
     for (const T& item : items) items_.at(size_++) = item;
   }
+  template <std::size_t Size>
+  constexpr ShortList(const std::array<T, Size>& items) {
+    for (const T& item : items) items_.at(size_++) = item;
+  }
   constexpr const T* begin() const { return items_.data(); }
   constexpr const T* end() const { return items_.data() + size_; }
   constexpr std::size_t size() const { return size_; }

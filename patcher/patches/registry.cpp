@@ -5,7 +5,7 @@
 namespace shadermend {
 namespace patches {
 #define PATCH(name) extern const Patch name;
-#include "present.inc"
+#include "patches/running_order.inc"
 #undef PATCH
 }  // namespace patches
 
@@ -13,7 +13,7 @@ namespace {
 
 constexpr const Patch* kRegistry[] = {
 #define PATCH(name) &patches::name,
-#include "present.inc"
+#include "patches/running_order.inc"
 #undef PATCH
 };
 

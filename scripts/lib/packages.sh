@@ -6,11 +6,12 @@ system_packages() {
   case $1 in
     build)
       echo g++ cmake ninja-build python3 libvulkan-dev spirv-headers spirv-tools glslang-dev \
-        glslang-tools libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libxxhash-dev libstb-dev
+        glslang-tools libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libxxhash-dev libstb-dev \
+        libfmt-dev
       ;;
     demo) echo mesa-vulkan-drivers ;;
     test)
-      echo libgtest-dev libfmt-dev mesa-vulkan-drivers vulkan-validationlayers vulkan-tools xvfb \
+      echo libgtest-dev mesa-vulkan-drivers vulkan-validationlayers vulkan-tools xvfb \
         xauth binutils
       ;;
     browser) echo chromium chromium-common ;;
