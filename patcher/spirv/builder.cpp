@@ -142,7 +142,7 @@ Instruction Builder::statement(spv::Op op, std::initializer_list<Word> operands)
   return module().insert_before(place_, op, operands);
 }
 
-Id Builder::function(Type result, std::initializer_list<Type> parameters,
+Id Builder::function(Type result, const std::vector<Type>& parameters,
                      Callback<Value(Builder&, std::span<const Value>)> body) {
   Module& module = result.module();
   std::vector<Word> signature{result.id()};

@@ -34,7 +34,7 @@ class Builder {
   static Builder at_start(Instruction function);
 
   // Adds a function whose code `body` writes; `body` returns its result, or nothing for void.
-  static Id function(Type result, std::initializer_list<Type> parameters,
+  static Id function(Type result, const std::vector<Type>& parameters,
                      Callback<Value(Builder&, std::span<const Value>)> body);
 
   // `make` writes the code that takes `old`'s place, and its result gets `old`'s id, so that no use

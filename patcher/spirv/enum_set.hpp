@@ -13,6 +13,11 @@ class EnumSet {
   constexpr EnumSet(std::initializer_list<Enum> values) {
     for (const Enum value : values) add(value);
   }
+  static constexpr EnumSet from_bits(std::uint64_t bits) {
+    EnumSet set;
+    set.bits_ = bits;
+    return set;
+  }
   static constexpr EnumSet all() { return from_bits(~std::uint64_t{0}); }
 
   constexpr void add(Enum value) { bits_ |= bit(value); }
@@ -30,11 +35,6 @@ class EnumSet {
  private:
   static constexpr std::uint64_t bit(Enum value) {
     return std::uint64_t{1} << static_cast<unsigned>(value);
-  }
-  static constexpr EnumSet from_bits(std::uint64_t bits) {
-    EnumSet set;
-    set.bits_ = bits;
-    return set;
   }
 
   std::uint64_t bits_ = 0;

@@ -1,0 +1,15 @@
+// Taking a builtin out of a block such as gl_PerVertex.
+#pragma once
+
+#include <vector>
+
+#include "spirv/builtins.hpp"
+
+namespace shadermend {
+
+// Each place that is a member becomes a variable of its own, in the same storage class and
+// interfaces, with no decorations. Returns the variables of all the places, and any whose block is
+// now empty. Throws Declined if the code handles such a block as a whole.
+std::vector<Value> detach_members(Module& module, const std::vector<BuiltinPlace>& places);
+
+}  // namespace shadermend

@@ -1,0 +1,39 @@
+// Code that fills variables of any size and shape with one pattern of bits.
+#pragma once
+
+#include "spirv/entry_points.hpp"
+#include "spirv/plain_types.hpp"
+
+namespace shadermend {
+
+class Filler {
+ public:
+  Filler(Module& module, std::uint64_t pattern)
+      : module_(module), types_(module), pattern_(pattern) {}
+
+  const PlainTypes& types() const { return types_; }
+
+  // Of each array, it stores elements first, first + step and so on; what is in no array, only if
+  // `first` is 0. Pointers and opaque parts are left. For code inside Builder::function.
+  void fill(Builder& b, Value pointer, Value first, Value step);
+
+  // Starts the entry point with all its invocations filling those of `variables` that are
+  // uninitialized Workgroup memory, and then a barrier. Returns how many those are.
+  std::uint32_t fill_shared(const EntryPoint& entry, const std::vector<Id>& variables);
+
+ private:
+  struct Step {
+    Type from;
+    Word member = 0;  // If that is a struct.
+  };
+  Value whole_value(Builder& b, Type type);
+  void fill_part(Builder& b, Value pointer, const std::vector<Step>& path, Value value, Value first,
+                 Value step);
+
+  Module& module_;
+  PlainTypes types_;
+  std::uint64_t pattern_;
+  std::size_t steps_taken_ = 0;
+};
+
+}  // namespace shadermend

@@ -1,0 +1,111 @@
+// A module of self-contained functions, laid out so that linking one is little more than a copy.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "spirv/module.hpp"
+
+namespace shadermend {
+
+// A scalar, vector or matrix type, apart from any module.
+struct Shape {
+  enum class Kind : std::uint8_t { Other, Void, Bool, Signed, Unsigned, Float };
+
+  static Shape of(Type type);
+  bool operator==(const Shape&) const = default;
+  bool is_integer() const { return kind == Kind::Signed || kind == Kind::Unsigned; }
+  Type in(Module& module) const;  // Not for Kind::Other.
+  std::string glsl_name() const;
+
+  Kind kind = Kind::Other;
+  std::uint8_t width = 0;
+  std::uint8_t components = 1;
+  std::uint8_t columns = 1;
+};
+
+// What some code asks of the module that takes it in.
+struct Needs {
+  void add(const Needs& other);
+  void add(spv::Capability capability);
+
+  std::vector<spv::Capability> capabilities;
+  Word version = kVersion1_0;
+  bool derivatives = false;
+  // Why no module can take it, such as "uses the variable 'tex'". Empty if one can.
+  std::string fault;
+};
+// Of one type, constant or instruction, without its operands'.
+Needs needs_of(Instruction instruction);
+
+// Never changes once it is made, so threads can share it.
+class Library {
+ public:
+  struct Parameter {
+    Shape shape;
+    bool by_pointer = false;
+  };
+  struct Function {
+    std::string name;  // Without the signature that glslang appends.
+    Shape result;
+    std::vector<Parameter> parameters;
+    Needs needs;  // With those of all that it calls.
+    Word item = 0;
+  };
+
+  // Throws Malformed.
+  explicit Library(Words words);
+  const std::vector<Function>& functions() const { return functions_; }
+
+ private:
+  friend class Linker;
+  friend class LibraryReader;
+
+  // Ids are renumbered from 0 with no gaps, the items first.
+  struct Line {
+    spv::Op op;
+    bool precise;
+    Word first;  // In operands_.
+    Word count;
+  };
+  struct Operand {
+    Word word;
+    bool is_id;
+  };
+  // A type, a constant or a function. Types and constants follow what they use.
+  struct Item {
+    Word first_line = 0;
+    Word end_line = 0;
+    std::vector<Word> uses;  // Items.
+    std::string name;        // Of a function.
+  };
+
+  std::vector<Operand> operands_;
+  std::vector<Line> lines_;
+  std::vector<Item> items_;
+  std::vector<Function> functions_;
+  Word id_count_ = 0;
+};
+
+// Copies a library's functions into a module, with all that they use, each only once.
+class Linker {
+ public:
+  Linker(const Library& library, Module& module) : library_(library), module_(module) {}
+
+  // What the module lacks for `needs`, such as "the capability Float64"; empty if nothing. Whether
+  // derivatives are allowed depends on the place of the call, and is for the caller to judge.
+  std::string lack(const Needs& needs) const;
+  // The function's id in the module. It must have no fault, and the module no lack.
+  Id link(const Library::Function& function);
+
+ private:
+  void copy_item(Word item);
+  Id id_for(Word library_id);
+
+  const Library& library_;
+  Module& module_;
+  std::vector<Id> ids_;  // By the library's; 0 until it is linked.
+  std::vector<Word> words_;
+};
+
+}  // namespace shadermend
