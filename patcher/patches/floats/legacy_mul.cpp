@@ -1,0 +1,109 @@
+// In Direct3D 9, zero times infinity or NaN is zero. (y == 0 ? 0 : x) * (x == 0 ? 0 : y) does the
+// same, and some compilers turn that shape back into one instruction.
+#include <cmath>
+
+#include "patches/pass.hpp"
+#include "spirv/known_values.hpp"
+
+namespace shadermend::patches {
+namespace {
+
+// Whether `x` can be infinite or NaN while `other` is zero.
+bool needs_guard(Value x, Value other) {
+  return x != other && !is_never_zero(other) &&
+         !constant_reals_are(x, [](double number) { return std::isfinite(number); });
+}
+
+bool needs_guards(Value x, Value y) { return needs_guard(x, y) || needs_guard(y, x); }
+
+// `y` may be a scalar beside a vector.
+std::array<Value, 2> factors(Builder& b, Value x, Value y) {
+  const Value wide_y = b.fit(y, x.type());
+  return {needs_guard(x, y) ? b.select(b.equal(wide_y, 0), 0, x) : x,
+          needs_guard(y, x) ? b.select(b.equal(x, 0), 0, wide_y) : wide_y};
+}
+
+Value times(Builder& b, Value x, Value y) {
+  const auto [p, q] = factors(b, x, y);
+  return b.mul(p, q);
+}
+
+Value matrix_times_vector(Builder& b, Value matrix, Value vector) {
+  Value sum;
+  for (Word index = 0; index < vector.type().components(); ++index) {
+    const Value column = b.extract(matrix, index);
+    const Value term = times(b, column, b.extract(vector, index));
+    sum = sum ? b.add(sum, term) : term;
+  }
+  return sum;
+}
+
+// A matrix or vector of `type` whose part n is make(part n of `source`).
+Value from_parts_of(Builder& b, Value source, Type type, Callback<Value(Value)> make) {
+  std::array<Value, kMaxComponents> parts;
+  const Word count = type.op() == spv::OpTypeMatrix ? type.length().value_or(0) : type.components();
+  for (Word index = 0; index < count; ++index) parts[index] = make(b.extract(source, index));
+  return b.construct(type, std::span(parts).first(count));
+}
+
+Value matrix_product(Builder& b, Instruction product) {
+  const Type type = product.type();
+  const Value x = product.arg(0);
+  const Value y = product.arg(1);
+  switch (product.op()) {
+    case spv::OpMatrixTimesVector: return matrix_times_vector(b, x, y);
+    case spv::OpMatrixTimesMatrix:
+      return from_parts_of(b, y, type, [&](Value part) { return matrix_times_vector(b, x, part); });
+    case spv::OpOuterProduct:
+      return from_parts_of(b, y, type, [&](Value part) { return times(b, x, part); });
+    case spv::OpVectorTimesMatrix:
+      return from_parts_of(b, y, type, [&](Value column) {
+        const auto [p, q] = factors(b, x, column);
+        return b.op(spv::OpDot, type.scalar(), {p, q});
+      });
+    default:
+      if (type.op() != spv::OpTypeMatrix || !needs_guards(x, y)) return {};
+      return from_parts_of(b, x, type, [&](Value column) { return times(b, column, y); });
+  }
+}
+
+Value plain_product(Builder& b, Instruction product) {
+  const Value x = product.arg(0);
+  const Value y = product.arg(1);
+  if (!x.type().is_float() || !needs_guards(x, y)) return {};
+  if (product.op() == spv::OpVectorTimesScalar) return times(b, x, y);
+  const auto [p, q] = factors(b, x, y);
+  return product.glsl() == GLSLstd450Fma ? b.again(product, {p, q, product.arg(2)})
+                                         : b.again(product, {p, q});
+}
+
+void run(Pass& pass) {
+  pass.replace([](Builder& b, Instruction product) {
+    const bool has_matrix =
+        product.op() >= spv::OpMatrixTimesScalar && product.op() <= spv::OpOuterProduct;
+    return has_matrix ? matrix_product(b, product) : plain_product(b, product);
+  });
+}
+
+}  // namespace
+
+extern constexpr Patch legacy_mul{
+    .name = "legacy-mul",
+    .group = Group::Floats,
+    .summary =
+        "Makes 0 times anything 0, as in Direct3D 9, also inside dot, fma and matrix products.",
+    .mends =
+        "Black or missing surfaces in shaders written for Direct3D 9, which switch a term off by "
+        "multiplying it by 0, even when it is infinite or NaN.",
+    .cost = "Four instructions a multiply. A matrix product is taken apart, a column at a time.",
+    .declines =
+        "It leaves squares, products with a finite constant other than 0, and cooperative "
+        "matrices. It does not reach inside other built-in functions, such as mix and cross.",
+    .symptoms = {Symptom::BlackPixels, Symptom::Flicker},
+    .triggers = {spv::OpFMul, spv::OpDot, GLSLstd450Fma, spv::OpVectorTimesScalar,
+                 spv::OpMatrixTimesScalar, spv::OpVectorTimesMatrix, spv::OpMatrixTimesVector,
+                 spv::OpMatrixTimesMatrix, spv::OpOuterProduct},
+    .run = run,
+};
+
+}  // namespace shadermend::patches

@@ -1,0 +1,53 @@
+// Rounding leaves 1 - x * x a little below 0, and a degenerate triangle has a normal of length 0.
+// Direct3D 9 forgave both; most Vulkan drivers answer NaN.
+#include "patches/pass.hpp"
+#include "spirv/known_values.hpp"
+
+namespace shadermend::patches {
+namespace {
+
+// The squared length also catches a vector so short that it underflows.
+Value safe_normalize(Builder& b, Instruction call) {
+  const Value x = call.arg(0);
+  const Value size = x.type().is_vector() ? b.op(spv::OpDot, x.type().scalar(), {x, x}) : x;
+  const Value is_zero = b.equal(size, 0);
+  return b.select(is_zero, 0, b.again(call));
+}
+
+void run(Pass& pass) {
+  pass.replace([](Builder& b, Instruction call) -> Value {
+    if (!call.type().is_float()) return {};
+    const Value x = call.arg(0);
+    if (call.glsl() == GLSLstd450Normalize) {
+      return is_never_zero(x) ? Value() : safe_normalize(b, call);
+    }
+    const bool needs_magnitude = !is_never_negative(x);
+    const bool can_divide_by_zero = call.glsl() == GLSLstd450InverseSqrt && !is_never_zero(x);
+    if (!needs_magnitude && !can_divide_by_zero) return {};
+    const Value root = b.again(call, {needs_magnitude ? b.abs(x) : x});
+    return can_divide_by_zero ? b.select(b.equal(x, 0), largest_float(x.type()), root) : root;
+  });
+}
+
+}  // namespace
+
+extern constexpr Patch safe_sqrt{
+    .name = "safe-sqrt",
+    .group = Group::Floats,
+    .neutral = true,
+    .summary = "Gives sqrt, inversesqrt and normalize an answer for negative numbers and zero.",
+    .mends =
+        "Black or white specks on edges and highlights, often spread by bloom, because the root of "
+        "a negative number and the direction of a zero vector are NaN. With it, sqrt and "
+        "inversesqrt take the magnitude, inversesqrt(0) is the largest float, and normalize(0) is "
+        "0.",
+    .cost = "One instruction for sqrt, and three for inversesqrt and normalize.",
+    .declines =
+        "It leaves an argument that is plainly safe, such as a constant, abs(x), dot(v, v) or "
+        "max(x, 0).",
+    .symptoms = {Symptom::BlackPixels, Symptom::Flicker},
+    .triggers = {GLSLstd450Sqrt, GLSLstd450InverseSqrt, GLSLstd450Normalize},
+    .run = run,
+};
+
+}  // namespace shadermend::patches

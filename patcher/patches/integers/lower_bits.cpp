@@ -1,0 +1,136 @@
+// Drivers build these instructions from shifts, and go wrong at a count of 0 or of the full width.
+// No shift here reaches the width, and none depends on the signedness of a type.
+#include "patches/pass.hpp"
+
+namespace shadermend::patches {
+namespace {
+
+// Runs of `run` ones and as many zeros, in turn: 0x5555..., 0x3333..., 0x0F0F...
+constexpr std::uint64_t stripes(Word run) {
+  return ~std::uint64_t{0} / ((std::uint64_t{1} << run) + 1);
+}
+
+Value exclusive_or(Builder& b, Value x, Value y) { return b.binary(spv::OpBitwiseXor, x, y); }
+
+// The low `count` bits of each component. A count is a scalar, of any width.
+Value low_bits(Builder& b, Type type, Value count) {
+  if (const auto known = count.constant()) {
+    return b.fit(*known < 64 ? (std::uint64_t{1} << *known) - 1 : ~std::uint64_t{0}, type);
+  }
+  const Value unused = b.both(b.sub(0, count), type.width() - 1);
+  const Value ones =
+      b.op(spv::OpShiftRightLogical, type.scalar(), {b.fit(-1, type.scalar()), unused});
+  return b.fit(b.select(b.equal(count, 0), 0, ones), type);
+}
+
+// An empty field may start at the full width.
+Value field_start(Builder& b, Type type, Value offset) {
+  if (const auto known = offset.constant()) return b.fit(*known % type.width(), type);
+  return b.fit(b.both(offset, type.width() - 1), type.with_scalar(offset.type()));
+}
+
+Value insert_field(Builder& b, Instruction insert) {
+  const Type type = insert.type();
+  const Value start = field_start(b, type, insert.arg(2));
+  const Value field =
+      b.op(spv::OpShiftLeftLogical, type, {low_bits(b, type, insert.arg(3)), start});
+  const Value moved = b.op(spv::OpShiftLeftLogical, type, {insert.arg(1), start});
+  return exclusive_or(b, insert.arg(0), b.both(exclusive_or(b, insert.arg(0), moved), field));
+}
+
+Value extract_field(Builder& b, Instruction extract) {
+  const Type type = extract.type();
+  const Value start = field_start(b, type, extract.arg(1));
+  const Value mask = low_bits(b, type, extract.arg(2));
+  const Value field = b.both(b.op(spv::OpShiftRightLogical, type, {extract.arg(0), start}), mask);
+  if (extract.op() == spv::OpBitFieldUExtract) return field;
+  const Value sign = b.add(b.shift_right(mask, 1), 1);
+  return b.sub(exclusive_or(b, field, sign), sign);
+}
+
+Value reverse(Builder& b, Value x) {
+  for (Word run = 1; run < x.type().width(); run *= 2) {
+    const Value lowered = b.both(b.shift_right(x, run), stripes(run));
+    x = b.either(lowered, b.shift_left(b.both(x, stripes(run)), run));
+  }
+  return x;
+}
+
+// Sums pairs of bits, then nibbles, then bytes; a multiply adds the bytes up.
+Value count_ones(Builder& b, Value x) {
+  x = b.sub(x, b.both(b.shift_right(x, 1), stripes(1)));
+  const Value upper_pairs = b.both(b.shift_right(x, 2), stripes(2));
+  x = b.add(b.both(x, stripes(2)), upper_pairs);
+  x = b.both(b.add(x, b.shift_right(x, 4)), stripes(4));
+  return b.shift_right(b.mul(x, 0x0101010101010101), x.type().width() - 8);
+}
+
+Value highest_one(Builder& b, Value x) {
+  for (Word run = 1; run < x.type().width(); run *= 2) x = b.either(x, b.shift_right(x, run));
+  return b.sub(count_ones(b, x), 1);
+}
+
+Value find_bit(Builder& b, GLSLstd450 which, Value x) {
+  if (which == GLSLstd450FindUMsb) return highest_one(b, x);
+  if (which == GLSLstd450FindSMsb) {
+    const Value sign = b.binary(spv::OpShiftRightArithmetic, x, x.type().width() - 1);
+    return highest_one(b, exclusive_or(b, x, sign));
+  }
+  const Value zeros_below = count_ones(b, b.sub(b.both(x, b.sub(0, x)), 1));
+  return b.select(b.equal(x, 0), -1, zeros_below);
+}
+
+Value with_carry(Builder& b, Instruction operation) {
+  const Value x = operation.arg(0);
+  const Value y = operation.arg(1);
+  const bool adds = operation.op() == spv::OpIAddCarry;
+  const Value result = adds ? b.add(x, y) : b.sub(x, y);
+  const Value wraps = b.compare(spv::OpULessThan, adds ? result : x, y);
+  return b.construct(operation.type(), {result, b.select(wraps, b.fit(1, x.type()), 0)});
+}
+
+// A count or a position may have another type than the value that it describes.
+Value as_type(Builder& b, Value x, Type type) {
+  return x.type().width() == type.width() ? b.bitcast(x, type) : b.op(spv::OpSConvert, type, {x});
+}
+
+void run(Pass& pass) {
+  pass.replace([](Builder& b, Instruction operation) -> Value {
+    const Value x = operation.arg(0);
+    if (!x.type().is_integer()) return {};
+    switch (operation.op()) {
+      case spv::OpBitFieldInsert: return insert_field(b, operation);
+      case spv::OpBitFieldSExtract:
+      case spv::OpBitFieldUExtract: return extract_field(b, operation);
+      case spv::OpBitReverse: return reverse(b, x);
+      case spv::OpBitCount: return as_type(b, count_ones(b, x), operation.type());
+      case spv::OpIAddCarry:
+      case spv::OpISubBorrow: return with_carry(b, operation);
+      default: return as_type(b, find_bit(b, operation.glsl(), x), operation.type());
+    }
+  });
+}
+
+}  // namespace
+
+extern constexpr Patch lower_bits{
+    .name = "lower-bits",
+    .group = Group::Integers,
+    .neutral = true,
+    .summary = "Builds the bitfield, bit-counting and carry instructions from plain operations.",
+    .mends =
+        "Wrong light lists, material flags or sample patterns, because the driver gets one of "
+        "these wrong, most often for a count of 0 or 32 or an argument of 0 or -1: bitfieldInsert, "
+        "bitfieldExtract, bitfieldReverse, bitCount, findMSB, findLSB, uaddCarry, usubBorrow.",
+    .cost =
+        "From 2 to 12 instructions for a bitfield or a carry, 12 for bitCount, and up to 25 for "
+        "findLSB, findMSB and bitfieldReverse at 32 bits.",
+    .symptoms = {Symptom::Garbage, Symptom::Crash},
+    .triggers = {spv::OpBitFieldInsert, spv::OpBitFieldSExtract, spv::OpBitFieldUExtract,
+                 spv::OpBitReverse, spv::OpBitCount, spv::OpIAddCarry, spv::OpISubBorrow,
+                 GLSLstd450FindILsb, GLSLstd450FindSMsb, GLSLstd450FindUMsb},
+    .hides = true,
+    .run = run,
+};
+
+}  // namespace shadermend::patches

@@ -1,0 +1,49 @@
+// Some compilers get the vector form of an operation wrong and the scalar form right. Each
+// component keeps the same instruction, and so the same answer for NaN.
+#include "patches/pass.hpp"
+
+namespace shadermend::patches {
+namespace {
+
+void run(Pass& pass) {
+  pass.replace([](Builder& b, Instruction operation) -> Value {
+    const Type type = operation.type();
+    if (!type.is_vector()) return {};
+    std::array<Value, 3> storage;
+    const auto scalars = std::span(storage).first(std::min(operation.arg_count(), storage.size()));
+    return b.each_component(type, [&](Word component) {
+      for (std::size_t index = 0; index < scalars.size(); ++index) {
+        const Value vector = operation.arg(index);
+        const Instruction source = vector.definition();
+        scalars[index] = source.op() == spv::OpConstantComposite ? source.arg(component)
+                                                                 : b.component(vector, component);
+      }
+      return b.again(operation, type.scalar(), scalars);
+    });
+  });
+}
+
+}  // namespace
+
+extern constexpr Patch scalarize{
+    .name = "scalarize",
+    .group = Group::Integers,
+    .neutral = true,
+    .summary = "Does vector min, max, clamp, bitwise operations and shifts a component at a time.",
+    .mends =
+        "One wrong colour channel or coordinate, or a crash in the driver's compiler, because it "
+        "mishandles the vector form of one of these operations.",
+    .cost =
+        "Up to four instructions a component. Most GPUs work a component at a time anyway, and run "
+        "no slower.",
+    .declines = "It leaves expressions of specialization constants.",
+    .symptoms = {Symptom::Garbage, Symptom::Crash},
+    .triggers = {GLSLstd450FMin, GLSLstd450FMax, GLSLstd450FClamp, GLSLstd450NMin, GLSLstd450NMax,
+                 GLSLstd450NClamp, GLSLstd450SMin, GLSLstd450SMax, GLSLstd450SClamp, GLSLstd450UMin,
+                 GLSLstd450UMax, GLSLstd450UClamp, spv::OpBitwiseAnd, spv::OpBitwiseOr,
+                 spv::OpBitwiseXor, spv::OpNot, spv::OpShiftLeftLogical, spv::OpShiftRightLogical,
+                 spv::OpShiftRightArithmetic},
+    .run = run,
+};
+
+}  // namespace shadermend::patches
