@@ -1,0 +1,47 @@
+// A loop whose end depends on garbage hangs the GPU. With a limit it draws a wrong pixel instead.
+#include "patches/pass.hpp"
+#include "spirv/loops.hpp"
+
+namespace shadermend::patches {
+namespace {
+
+void run(Pass& pass) {
+  Module& module = pass.module();
+  const ControlFlow flow(module);
+  std::vector<BlockIndex> loops;
+  for (BlockIndex index = 1; index < flow.end(); ++index) {
+    // A loop that another patch wrote, such as zero-shared's, must run to its end.
+    const bool is_original = flow[index].label.id() < module.id_space().bound;
+    if (flow[index].is_loop() && is_original) loops.push_back(index);
+  }
+  pass.count(limit_loops(flow, loops, pass.options().integer("max"),
+                         [&](Builder&) { return module.uint(1); }));
+}
+
+}  // namespace
+
+extern constexpr Patch loop_limit{
+    .name = "loop-limit",
+    .group = Group::Control,
+    .summary = "Ends every loop after a number of iterations, so that a hang becomes a glitch.",
+    .mends =
+        "A frozen picture or a lost device, because a loop's end depends on NaN, on uninitialized "
+        "data or on another invocation that never runs.",
+    .cost = "A counter, a comparison and a branch in each iteration.",
+    .declines =
+        "It declines if the code after a loop uses a value from inside it that no local variable "
+        "can hold, such as a variable pointer or a struct with a buffer's layout. It leaves loops "
+        "that cannot repeat, and those that other patches add.",
+    .symptoms = {Symptom::Hang},
+    .options = {{.name = "max",
+                 .type = OptionType::Integer,
+                 .summary = "The most iterations each time that a loop is entered; nested loops "
+                            "multiply.",
+                 .fallback = "100000",
+                 .min = 1,
+                 .max = 4294967295}},
+    .triggers = {spv::OpLoopMerge},
+    .run = run,
+};
+
+}  // namespace shadermend::patches

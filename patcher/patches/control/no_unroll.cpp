@@ -1,0 +1,36 @@
+// Unrolling is where some shader compilers run out of time or registers, or go wrong.
+#include "patches/pass.hpp"
+#include "spirv/loops.hpp"
+
+namespace shadermend::patches {
+namespace {
+
+// SPIR-V forbids these beside DontUnroll.
+constexpr Word kConflicts = Word{spv::LoopControlUnrollMask} | spv::LoopControlPeelCountMask |
+                            spv::LoopControlPartialCountMask;
+
+void run(Pass& pass) {
+  for (const Instruction merge : pass.module().find({spv::OpLoopMerge})) {
+    if ((merge.word(3) & spv::LoopControlDontUnrollMask) != 0) continue;
+    change_loop_control(merge, kConflicts, spv::LoopControlDontUnrollMask);
+    pass.count();
+  }
+}
+
+}  // namespace
+
+extern constexpr Patch no_unroll{
+    .name = "no-unroll",
+    .group = Group::Control,
+    .neutral = true,
+    .summary = "Marks every loop DontUnroll, and clears the hints that ask for unrolling.",
+    .mends =
+        "A crash, a long stall or wrong results from a pipeline whose loops the driver's compiler "
+        "unrolls badly.",
+    .cost = "No instructions, but short loops run slower if the driver takes the hint.",
+    .symptoms = {Symptom::Crash, Symptom::Hang},
+    .triggers = {spv::OpLoopMerge},
+    .run = run,
+};
+
+}  // namespace shadermend::patches

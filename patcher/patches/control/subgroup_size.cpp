@@ -1,0 +1,86 @@
+// Shaders are often written for one vendor's subgroups: 32 lanes, or 64.
+#include <bit>
+
+#include "patches/pass.hpp"
+#include "spirv/builtins.hpp"
+
+namespace shadermend::patches {
+namespace {
+
+void check(const Choice& options) {
+  if (!options.has("size") && !options.has("report")) throw BadChoice("needs size=N or report=N");
+  for (const char* name : {"size", "report"}) {
+    if (options.has(name) && !std::has_single_bit(options.integer(name))) {
+      throw BadChoice(std::string(name) + " must be a power of two from 1 to 128");
+    }
+  }
+}
+
+// A workgroup can rely on its lanes running together without ever naming a subgroup.
+bool can_depend_on_size(const Facts& facts) {
+  for (const spv::Capability capability :
+       {spv::CapabilityGroupNonUniform, spv::CapabilityGroupNonUniformVote,
+        spv::CapabilityGroupNonUniformArithmetic, spv::CapabilityGroupNonUniformBallot,
+        spv::CapabilityGroupNonUniformShuffle, spv::CapabilityGroupNonUniformShuffleRelative,
+        spv::CapabilityGroupNonUniformClustered, spv::CapabilityGroupNonUniformQuad,
+        spv::CapabilityGroupNonUniformPartitionedNV, spv::CapabilityGroupNonUniformRotateKHR,
+        spv::CapabilitySubgroupBallotKHR, spv::CapabilitySubgroupVoteKHR, spv::CapabilityGroups}) {
+    if (facts.has(capability)) return true;
+  }
+  return facts.stages.has_any(kWorkgroupStages);
+}
+
+void require_size(Pass& pass, Word size) {
+  const auto* sizes = pass.pipeline(PipelinePart::SubgroupSize).subgroup_sizes;
+  if (!sizes) {
+    Pass::decline(
+        "only the layer can require a size, as it creates a pipeline; report=N needs none");
+  }
+  const std::string_view refusal = sizes->refusal(size);
+  if (!refusal.empty()) Pass::decline(std::string(refusal));
+  pass.report.demands.subgroup_size = size;
+  pass.count();
+}
+
+void run(Pass& pass) {
+  Module& module = pass.module();
+  const Choice& options = pass.options();
+  if (!can_depend_on_size(module.facts())) return;
+  if (options.has("size")) require_size(pass, options.integer("size"));
+  if (!options.has("report")) return;
+  pass.count(replace_input(
+      module, Stages::all(), spv::BuiltInSubgroupSize,
+      [&](Builder&, const EntryPoint&) { return module.uint(options.integer("report")); }));
+}
+
+}  // namespace
+
+extern constexpr Patch subgroup_size{
+    .name = "subgroup-size",
+    .group = Group::Control,
+    .summary = "Requires a subgroup size of the driver, or changes the size that a shader reads.",
+    .mends =
+        "Blocky lighting, noise or a hang, because a shader assumes the subgroup size of the "
+        "hardware that it was written on.",
+    .cost = "No instructions; the size may not be the driver's fastest.",
+    .declines =
+        "size needs the layer and subgroupSizeControl. It declines where the device cannot give "
+        "that size to the stage or the workgroup, and where the application asks for a size "
+        "itself. It leaves shaders that have neither workgroups nor subgroup operations.",
+    .symptoms = {Symptom::Garbage, Symptom::Hang},
+    .options = {{.name = "size",
+                 .type = OptionType::Integer,
+                 .summary = "The size to require as the pipeline is created; a power of two.",
+                 .min = 1,
+                 .max = 128},
+                {.name = "report",
+                 .type = OptionType::Integer,
+                 .summary = "What the shader reads as SubgroupSize, whatever the real size is.",
+                 .min = 1,
+                 .max = 128}},
+    .wants = {Feature::SubgroupSizeControl},
+    .check = check,
+    .run = run,
+};
+
+}  // namespace shadermend::patches

@@ -1,0 +1,68 @@
+// GLSL's barrier() and HLSL's GroupMemoryBarrier order only shared memory, yet shaders pass data
+// through buffers and images across them. No barrier is added: one in divergent flow would hang.
+#include "patches/pass.hpp"
+
+namespace shadermend::patches {
+namespace {
+
+constexpr Word kOrders = Word{spv::MemorySemanticsAcquireMask} | spv::MemorySemanticsReleaseMask |
+                         spv::MemorySemanticsSequentiallyConsistentMask;
+constexpr Word kStrong =
+    Word{spv::MemorySemanticsAcquireReleaseMask} | spv::MemorySemanticsUniformMemoryMask |
+    spv::MemorySemanticsWorkgroupMemoryMask | spv::MemorySemanticsImageMemoryMask;
+constexpr Word kFlushes =
+    Word{spv::MemorySemanticsMakeAvailableMask} | spv::MemorySemanticsMakeVisibleMask;
+
+void run(Pass& pass) {
+  Module& module = pass.module();
+  const bool vulkan_model = module.has_capability(spv::CapabilityVulkanMemoryModel);
+  // Only that model has Workgroup memory scope in tessellation control, and it has no Device scope
+  // without a further feature.
+  const bool has_workgroup_scope = vulkan_model || !module.facts().stages.has(Stage::TessControl);
+  const spv::Scope widest = vulkan_model ? spv::ScopeQueueFamily : spv::ScopeDevice;
+
+  pass.edit([&](Builder&, Instruction barrier) {
+    const std::size_t scope_at = barrier.op() == spv::OpControlBarrier ? 1 : 0;
+    const auto scope = barrier.arg(scope_at).constant();
+    const auto semantics = barrier.arg(scope_at + 1).constant();
+    if (!scope || !semantics) return false;
+
+    // The memory scope must reach all the invocations that wait.
+    const bool for_workgroup =
+        scope_at == 1 && barrier.arg(0).constant() == Word{spv::ScopeWorkgroup};
+    const bool is_narrow =
+        *scope == spv::ScopeInvocation || (for_workgroup && *scope == spv::ScopeSubgroup);
+    const Word strong =
+        (static_cast<Word>(*semantics) & ~kOrders) | kStrong | (vulkan_model ? kFlushes : 0);
+    if (!is_narrow && strong == *semantics) return false;
+
+    // The old constants may have other uses.
+    if (is_narrow) {
+      const spv::Scope wide = for_workgroup && has_workgroup_scope ? spv::ScopeWorkgroup : widest;
+      barrier.set_arg(scope_at, module.uint(wide));
+    }
+    barrier.set_arg(scope_at + 1, module.uint(strong));
+    return true;
+  });
+}
+
+}  // namespace
+
+extern constexpr Patch strong_barriers{
+    .name = "strong-barriers",
+    .group = Group::Memory,
+    .neutral = true,
+    .summary = "Makes every existing barrier order buffer, image and shared memory.",
+    .mends =
+        "Flickering tiles or stale values, because invocations exchange data through one kind of "
+        "memory across a barrier that orders only another. Try it together with coherent.",
+    .cost = "Each barrier waits for more of the outstanding memory accesses.",
+    .declines =
+        "It never adds a barrier, and leaves one whose scope or semantics is a specialization "
+        "constant.",
+    .symptoms = {Symptom::Flicker, Symptom::Garbage},
+    .triggers = {spv::OpControlBarrier, spv::OpMemoryBarrier},
+    .run = run,
+};
+
+}  // namespace shadermend::patches

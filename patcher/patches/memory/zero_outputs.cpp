@@ -1,0 +1,114 @@
+// An output that a shader does not write is undefined. Direct3D's drivers tend to give zero.
+#include "patches/pass.hpp"
+#include "spirv/output_parts.hpp"
+
+namespace shadermend::patches {
+namespace {
+
+// The outputs of tessellation-control and mesh shaders are shared: a store would race.
+constexpr Stages kStages{Stage::Vertex, Stage::TessEvaluation, Stage::Geometry, Stage::Fragment};
+
+// Zero would drop the fragment or the point for the others. A builtin that is never written is
+// left too: compilers declare some without the capability to use them.
+bool wants_zero(Word builtin, const BuiltinPlace& place, const std::vector<VariableUse>& uses) {
+  switch (builtin) {
+    case spv::BuiltInPosition: return true;
+    case spv::BuiltInClipDistance:
+    case spv::BuiltInCullDistance:
+    case spv::BuiltInLayer:
+    case spv::BuiltInViewportIndex:
+    case spv::BuiltInPrimitiveId:
+    case spv::BuiltInPrimitiveShadingRateKHR: return may_write(uses, place);
+    default: return false;
+  }
+}
+
+struct Targets {
+  void add(Value output, const std::vector<VariableUse>& uses) {
+    Module& module = output.module();
+    const Type type = output.type().pointee();
+    const auto builtin_of = [&](Id target, Word member) {
+      return module.decoration_value(target, spv::DecorationBuiltIn, member);
+    };
+    if (const auto builtin = builtin_of(output.id(), Module::kNoMember)) {
+      if (wants_zero(*builtin, {output}, uses)) places.push_back({output});
+    } else if (builtin_of(type.id(), 0)) {
+      for (Word member = 0; member < std::min<std::size_t>(*type.length(), kMaxOutputParts);
+           ++member) {
+        const Word kind = builtin_of(type.id(), member).value_or(spv::BuiltInMax);
+        if (wants_zero(kind, {output, member}, uses)) places.push_back({output, member});
+      }
+    } else if (module.has_capability(spv::CapabilityStorageInputOutput16)) {
+      // There may be no 16-bit constants.
+      for (OutputPart& part : parts_of(output)) parts.push_back(std::move(part));
+    } else {
+      places.push_back({output});
+    }
+  }
+
+  void zero(Builder b) const {
+    for (const BuiltinPlace& place : places) {
+      const Value pointer = place.pointer(b);
+      b.store(pointer, b.module().null(pointer.type().pointee()));
+    }
+    for (const OutputPart& part : parts) part.store(b, b.module().null(part.wide_type()));
+  }
+
+  // An emit leaves outputs undefined. To zero them again would break the many shaders that set
+  // one once for a whole strip.
+  void keep_across(Instruction emit) const {
+    Builder before = Builder::before(emit);
+    Builder after = Builder::after(emit);
+    for (const BuiltinPlace& place : places) {
+      const Value pointer = place.pointer(before);
+      after.store(pointer, before.load(pointer));
+    }
+    for (const OutputPart& part : parts) part.store(after, part.load(before));
+  }
+
+  std::vector<BuiltinPlace> places;
+  std::vector<OutputPart> parts;
+};
+
+void run(Pass& pass) {
+  const VariableUses uses(pass.module(), {spv::StorageClassOutput});
+  for (const EntryPoint& entry : entry_points(pass.module(), kStages)) {
+    const std::vector<VariableUse> own = uses.by(entry);
+    Targets targets;
+    for (const Value output : outputs_of(entry)) {
+      if (!has_initializer(output)) targets.add(output, own);
+    }
+    targets.zero(Builder::at_start(entry.function()));
+    for (const VariableUse& use : own) {
+      if (use.kind == VariableUse::Kind::Emit && !uses.is_shared(use)) {
+        targets.keep_across(use.instruction);
+      }
+    }
+    pass.count(static_cast<std::uint32_t>(targets.places.size() + targets.parts.size()));
+  }
+}
+
+}  // namespace
+
+extern constexpr Patch zero_outputs{
+    .name = "zero-outputs",
+    .group = Group::Memory,
+    .neutral = true,
+    .summary =
+        "Starts every output at zero. In a geometry shader, outputs also keep their values after "
+        "an emit.",
+    .mends =
+        "Flickering colours or stray triangles, because a shader leaves an output, or part of "
+        "one, unwritten on some path.",
+    .cost = "One store for each output, which drivers drop where the shader always writes it.",
+    .declines =
+        "It leaves depth, stencil, the sample mask, the point size, other builtins that the "
+        "shader never writes except its position, and the shared outputs of tessellation-control "
+        "and mesh shaders.",
+    .symptoms = {Symptom::Garbage, Symptom::Flicker},
+    .stages = kStages,
+    .triggers = {spv::StorageClassOutput},
+    .run = run,
+};
+
+}  // namespace shadermend::patches
