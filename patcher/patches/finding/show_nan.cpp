@@ -1,0 +1,62 @@
+// A NaN reaches the screen as black or white, and often only passes later. This shows where it
+// starts.
+#include "patches/pass.hpp"
+#include "spirv/output_parts.hpp"
+
+namespace shadermend::patches {
+namespace {
+
+constexpr std::array<double, 4> kMagenta{1, 0, 1, 1};
+constexpr std::array<double, 4> kCyan{0, 1, 1, 1};
+
+Value or_any(Builder& b, Value so_far, Value tests) {
+  if (tests.type().is_vector()) tests = b.op(spv::OpAny, b.module().bool_type(), {tests});
+  return so_far ? b.either(so_far, tests) : tests;
+}
+
+// Every target is marked: a NaN in a G-buffer's normals then shows in its colours.
+void mark(Builder b, const std::vector<OutputPart>& parts) {
+  std::vector<Value> colors;
+  Value has_nan;
+  Value has_inf;
+  for (const OutputPart& part : parts) {
+    colors.push_back(part.load(b));
+    has_nan = or_any(b, has_nan, b.is_nan(colors.back()));
+    has_inf = or_any(b, has_inf, b.is_inf(colors.back()));
+  }
+  for (std::size_t at = 0; at < parts.size(); ++at) {
+    const Value unless_nan = b.select(has_inf, color_for(parts[at], kCyan), colors[at]);
+    parts[at].store(b, b.select(has_nan, color_for(parts[at], kMagenta), unless_nan));
+  }
+}
+
+void run(Pass& pass) {
+  const VariableUses uses(pass.module(), {spv::StorageClassOutput});
+  for (const EntryPoint& entry : entry_points(pass.module(), {Stage::Fragment})) {
+    const std::vector<OutputPart> parts = written_colors(entry, uses);
+    if (parts.empty()) continue;
+    for (const Instruction point : entry.returns()) {
+      mark(Builder::before(point), parts);
+      pass.count();
+    }
+  }
+}
+
+}  // namespace
+
+extern constexpr Patch show_nan{
+    .name = "show-nan",
+    .group = Group::Finding,
+    .summary =
+        "Turns a pixel with a NaN in any colour output magenta, and one with an infinity cyan, in "
+        "all of its targets.",
+    .mends = "Nothing: it shows whether black or white specks are NaN, and which draw makes them.",
+    .cost = "About a dozen instructions for each colour output, at the end of a fragment shader.",
+    .declines = "It leaves integer outputs, depth, and outputs that the shader never writes.",
+    .symptoms = {Symptom::BlackPixels},
+    .stages = {Stage::Fragment},
+    .triggers = {spv::StorageClassOutput},
+    .run = run,
+};
+
+}  // namespace shadermend::patches

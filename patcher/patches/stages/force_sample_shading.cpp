@@ -1,0 +1,94 @@
+// Multisampling smooths only the edges of triangles, unless the shader runs for each sample.
+#include "patches/pass.hpp"
+#include "spirv/variable_uses.hpp"
+
+namespace shadermend::patches {
+namespace {
+
+bool is_interpolated(Module& module, Id target, Word member) {
+  for (const spv::Decoration kind :
+       {spv::DecorationBuiltIn, spv::DecorationFlat, spv::DecorationPerVertexKHR,
+        spv::DecorationExplicitInterpAMD, spv::DecorationPerPrimitiveEXT}) {
+    if (module.decoration(target, kind, member)) return false;
+  }
+  return true;
+}
+
+// Returns whether it is interpolated at the sample now.
+bool move_to_sample(Pass& pass, Id target, Word member) {
+  Module& module = pass.module();
+  if (!is_interpolated(module, target, member)) return false;
+  module.undecorate(target, spv::DecorationCentroid, member);
+  if (module.decorate(target, spv::DecorationSample, {}, member)) pass.count();
+  return true;
+}
+
+bool move_to_sample(Pass& pass, Value input) {
+  Module& module = pass.module();
+  const Type block = block_type(input);
+  if (!module.decoration(block.id(), spv::DecorationBlock)) {
+    return move_to_sample(pass, input.id(), Module::kNoMember);
+  }
+  if (!is_interpolated(module, input.id(), Module::kNoMember)) return false;
+  constexpr Word kMostMembers = 128;
+  const Word members = block.length().value_or(0);
+  if (members > kMostMembers) Pass::decline("an input block has more than 128 members");
+  module.undecorate(input.id(), spv::DecorationCentroid);
+  bool any = false;
+  for (Word member = 0; member < members; ++member) any |= move_to_sample(pass, block.id(), member);
+  return any;
+}
+
+// Vulkan forbids Sample on a vertex shader's inputs.
+IdMap vertex_inputs(Module& module) {
+  IdMap listed(module.id_space());
+  for (const EntryPoint& entry : entry_points(module, {Stage::Vertex})) {
+    for (const Id id : entry.interface()) listed[id] = 1;
+  }
+  return listed;
+}
+
+void run(Pass& pass) {
+  Module& module = pass.module();
+  const IdMap of_vertex = vertex_inputs(module);
+  for (const EntryPoint& entry : entry_points(module, {Stage::Fragment})) {
+    bool per_sample = false;
+    for (const Id id : entry.interface()) {
+      const Instruction input = module.definition(id);
+      if (input.op() != spv::OpVariable || input.word(3) != spv::StorageClassInput) continue;
+      if (!move_to_sample(pass, input.value())) continue;
+      if (of_vertex.get(id) != 0) Pass::decline("a vertex shader shares one of the inputs");
+      per_sample = true;
+    }
+    // Where FragCoord is all that varies, a use of SampleId has the same effect.
+    if (!per_sample && find_builtin(entry, spv::StorageClassInput, spv::BuiltInFragCoord) &&
+        !find_builtin(entry, spv::StorageClassInput, spv::BuiltInSampleId)) {
+      Builder b = Builder::at_start(entry.function());
+      read_builtin(b, entry, spv::BuiltInSampleId, module.int_type());
+      pass.count();
+    }
+  }
+  if (pass.report.sites == 0) return;
+  pass.require(Feature::SampleRateShading);
+  module.add_capability(spv::CapabilitySampleRateShading);
+}
+
+}  // namespace
+
+extern constexpr Patch force_sample_shading{
+    .name = "force-sample-shading",
+    .group = Group::Pipeline,
+    .summary = "Runs fragment shaders for each sample, with their inputs interpolated there.",
+    .mends =
+        "Shimmering foliage, fences and highlights under multisampling, which smooths only the "
+        "edges of triangles.",
+    .cost = "The whole shader runs once a sample instead of once a pixel.",
+    .declines = "It needs sampleRateShading. Flat, per-vertex and per-primitive inputs stay.",
+    .symptoms = {Symptom::Flicker},
+    .stages = {Stage::Fragment},
+    .triggers = {spv::StorageClassInput},
+    .wants = {Feature::SampleRateShading},
+    .run = run,
+};
+
+}  // namespace shadermend::patches

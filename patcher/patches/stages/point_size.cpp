@@ -1,0 +1,110 @@
+// Points are one pixel wide in Direct3D. In Vulkan their size is undefined unless it is written.
+#include <algorithm>
+
+#include "patches/pass.hpp"
+#include "spirv/variable_uses.hpp"
+
+namespace shadermend::patches {
+namespace {
+
+using Kind = VariableUse::Kind;
+constexpr auto kOutput = spv::StorageClassOutput;
+
+// Where only some paths write it, a store at the start can serve the others.
+bool has_own_size(const EntryPoint& entry, const std::vector<VariableUse>& uses) {
+  const auto size = find_builtin(entry, kOutput, spv::BuiltInPointSize);
+  if (!size) return false;
+  if (size->member == Module::kNoMember && has_initializer(size->variable)) return true;
+  const bool one_vertex = entry.stage() == Stage::Vertex || entry.stage() == Stage::TessEvaluation;
+  return std::ranges::any_of(uses, [&](const VariableUse& use) {
+    const bool always = use.in_first_block && use.function == entry.function_id();
+    return use.may_write() && use.touches(*size) && (always || !one_vertex);
+  });
+}
+
+// A geometry shader's emits, or a mesh shader's stores of a position.
+std::vector<VariableUse> vertex_sites(std::vector<VariableUse> uses,
+                                      const std::optional<BuiltinPlace>& mesh_position) {
+  std::erase_if(uses, [&](const VariableUse& use) {
+    return mesh_position ? !use.may_write() || !use.touches(*mesh_position)
+                         : use.kind != Kind::Emit;
+  });
+  return uses;
+}
+
+std::uint32_t write_size(const EntryPoint& entry, const VariableUses& uses) {
+  Module& module = entry.module();
+  const Value one = module.real(module.float_type(), 1);
+  const bool is_mesh = entry.stage() == Stage::Mesh;
+  if (!is_mesh && entry.stage() != Stage::Geometry) {
+    const BuiltinPlace size = declare_builtin(entry, kOutput, spv::BuiltInPointSize, one.type());
+    Builder b = Builder::at_start(entry.function());
+    b.store(size.pointer(b), one);
+    return 1;
+  }
+  const auto position = is_mesh ? find_builtin(entry, kOutput, spv::BuiltInPosition) : std::nullopt;
+  const std::vector<VariableUse> sites = vertex_sites(uses.by(entry), position);
+  if (sites.empty()) return 0;
+  Type type = one.type();
+  if (position) {
+    const Id vertices = position->variable.type().pointee().definition().word(3);
+    type = module.type(spv::OpTypeArray, {type.id(), vertices});
+  }
+  const BuiltinPlace size = declare_builtin(entry, kOutput, spv::BuiltInPointSize, type);
+  for (const VariableUse& site : sites) {
+    if (uses.is_shared(site))
+      Pass::decline("several entry points share the code that makes vertices");
+    if (is_mesh && site.depth == 0)
+      Pass::decline("the mesh shader stores all its vertices at once");
+    Builder b = Builder::before(site.instruction);
+    const Value vertex = is_mesh ? b.access(size.variable, site.index(0)) : size.variable;
+    b.store(BuiltinPlace{vertex, size.member}.pointer(b), one);
+  }
+  return static_cast<std::uint32_t>(sites.size());
+}
+
+void run(Pass& pass) {
+  constexpr Feature kFeature = Feature::TessellationAndGeometryPointSize;
+  Module& module = pass.module();
+  const VariableUses uses(module, {kOutput});
+  bool lacks_feature = false;
+  for (const EntryPoint& entry : entry_points(module, kPositionStages)) {
+    if (has_own_size(entry, uses.by(entry))) continue;
+    const bool is_geometry = entry.stage() == Stage::Geometry;
+    if (is_geometry || entry.stage() == Stage::TessEvaluation) {
+      lacks_feature = !pass.has(kFeature);
+      if (lacks_feature) continue;
+      module.add_capability(is_geometry ? spv::CapabilityGeometryPointSize
+                                        : spv::CapabilityTessellationPointSize);
+    }
+    pass.count(write_size(entry, uses));
+  }
+  if (!lacks_feature) return;
+  if (pass.report.sites == 0) pass.require(kFeature);
+  pass.remark("tessellation and geometry shaders need " + std::string(name_of(kFeature)));
+  pass.report.unfinished = true;
+}
+
+}  // namespace
+
+extern constexpr Patch point_size{
+    .name = "point-size",
+    .group = Group::Pipeline,
+    .neutral = true,
+    .summary = "Makes the point size 1 unless the shader writes it.",
+    .mends =
+        "Stars, particles or debug points are missing or huge, because the shader never sets "
+        "their size.",
+    .cost = "One store a vertex.",
+    .declines =
+        "Tessellation and geometry shaders need shaderTessellationAndGeometryPointSize; without "
+        "it their points are one pixel wide anyway. It leaves a geometry or mesh shader that "
+        "writes the size anywhere.",
+    .symptoms = {Symptom::Garbage, Symptom::Flicker},
+    .stages = kPositionStages,
+    .triggers = {spv::BuiltInPosition},
+    .wants = {Feature::TessellationAndGeometryPointSize},
+    .run = run,
+};
+
+}  // namespace shadermend::patches
