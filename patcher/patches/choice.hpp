@@ -39,6 +39,14 @@ class Choice {
   Words module(std::string_view option) const { return *value(option).module; }
   void set(const Option& option, OptionValue value);
 
+  // For what Patch::check works out once, and every run then reads, from any thread.
+  void keep(std::shared_ptr<const void> result) const { kept_ = std::move(result); }
+  template <class T>
+  const T& kept() const {
+    if (!kept_) throw Declined("its options were never checked");
+    return *static_cast<const T*>(kept_.get());
+  }
+
   // As a user would write it, without defaults: "tess-limit:max=8".
   std::string spelling() const;
   // Equal for choices that do the same: the spelling, with a file's hash in place of its path.
@@ -51,6 +59,7 @@ class Choice {
   const Patch* patch_;
   std::vector<OptionValue> values_;
   std::string identity_;
+  mutable std::shared_ptr<const void> kept_;
 };
 
 // Choices in running order. A patch is there once, or once for each subject that it names.

@@ -30,6 +30,9 @@ std::string errors_in(const std::string& log, const std::string& file_name) {
   std::string errors;
   std::istringstream lines(log);
   for (std::string line; std::getline(lines, line);) {
+    // The functions that recurse are named on the line after the error.
+    if (errors.ends_with("Recursion detected:"))
+      errors += " " + line.erase(0, line.find_first_not_of(' '));
     if (!line.starts_with(kMark) || line.find("compilation terminated") != std::string::npos ||
         line.find("No code generated") != std::string::npos) {
       continue;
@@ -93,6 +96,18 @@ std::vector<Word> compile_glsl(std::string_view source, Stage stage, const GlslO
   std::vector<Word> words;
   glslang::GlslangToSpv(*program.getIntermediate(language), words);
   return options.optimize ? optimized(words, options) : words;
+}
+
+std::vector<Word> compile_glsl_library(std::string_view source, const std::string& file_name,
+                                       Word version) {
+  const GlslOptions options{.file_name = file_name, .version = version, .keep_uncalled = true};
+  // The source is first compiled as it is, so that an error at its end names one of its own lines.
+  try {
+    return compile_glsl(source, Stage::Fragment, options);
+  } catch (const SourceError& error) {
+    if (std::string_view(error.what()).find("Missing entry point") == std::string_view::npos) throw;
+  }
+  return compile_glsl(std::string(source) + "\n\nvoid main() {}\n", Stage::Fragment, options);
 }
 
 }  // namespace shadermend

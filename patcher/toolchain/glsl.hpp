@@ -23,4 +23,8 @@ struct GlslOptions {
 std::vector<Word> compile_glsl(std::string_view source, Stage stage,
                                const GlslOptions& options = {});
 
+// Every function of a source that needs no main(). They may take derivatives. Throws SourceError.
+std::vector<Word> compile_glsl_library(std::string_view source, const std::string& file_name,
+                                       Word version);
+
 }  // namespace shadermend

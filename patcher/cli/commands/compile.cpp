@@ -1,0 +1,129 @@
+#include <algorithm>
+
+#include "cli/command.hpp"
+#include "cli/output.hpp"
+#include "patches/choice.hpp"
+#include "patches/emulations/function_library.hpp"
+#include "patches/spelling.hpp"
+#include "toolchain/glsl.hpp"
+
+namespace shadermend {
+namespace {
+
+// The reference compiler's, indexed by Stage.
+constexpr std::array<std::string_view, 14> kExtensions{
+    ".vert", ".tesc", ".tese", ".geom",  ".task",  ".mesh",  ".frag",
+    ".comp", ".rgen", ".rint", ".rahit", ".rchit", ".rmiss", ".rcall"};
+constexpr std::array<std::string_view, 7> kVersions{"1.0", "1.1", "1.2", "1.3",
+                                                    "1.4", "1.5", "1.6"};
+
+// Of "water.frag" or "water.frag.glsl".
+std::optional<Stage> stage_by_name(const Path& path) {
+  const Path name = has_extension(path, ".glsl") ? path.stem() : path;
+  for (std::size_t stage = 0; stage < kExtensions.size(); ++stage) {
+    if (has_extension(name, kExtensions[stage])) return static_cast<Stage>(stage);
+  }
+  return std::nullopt;
+}
+
+class Compile final : public Command {
+ public:
+  Syntax syntax() override {
+    return {
+        .summary = "Compile GLSL, assembly or a function library to SPIR-V",
+        .details =
+            "IN's name says what it is. A stage ends in .vert, .tesc, .tese, .geom, .frag, .comp, "
+            ".task, .mesh, .rgen, .rint, .rahit, .rchit, .rmiss or .rcall, with or without .glsl "
+            "after it. Assembly ends in .spvasm or .asm. Any other .glsl file is a library for "
+            "the `emulate` patch, and needs no main().",
+        .examples = {"shadermend compile water.frag -o replace/1c14a8731e0f4f3d.spv",
+                     "shadermend compile edited.spvasm -o edited.spv",
+                     "shadermend compile math.glsl -o math.spv",
+                     "shadermend run -p emulate:library=math.spv -- ./game"},
+        .arguments = {
+            {"IN", &in_, "", "The source file", true},
+            {"-o,--output", &out_, "OUT", "The file to write; - for standard output", true},
+            {"--stage", &stage_, "STAGE", "IN is GLSL for this stage, whatever its name"},
+            {"--spirv", &version_, "VERSION",
+             "1.0 to 1.6, for GLSL (1.0; 1.3 for a library; 1.4 for mesh and ray stages)"},
+            {"--no-validate", &unchecked_, "", "Write the module even if it is not valid"}}};
+  }
+
+  int run() override {
+    const std::vector<Word> words = compile();
+    if (const auto error = unchecked_ ? std::nullopt : validation_error(words)) {
+      throw FileError(in_, "the result is not valid SPIR-V: " + *error);
+    }
+    write_output(out_, bytes_of(words));
+    return kExitSuccess;
+  }
+
+ private:
+  std::vector<Word> compile() const {
+    if (const std::optional<Stage> stage = chosen_stage()) {
+      const bool is_recent = stage == Stage::Task || stage == Stage::Mesh || stage > Stage::Compute;
+      const GlslOptions options{in_, version(is_recent ? kVersion1_4 : kVersion1_0)};
+      return compile_glsl(source(), *stage, options);
+    }
+    if (has_extension(in_, ".glsl")) return compile_library();
+    if (!has_extension(in_, ".spvasm") && !has_extension(in_, ".asm")) {
+      throw UsageError(in_ + ": its name does not say what it is; rename it, or give --stage");
+    }
+    if (!version_.empty()) {
+      throw UsageError("--spirv is for GLSL; assembly starts with a line such as '; Version: 1.3'");
+    }
+    return assemble(source(), in_);
+  }
+
+  std::vector<Word> compile_library() const {
+    const Word target = version(kVersion1_3);
+    std::vector<Word> words = compile_glsl_library(source(), in_, target);
+    try {
+      const FunctionLibrary checked(words);
+    } catch (const BadChoice& error) {
+      const bool may_be_stage = source().find("emulate_") == std::string::npos;
+      throw FileError(
+          in_, error.what() + std::string(may_be_stage ? "; for a shader, give --stage" : ""));
+    }
+    return words;
+  }
+
+  std::string source() const {
+    std::string text = read_file(in_, kMaxModuleBytes);
+    if (text.find('\0') != std::string::npos) {
+      throw FileError(in_, "it is not UTF-8 text; it may be UTF-16, or compiled already");
+    }
+    return text;
+  }
+
+  std::optional<Stage> chosen_stage() const {
+    if (stage_.empty()) return stage_by_name(in_);
+    const std::span names = std::span(kStageNames).first(kExtensions.size());
+    for (std::size_t stage = 0; stage < names.size(); ++stage) {
+      if (same_ignoring_case(stage_, names[stage]) ||
+          same_ignoring_case(stage_, kExtensions[stage].substr(1))) {
+        return static_cast<Stage>(stage);
+      }
+    }
+    throw UsageError(unknown_word("stage", stage_, names));
+  }
+
+  Word version(Word fallback) const {
+    if (version_.empty()) return fallback;
+    const auto* found = std::ranges::find(kVersions, version_);
+    if (found == kVersions.end()) throw UsageError("--spirv takes 1.0 to 1.6, not " + version_);
+    return kVersion1_0 | static_cast<Word>(found - kVersions.begin()) << 8;
+  }
+
+  std::string in_;
+  std::string out_;
+  std::string stage_;
+  std::string version_;
+  bool unchecked_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> compile_command() { return std::make_unique<Compile>(); }
+
+}  // namespace shadermend

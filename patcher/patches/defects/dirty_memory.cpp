@@ -1,0 +1,95 @@
+// A driver whose registers and shared memory are never zero by luck. The pattern is stored before
+// any other code runs, so an initializer or zero-shared's stores have the last word.
+#include "patches/pass.hpp"
+#include "spirv/filler.hpp"
+
+namespace shadermend::patches {
+namespace {
+
+constexpr std::uint64_t kPattern = 0xCDCDCDCDCDCDCDCD;
+
+bool is_scalar_or_vector(Type type) {
+  return type.is_float() || type.is_integer() || type.is_bool();
+}
+
+void dirty_undefined_values(Pass& pass, const PlainTypes& types) {
+  Module& module = pass.module();
+  for (const Instruction undefined : gather_undefined_values(module)) {
+    const Type type = undefined.type();
+    if (!types.is_plain(type) || !is_scalar_or_vector(type)) continue;
+    module.hoist(module.bits(type.scalar(), kPattern).id());
+    const Instruction constant = module.bits(type, kPattern).definition();
+    std::vector<Word> words(constant.words().begin() + 1, constant.words().end());
+    words[1] = undefined.id();
+    undefined.rewrite(constant.op(), words);
+    pass.count();
+  }
+}
+
+void run(Pass& pass) {
+  Module& module = pass.module();
+  const Usage usage(module);
+  Filler filler(module, kPattern);
+  dirty_undefined_values(pass, filler.types());
+
+  IdMap fillers(module.id_space());  // A function for each pointer type.
+  const auto dirty = [&](Builder& b, Instruction variable) {
+    const Type pointer = variable.type();
+    if (variable.size() > 4 || !filler.types().is_plain(pointer.pointee())) return;
+    pass.count();
+    if (is_scalar_or_vector(pointer.pointee())) {
+      return b.store(variable.value(), module.bits(pointer.pointee(), kPattern));
+    }
+    if (fillers.get(pointer.id()) == 0) {
+      fillers[pointer.id()] = Builder::function(
+          module.void_type(), {pointer}, [&](Builder& body, std::span<const Value> parameters) {
+            filler.fill(body, parameters[0], module.uint(0), module.uint(1));
+            return Value();
+          });
+    }
+    b.call(fillers.get(pointer.id()), {variable.value()});
+  };
+
+  std::optional<Builder> start;
+  for (const Instruction found : module.find({spv::OpFunction, spv::OpVariable})) {
+    if (found.op() == spv::OpFunction) {
+      start.reset();
+      continue;
+    }
+    if (!start) start = Builder::after(found);
+    dirty(*start, found);
+  }
+
+  for (const EntryPoint& entry : entry_points(module)) {
+    const std::vector<Id> variables = usage.variables(entry.function_id());
+    Builder b = Builder::at_start(entry.function());
+    for (const Id id : variables) {
+      const Instruction variable = module.definition(id);
+      if (variable.op() == spv::OpVariable && variable.word(3) == spv::StorageClassPrivate) {
+        dirty(b, variable);
+      }
+    }
+    if (kWorkgroupStages.has(entry.stage())) pass.count(filler.fill_shared(entry, variables));
+  }
+}
+
+}  // namespace
+
+extern constexpr Patch dirty_memory{
+    .name = "dirty-memory",
+    .group = Group::Defects,
+    .summary = "Fills uninitialized local, private and shared variables with the byte 0xCD.",
+    .mends =
+        "It shows whether a shader depends on memory that happens to be zero. zero-locals and "
+        "zero-shared mend it.",
+    .cost = "A store for each element, and a barrier in a shader that has shared memory.",
+    .declines =
+        "It leaves variables that have an initializer, opaque types and pointers. Of OpUndef it "
+        "fills only scalars and vectors.",
+    .symptoms = {Symptom::Garbage},
+    .triggers = {spv::StorageClassFunction, spv::StorageClassPrivate, spv::StorageClassWorkgroup,
+                 spv::OpUndef},
+    .run = run,
+};
+
+}  // namespace shadermend::patches

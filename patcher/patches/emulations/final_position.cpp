@@ -1,0 +1,22 @@
+#include "patches/emulations/final_position.hpp"
+
+#include "spirv/builtins.hpp"
+
+namespace shadermend::patches {
+
+void change_final_position(Pass& pass, const PositionChange& change) {
+  Module& module = pass.module();
+  std::optional<Stage> last = pass.pipeline(PipelinePart::LastStage).last_stage;
+  if (!last) last = last_position_stage(module.facts().stages);
+  if (!last || !module.facts().stages.has(*last)) return;
+  for (const EntryPoint& entry : entry_points(module, {*last})) {
+    if (entry.mode(spv::ExecutionModeXfb)) {
+      Pass::decline("the shader uses transform feedback, which would capture the changed position");
+    }
+  }
+  pass.count(*last == Stage::Mesh
+                 ? change_mesh_positions(module, change)
+                 : change_output(module, {*last}, spv::BuiltInPosition, change.apply));
+}
+
+}  // namespace shadermend::patches
