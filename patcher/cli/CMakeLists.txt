@@ -19,14 +19,12 @@ set_target_properties(shadermend_cli PROPERTIES SOURCES "${sources}")
 target_include_directories(shadermend_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(shadermend_cli
   PUBLIC shadermend_engine
-  PRIVATE shadermend_compiler CLI11::CLI11 nlohmann_json::nlohmann_json vulkan_headers
+  PRIVATE shadermend_compiler shadermend_probe CLI11::CLI11 nlohmann_json::nlohmann_json vulkan_headers
     Threads::Threads ${CMAKE_DL_LIBS})
 
 add_executable(shadermend main.cpp)
 shadermend_warnings(shadermend)
 target_link_libraries(shadermend PRIVATE shadermend_cli)
 target_link_options(shadermend PRIVATE LINKER:--gc-sections,--as-needed)
-if(EXISTS ${PROJECT_SOURCE_DIR}/layer/CMakeLists.txt)
-  add_dependencies(shadermend shadermend_layer)
-endif()
+add_dependencies(shadermend shadermend_layer)
 install(TARGETS shadermend RUNTIME DESTINATION bin)

@@ -1,0 +1,106 @@
+#include "probe/probe.hpp"
+
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/output.hpp"
+#include "cli/probe_report.hpp"
+#include "cli/settings_arguments.hpp"
+#include "patches/spelling.hpp"
+#include "probe/verdict.hpp"
+#include "rules/text.hpp"
+
+namespace shadermend {
+namespace {
+
+constexpr double kLeastTimeout = 0.001;
+constexpr double kMostTimeout = 3600;
+
+std::string_view patch_name(const probe::Check& check) {
+  return std::string_view(check.patch).substr(0, check.patch.find(':'));
+}
+
+// `wanted` are lists of the names of checks and patches; none means every check.
+std::vector<probe::Check> chosen_checks(const std::vector<std::string>& wanted) {
+  const std::vector<probe::Check> all = probe::all_checks();
+  std::vector<std::string_view> known;
+  for (const probe::Check& check : all) known.insert(known.end(), {check.name, patch_name(check)});
+
+  std::vector<bool> chosen(all.size(), wanted.empty());
+  const std::string list = joined(wanted);
+  for (const std::string_view item : split(list, ",")) {
+    if (wanted.empty()) break;
+    bool found = false;
+    for (std::size_t index = 0; index < known.size(); ++index) {
+      if (same_ignoring_case(known[index], trimmed(item))) found = chosen[index / 2] = true;
+    }
+    if (!found) throw UsageError(unknown_word("check", trimmed(item), known));
+  }
+  std::vector<probe::Check> checks;
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    if (chosen[index]) checks.push_back(all[index]);
+  }
+  if (checks.empty()) throw UsageError("--only names no check");
+  return checks;
+}
+
+class Probe final : public Command {
+ public:
+  Syntax syntax() override {
+    return {.summary = "Test the installed driver, and write the rules that it needs",
+            .details =
+                "Each check runs a small shader bare and then patched, in a child process. "
+                "'broken' means that the driver breaks the specification; 'differs', that the "
+                "specification leaves it open and applications often assume otherwise. The exit "
+                "status is 0 whatever the checks find.",
+            .examples = {"shadermend probe", "shadermend probe --device 1 -o driver.toml",
+                         "shadermend probe --defects integer-fragcoord --json"},
+            .arguments = {
+                {"-o,--output", &output_, "FILE", "Write rules for this driver and version"},
+                {"--json", &json_, "", "Print JSON in place of the table"},
+                {"--device", &options_.device, "DEVICE", "Its index, or part of its name"},
+                {"--defects", &defects_, "LIST", "Simulate these defects in the driver"},
+                {"--only", &only_, "LIST", "Run only these checks, or the checks of these patches"},
+                {"--timeout", &options_.seconds_per_run, "SECONDS",
+                 "A shader that takes longer has hung (default 20)"},
+                {"--with-layer", &options_.with_layer, "",
+                 "Leave the layer on if it is enabled, to see what its rules mend"}}};
+  }
+
+  int run() override {
+    if (!(options_.seconds_per_run >= kLeastTimeout && options_.seconds_per_run <= kMostTimeout)) {
+      throw UsageError("--timeout must be from 0.001 to 3600 seconds");
+    }
+    const bool rules_to_screen = !output_.empty() && is_standard_output(output_);
+    if (rules_to_screen && json_) {
+      throw UsageError("--json and the rules cannot both go to standard output");
+    }
+    options_.defects = checked_list(joined(defects_), ListOf::Defects);
+    const probe::Report report = measure(chosen_checks(only_));
+
+    if (!rules_to_screen) print(json_ ? probe_json(report) : probe_table(report));
+    if (output_.empty()) return kExitSuccess;
+    write_output(output_, probe::rule_file_for(report));
+    if (!rules_to_screen) print_aside("Wrote the rules to " + printable(output_) + ".\n");
+    return kExitSuccess;
+  }
+
+ private:
+  probe::Report measure(const std::vector<probe::Check>& checks) const {
+    const Progress progress("checks", checks.size());
+    probe::Options options = options_;
+    options.on_progress = [&](std::size_t done) { progress.show(done); };
+    return probe::run_probe(checks, options);
+  }
+
+  probe::Options options_;
+  std::string output_;
+  bool json_ = false;
+  std::vector<std::string> defects_;
+  std::vector<std::string> only_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> probe_command() { return std::make_unique<Probe>(); }
+
+}  // namespace shadermend

@@ -1,0 +1,48 @@
+// A small shader, what it should give, and the patch that should make it so.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "probe/gpu/device.hpp"
+
+namespace shadermend::probe {
+
+// Why the expected value is expected.
+enum class Basis : std::uint8_t {
+  Specification,
+  // The specification lets a driver assume that there are no NaNs, but a shader that tests for
+  // one plainly expects an answer.
+  NanTest,
+  Assumption,  // The specification leaves it open, and applications depend on it.
+};
+
+// What was seen instead of the expected values; nothing if they came.
+using Complaint = std::optional<std::string>;
+
+// Where a check supplies the workgroup count, as the layer would.
+inline constexpr Word kCountSet = 1;
+
+struct Trial {
+  std::vector<std::pair<Stage, std::string>> sources;  // GLSL 4.50, without the #version line.
+  // Runs the shaders of `sources`, which may have been patched, and judges their values.
+  std::function<Complaint(gpu::Device&, const std::vector<gpu::Shader>&)> judge;
+};
+
+struct Check {
+  std::string name;
+  std::string patch;  // As in a patch list. All checks of one patch give it the same options.
+  Basis basis = Basis::Assumption;
+  std::string expectation;
+  Trial trial;
+  std::vector<gpu::Shader> shaders;
+};
+
+std::vector<Check> builtin_checks();
+std::vector<Check> float_checks();
+std::vector<Check> integer_checks();
+std::vector<Check> memory_checks();
+// All of those, with no `shaders` yet.
+std::vector<Check> uncompiled_checks();
+
+}  // namespace shadermend::probe

@@ -1,0 +1,183 @@
+#include "probe/probe.hpp"
+
+#include <fmt/core.h>
+
+#include <chrono>
+
+#include "patches/apply.hpp"
+#include "patches/patch_list.hpp"
+#include "probe/isolation.hpp"
+#include "toolchain/spirv_tools.hpp"
+
+namespace shadermend::probe {
+namespace {
+
+// A driver may take much longer to start than to run a check, as when it wakes a second GPU.
+constexpr double kLeastStartupSeconds = 60;
+
+class Stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+// Text that fits in a message.
+struct Text {
+  Text() = default;
+  explicit Text(const std::string& text) { text.copy(characters.data(), characters.size() - 1); }
+  std::string string() const { return characters.data(); }
+
+  std::array<char, 2048> characters{};
+};
+
+// The child's first message.
+struct Opened {
+  Text error;
+  Text name;
+  Text driver_info;
+  std::array<Word, 4> numbers{};
+  double seconds = 0;
+};
+
+// Then one of these for each step. Step 2n is check n bare, and step 2n + 1 is it patched.
+struct Ran {
+  Run::Kind kind = Run::Kind::NotRun;
+  Text detail;
+  double seconds = 0;
+};
+
+// Returns whether it changed the shader. Throws Declined.
+bool apply(gpu::Shader& shader, const Selection& selection, const Context& context) {
+  if (selection.empty()) return false;
+  Patched result = apply_patches(shader.words, scan(shader.words), selection, context);
+  for (const Outcome& outcome : result.outcomes) {
+    if (outcome.kind == Outcome::Kind::Declined && selection.has(*outcome.patch)) {
+      throw Declined(fmt::format("{} declined: {}", outcome.patch->name, outcome.reason));
+    }
+  }
+  if (result.words.empty()) return false;
+  if (const auto complaint = validation_error(result.words, context.features)) {
+    throw Declined("the patched shader is invalid: " + *complaint);
+  }
+  shader.words = std::move(result.words);
+  return true;
+}
+
+std::vector<gpu::Shader> shaders_for(const Check& check, bool patched, const Selection& defects,
+                                     Features features) {
+  const Context context{features, {.count_set = kCountSet}};
+  std::vector<gpu::Shader> shaders = check.shaders;
+  if (patched) {
+    const PatchList list = parse_patch_list(check.patch, ListOf::Patches);
+    if (!list.errors.empty()) throw Declined(list.errors[0]);
+    bool changed = false;
+    for (gpu::Shader& shader : shaders) changed |= apply(shader, list.selection, context);
+    if (!changed) throw Declined(check.patch + " leaves the shader as it is");
+  }
+  for (gpu::Shader& shader : shaders) apply(shader, defects, context);
+  return shaders;
+}
+
+Ran run_step(gpu::Device& device, const Check& check, bool patched, const Selection& defects) {
+  try {
+    const auto shaders = shaders_for(check, patched, defects, device.features());
+    const Stopwatch stopwatch;
+    const Complaint complaint = check.trial.judge(device, shaders);
+    return {complaint ? Run::Kind::Wrong : Run::Kind::Right, Text(complaint.value_or("")),
+            stopwatch.seconds()};
+  } catch (const Declined& error) {
+    return {Run::Kind::NotRun, Text(error.what())};
+  } catch (const gpu::Unsupported& error) {
+    return {Run::Kind::NotRun, Text(error.what())};
+  } catch (const gpu::Error& error) {
+    return {Run::Kind::Failed, Text(error.what())};
+  }
+}
+
+void serve(const Child& child, const std::vector<Check>& checks, const Options& options,
+           std::size_t step) {
+  if (!options.with_layer) setenv("SHADERMEND_DISABLE", "1", 1);
+  const Stopwatch stopwatch;
+  std::optional<gpu::Device> device;
+  try {
+    device.emplace(gpu::DeviceOptions{.device = options.device, .application = "shadermend probe"});
+  } catch (const gpu::Error& error) {
+    child.send(Opened{Text(error.what())});
+    return;
+  }
+  const gpu::DeviceInfo& info = device->info();
+  child.send(Opened{{},
+                    Text(info.name),
+                    Text(info.driver_info),
+                    {info.vendor_id, info.device_id, info.driver_id, info.driver_version},
+                    stopwatch.seconds()});
+  for (; step < checks.size() * 2; ++step) {
+    const Ran ran = run_step(*device, checks[step / 2], step % 2 == 1, options.defects);
+    child.send(ran);
+    if (ran.kind == Run::Kind::Failed) return;  // The device may be lost.
+  }
+}
+
+// Why the child could not open the device; empty if it did.
+std::string await_device(Child& child, const Options& options, Report& report) {
+  Opened opened;
+  switch (child.receive(opened, std::max(options.seconds_per_run, kLeastStartupSeconds))) {
+    case Child::Arrival::Died: return "the driver crashed as it started, with " + child.end();
+    case Child::Arrival::TimedOut: return "the driver hung as it started";
+    case Child::Arrival::Message: break;
+  }
+  if (std::string error = opened.error.string(); !error.empty()) return error;
+  const auto [vendor, device, driver, version] = opened.numbers;
+  report.device = {opened.name.string(),       vendor, device, driver, version,
+                   opened.driver_info.string()};
+  report.startup_seconds += opened.seconds;
+  return {};
+}
+
+Run await_run(Child& child, const Options& options, Report& report) {
+  Ran ran;
+  const Stopwatch stopwatch;
+  const Child::Arrival arrival = child.receive(ran, options.seconds_per_run);
+  report.driver_seconds += arrival == Child::Arrival::Message ? ran.seconds : stopwatch.seconds();
+  if (arrival == Child::Arrival::Died)
+    return {Run::Kind::Crashed, "it crashed with " + child.end()};
+  if (arrival == Child::Arrival::TimedOut) {
+    return {Run::Kind::Hung, fmt::format("it did not end in {} s", options.seconds_per_run)};
+  }
+  return {ran.kind, ran.detail.string()};
+}
+
+}  // namespace
+
+Report run_probe(const std::vector<Check>& checks, const Options& options) {
+  const Stopwatch stopwatch;
+  Report report;
+  for (const Choice& defect : options.defects) report.defects.push_back(defect.spelling());
+  for (const Check& check : checks) report.findings.push_back({check});
+  const auto run_at = [&](std::size_t step) -> Run& {
+    return step % 2 == 0 ? report.findings[step / 2].bare : report.findings[step / 2].patched;
+  };
+
+  const std::size_t steps = checks.size() * 2;
+  for (std::size_t step = 0; step < steps;) {
+    Child child([&](const Child& self) { serve(self, checks, options, step); });
+    ++report.processes;
+    if (const std::string error = await_device(child, options, report); !error.empty()) {
+      if (step == 0) throw std::runtime_error(error);
+      while (step < steps) run_at(step++).detail = "the device did not come back: " + error;
+    }
+    while (step < steps) {
+      const Run& run = run_at(step) = await_run(child, options, report);
+      ++step;
+      if (options.on_progress) options.on_progress(step / 2);
+      if (run.went_wrong() && run.kind != Run::Kind::Wrong) break;
+    }
+  }
+  report.total_seconds = stopwatch.seconds();
+  return report;
+}
+
+}  // namespace shadermend::probe
