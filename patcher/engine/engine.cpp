@@ -6,8 +6,8 @@
 #include "engine/configuration.hpp"
 #include "engine/digest.hpp"
 #include "engine/mend_log.hpp"
+#include "engine/output_check.hpp"
 #include "engine/replacement.hpp"
-#include "engine/validation.hpp"
 #include "patches/registry.hpp"
 #include "rules/rule_set.hpp"
 
@@ -19,27 +19,6 @@ struct Plan {
   Selection selection;
   Path replacement;
 };
-
-// Output is at fault only if the input passes: shipped shaders are often invalid already.
-void undo_if_invalid(Patched& patched, Words input, Features features, Mended& mended) {
-  std::optional<std::string> complaint = validator_complaint(patched.words, features);
-  if (complaint && validator_complaint(input, features)) {
-    // The input may only need a layout feature that nobody mentioned.
-    complaint = validator_complaint(patched.words, Features::all());
-    if (complaint && validator_complaint(input, Features::all())) return;
-  }
-  if (!complaint) return;
-  std::vector<std::string_view> suspects;
-  for (Outcome& outcome : patched.outcomes) {
-    if (outcome.kind != Outcome::Kind::Applied) continue;
-    suspects.push_back(outcome.patch->name);
-    outcome = {outcome.patch, Outcome::Kind::Declined, 0, std::string(kInvalidOutput)};
-  }
-  mended.errors.push_back(std::string(kInvalidOutput) + " after " + joined(suspects) +
-                          ", and is not used: " + *complaint);
-  patched.words.clear();
-  patched.demands = {};
-}
 
 // An outcome does not say which choice it came from, but both are in running order.
 std::vector<ShaderRecord::PatchOutcome> recorded(const std::vector<Outcome>& outcomes,
@@ -103,7 +82,7 @@ class Engine::State {
     Mended mended;
     try {
       const Facts facts = scan(words);
-      const Shader shader(words, facts);
+      const ScannedShader shader(words, facts);
       if (concerns(shader, context.pipeline, mended) || configuration.dump) {
         mend_concerned(shader, context, mended);
       }
@@ -139,7 +118,7 @@ class Engine::State {
   }
 
   // All that is spent on most shaders: it allocates nothing.
-  bool concerns(const Shader& shader, const PipelineState& pipeline, Mended& mended) {
+  bool concerns(const ScannedShader& shader, const PipelineState& pipeline, Mended& mended) {
     bool concerned = !common_.replacement.empty() || common_.selection.concerns(shader.facts);
     const bool entry_matters = rules_.for_each_pick(shader, pipeline, [&](const Rule& rule) {
       configuration.tally_of(rule).matched.raise();
@@ -150,14 +129,14 @@ class Engine::State {
     return concerned || replacement_in_folder(shader) != nullptr;
   }
 
-  Configuration::State::ReplacementFile* replacement_in_folder(const Shader& shader) const {
+  Configuration::State::ReplacementFile* replacement_in_folder(const ScannedShader& shader) const {
     if (configuration.replacements.empty()) return nullptr;
     const auto found = configuration.replacements.find(shader.hash());
     return found == configuration.replacements.end() ? nullptr : &found->second;
   }
 
   // Nothing if the common plan serves.
-  std::optional<Plan> own_plan(const Shader& shader, const PipelineState& pipeline) const {
+  std::optional<Plan> own_plan(const ScannedShader& shader, const PipelineState& pipeline) const {
     std::vector<const Rule*> picks;
     rules_.for_each_pick(shader, pipeline, [&](const Rule& rule) { picks.push_back(&rule); });
     Configuration::State::ReplacementFile* const file = replacement_in_folder(shader);
@@ -172,7 +151,7 @@ class Engine::State {
     return plan;
   }
 
-  void mend_concerned(const Shader& shader, const Context& context, Mended& mended) {
+  void mend_concerned(const ScannedShader& shader, const Context& context, Mended& mended) {
     const std::optional<Plan> own = own_plan(shader, context.pipeline);
     const Plan& plan = own ? *own : common_;
     if (configuration.dump && !is_dumped_original(plan.replacement, shader.hash())) {
@@ -202,7 +181,7 @@ class Engine::State {
            equivalent(replacement, original_path(configuration.dump->folder(), hash), ignored);
   }
 
-  static std::vector<Word> replace(const Shader& shader, const Plan& plan, Features features,
+  static std::vector<Word> replace(const ScannedShader& shader, const Plan& plan, Features features,
                                    Mended& mended) {
     try {
       Replacement replacement = read_replacement(plan.replacement, shader.words, features);
@@ -226,7 +205,9 @@ class Engine::State {
     if (!selection.concerns(facts)) return;
     Patched patched = apply_patches(words, facts, selection, context);
     if (configuration.validate && !patched.words.empty()) {
-      undo_if_invalid(patched, words, context.features, mended);
+      if (std::optional<std::string> error = undo_if_invalid(patched, words, context.features)) {
+        mended.errors.push_back(std::move(*error));
+      }
     }
     patched.depends_on |= mended.depends_on;
     static_cast<Patched&>(mended) = std::move(patched);

@@ -1,5 +1,6 @@
 #include "engine/mend_log.hpp"
 
+#include "engine/output_check.hpp"
 #include "rules/declarations.hpp"
 
 namespace shadermend {

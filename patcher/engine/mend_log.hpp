@@ -4,8 +4,6 @@
 
 namespace shadermend {
 
-inline constexpr std::string_view kInvalidOutput = "the patched code is invalid";
-
 // What sets a pipeline's form of a module apart, such as "fragment 'main', sample shading". Empty
 // if the pipeline made no difference.
 std::string pipeline_text(const PipelineState& pipeline, PipelineParts read, Stages module_stages);

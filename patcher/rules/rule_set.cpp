@@ -25,7 +25,7 @@ void RuleSet::index(const Rule& rule, HashRange range) {
   if (last != first) by_hash_[last].emplace_back(range, &rule);
 }
 
-bool RuleSet::picks(const Rule& rule, const Shader& shader, const PipelineState& pipeline,
+bool RuleSet::picks(const Rule& rule, const ScannedShader& shader, const PipelineState& pipeline,
                     bool& entry_matters) {
   const Facts& facts = shader.facts;
   if (!rule.stages.empty() && !rule.stages.has_any(facts.stages)) return false;

@@ -11,9 +11,9 @@
 namespace shadermend {
 
 // A scanned module, which is hashed only if something asks.
-class Shader {
+class ScannedShader {
  public:
-  Shader(Words module, const Facts& module_facts) : words(module), facts(module_facts) {}
+  ScannedShader(Words module, const Facts& module_facts) : words(module), facts(module_facts) {}
 
   std::uint64_t hash() const {
     if (!hash_) hash_ = module_hash(words);
@@ -39,7 +39,8 @@ class RuleSet {
   // Calls visit(const Rule&) for each rule that picks this shader: in no order, and perhaps twice.
   // Returns whether another of its entry points would be picked by other rules. Allocates nothing.
   template <class Visit>
-  bool for_each_pick(const Shader& shader, const PipelineState& pipeline, Visit visit) const {
+  bool for_each_pick(const ScannedShader& shader, const PipelineState& pipeline,
+                     Visit visit) const {
     bool entry_matters = false;
     const auto consider = [&](const Rule& rule) {
       if (picks(rule, shader, pipeline, entry_matters)) visit(rule);
@@ -57,7 +58,7 @@ class RuleSet {
   }
 
  private:
-  static bool picks(const Rule& rule, const Shader& shader, const PipelineState& pipeline,
+  static bool picks(const Rule& rule, const ScannedShader& shader, const PipelineState& pipeline,
                     bool& entry_matters);
   // A range whose length fits in `width` bits lies in at most two buckets of that width, so a
   // look-up costs one probe for each width in use, however many rules there are.

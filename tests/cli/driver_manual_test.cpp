@@ -1,0 +1,64 @@
+// What needs the Vulkan loader: check, and the manual's walk through vkcube.
+#include "program.hpp"
+#include "support/stack.hpp"
+
+namespace shadermend::test {
+namespace {
+
+using Installation = Program;
+using Manual = Program;
+
+TEST_F(Installation, CheckNamesTheLayersCopyTheDeviceAndTheRules) {
+  need_driver();
+  const std::string rules =
+      folder.write("config/shadermend/rules.d/a.toml", "[[rule]]\npatches = 'isnan'");
+  const Ran ran = run({"check"}, {{"XDG_CONFIG_HOME", folder / "config"}});
+  EXPECT_EQ(ran.status, 0) << ran.err;
+  EXPECT_TRUE(
+      contains(ran.out, "with `shadermend run`: found; the loader loads " + build_folder()));
+  EXPECT_TRUE(contains(ran.out, "driver \"mesa-llvmpipe\", driver-version \"2"));
+  EXPECT_TRUE(contains(ran.out, rules + ": valid, 1 rule"));
+  EXPECT_EQ(run({"check"}, {{"SHADERMEND_DISABLE", "1"}}).status, 1);
+}
+
+TEST_F(Installation, RunPrefersItsOwnCopyToAnInstalledOne) {
+  need_driver();
+  folder.write("other/keep", "");
+  run_command({"sh", "-c",
+               "cd \"$0\" && cp -r --parents share $(find lib* -name '*patch.so') \"$1\"",
+               build_folder(), folder / "other"});
+  const std::string said = run({"check"}, {{"XDG_DATA_HOME", folder / "other/share"}}).out;
+  EXPECT_TRUE(contains(said, "found; the loader loads " + folder / "other"));
+  EXPECT_TRUE(contains(said, "`shadermend run`: found; the loader loads " + build_folder()));
+}
+
+std::string shell_blocks(const std::string& page) {
+  std::string script;
+  for (std::size_t at = 0; (at = page.find("```sh\n", at)) != std::string::npos;) {
+    at += 6;
+    script += page.substr(at, page.find("```", at) - at);
+  }
+  return script;
+}
+
+TEST_F(Manual, TheWalkThroughVkcubeWorks) {
+  need_driver();
+  need_program("vkcube");
+  need_program("xvfb-run");
+  folder.write("walk.sh", shell_blocks(read_file(source_folder() + "/docs/replacing.md")));
+  const Ran ran =
+      run_command({"xvfb-run", "-a", "sh", "-eu", "walk.sh"},
+                  {.environment = {{"PATH", build_folder() + "/bin:" + variable("PATH")},
+                                   {"HOME", folder.path()},
+                                   {"XDG_CONFIG_HOME", std::nullopt}},
+                   .folder = folder.path()});
+  ASSERT_EQ(ran.status, 0) << ran.err;
+  EXPECT_TRUE(contains(ran.out, "report.html: 2 shaders"));
+  EXPECT_TRUE(contains(ran.err, "(fragment): replaced by " + folder / "replace/"));
+  EXPECT_TRUE(contains(ran.err, "(fragment): replaced by " + folder / "orange-cube/orange.spv"));
+  EXPECT_TRUE(contains(ran.err, "rules.d/orange-cube/orange.spv"));
+  EXPECT_FALSE(contains(ran.err, "shadermend: warning"));
+}
+
+}  // namespace
+}  // namespace shadermend::test

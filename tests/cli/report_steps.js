@@ -1,0 +1,42 @@
+// Uses the report as a person would, and leaves what it saw as the page's only content.
+{
+  const said = [];
+  const one = (selector) => document.querySelector(selector);
+  const all = (selector) => [...document.querySelectorAll(selector)];
+  const texts = (selector) => all(selector).map((node) => node.textContent);
+  const enter = (selector, value) => {
+    one(selector).value = value;
+    one(selector).dispatchEvent(new Event("input", { bubbles: true }));
+  };
+
+  said.push(`at first: ${one("#count").textContent}; ${all("#rows tr").length} rows`);
+  one("#more").click();
+  said.push(`after more: ${all("#rows tr").length} rows`);
+
+  const hashes = () => texts("#rows td:first-child");
+  one("th button").click();
+  said.push(`sorted up: ${hashes().join() === hashes().sort().join()}`);
+  one("th button").click();
+  said.push(`sorted down: ${hashes().join() === hashes().sort().reverse().join()}`);
+
+  enter("#stage", "vertex");
+  said.push(`vertex: ${one("#count").textContent}`);
+  enter("#stage", "");
+  enter("#search", "zzz");
+  said.push(`no match: ${one("#nothing").hidden ? "" : one("#nothing").textContent}`);
+
+  enter("#search", "ONERROR isnan");
+  said.push(`searched: ${hashes()}`);
+  one("#rows tr").click();
+  said.push(`name: ${one("#rows td:nth-child(3)").textContent}`);
+  said.push(`outcome: ${[...one("#outcomes li").childNodes].map((node) => node.textContent).join("|")}`);
+  said.push(`OpIsNan is before: ${texts("#code .removed").join().includes("OpIsNan")}`);
+  said.push(`OpBitcast is after: ${texts("#code .added").join().includes("OpBitcast")}`);
+  one("#whole").click();
+  said.push(`title: ${document.title}; images: ${document.images.length}`);
+
+  navigator.clipboard.writeText = async (text) => said.push(text);
+  one("#copy").click();
+  const result = Object.assign(document.createElement("xmp"), { textContent: said.join("\n") });
+  document.body.replaceChildren(result);
+}

@@ -1,0 +1,96 @@
+#include "patches/registry.hpp"
+#include "program.hpp"
+
+namespace shadermend::test {
+namespace {
+
+using Usage = Program;
+using List = Program;
+using Running = Program;
+
+TEST_F(Usage, EveryCommandHasHelpWithExamples) {
+  EXPECT_TRUE(contains(output_of({"--version"}), "shadermend 0."));
+  const std::string overview = output_of({"--help"});
+  for (const std::string name : {"run", "patch", "list", "inspect", "diff", "report", "check"}) {
+    EXPECT_TRUE(contains(overview, "\n  " + name + " "));
+    EXPECT_TRUE(contains(output_of({name, "--help"}), "Examples:\n  shadermend "));
+  }
+}
+
+TEST_F(Usage, WrongUsageIsStatus2AndNamesTheNearestWord) {
+  EXPECT_TRUE(refuses(run({}), 2, "Usage:"));
+  EXPECT_TRUE(refuses(run({"pacth"}), 2, "did you mean 'patch'"));
+  EXPECT_TRUE(refuses(run({"list", "--jsno"}), 2, "did you mean '--json'"));
+  EXPECT_TRUE(refuses(run({"list", "isnna"}), 2, "did you mean 'isnan'"));
+  EXPECT_TRUE(refuses(run({"list", "isnan", "more"}), 2, "unexpected argument 'more'"));
+  EXPECT_TRUE(refuses(run({"patch", "a.spv"}), 2, "missing -o OUT"));
+  EXPECT_TRUE(refuses(run({"patch", "-p", "isnna", "a", "-o", "b"}), 2, "did you mean 'isnan'"));
+  EXPECT_TRUE(refuses(run({"patch", "--assume", "sampleRateShadin", "a", "-o", "b"}), 2,
+                      "sampleRateShading"));
+  EXPECT_TRUE(refuses(run({"run", "-p", "isnan"}), 2, "missing the command"));
+  EXPECT_TRUE(refuses(run({"run", "--dmup", "d", "--", "true"}), 2, "did you mean '--dump'"));
+  EXPECT_TRUE(refuses(run({"run", "-p", "isnan:preserv=1", "--", "true"}), 2, "preserve"));
+}
+
+TEST_F(List, ShowsTheWholeRegistry) {
+  const std::string text = output_of({"list"});
+  std::string names;
+  for (const Patch* patch : all_patches()) {
+    EXPECT_TRUE(contains(text, "\n  " + std::string(patch->name) + " "));
+    names += std::string(patch->name) + (patch->neutral ? "=True " : "=False ");
+  }
+  EXPECT_EQ(from_json(output_of({"list", "--json"}),
+                      "''.join(f\"{p['name']}={p['neutral']} \" for p in data if p['summary'])"),
+            names);
+  EXPECT_FALSE(contains(text, "folded-isnan"));
+  EXPECT_TRUE(contains(output_of({"list", "--defects"}), "folded-isnan"));
+  EXPECT_EQ(from_json(output_of({"list", "--defects", "--json"}), "len(data)"),
+            std::to_string(all_defects().size()));
+}
+
+TEST_F(List, DescribesOnePatch) {
+  const std::string text = output_of({"list", "Fragcoord-Half-Pixel"});
+  for (const char* part : {"Mends", "Cost", "Declines", "offset", "0.5"})
+    EXPECT_TRUE(contains(text, part));
+  EXPECT_EQ(from_json(output_of({"list", "isnan", "--json"}), "data[0]['options'][0]['name']"),
+            "preserve");
+}
+
+TEST_F(List, TheManualsPageIsCurrent) {
+  EXPECT_TRUE(output_of({"list", "--markdown"}) == read_file(source_folder() + "/docs/patches.md"))
+      << "run: shadermend list --markdown > docs/patches.md";
+}
+
+TEST_F(Running, PassesTheCommandsWordsAndStatusThrough) {
+  const Ran ran =
+      run({"run", "--", "sh", "-c", "printf '%s|' \"$@\"; exit 7", "sh", "[a,b]", "--", "-h", ""});
+  EXPECT_EQ(ran.status, 7);
+  EXPECT_EQ(ran.out, "[a,b]|--|-h||");
+  EXPECT_EQ(output_of({"run", "-p", "isnan", "printf", "%s", "-p"}), "-p");
+  EXPECT_TRUE(refuses(run({"run", "--", "./absent"}), 127, "cannot run ./absent"));
+}
+
+TEST_F(Running, SetsTheVariablesWithAbsolutePaths) {
+  folder.write("fix.toml", "");
+  const Ran ran = run({"run", "-p", "isnan", "-p", "compute-builtins", "--rules", "fix.toml",
+                       "--dump", "d", "--", "env"},
+                      {{"XDG_DATA_DIRS", std::nullopt}});
+  for (const std::string& line :
+       {std::string("SHADERMEND=1"), std::string("SHADERMEND_PATCHES=isnan,compute-builtins"),
+        "SHADERMEND_RULES=" + folder / "fix.toml", "SHADERMEND_DUMP=" + folder / "d"}) {
+    EXPECT_TRUE(contains(ran.out, line + "\n"));
+  }
+  EXPECT_TRUE(contains(ran.out, "XDG_DATA_DIRS=/usr/local/share:/usr/share:/"));
+  EXPECT_TRUE(refuses(run({"run", "--rules", "absent.toml", "--", "true"}), 1,
+                      "absent.toml: No such file"));
+}
+
+TEST_F(Running, RefusesToRunWithoutTheLayer) {
+  folder.write("bin/keep", "");
+  run_command({"cp", program_path(), folder / "bin"});
+  EXPECT_TRUE(
+      refuses(run_command({folder / "bin/shadermend", "run", "--", "true"}), 1, "not installed"));
+}
+
+}  // namespace
+}  // namespace shadermend::test

@@ -1,0 +1,123 @@
+#include <sys/resource.h>
+
+#include <csignal>
+#include <thread>
+
+#include "engine/record.hpp"
+#include "session.hpp"
+
+namespace shadermend::test {
+namespace {
+
+using Names = std::vector<std::string>;
+
+class Dumping : public testing::Test {
+ protected:
+  TempFolder folder;
+  std::string dump = folder / "new/dump";
+  std::vector<Word> words = busy_shader();
+  std::string hash = hash_of(words);
+};
+
+TEST_F(Dumping, WritesTheOriginalThePatchedFormAndARecord) {
+  const Target target{"Har\"bour\xff", "DXVK", "h.exe",
+                      Target::Device{"gpu", 0x1002, 1, 3, 24 << 22}};
+  const Session session(
+      {.patches = "fragcoord-half-pixel:offset=0.25,compute-builtins", .dump = dump},
+      LogLevel::Warn, target);
+  const Mended mended = session.mend(words);
+  session.engine.record_name(module_hash(words), "../water\n");
+  EXPECT_EQ(
+      files_in(folder / "new"),
+      (Names{"dump/" + hash + ".json", "dump/" + hash + ".patched.spv", "dump/" + hash + ".spv"}));
+  EXPECT_EQ(read_words(dump + "/" + hash + ".spv"), words);
+  EXPECT_EQ(read_words(dump + "/" + hash + ".patched.spv"), mended.words);
+
+  const ShaderRecord record = read_dump(dump).records.at(0);
+  EXPECT_EQ(record.name, "../water\n");
+  EXPECT_EQ(record.app, "Har\"bour\xef\xbf\xbd");
+  EXPECT_EQ(record.driver + " " + record.driver_version, "mesa-radv 24.0.0");
+  EXPECT_EQ(record.stages(), Stages{Stage::Fragment});
+  EXPECT_EQ(record.entry_points.at(0).name, "main");
+  Names outcomes;
+  for (const auto& outcome : record.forms.at(0).outcomes) {
+    outcomes.push_back(outcome.patch + " " + std::string(kOutcomeNames[int(outcome.kind)]));
+  }
+  std::sort(outcomes.begin(), outcomes.end());
+  EXPECT_EQ(outcomes,
+            (Names{"compute-builtins nothing to do", "fragcoord-half-pixel:offset=0.25 applied"}));
+}
+
+TEST_F(Dumping, KeepsAPipelinesFormUntilTheSettingsChange) {
+  const Session session({.patches = "fragcoord-half-pixel", .dump = dump});
+  session.mend(words);
+  const Mended shaded = session.mend(words, {Stage::Fragment, "main", true});
+  session.mend(words);
+  const ShaderRecord record = read_dump(dump).records.at(0);
+  ASSERT_EQ(record.forms.size(), 2U);
+  EXPECT_EQ(record.forms[1].pipeline, "sample shading");
+  EXPECT_EQ(read_words(dump + "/" + record.forms[1].file), shaded.words);
+
+  Session({.dump = dump}).mend(words);
+  EXPECT_EQ(files_in(dump), (Names{hash + ".json", hash + ".spv"}));
+}
+
+TEST_F(Dumping, WritesCodeThatIsNotSpirvToo) {
+  const std::vector<Word> garbage{1, 2, 3};
+  Session({.dump = dump}).mend(garbage);
+  EXPECT_EQ(read_words(dump + "/" + hash_of(garbage) + ".spv"), garbage);
+  EXPECT_NE(read_dump(dump).records.at(0).error, "");
+}
+
+TEST_F(Dumping, SeveralWritersShareAFolder) {
+  const auto write = [&] {
+    const Session session({.patches = "isnan", .dump = dump});
+    for (Word generator = 0; generator < 40; ++generator) {
+      std::vector<Word> own = words;
+      own[2] = generator;
+      session.mend(own);
+    }
+    EXPECT_EQ(session.logged(), "");
+  };
+  std::thread other(write);
+  write();
+  other.join();
+  EXPECT_EQ(files_in(dump).size(), 3U * 40);
+  EXPECT_EQ(read_dump(dump).errors, Names{});
+}
+
+TEST_F(Dumping, AFolderThatCannotBeMadeGivesOneWarning) {
+  const Session session({.patches = "isnan", .dump = folder.write("file", "") + "/dump"});
+  EXPECT_TRUE(session.mend(words).changed());
+  EXPECT_TRUE(contains(session.logged(), "file/dump: Not a directory"));
+  EXPECT_EQ(session.lines_logged(), 1U);
+}
+
+TEST_F(Dumping, AFullFolderGivesOneWarningAndNoHalfFile) {
+  const Session session({.patches = "isnan", .dump = dump});
+  rlimit before{};
+  getrlimit(RLIMIT_FSIZE, &before);
+  const rlimit small{words.size() * sizeof(Word) - 1, before.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &small);
+  const bool changed = session.mend(words).changed() && session.mend(words).changed();
+  setrlimit(RLIMIT_FSIZE, &before);
+  std::signal(SIGXFSZ, handler);
+  EXPECT_TRUE(changed);
+  EXPECT_EQ(session.lines_logged(), 1U);
+  EXPECT_EQ(files_in(dump), Names{});
+}
+
+TEST_F(Dumping, ARecordCannotNameAnotherFile) {
+  Session({.patches = "isnan", .dump = dump}).mend(words);
+  ShaderRecord record = read_dump(dump).records.at(0);
+  record.forms[0].file = "../precious";
+  write_record(dump, record);
+  const std::string precious = folder.write("new/precious", "");
+  EXPECT_TRUE(contains(read_dump(dump).errors.at(0), "not a patched form"));
+  Session({.dump = dump}).mend(words);
+  EXPECT_TRUE(file_exists(precious));
+}
+
+}  // namespace
+}  // namespace shadermend::test

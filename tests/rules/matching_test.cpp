@@ -1,0 +1,181 @@
+#include <set>
+
+#include "rules/rule_parser.hpp"
+#include "rules/rule_set.hpp"
+#include "rules/text.hpp"
+#include "support/shaders.hpp"
+#include "support/text.hpp"
+
+namespace shadermend::test {
+namespace {
+
+const Target kHarbour{
+    "Harbour 2", "DXVK", "harbour.exe",
+    Target::Device{"llvmpipe (LLVM 15)", 0x10005, 7, 13, 1, "Mesa 24.1.7-1 (LLVM 15.0.6)"}};
+
+std::vector<Rule> rules_of(const std::string& text) {
+  ParsedRules parsed = parse_rules(text, "f.toml");
+  EXPECT_EQ(shadermend::joined(parsed.errors), "");
+  return std::move(parsed.rules);
+}
+
+bool matches_target(const std::string& keys, const Target& target = kHarbour) {
+  return rules_of("[[rule]]\n" + keys).at(0).matches(target);
+}
+
+struct Picked {
+  std::set<std::uint32_t> lines;
+  bool entry_matters = false;
+};
+
+Picked picked(const std::string& text, Words words, const PipelineState& pipeline = {}) {
+  const std::vector<Rule> rules = rules_of(text);
+  const Facts facts = scan(words);
+  Picked result;
+  result.entry_matters =
+      RuleSet(rules, kHarbour).for_each_pick({words, facts}, pipeline, [&](const Rule& rule) {
+        result.lines.insert(rule.line);
+      });
+  return result;
+}
+
+bool picks(const std::string& keys, Words words, const PipelineState& pipeline = {}) {
+  return !picked("[[rule]]\n" + keys, words, pipeline).lines.empty();
+}
+
+std::vector<Word> two_entry_points() {
+  return assembly(R"(
+    OpCapability Shader
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint Vertex %main "vs"
+    OpEntryPoint GLCompute %main "cs"
+    OpExecutionMode %main LocalSize 1 1 1
+    %file = OpString "10ebb778.dxbc"
+    %void = OpTypeVoid
+    %type = OpTypeFunction %void
+    %main = OpFunction %void None %type
+    %start = OpLabel
+    OpReturn
+    OpFunctionEnd)")
+      .words;
+}
+
+TEST(Glob, MatchesAsAShellWould) {
+  for (const auto& [glob, text] : {std::pair{"*", ""},
+                                   {"a*c", "abbc"},
+                                   {"*ab*ab", "aabxabab"},
+                                   {"caf?", "caf\xc3\xa9"},
+                                   {"[a-c][!a-c]", "bd"},
+                                   {"a[", "a["},
+                                   {"[]]", "]"},
+                                   {"\\*", "*"},
+                                   {"*/x", "a/b/x"}}) {
+    EXPECT_TRUE(glob_matches(glob, text)) << glob;
+  }
+  for (const auto& [glob, text] : {std::pair{"a", "ab"},
+                                   {"a", "A"},
+                                   {"?", ""},
+                                   {"a*c", "acb"},
+                                   {"[a-c]", "d"},
+                                   {"\\*", "a"},
+                                   {"", "a"}}) {
+    EXPECT_FALSE(glob_matches(glob, text)) << glob;
+  }
+}
+
+TEST(Printable, EscapesWhatCouldForgeALine) {
+  EXPECT_EQ(printable("caf\xc3\xa9\n\x1b\xff\xc2\x9b\xc0\x80"),
+            "caf\xc3\xa9\\x0a\\x1b\\xff\\xc2\\x9b\\xc0\\x80");
+}
+
+TEST(DriverVersion, IsAsTheVendorPrintsIt) {
+  EXPECT_EQ(driver_version_text(*kHarbour.device), "24.1.7");
+  EXPECT_EQ(
+      driver_version_text({.driver_id = 4, .driver_version = 535U << 22 | 104 << 14 | 5 << 6}),
+      "535.104.5");
+  EXPECT_EQ(driver_version_text({.driver_id = 4, .driver_info = "535.261.03"}), "535.261.03");
+  EXPECT_EQ(driver_version_text({.driver_id = 5, .driver_version = 101 << 14 | 4502}), "101.4502");
+  EXPECT_EQ(driver_version_text(
+                {.driver_id = 2, .driver_version = 2 << 22 | 279, .driver_info = "2023.Q3.1"}),
+            "2.0.279");
+}
+
+TEST(Matching, TargetKeys) {
+  for (const char* keys :
+       {"app = 'Harbour*'", "app = ['x', '*2']", "engine = 'DXVK'\nexe = '*.exe'", "driver = 13",
+        "driver = 'mesa-*'", "driver = 'VK_DRIVER_ID_MESA_LLVMPIPE'", "vendor = 'Mesa'",
+        "vendor = '0x10005'", "device = 'llvmpipe*'", "device = 7", "driver-version = '24.1'",
+        "driver-version = '24.*'", "driver-version = '>= 24.1, <25'", "driver-version = '<=24.1'",
+        "driver-version = ['<9', '!=24.0']"}) {
+    EXPECT_TRUE(matches_target(keys)) << keys;
+    EXPECT_FALSE(matches_target(keys, {})) << "nothing is known, and yet " << keys;
+  }
+  for (const char* keys : {"app = 'Harbour'", "app = 'Harbour*'\nengine = 'vkd3d'", "exe = 'x'",
+                           "driver = 'mesa-radv'", "vendor = 'amd'", "device = 8",
+                           "device = 'RTX*'", "driver-version = '>24.1'",
+                           "driver-version = '24.10'", "driver-version = '>=24.1 <24.1.7'"}) {
+    EXPECT_FALSE(matches_target(keys)) << keys;
+  }
+}
+
+TEST(Matching, RulesForOthersAreDroppedOnce) {
+  const std::vector<Rule> rules = rules_of("[[rule]]\napp = 'Other'\n[[rule]]\napp = 'Harbour 2'");
+  EXPECT_EQ(RuleSet(rules, kHarbour).all(), std::vector{&rules[1]});
+}
+
+TEST(Matching, Uses) {
+  const std::vector<Word> words =
+      fragment("color = vec4(isnan(pow(gl_FragCoord.x, u[0].x)));").words;
+  for (const std::string name : {"OpIsNan", "opisnan", "Pow", "FragCoord", "Shader", "OpIs*"}) {
+    EXPECT_TRUE(picks("uses = '" + name + "'", words)) << name;
+  }
+  for (const std::string name : {"OpIsInf", "Sin", "FragDepth", "Float64", "OpTraceRayKHR"}) {
+    EXPECT_FALSE(picks("uses = '" + name + "'", words)) << name;
+  }
+  EXPECT_FALSE(picks("uses = 'Pow'\nstage = 'vertex'", words));
+}
+
+TEST(Matching, StringsAndEntryPoints) {
+  const std::vector<Word> words = two_entry_points();
+  EXPECT_TRUE(picks("string = '*10ebb778*'", words));
+  EXPECT_FALSE(picks("string = 'vs'", words));
+  EXPECT_TRUE(picks("stage = 'compute'\nentry = 'c?'", words));
+  EXPECT_FALSE(picks("stage = 'compute'\nentry = 'vs'", words))
+      << "both must be of one entry point";
+}
+
+TEST(Matching, APipelineChoosesAmongEntryPoints) {
+  const std::vector<Word> words = two_entry_points();
+  EXPECT_TRUE(picked("[[rule]]\nstage = 'vertex'", words).entry_matters);
+  EXPECT_FALSE(picked("[[rule]]\nentry = '?s'", words).entry_matters);
+  EXPECT_FALSE(picked("[[rule]]\nstage = 'vertex'\nstring = 'x'", words).entry_matters);
+  EXPECT_TRUE(picks("stage = 'vertex'", words, {Stage::Vertex, "vs"}));
+  EXPECT_FALSE(picks("stage = 'vertex'", words, {Stage::Compute, "cs"}));
+}
+
+TEST(Matching, TheHashIndexFindsRangesOfEveryWidth) {
+  const std::vector<Word> words = two_entry_points();
+  const std::uint64_t hash = module_hash(words);
+  std::string text;
+  std::set<std::uint32_t> expected;
+  std::uint32_t line = 1;
+  const auto add = [&](std::uint64_t first, std::uint64_t last) {
+    if (first > last) return;
+    text += "[[rule]]\nhash = '" + hash_text(first) + "-" + hash_text(last) + "'\n";
+    if (first <= hash && hash <= last) expected.insert(line);
+    line += 2;
+  };
+  add(0, UINT64_MAX);
+  for (unsigned width = 0; width < 64; ++width) {
+    const std::uint64_t length = (std::uint64_t{1} << width) - 1;
+    add(hash, hash + length);
+    add(hash - length, hash);
+    add(hash + 1, hash + 1 + length);
+    add(hash - 1 - length, hash - 1);
+  }
+  EXPECT_GT(expected.size(), 100U);
+  EXPECT_EQ(picked(text, words).lines, expected);
+}
+
+}  // namespace
+}  // namespace shadermend::test
