@@ -1,0 +1,7 @@
+add_executable(demo-render render.cpp)
+target_link_libraries(demo-render PRIVATE sample_png shadermend_compiler shadermend_gpu)
+shadermend_warnings(demo-render)
+
+add_executable(demo-sheet sheet.cpp)
+target_link_libraries(demo-sheet PRIVATE sample_png)
+shadermend_warnings(demo-sheet)
