@@ -1,6 +1,3 @@
-if(NOT TARGET shadermend_layer)
-  return()
-endif()
 find_library(VULKAN_LOADER vulkan HINTS $ENV{VULKAN_SDK}/lib REQUIRED)
 
 # The loader opens this library, and the tests link it.
@@ -41,6 +38,7 @@ endfunction()
 layer_test(mock mock/*.cpp LABELS mock)
 target_include_directories(test_mock PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 layer_test(threads threads/*.cpp LABELS mock threads)
+layer_test(workgroup_count workgroup_count/*.cpp)
 layer_test(layer end_to_end/*.cpp)
 add_dependencies(test_layer mock_client)
 if(TARGET shadermend)

@@ -1,0 +1,1 @@
+shadermend_test(main STACKS system current swiftshader gpu)
