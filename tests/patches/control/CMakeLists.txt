@@ -1,0 +1,1 @@
+shadermend_test(control STACKS system current swiftshader gpu)

@@ -1,0 +1,1 @@
+shadermend_test(memory STACKS system current swiftshader gpu)
