@@ -178,11 +178,18 @@ std::uint32_t change_input(Module& module, Stages stages, spv::BuiltIn builtin,
   const std::vector<Use> uses = find_uses(module, stages, places);
   const std::vector<Shadow> shadows = make_shadows(module, variables_of(places), Original::Keep);
   std::uint32_t changed = 0;
+  std::optional<Usage> usage;
   for (const auto& [entry, index] : uses) {
     const Shadow& shadow = shadows[index];
     const BuiltinPlace& place = places[index];
-    Builder b = Builder::at_start(entry.function());
     const bool is_wanted = stages.has(entry.stage());
+    if (!is_wanted) {
+      // A stage may list a builtin that it is not allowed to read.
+      if (!usage) usage.emplace(module);
+      const std::vector<Id> read = usage->variables(entry.function_id());
+      if (!std::ranges::binary_search(read, shadow.copy.id())) continue;
+    }
+    Builder b = Builder::at_start(entry.function());
     if (!is_wanted || place.member != Module::kNoMember) copy_variable(b, shadow.copy, shadow.real);
     if (!is_wanted) continue;
     const Value real = b.load(BuiltinPlace{shadow.real, place.member}.pointer(b));
