@@ -7,15 +7,23 @@ target_link_libraries(mock_driver PUBLIC vulkan_headers)
 shadermend_warnings(mock_driver)
 file(GENERATE OUTPUT mock_driver.json INPUT driver/manifest.json.in)
 
+# Apart from the rest, which brings the harness and its main().
+set(application_sources support/application.cpp support/sealed.cpp)
+add_library(layer_test_application STATIC ${application_sources})
+target_include_directories(layer_test_application PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(layer_test_application PUBLIC mock_driver ${VULKAN_LOADER})
+shadermend_warnings(layer_test_application)
+
 file(GENERATE OUTPUT paths.cpp INPUT support/paths.cpp.in)
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS support/*.cpp)
+list(REMOVE_ITEM sources ${application_sources})
 add_library(layer_test_support STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/paths.cpp)
 target_link_libraries(layer_test_support
-  PUBLIC mock_driver shadermend_test_support ${VULKAN_LOADER} Threads::Threads ${CMAKE_DL_LIBS})
+  PUBLIC layer_test_application shadermend_test_support Threads::Threads ${CMAKE_DL_LIBS})
 shadermend_warnings(layer_test_support)
 
 add_executable(mock_client client/main.cpp)
-target_link_libraries(mock_client PRIVATE layer_test_support)
+target_link_libraries(mock_client PRIVATE layer_test_application)
 set_target_properties(mock_client PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 shadermend_warnings(mock_client)
 

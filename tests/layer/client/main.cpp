@@ -2,9 +2,12 @@
 // module IN, and writes what the mock driver got to OUT.
 #include <csignal>
 #include <cstdlib>
+#include <fstream>
+#include <iterator>
 #include <set>
 
-#include "layer/support/mock_test.hpp"
+#include "layer/driver/driver.hpp"
+#include "layer/support/application.hpp"
 
 int main(int argc, char** argv) {
   using namespace shadermend;
@@ -27,6 +30,16 @@ int main(int argc, char** argv) {
   }
   const Instance instance(options);
   const Device device(instance);
-  test::write_file(argv[2], bytes_of(Module(device, test::read_words(argv[1])).received()));
+  std::ifstream in(argv[1], std::ios::binary);
+  const std::vector<char> bytes{std::istreambuf_iterator<char>(in), {}};
+  const VkShaderModuleCreateInfo info{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0,
+                                      bytes.size(),
+                                      reinterpret_cast<const std::uint32_t*>(bytes.data())};
+  VkShaderModule module{};
+  if (vkCreateShaderModule(device, &info, nullptr, &module) != VK_SUCCESS) return 1;
+  const mock::Code got = mock::shaders_in(device, mock::handle_of(module)).at(0).code;
+  std::ofstream(argv[2], std::ios::binary)
+      .write(reinterpret_cast<const char*>(got.data()), std::ssize(got) * sizeof got[0]);
+  vkDestroyShaderModule(device, module, nullptr);
   if (flags.contains("--no-clean-up")) std::exit(0);
 }

@@ -102,6 +102,26 @@ VKAPI_ATTR VkResult VKAPI_CALL GetDeferredOperationResultKHR(VkDevice device,
   return object->deferred_work ? VK_NOT_READY : object->deferred_result;
 }
 
+// The mock only counts layouts.
+template <class Info, class Layout>
+VKAPI_ATTR VkResult VKAPI_CALL create_layout(VkDevice device, const Info*,
+                                             const VkAllocationCallbacks* allocator, Layout* out) {
+  enter("a command that creates a layout");
+  return create_object(device, {Kind::Other}, allocator, out);
+}
+
+template <class Layout>
+VKAPI_ATTR void VKAPI_CALL destroy_layout(VkDevice device, Layout layout,
+                                          const VkAllocationCallbacks* allocator) {
+  destroy_object(device, Kind::Other, handle_of(layout), allocator);
+  enter("a command that destroys a layout");
+}
+
+constexpr PFN_vkCreateDescriptorSetLayout CreateDescriptorSetLayout = create_layout;
+constexpr PFN_vkDestroyDescriptorSetLayout DestroyDescriptorSetLayout = destroy_layout;
+constexpr PFN_vkCreatePipelineLayout CreatePipelineLayout = create_layout;
+constexpr PFN_vkDestroyPipelineLayout DestroyPipelineLayout = destroy_layout;
+
 }  // namespace
 
 Code code_of(const void* words, std::size_t bytes) {
@@ -118,6 +138,10 @@ Commands device_commands() {
       MOCK_COMMAND(DestroyDevice),
       MOCK_COMMAND(CreateShaderModule),
       MOCK_COMMAND(DestroyShaderModule),
+      MOCK_COMMAND(CreateDescriptorSetLayout),
+      MOCK_COMMAND(DestroyDescriptorSetLayout),
+      MOCK_COMMAND(CreatePipelineLayout),
+      MOCK_COMMAND(DestroyPipelineLayout),
       MOCK_COMMAND(GetShaderModuleIdentifierEXT, kIdentifiers),
       MOCK_COMMAND(GetShaderModuleCreateInfoIdentifierEXT, kIdentifiers),
       MOCK_COMMAND(CreateDeferredOperationKHR, kDeferral),

@@ -68,6 +68,10 @@ VKAPI_ATTR void VKAPI_CALL GetPhysicalDeviceProperties(VkPhysicalDevice,
           .deviceType = VK_PHYSICAL_DEVICE_TYPE_CPU};
   std::snprintf(out->deviceName, sizeof out->deviceName, "Mock device");
   out->limits.maxBoundDescriptorSets = 8;
+  out->limits.maxDescriptorSetUniformBuffers = 72;
+  out->limits.maxDescriptorSetUniformBuffersDynamic = 8;
+  out->limits.maxPerStageDescriptorUniformBuffers = 12;
+  out->limits.maxPerStageResources = 128;
   out->limits.maxComputeWorkGroupInvocations = 1024;
   out->limits.minUniformBufferOffsetAlignment = 16;
 }

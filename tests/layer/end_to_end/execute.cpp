@@ -219,7 +219,7 @@ Report execute(const Way& way) {
                            .extensions = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME}});
   Sealed memory;
   const DeviceOptions options = options_for(way, memory);
-  memory.seal(0);
+  memory.seal();
   for (const std::string extension : options.extensions) {
     if (instance.has_device_extension(extension.c_str())) continue;
     // The current driver has every one of them, so there a skip would hide something.

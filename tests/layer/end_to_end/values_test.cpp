@@ -70,6 +70,24 @@ TEST(SampleShading, TurnedOnByThePipelineGivesEachSamplesPosition) {
   }
 }
 
+// Applied twice or never, the rows would run the other way and the depth would be 0.625 or 0.
+TEST(Position, IsChangedOnceWhicheverStageIsLast) {
+  const test::WithLayer layer(test::Environment{{"SHADERMEND_PATCHES", "clip-depth,flip-y"}});
+  const test::Shader vertex = test::vertex("gl_Position.z = -0.5;");
+  const test::Shader fragment = test::fragment("color = vec4(uv.y, gl_FragCoord.z, 0, 1);");
+  for (const std::vector<test::Shader>& stages :
+       {std::vector{vertex, fragment},
+        {vertex, test::geometry(), fragment},
+        {vertex, test::tess_control(), test::tess_evaluation(), fragment}}) {
+    EXPECT_TRUE(test::shows(test::draw(stages),
+                            [](float, float y) {
+                              return test::Vec4{1 - (y + 0.5f) / 4, 0.25f, 0, 1};
+                            },
+                            {1e-5}))
+        << stages.size() << " stages";
+  }
+}
+
 // The application's module is faultless, so only validation beneath the layer can object.
 TEST(Validation, IsBeneathTheLayer) {
   test::need_driver();

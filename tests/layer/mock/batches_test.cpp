@@ -87,7 +87,7 @@ TEST_F(Batches, AnEntryThatRunsOutOfMemoryLeavesTheOthers) {
 class StageChain : public Batches {
  protected:
   mock::Shader received(const void* chain) {
-    memory.seal(0);
+    memory.seal();
     const Batch batch(device(), std::vector{compute_info({}, chain)});
     return mock::shaders_in(device(), mock::handle_of(batch.pipelines[0])).at(0);
   }
@@ -141,7 +141,7 @@ TEST_F(Deferral, ABatchThatNeedsNoPatchIsStillDeferred) {
 
 using ShaderGroups = MockTest;
 
-TEST_F(ShaderGroups, InlineCodeInAnNvGroupIsPatchedOrWarnedOf) {
+TEST_F(ShaderGroups, InlineCodeInAnNvGroupIsPassedOnWithAWarning) {
   start(kMainPatches);
   Sealed memory;
   const Code& code = reporting_shader(VK_SHADER_STAGE_VERTEX_BIT);
@@ -154,7 +154,32 @@ TEST_F(ShaderGroups, InlineCodeInAnNvGroupIsPatchedOrWarnedOf) {
   const Batch batch(device(), std::vector{info});
   const auto shaders = mock::shaders_in(device(), mock::handle_of(batch.pipelines[0]));
   ASSERT_EQ(shaders.size(), 2U);
-  EXPECT_TRUE(shaders[1].code == mended(code) || lines_with("group") == 1) << log();
+  EXPECT_EQ(shaders[0].code, mended(code));
+  EXPECT_EQ(shaders[1].code, code);
+  EXPECT_EQ(lines_with("shader groups"), 1) << log();
+}
+
+using Graphs = MockTest;
+
+TEST_F(Graphs, AreWarnedOfWhenTheApplicationEnablesThem) {
+  for (const char* extension : {"VK_AMDX_shader_enqueue", "VK_ARM_data_graph"}) {
+    mock::behaviour().extensions.insert(extension);
+    start(kMainPatches, {}, {.extensions = {extension}});
+    EXPECT_EQ(lines_with(extension), 1) << log();
+  }
+}
+
+using Rejection = MockTest;
+
+// No pipeline can change what the patches make of this shader, so its original is not kept.
+TEST_F(Rejection, OfAPipelineWhoseOriginalIsGoneIsTheApplicationsErrorWithOneWarning) {
+  start(kMainPatches);
+  mock::behaviour().on_compile = [](const mock::Shader&) { return VK_ERROR_UNKNOWN; };
+  const Module module(device(), reporting_shader(kCompute));
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_EQ(Batch(device(), std::vector{compute_info(module)}).result, VK_ERROR_UNKNOWN);
+  }
+  EXPECT_EQ(lines_with("may be patched"), 1) << log();
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ constexpr const char* kDemote = "shaderDemoteToHelperInvocation";
 constexpr const char* kDemoteExtension = "VK_EXT_shader_demote_to_helper_invocation";
 constexpr const char* kIndexing = "shaderSampledImageArrayNonUniformIndexing";
 // One for each kind of feature: core, promoted in 1.2, promoted in 1.3, and a property.
-constexpr const char* kWanting = "fragcoord-half-pixel,nonuniform,discard-to-demote,isnan";
+constexpr const char* kWanting = "force-sample-shading,nonuniform,discard-to-demote,isnan";
 
 enum class Form : std::uint8_t { Nothing, Plain, Features2, Combined, Single, SingleAndPlain };
 constexpr const char* kFormNames[] = {"Nothing",  "Plain",  "Features2",
@@ -20,18 +20,14 @@ class Features : public MockTest {
  protected:
   void create(const char* patches, std::uint32_t minor = 3) {
     mock::behaviour().api_version = VK_MAKE_API_VERSION(0, 1, minor, 0);
-    memory.seal(0);
+    memory.seal();
     start(patches,
           {.api_version = application_version.value_or(mock::behaviour().api_version),
            .extensions = instance_extensions},
           options);
   }
   static const mock::DeviceRequest& request() { return mock::records().device_requests.back(); }
-  Code per_sample_code() {
-    const Program program(device(), Route::Module,
-                          {{{VK_SHADER_STAGE_FRAGMENT_BIT, fragment}}, VK_SAMPLE_COUNT_4_BIT, 1});
-    return codes(program).begin()->second;
-  }
+  Code received() const { return Module(device(), fragment).received(); }
 
   Sealed memory;
   DeviceOptions options;
@@ -94,7 +90,7 @@ TEST_P(FeatureForms, AreAddedToAndKeepWhatTheApplicationAskedFor) {
     EXPECT_TRUE(request().extensions.contains(name)) << name;
   EXPECT_FALSE(request().features.contains("subgroupSizeControl"));
   EXPECT_EQ(count(request().chain, Unknown::kType), 1);
-  EXPECT_EQ(per_sample_code(), mended(fragment, kWanting, {.sample_shading = true}));
+  EXPECT_EQ(received(), mended(fragment, kWanting));
 }
 
 TEST_F(Features, NoneIsAddedForPatchesThatWantNone) {
@@ -144,9 +140,9 @@ TEST_F(Features, AnUnknownStructureBeforeTheOneToEditIsKept) {
   EXPECT_EQ(count(request().chain, Unknown::kType), 1);
   EXPECT_TRUE(request().features.contains("robustBufferAccess"));
   // Its size is unknown, so it cannot be copied, and what follows it cannot be edited.
-  if (!request().features.contains("sampleRateShading")) {
-    EXPECT_EQ(per_sample_code(), mended(fragment, "isnan"));
-  }
+  EXPECT_FALSE(request().features.contains("sampleRateShading"));
+  EXPECT_EQ(received(), mended(fragment, "isnan"));
+  EXPECT_EQ(lines_with("force-sample-shading declined"), 1) << log();
 }
 
 TEST_F(Features, AFailedDeviceIsMadeAgainAsAskedAndThosePatchesDecline) {
@@ -156,12 +152,12 @@ TEST_F(Features, AFailedDeviceIsMadeAgainAsAskedAndThosePatchesDecline) {
   };
   const VkPhysicalDeviceFeatures core{.robustBufferAccess = VK_TRUE};
   options.features = &core;
-  create("fragcoord-half-pixel,discard-to-demote,isnan:preserve=false", 2);
+  create("force-sample-shading,discard-to-demote,isnan:preserve=false", 2);
   EXPECT_EQ(mock::records().device_requests.size(), 2U);
   EXPECT_EQ(request().features, mock::Names{"robustBufferAccess"});
   EXPECT_EQ(request().extensions, mock::Names{});
   clear_log();
-  EXPECT_EQ(per_sample_code(), mended(fragment, "isnan:preserve=false"));
+  EXPECT_EQ(received(), mended(fragment, "isnan:preserve=false"));
   EXPECT_GE(lines_with("sampleRateShading"), 1) << log();
 }
 

@@ -62,6 +62,26 @@ TEST_P(FilesByRoute, ARuleChoosesByHashAndReplaces) {
   EXPECT_EQ(received(), codes(recipe));
 }
 
+TEST_F(Files, TheDumpRecordsTheApplicationAndTheNamesOfModulesAndInlineCode) {
+  set_variable("SHADERMEND_DUMP", path("dump"));
+  start("", {.extensions = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME}});
+  const Module module(device(), reporting_shader(kCompute));
+  VkDebugUtilsObjectNameInfoEXT name{VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT, nullptr,
+                                     VK_OBJECT_TYPE_SHADER_MODULE,
+                                     mock::handle_of(VkShaderModule{module}), "ocean waves"};
+  ASSERT_EQ(DEVICE_COMMAND(device(), vkSetDebugUtilsObjectNameEXT)(device(), &name), VK_SUCCESS);
+  const VkShaderModuleCreateInfo code = module_info(plain_shader(kCompute));
+  name = {name.sType, &code, VK_OBJECT_TYPE_UNKNOWN, 0, "harbour lights"};
+  const Batch batch(device(), std::vector{compute_info({}, &name)});
+
+  const std::string of_module = read("dump/" + hash_of(reporting_shader(kCompute)) + ".json");
+  for (const char* part : {"ocean waves", "Harbour", "Mock device"}) {
+    EXPECT_EQ(count_lines(of_module, part), 1) << of_module;
+  }
+  const std::string of_inline = read("dump/" + hash_of(plain_shader(kCompute)) + ".json");
+  EXPECT_EQ(count_lines(of_inline, "harbour lights"), 1) << of_inline;
+}
+
 TEST_F(Files, ABadReplacementIsLoggedWithItsHashAndTheOriginalIsUsed) {
   const Code& code = reporting_shader(kCompute);
   set_variable("SHADERMEND_REPLACE", path("replace"));

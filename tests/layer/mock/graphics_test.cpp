@@ -56,13 +56,42 @@ TEST_P(Rasterizing, PositionIsChangedInTheLastStageBeforeRasterization) {
   }
 }
 
-TEST_P(FromVertices, PositionIsChangedOnceWithAGeometryShader) {
+TEST_P(FromVertices, PositionIsChangedOnceWithTessellationOrGeometry) {
+  constexpr auto kControl = VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT;
+  constexpr auto kEvaluation = VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT;
   start("clip-depth,flip-y");
-  recipe.sources.insert(recipe.sources.begin() + 1, {kGeometry, reporting_shader(kGeometry)});
-  Codes expected = codes(recipe);
-  expected[kGeometry] = mended(expected[kGeometry], "clip-depth,flip-y");
-  EXPECT_EQ(received(), expected);
+  for (const std::vector<VkShaderStageFlagBits>& stages :
+       {std::vector{kVertex, kGeometry, kFragment},
+        {kVertex, kControl, kEvaluation, kFragment},
+        {kVertex, kControl, kEvaluation, kGeometry, kFragment}}) {
+    recipe = Way{.stages = stages}.recipe();
+    const VkShaderStageFlagBits last = stages[stages.size() - 2];
+    Codes expected = codes(recipe);
+    expected[last] = mended(expected[last], "clip-depth,flip-y");
+    EXPECT_EQ(received(), expected);
+  }
+  EXPECT_EQ(log(), "");
 }
+
+#ifdef VK_EXT_shader_object
+TEST_F(Graphics, AShaderObjectThatMayOrMayNotBeLastIsPatchedWithAWarning) {
+  start("flip-y");
+  const Code& code = reporting_shader(kVertex);
+  const VkShaderCreateInfoEXT info{.sType = VK_STRUCTURE_TYPE_SHADER_CREATE_INFO_EXT,
+                                   .stage = kVertex,
+                                   .nextStage = kGeometry | kFragment,
+                                   .codeType = VK_SHADER_CODE_TYPE_SPIRV_EXT,
+                                   .codeSize = code.size() * sizeof(Word),
+                                   .pCode = code.data(),
+                                   .pName = "main"};
+  VkShaderEXT shader{};
+  ASSERT_EQ(DEVICE_COMMAND(device(), vkCreateShadersEXT)(device(), 1, &info, nullptr, &shader),
+            VK_SUCCESS);
+  EXPECT_EQ(mock::shaders_in(device(), mock::handle_of(shader)).at(0).code, mended(code, "flip-y"));
+  EXPECT_EQ(lines_with("nextStage"), 1) << log();
+  DEVICE_COMMAND(device(), vkDestroyShaderEXT)(device(), shader, nullptr);
+}
+#endif
 
 TEST_P(FromVertices, PositionPatchedOfflineIsNotPatchedAgain) {
   start("clip-depth,flip-y");

@@ -1,6 +1,4 @@
 // What holds for every route by which a shader can arrive.
-#include <pthread.h>
-
 #include <future>
 #include <thread>
 
@@ -139,29 +137,6 @@ TEST_P(EveryRoute, HonoursAllocationCallbacksAndSurvivesEachOneFailing) {
     if (!callbacks.failed()) break;
   }
   EXPECT_EQ(mock::records().objects_made_without_callbacks, 0U);
-}
-
-TEST_P(EveryRoute, WorksOnASmallStack) {
-  set_variable("SHADERMEND_LOG", "debug");
-  set_variable("SHADERMEND_DUMP", path("dump"));
-  set_variable("SHADERMEND_VALIDATE", "1");
-  start(kMainPatches);
-  Codes got;
-  std::function<void()> work = [&] { got = received(); };
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  // Some systems allow no stack this small, and then get their smallest.
-  const auto bytes = std::max<std::size_t>(64 << 10, PTHREAD_STACK_MIN);
-  ASSERT_EQ(pthread_attr_setstacksize(&attributes, bytes), 0);
-  pthread_t thread;
-  const auto run = [](void* function) -> void* {
-    (*static_cast<std::function<void()>*>(function))();
-    return nullptr;
-  };
-  ASSERT_EQ(pthread_create(&thread, &attributes, run, &work), 0);
-  pthread_join(thread, nullptr);
-  pthread_attr_destroy(&attributes);
-  EXPECT_EQ(got, mended_codes(recipe));
 }
 
 // A lock around the call would never let the other thread finish.

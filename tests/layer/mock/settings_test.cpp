@@ -1,4 +1,7 @@
 // Where settings come from, and how the layer makes itself known.
+#include <sys/auxv.h>
+
+#include "layer/support/imports.hpp"
 #include "layer/support/mock_test.hpp"
 
 namespace shadermend::layer_test {
@@ -69,6 +72,32 @@ TEST_F(Settings, TheEnvironmentBeatsTheFileKeyByKey) {
   set_variable("SHADERMEND_PATCHES", "compute-builtins");
   EXPECT_EQ(received(), mended(code, "compute-builtins"));
   EXPECT_EQ(lines_with(hash_of(code)), 1) << log();
+}
+
+// Only the layer is told so: a loader that knew would not take the mock from the environment.
+TEST_F(Settings, ASetUidProcessTakesNoPathFromTheEnvironment) {
+  const auto as_if_set_uid =
+      +[](unsigned long key) { return key == AT_SECURE ? 1 : getauxval(key); };
+  const RedirectedImports imports(layer_library(), {{"getauxval", address(as_if_set_uid)}});
+  const std::string rule = "version = 1\n[[rule]]\npatches = ['compute-builtins']";
+  write("rules.toml", rule);
+  write("config/shadermend/rules.d/a.toml", rule);
+  write("replace/" + hash_of(code) + ".spv", bytes_of(plain_shader(VK_SHADER_STAGE_COMPUTE_BIT)));
+  write_settings("shadermend_patch.defects = folded-isnan");
+  set_variable("XDG_CONFIG_HOME", path("config"));
+  set_variable("SHADERMEND_RULES", path("rules.toml"));
+  set_variable("SHADERMEND_REPLACE", path("replace"));
+  set_variable("VK_SHADERMEND_PATCH_DUMP", path("dump"));
+  set_variable("SHADERMEND_PATCHES", "isnan");
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(received(), mended(code, "isnan"));
+  set_variable("SHADERMEND_PATCHES", "isnan,emulate:library=" + path("library.spv"));
+  EXPECT_EQ(received(), code);
+  const std::string said = testing::internal::GetCapturedStderr();
+  EXPECT_EQ(count_lines(said, "SHADERMEND_RULES is ignored"), 2) << said;
+  EXPECT_EQ(count_lines(said, "SHADERMEND_PATCHES is ignored"), 1) << said;
+  EXPECT_FALSE(test::file_exists(path("dump")));
+  EXPECT_EQ(log(), "");
 }
 
 #ifdef VK_EXT_layer_settings
@@ -151,6 +180,14 @@ TEST_F(DebugMessenger, OneChainedToTheInstanceGetsWarningsAboutSettings) {
   EXPECT_EQ(std::count_if(messages.texts.begin(), messages.texts.end(),
                           [](const std::string& text) { return text.find("isnun") != text.npos; }),
             1);
+}
+
+TEST_F(DebugMessenger, TheFirstOneCreatedGetsEarlierWarningsAboutSettings) {
+  start("isnun", {.extensions = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME}});
+  Messages messages;
+  const Messenger messenger(instance(), messages);
+  ASSERT_EQ(messages.texts.size(), 1U);
+  EXPECT_EQ(count_lines(messages.texts[0], "isnun"), 1);
 }
 
 }  // namespace

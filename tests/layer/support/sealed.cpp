@@ -34,7 +34,7 @@ void* Sealed::copy(const void* data, std::size_t bytes, std::size_t alignment) {
   return bytes == 0 ? pages_ + free_ : std::memcpy(pages_ + free_, data, bytes);
 }
 
-void Sealed::protect() {
+void Sealed::seal() {
   if (mprotect(pages_, kCapacity, PROT_READ) != 0) throw std::runtime_error("cannot seal pages");
 }
 

@@ -24,18 +24,18 @@ class Sealed {
   }
   const char* put_text(const char* text);
 
-  // Puts the last value and makes everything read-only.
+  // Makes everything read-only, after putting the last value if there is one.
+  void seal();
   template <class T>
   const auto* seal(const T& value) {
     const auto* last = put(value);
-    protect();
+    seal();
     return last;
   }
 
  private:
   // Fills downwards from a guard page, so a read past the first value faults.
   void* copy(const void* data, std::size_t bytes, std::size_t alignment);
-  void protect();
 
   char* pages_;
   std::size_t free_;

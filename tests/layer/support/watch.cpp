@@ -1,23 +1,13 @@
 #include "layer/support/watch.hpp"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <pthread.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
-#include <map>
 #include <mutex>
 #include <new>
 #include <optional>
-#include <span>
-#include <stdexcept>
-#include <string_view>
 #include <unordered_map>
-#include <utility>
-#include <vector>
 
 namespace shadermend::layer_test {
 namespace {
@@ -27,7 +17,6 @@ struct Ledger {
   Usage usage;
   std::unordered_map<void*, std::size_t> blocks;
   std::optional<std::size_t> failing_allocation;
-  std::vector<std::pair<void**, void*>> original_imports;
 } ledger;
 thread_local int held_locks = 0;
 
@@ -96,9 +85,8 @@ int watched_unlock(Lock* lock) {
   return release(lock);
 }
 
-void* replacement_for(std::string_view symbol) {
-  const auto address = [](auto* function) { return reinterpret_cast<void*>(function); };
-  static const std::map<std::string_view, void*> table{
+RedirectedImports::Replacements watchers() {
+  return {
       {"malloc", address(watched_malloc)},
       {"aligned_alloc", address(watched_aligned_alloc)},
       {"calloc", address(watched_calloc)},
@@ -117,61 +105,14 @@ void* replacement_for(std::string_view symbol) {
       {"pthread_rwlock_wrlock", address(&watched_lock<pthread_rwlock_t, pthread_rwlock_wrlock>)},
       {"pthread_rwlock_unlock", address(&watched_unlock<pthread_rwlock_t, pthread_rwlock_unlock>)},
   };
-  const auto found = table.find(symbol);
-  return found == table.end() ? nullptr : found->second;
-}
-
-void make_writable(void** slot) {
-  const auto page_size = static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));
-  auto* page = reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(slot) & -page_size);
-  if (mprotect(page, page_size, PROT_READ | PROT_WRITE) != 0) {
-    throw std::runtime_error("cannot unprotect the layer's imports");
-  }
-}
-
-template <class Relocation>
-void redirect(const link_map& library, int table_tag, int size_tag) {
-  std::map<int, std::uintptr_t> dynamic;
-  for (const auto* entry = library.l_ld; entry->d_tag != DT_NULL; ++entry) {
-    dynamic[static_cast<int>(entry->d_tag)] = entry->d_un.d_ptr;
-  }
-  const auto* symbols = reinterpret_cast<const ElfW(Sym)*>(dynamic[DT_SYMTAB]);
-  const auto* names = reinterpret_cast<const char*>(dynamic[DT_STRTAB]);
-  const std::span relocations(reinterpret_cast<const Relocation*>(dynamic[table_tag]),
-                              dynamic[size_tag] / sizeof(Relocation));
-  for (const Relocation& relocation : relocations) {
-    const auto symbol = relocation.r_info >> (sizeof(void*) == 8 ? 32 : 8);
-    void* replacement = replacement_for(names + symbols[symbol].st_name);
-    if (replacement == nullptr) continue;
-    auto** slot = reinterpret_cast<void**>(library.l_addr + relocation.r_offset);
-    make_writable(slot);
-    ledger.original_imports.emplace_back(slot, std::exchange(*slot, replacement));
-  }
 }
 
 }  // namespace
 
-Watch::Watch(const std::string& library) {
-  void* handle = dlopen(library.c_str(), RTLD_NOW | RTLD_NODELETE);
-  link_map* map = nullptr;
-  if (handle == nullptr || dlinfo(handle, RTLD_DI_LINKMAP, &map) != 0) {
-    throw std::runtime_error(dlerror());
-  }
+Watch::Watch(const std::string& library) : imports_(library, watchers()) {
   ledger.usage = {};
   ledger.blocks.clear();
   ledger.failing_allocation.reset();
-  if constexpr (sizeof(void*) == 8) {
-    redirect<ElfW(Rela)>(*map, DT_JMPREL, DT_PLTRELSZ);
-    redirect<ElfW(Rela)>(*map, DT_RELA, DT_RELASZ);
-  } else {
-    redirect<ElfW(Rel)>(*map, DT_JMPREL, DT_PLTRELSZ);
-    redirect<ElfW(Rel)>(*map, DT_REL, DT_RELSZ);
-  }
-  if (ledger.original_imports.empty()) throw std::runtime_error("no import of the layer is known");
-}
-
-Watch::~Watch() {
-  for (const auto& [slot, original] : std::exchange(ledger.original_imports, {})) *slot = original;
 }
 
 Usage Watch::usage() const {

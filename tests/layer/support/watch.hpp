@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <string>
 
+#include "layer/support/imports.hpp"
+
 namespace shadermend::layer_test {
 
 struct Usage {
@@ -19,9 +21,6 @@ struct Usage {
 class Watch {
  public:
   explicit Watch(const std::string& library);
-  ~Watch();
-  Watch(const Watch&) = delete;
-  Watch& operator=(const Watch&) = delete;
 
   Usage usage() const;
   // The peak and the largest allocation start afresh.
@@ -33,6 +32,9 @@ class Watch {
   void fail_after(std::size_t successes);
   // Whether that allocation was reached.
   bool stop_failing();
+
+ private:
+  RedirectedImports imports_;
 };
 
 }  // namespace shadermend::layer_test

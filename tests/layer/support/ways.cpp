@@ -53,6 +53,15 @@ const StageText& text_of(VkShaderStageFlagBits stage) {
           TEST_NANS;
           gl_Position = vec4(gl_VertexIndex % 2 * 4 - 1, gl_VertexIndex / 2 * 4 - 1, 0, 1);
         })"}},
+      {VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT, {Stage::TessControl, kVersion1_3, "", R"(
+        layout(vertices = 3) out;
+        void main() {
+          TEST_NANS;
+          gl_out[gl_InvocationID].gl_Position = gl_in[gl_InvocationID].gl_Position;
+        })"}},
+      {VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT, {Stage::TessEvaluation, kVersion1_3, "", R"(
+        layout(triangles) in;
+        void main() { TEST_NANS; gl_Position = gl_in[0].gl_Position * gl_TessCoord.x; })"}},
       {VK_SHADER_STAGE_GEOMETRY_BIT, {Stage::Geometry, kVersion1_3, "", R"(
         layout(triangles) in;
         layout(triangle_strip, max_vertices = 3) out;

@@ -1,4 +1,5 @@
-#include "layer/support/objects.hpp"
+#include "layer/support/mock_test.hpp"
+#include "layer/support/watch.hpp"
 #include "layer/workgroup_count/rig.hpp"
 
 namespace shadermend::layer_test {
@@ -23,11 +24,15 @@ TEST(CountRig, ReadsZeroWithoutThePatch) {
 
 TEST(CountRig, SynchronizationValidationSeesAShadersHazard) {
   Rig rig;
+  const Rig::Buffer arguments = rig.buffer(VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
+  VkPipeline writer = rig.pipeline("results[0] = uvec4(1);", rig.plain_layout);
   VkCommandBuffer commands = rig.commands();
   Rig::begin(commands);
-  rig.start_counting(commands);
+  vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, writer);
+  Rig::bind(commands, rig.plain_layout, 0, arguments);
   count_directly(rig, commands, 0, {1, 1, 1});
-  vkCmdDispatch(commands, 1, 1, 1);
+  Rig::bind(commands, rig.plain_layout, 0, rig.results);
+  vkCmdDispatchIndirect(commands, arguments.handle, 0);
   ASSERT_FALSE(rig.messages.texts.empty());
   EXPECT_NE(rig.messages.texts[0].find("AFTER_WRITE"), std::string::npos) << rig.messages.texts[0];
   rig.messages.texts.clear();
@@ -201,6 +206,50 @@ TEST(Counts, ReuseTheSlotsOfCommandBuffersThatAreResetOrFreed) {
   vkFreeCommandBuffers(*rig.device, rig.pool, 1, &commands);
   record(rig.commands());
   EXPECT_EQ(live_after_reset(), after_one);
+}
+
+TEST(Counts, AreRightOrTheRecordingFailsWhicheverAllocationFails) {
+  Watch watch(layer_library());
+  Rig rig({.settings = {{"VK_INSTANCE_LAYERS", std::nullopt}}});
+  const VkCommandBufferAllocateInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr,
+                                         rig.pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+  std::uint32_t successes = 0;
+  for (bool failed = true; failed; ++successes) {
+    watch.fail_after(successes);
+    VkCommandBuffer commands{};
+    VkResult result = vkAllocateCommandBuffers(*rig.device, &info, &commands);
+    if (result == VK_SUCCESS) {
+      Rig::begin(commands);
+      rig.start_counting(commands);
+      count_directly(rig, commands, 0, {1 + successes, 2, 1});
+      result = vkEndCommandBuffer(commands);
+    }
+    failed = watch.stop_failing();
+    ASSERT_EQ(result, failed ? VK_ERROR_OUT_OF_HOST_MEMORY : VK_SUCCESS) << successes;
+    if (!failed) {
+      rig.submit({commands});
+      EXPECT_EQ(rig.results.data[0], counted(1 + successes, 2, 1));
+    }
+    vkFreeCommandBuffers(*rig.device, rig.pool, 1, &commands);
+  }
+  EXPECT_GT(successes, 3U);
+}
+
+TEST(Counts, CostOtherDispatchesNoAllocationAndNoLock) {
+  const Watch watch(layer_library());
+  Rig rig({.settings = {{"VK_INSTANCE_LAYERS", std::nullopt}}});
+  VkPipeline other = rig.pipeline("results[0] = uvec4(7);", rig.plain_layout);
+  rig.run([&](VkCommandBuffer commands) {
+    rig.start_counting(commands);
+    count_directly(rig, commands, 1, {1, 2, 3});
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, other);
+    const Usage before = watch.usage();
+    vkCmdDispatch(commands, 1, 1, 1);
+    EXPECT_EQ(watch.usage().allocations, before.allocations);
+    EXPECT_EQ(watch.usage().locks_taken, before.locks_taken);
+  });
+  EXPECT_EQ(rig.results.data[0], (Result{7, 7, 7, 7}));
+  EXPECT_EQ(rig.results.data[1], counted(1, 2, 3));
 }
 
 }  // namespace

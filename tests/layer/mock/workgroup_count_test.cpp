@@ -1,0 +1,78 @@
+// What lavapipe cannot show of num-workgroups: which commands are hooked, and where it declines.
+#include "layer/support/mock_test.hpp"
+
+namespace shadermend::layer_test {
+namespace {
+
+class WorkgroupCount : public MockTest {
+ protected:
+  bool is_hooked(const char* name) const {
+    return vkGetDeviceProcAddr(device(), name) != mock::own_command(device(), name);
+  }
+  static Code reader(Stage stage, const std::string& declarations = {}) {
+    return compile_glsl("#version 460\n" + declarations + R"(
+      layout(local_size_x = 1) in;
+      layout(binding = 0) buffer Result { uvec3 count; };
+      void main() { count = gl_NumWorkGroups; })",
+                        stage, {.version = kVersion1_4});
+  }
+};
+
+TEST_F(WorkgroupCount, CommandsAreHookedOnlyWhileItIsConfigured) {
+  write("rules.toml", "version = 1\n[[rule]]\napp = 'Harbour'\npatches = ['num-workgroups']");
+  set_variable("SHADERMEND_RULES", path("rules.toml"));
+  for (const bool matches : {true, false}) {
+    start("isnan", {.name = matches ? "Harbour" : "Lighthouse"}, DeviceOptions{});
+    for (const char* name : {"vkCmdDispatch", "vkCmdDispatchBase", "vkCmdDispatchIndirect",
+                             "vkCmdBindPipeline", "vkCmdBindDescriptorSets"}) {
+      EXPECT_EQ(is_hooked(name), matches) << name;
+    }
+    EXPECT_FALSE(is_hooked("vkCmdDraw"));
+    EXPECT_FALSE(is_hooked("vkQueueSubmit"));
+  }
+}
+
+TEST_F(WorkgroupCount, DeclinesAndHooksNothingWhereItCannotFollowTheCommands) {
+  const Recipe recipe{{{VK_SHADER_STAGE_COMPUTE_BIT, reader(Stage::Compute)}}};
+  for (const char* extension :
+       {"VK_EXT_descriptor_buffer", "VK_EXT_descriptor_heap", "VK_EXT_device_generated_commands"}) {
+    mock::behaviour().extensions.insert(extension);
+    start("num-workgroups", {}, {.extensions = {extension}});
+    EXPECT_EQ(codes(Program(device(), Route::Module, recipe)), codes(recipe));
+    EXPECT_EQ(lines_with(extension), 1) << log();
+    EXPECT_FALSE(is_hooked("vkCmdDispatch"));
+  }
+}
+
+TEST_F(WorkgroupCount, DeclinesInAMeshShader) {
+  start("num-workgroups", {}, {.extensions = {"VK_EXT_mesh_shader"}});
+  const Recipe recipe{{{VK_SHADER_STAGE_MESH_BIT_EXT,
+                        reader(Stage::Mesh,
+                               "#extension GL_EXT_mesh_shader : require\n"
+                               "layout(points, max_vertices = 1, max_primitives = 1) out;")}}};
+  EXPECT_EQ(codes(Program(device(), Route::Module, recipe)), codes(recipe));
+  EXPECT_EQ(lines_with("only to compute shaders"), 1) << log();
+}
+
+TEST_F(WorkgroupCount, ARejectedShaderFallsBackAndTheLayersLayoutsGoWithTheApplications) {
+  start("num-workgroups", {}, DeviceOptions{});
+  const std::size_t before = mock::live_objects(device());
+  Recipe recipe{{{VK_SHADER_STAGE_COMPUTE_BIT, reader(Stage::Compute)}}};
+  const Code& code = recipe.sources[0].code;
+  const VkPipelineLayoutCreateInfo info{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO};
+  ASSERT_EQ(vkCreatePipelineLayout(device(), &info, nullptr, &recipe.layout), VK_SUCCESS);
+  for (const Route route : {Route::Module, Route::Inline}) {
+    mock::behaviour().on_compile = nullptr;
+    EXPECT_EQ(codes(Program(device(), route, recipe)).at(VK_SHADER_STAGE_COMPUTE_BIT),
+              mended(code, "num-workgroups", {.count_set = 0}));
+    mock::behaviour().on_compile = [&](const mock::Shader& shader) {
+      return shader.code == code ? VK_SUCCESS : VK_ERROR_UNKNOWN;
+    };
+    EXPECT_EQ(codes(Program(device(), route, recipe)), codes(recipe));
+  }
+  vkDestroyPipelineLayout(device(), recipe.layout, nullptr);
+  EXPECT_EQ(mock::live_objects(device()), before);
+}
+
+}  // namespace
+}  // namespace shadermend::layer_test
