@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "spirv/float_mode.hpp"
+#include "spirv/loops.hpp"
 
 namespace shadermend {
 namespace {
@@ -190,6 +191,7 @@ void Builder::count_loop(Value first, Value end, Value step, Callback<void(Value
   const Id next = module().fresh_id();
   statement(spv::OpBranch, {header});
   label(header);
+  module().add_name(header, kCountedLoop);
   const Value counter = op(spv::OpPhi, first.type(), std::array{first.id(), entry, next, again});
   const Value goes_on = compare(spv::OpULessThan, counter, end);
   statement(spv::OpLoopMerge, {merge, again, spv::LoopControlMaskNone});

@@ -11,10 +11,37 @@ bool is_back_edge(const ControlFlow& flow, BlockIndex from, BlockIndex header) {
   return flow.is_live(from, header) && flow.dominates(header, from);
 }
 
-// Leaves only the OpPhis and the OpLoopMerge in the header, with no branch yet. The rest becomes
-// the block `body`, whose label is returned.
-Instruction split_header(const ControlFlow& flow, BlockIndex index, Id body) {
+struct Counter {
+  BlockIndex header;
+  Value count;
+  Id next;  // What the back edge brings; not yet defined.
+};
+
+// An OpPhi for each of these loops that can repeat.
+std::vector<Counter> add_counters(const ControlFlow& flow, const std::vector<BlockIndex>& headers) {
   Module& module = flow.module();
+  std::vector<Counter> counters;
+  std::vector<Word> phi;
+  for (const BlockIndex index : headers) {
+    const auto predecessors = flow.predecessors(index);
+    const auto repeats = [&](BlockIndex from) { return is_back_edge(flow, from, index); };
+    if (std::ranges::none_of(predecessors, repeats)) continue;
+    const Id next = module.fresh_id();
+    phi = {module.uint_type().id(), module.fresh_id()};
+    for (const BlockIndex from : predecessors) {
+      phi.insert(phi.end(), {repeats(from) ? next : module.uint(0).id(), flow[from].label.id()});
+    }
+    const Instruction count = module.insert_before(flow[index].label.next(), spv::OpPhi, phi);
+    counters.push_back({index, count.value(), next});
+  }
+  return counters;
+}
+
+// Leaves only the OpPhis and the OpLoopMerge in the header, with no branch yet. The rest becomes
+// a new block, whose label is returned.
+Instruction split_header(const ControlFlow& flow, BlockIndex index) {
+  Module& module = flow.module();
+  const Id body = module.fresh_id();
   const Block& header = flow[index];
   const Id label = header.label.id();
   const std::vector<Instruction> phis = phis_of(header.label);
@@ -66,30 +93,15 @@ void change_loop_control(Instruction merge, Word cleared, Word set) {
 std::uint32_t limit_loops(const ControlFlow& flow, const std::vector<BlockIndex>& headers,
                           Word limit, Callback<Value(Builder&)> step) {
   Module& module = flow.module();
-  std::vector<Id> bodies(flow.end());  // Where the branch of a header that was split has gone.
-  std::vector<Word> phi;
-  std::uint32_t limited = 0;
-  for (const BlockIndex index : headers) {
+  // All the counters come first: one loop's new exit can lead straight to the next one's header.
+  const std::vector<Counter> counters = add_counters(flow, headers);
+  for (const auto& [index, count, next] : counters) {
     const Block& header = flow[index];
-    const auto predecessors = flow.predecessors(index);
-    const auto repeats = [&](BlockIndex from) { return is_back_edge(flow, from, index); };
-    if (std::ranges::none_of(predecessors, repeats)) continue;
-
-    const Id uint = module.uint_type().id();
-    const Value count(module, module.fresh_id());
-    const Id next = module.fresh_id();
-    phi = {uint, count.id()};
-    for (const BlockIndex from : predecessors) {
-      phi.push_back(repeats(from) ? next : module.uint(0).id());
-      phi.push_back(bodies[from] != 0 ? bodies[from] : flow[from].label.id());
-    }
-    module.insert_before(header.label.next(), spv::OpPhi, phi);
-
-    bodies[index] = module.fresh_id();
-    const Instruction body = split_header(flow, index, bodies[index]);
+    const Instruction body = split_header(flow, index);
     Builder b = Builder::before(header.merge);
     const Value is_over = b.compare(spv::OpUGreaterThanEqual, count, limit);
-    module.insert_before(header.merge, spv::OpIAdd, {uint, next, count.id(), step(b).id()});
+    module.insert_before(header.merge, spv::OpIAdd,
+                         {count.type().id(), next, count.id(), step(b).id()});
     module.insert_before(body, spv::OpBranchConditional,
                          {is_over.id(), header.merge.word(1), body.id()});
     add_phi_parents(flow, flow.merge_of(index), std::array{header.label.id()});
@@ -98,10 +110,9 @@ std::uint32_t limit_loops(const ControlFlow& flow, const std::vector<BlockIndex>
     constexpr Word kPromises =
         Word{spv::LoopControlMinIterationsMask} | spv::LoopControlIterationMultipleMask;
     if ((header.merge.word(3) & kPromises) != 0) change_loop_control(header.merge, kPromises);
-    ++limited;
   }
-  if (limited != 0) repair_flow(flow);
-  return limited;
+  if (!counters.empty()) repair_flow(flow);
+  return static_cast<std::uint32_t>(counters.size());
 }
 
 }  // namespace shadermend

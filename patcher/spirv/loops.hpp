@@ -6,12 +6,16 @@
 
 namespace shadermend {
 
+// The name of the header of each loop that Builder::count_loop writes.
+inline constexpr std::string_view kCountedLoop = "shadermend_counted";
+
 // Clears bits of an OpLoopMerge's control mask, with their literals, and sets bits that have none.
 void change_loop_control(Instruction merge, Word cleared, Word set = 0);
 
 // Each of these loops counts from 0 whenever it is entered, adding step() for each iteration, and
 // leaves instead of starting an iteration once the count is `limit`. A loop that cannot repeat is
-// left alone. Returns how many were changed; `flow` is then out of date. Throws Declined.
+// left alone. `headers` are in ascending order. Returns how many were changed; `flow` is then out
+// of date. Throws Declined.
 std::uint32_t limit_loops(const ControlFlow& flow, const std::vector<BlockIndex>& headers,
                           Word limit, Callback<Value(Builder&)> step);
 

@@ -147,7 +147,9 @@ void add_phi_parents(const ControlFlow& flow, BlockIndex target, std::span<const
     BlockIndex earliest = flow.end();
     for (std::size_t at = 3; at + 1 < phi.size(); at += 2) {
       const BlockIndex parent = flow.block_of(phi.word(at + 1));
-      if (parent >= earliest || (parent != 0 && !flow[parent].reachable)) continue;
+      if (parent >= earliest) continue;
+      // A back edge would bring what a loop's last run left.
+      if (parent != 0 && (!flow[parent].reachable || flow.dominates(target, parent))) continue;
       earliest = parent;
       value = phi.word(at);
     }

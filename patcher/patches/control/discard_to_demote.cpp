@@ -3,8 +3,10 @@
 // branches to where the construct around the discard ends.
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "patches/pass.hpp"
+#include "spirv/entry_points.hpp"
 #include "spirv/id_graph.hpp"
 #include "spirv/loops.hpp"
 #include "spirv/new_edges.hpp"
@@ -12,7 +14,8 @@
 namespace shadermend::patches {
 namespace {
 
-// A loop may have counted on its discard to end, so a helper leaves it after this many iterations.
+// A loop may count on a discard, in it or before it, to end. So a helper leaves it after this many
+// iterations.
 constexpr Word kMaxHelperIterations = 4096;
 
 using BlockSet = std::vector<bool>;
@@ -46,6 +49,14 @@ BlockSet in_endless_loops(const ControlFlow& flow) {
   return inside;
 }
 
+std::vector<BlockIndex> blocks_among(const ControlFlow& flow, const std::vector<Id>& ids) {
+  std::vector<BlockIndex> blocks;
+  for (const Id id : ids) {
+    if (const BlockIndex index = flow.block_of(id)) blocks.push_back(index);
+  }
+  return blocks;
+}
+
 // The blocks that call a function which can now return from a discard in `demoted`.
 std::vector<BlockIndex> calling_blocks(const ControlFlow& flow,
                                        const std::vector<BlockIndex>& demoted) {
@@ -60,16 +71,13 @@ std::vector<BlockIndex> calling_blocks(const ControlFlow& flow,
     callers.link(block.label.id(), block.function.id());
   }
   std::vector<Id> functions;
+  functions.reserve(demoted.size());
   for (const BlockIndex index : demoted) functions.push_back(flow[index].function.id());
-  std::vector<BlockIndex> blocks;
-  for (const Id id : callers.reached_from(functions)) {
-    if (const BlockIndex index = flow.block_of(id)) blocks.push_back(index);
-  }
-  return blocks;
+  return blocks_among(flow, callers.reached_from(functions));
 }
 
-// Replaces the terminators of these blocks.
-void rejoin(const ControlFlow& flow, std::vector<BlockIndex> blocks) {
+// Replaces the terminators of these blocks. Returns the blocks that they now branch to.
+std::vector<BlockIndex> rejoin(const ControlFlow& flow, std::vector<BlockIndex> blocks) {
   std::map<BlockIndex, std::vector<Id>> new_parents;
   for (std::size_t done = 0; done < blocks.size(); ++done) {
     const Block& block = flow[blocks[done]];
@@ -90,14 +98,69 @@ void rejoin(const ControlFlow& flow, std::vector<BlockIndex> blocks) {
       blocks.push_back(target);
     }
   }
-  for (const auto& [target, parents] : new_parents) add_phi_parents(flow, target, parents);
-  repair_flow(flow);
+  std::vector<BlockIndex> targets;
+  for (const auto& [target, parents] : new_parents) {
+    add_phi_parents(flow, target, parents);
+    targets.push_back(target);
+  }
+  return targets;
+}
+
+// The functions that other stages run too, where nothing may ask about helpers.
+std::set<Id> shared_with_other_stages(Module& module) {
+  std::set<Id> shared;
+  if (module.facts().entry_points == 1) return shared;
+  const Usage usage(module);
+  for (const EntryPoint& entry : entry_points(module)) {
+    if (entry.stage() == Stage::Fragment) continue;
+    for (const Id function : usage.functions(entry.function_id())) shared.insert(function);
+  }
+  return shared;
+}
+
+// The blocks that can run from `starts` on, in the functions that those call too.
+std::vector<BlockIndex> blocks_from(const ControlFlow& flow,
+                                    const std::vector<BlockIndex>& starts) {
+  Module& module = flow.module();
+  IdGraph graph(module.id_space());
+  for (BlockIndex index = 1; index < flow.end(); ++index) {
+    const Block& block = flow[index];
+    if (block.function != flow[index - 1].function)
+      graph.link(block.function.id(), block.label.id());
+    for (const BlockIndex to : flow.successors(index)) {
+      graph.link(block.label.id(), flow[to].label.id());
+    }
+  }
+  for (const Instruction call : module.find({spv::OpFunctionCall})) {
+    if (const BlockIndex index = flow.block_of(call.id())) {
+      graph.link(flow[index].label.id(), call.word(3));
+    }
+  }
+  std::vector<Id> labels;
+  labels.reserve(starts.size());
+  for (const BlockIndex index : starts) labels.push_back(flow[index].label.id());
+  return blocks_among(flow, graph.reached_from(labels));
+}
+
+// Code that was dead for a discarded fragment must not trap it. Returns the labels of the loops
+// that it can now enter.
+std::vector<Id> clear_the_way(const ControlFlow& flow, const std::vector<BlockIndex>& resumed) {
+  const Facts& facts = flow.module().facts();
+  std::vector<Id> loops;
+  if (!facts.has(spv::OpLoopMerge) && !facts.has(spv::OpUnreachable)) return loops;
+  const std::set<Id> shared = shared_with_other_stages(flow.module());
+  for (const BlockIndex index : blocks_from(flow, resumed)) {
+    const Block& block = flow[index];
+    if (block.terminator.op() == spv::OpUnreachable) return_from(block);
+    if (block.is_loop() && !shared.contains(block.function.id())) loops.push_back(block.label.id());
+  }
+  return loops;
 }
 
 void limit_helpers(Module& module, const std::vector<Id>& labels) {
   const ControlFlow flow(module);
-  std::vector<BlockIndex> loops;
-  for (const Id label : labels) loops.push_back(flow.block_of(label));
+  std::vector<BlockIndex> loops = blocks_among(flow, labels);
+  std::ranges::sort(loops);
   limit_loops(flow, loops, kMaxHelperIterations, [&](Builder& b) {
     const Value is_helper = b.op(spv::OpIsHelperInvocationEXT, module.bool_type(), Words());
     return b.select(is_helper, module.uint(1), 0);
@@ -136,19 +199,14 @@ void run(Pass& pass) {
   }
   if (leaving.empty()) return;
 
-  BlockSet around(flow.end());
-  for (const BlockIndex index : leaving) add_constructs(flow, index, around);
-  for (const BlockIndex index : calling_blocks(flow, leaving)) {
-    add_constructs(flow, index, around);
+  std::vector<BlockIndex> resumed = calling_blocks(flow, leaving);
+  for (const BlockIndex index : resumed) {
     // Optimisers write this after a call that never returned.
     if (flow[index].terminator.op() == spv::OpUnreachable) leaving.push_back(index);
   }
-  std::vector<Id> loops;
-  for (BlockIndex index = 1; index < flow.end(); ++index) {
-    if (around[index] && flow[index].is_loop()) loops.push_back(flow[index].label.id());
-  }
-
-  rejoin(flow, std::move(leaving));
+  for (const BlockIndex target : rejoin(flow, std::move(leaving))) resumed.push_back(target);
+  const std::vector<Id> loops = clear_the_way(flow, resumed);
+  repair_flow(flow);
   if (!loops.empty()) limit_helpers(module, loops);
   update_helper_reads(module);
   module.add_capability(spv::CapabilityDemoteToHelperInvocation);
@@ -168,7 +226,8 @@ extern constexpr Patch discard_to_demote{
         "Sparkling or dark outlines around foliage, fences and decals, because the shader samples "
         "a texture or takes a derivative after a neighbouring pixel has discarded.",
     .cost =
-        "A discarded fragment runs the rest of the shader, without its writes. A loop around a "
+        "A discarded fragment runs the rest of the shader, without its writes. A loop around or "
+        "after a "
         "discard gains a counter, and helpers leave it after 4096 iterations.",
     .declines =
         "It declines without shaderDemoteToHelperInvocation, or if later code uses a value that "

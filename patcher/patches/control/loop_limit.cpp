@@ -11,8 +11,9 @@ void run(Pass& pass) {
   std::vector<BlockIndex> loops;
   for (BlockIndex index = 1; index < flow.end(); ++index) {
     // A loop that another patch wrote, such as zero-shared's, must run to its end.
-    const bool is_original = flow[index].label.id() < module.id_space().bound;
-    if (flow[index].is_loop() && is_original) loops.push_back(index);
+    if (flow[index].is_loop() && module.name(flow[index].label.id()) != kCountedLoop) {
+      loops.push_back(index);
+    }
   }
   pass.count(limit_loops(flow, loops, pass.options().integer("max"),
                          [&](Builder&) { return module.uint(1); }));

@@ -16,6 +16,10 @@ bool is_access_chain(Instruction instruction) {
   return instruction.op() == spv::OpAccessChain || instruction.op() == spv::OpInBoundsAccessChain;
 }
 
+bool keeps_base(Instruction pointer) {
+  return is_access_chain(pointer) || pointer.op() == spv::OpCopyObject;
+}
+
 // The largest value that the index can have, taken as unsigned.
 std::uint64_t upper_bound(Value index) {
   constexpr std::uint64_t kAny = ~std::uint64_t{0};
@@ -53,6 +57,20 @@ Value clamp_to_value(Builder& b, Value index, Value length) {
   return b.glsl(GLSLstd450UMin, last.type(), {b.glsl(GLSLstd450SMax, {index, 0}), last});
 }
 
+// OpArrayLength may not be given a variable pointer, and any parameter could be one.
+bool may_be_variable_pointer(Value pointer) {
+  Module& module = pointer.module();
+  if (!module.has_capability(spv::CapabilityVariablePointersStorageBuffer) &&
+      !module.has_capability(spv::CapabilityVariablePointers)) {
+    return false;
+  }
+  Instruction source = pointer.definition();
+  for (unsigned copies = 0; copies < kMaxPointerCopies && keeps_base(source); ++copies) {
+    source = source.arg(0).definition();
+  }
+  return source.op() != spv::OpVariable;
+}
+
 // The length of the run-time array that argument `at` indexes; nothing if it cannot be asked.
 Value run_time_length(Builder& b, Instruction chain, std::size_t at) {
   Module& module = b.module();
@@ -62,12 +80,12 @@ Value run_time_length(Builder& b, Instruction chain, std::size_t at) {
     if (module.decoration(chain.id(), spv::DecorationNonUniform)) non_uniform = true;
     if (at > 1) break;
     chain = chain.arg(0).definition();
-    const bool follows = is_access_chain(chain) || chain.op() == spv::OpCopyObject;
-    if (!follows || copies == kMaxPointerCopies) return {};
+    if (!keeps_base(chain) || copies == kMaxPointerCopies) return {};
     at = chain.arg_count();
   }
   Value block = chain.arg(0);
-  if (!is_access_chain(chain) || descriptor_behind(block.type()) != Descriptor::StorageBuffer) {
+  if (!is_access_chain(chain) || descriptor_behind(block.type()) != Descriptor::StorageBuffer ||
+      may_be_variable_pointer(block)) {
     return {};
   }
   const auto member = chain.arg(at - 1).constant();

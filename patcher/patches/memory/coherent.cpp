@@ -1,6 +1,7 @@
 // A write that is not coherent may stay in a cache that other invocations do not see. The Vulkan
 // memory model forbids the decoration, and says the same with operands on each access.
 #include <bit>
+#include <set>
 
 #include "patches/pass.hpp"
 #include "spirv/descriptors.hpp"
@@ -13,8 +14,26 @@ bool is_storage(Descriptor descriptor) {
          descriptor == Descriptor::StorageTexelBuffer;
 }
 
+void decorate_members(Pass& pass, Type block) {
+  Module& module = pass.module();
+  std::vector<bool> has_it(block.definition().arg_count());
+  for (const Instruction decoration : module.decorations(block.id())) {
+    if (decoration.op() == spv::OpMemberDecorate && decoration.word(3) == spv::DecorationCoherent &&
+        decoration.word(2) < has_it.size()) {
+      has_it[decoration.word(2)] = true;
+    }
+  }
+  for (Word member = 0; member < has_it.size(); ++member) {
+    if (has_it[member]) continue;
+    module.append(Section::Decorations, spv::OpMemberDecorate,
+                  {block.id(), member, spv::DecorationCoherent});
+    pass.count();
+  }
+}
+
 void decorate_declarations(Pass& pass) {
   Module& module = pass.module();
+  std::set<Id> addressed;
   const auto decorate = [&](Instruction declaration) {
     if (!is_storage(descriptor_behind(declaration.type()))) return;
     pass.count(module.decorate(declaration.id(), spv::DecorationCoherent));
@@ -27,11 +46,9 @@ void decorate_declarations(Pass& pass) {
     }
     // A buffer address has no variable, so its block's members say it.
     const Type block(module, global.word(3));
-    if (block.op() != spv::OpTypeStruct || !module.decoration(block.id(), spv::DecorationBlock)) {
-      continue;
-    }
-    for (Word member = 0; member < block.length(); ++member) {
-      pass.count(module.decorate(block.id(), spv::DecorationCoherent, {}, member));
+    if (block.op() == spv::OpTypeStruct && addressed.insert(block.id()).second &&
+        module.decoration(block.id(), spv::DecorationBlock)) {
+      decorate_members(pass, block);
     }
   }
   for (const Instruction parameter : module.find({spv::OpFunctionParameter})) decorate(parameter);
@@ -48,7 +65,7 @@ bool add_scope(Instruction access, std::size_t at, Word scoped, Word non_private
       at + 1 + std::popcount(earlier & one_word) + 2 * std::popcount(earlier & two_words);
   if ((mask & scoped) != 0) {
     const auto scope = Value(module, access.word(scope_at)).constant();
-    if (scope == Word{spv::ScopeDevice} || scope == Word{spv::ScopeQueueFamily}) return false;
+    if (!scope || *scope == spv::ScopeDevice || *scope == spv::ScopeQueueFamily) return false;
     access.set_word(scope_at, module.uint(spv::ScopeQueueFamily).id());
     return true;
   }

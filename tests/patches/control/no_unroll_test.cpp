@@ -1,3 +1,4 @@
+#include "support/by_hand.hpp"
 #include "support/harness.hpp"
 
 namespace shadermend::test {
@@ -10,25 +11,11 @@ std::vector<Word> loop_control(const Shader& shader) {
 }
 
 Shader loop_with(const std::string& control) {
-  return assembly(R"(; Version: 1.4
-    OpCapability Shader
-    OpMemoryModel Logical GLSL450
-    OpEntryPoint GLCompute %main "main"
-    OpExecutionMode %main LocalSize 1 1 1
-    %void = OpTypeVoid
-    %action = OpTypeFunction %void
-    %bool = OpTypeBool
-    %false = OpConstantFalse %bool
-    %main = OpFunction %void None %action
-    %entry = OpLabel
-    OpBranch %loop
-    %loop = OpLabel
-    OpLoopMerge %end %loop )" +
-                  control + R"(
-    OpBranchConditional %false %loop %end
+  return by_hand("OpBranch %loop\n%loop = OpLabel\nOpLoopMerge %end %loop " + control + R"(
+    OpBranchConditional %true %end %loop
     %end = OpLabel
-    OpReturn
-    OpFunctionEnd)");
+    OpReturn)",
+                 {.version = "1.4"});
 }
 
 TEST(NoUnroll, MarksEveryLoopAndKeepsItsResult) {

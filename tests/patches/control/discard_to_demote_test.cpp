@@ -1,0 +1,150 @@
+#include "support/harness.hpp"
+
+namespace shadermend::test {
+namespace {
+
+constexpr Vec4 kCleared{0, 0, 0, 0};
+
+// In `body`, `odd` is set in every other column, and `column` is the pixel's.
+Shader mended_fragment(const std::string& body, const Source& source) {
+  need(Feature::DemoteToHelper);
+  return patched(
+      fragment("int column = int(gl_FragCoord.x); bool odd = column % 2 == 1;" + body, source),
+      "discard-to-demote");
+}
+
+// `body` discards the odd columns. The others then take a derivative of something computed later.
+void expect_derivatives(const std::string& body, const std::string& declarations = {}) {
+  for (const auto& [version, optimize] : {std::pair{kVersion1_0, false}, {kVersion1_6, true}}) {
+    const Shader mended = mended_fragment(
+        "float v = 0;" + body + "v += column * column; color = vec4(dFdxFine(v), 0, 0, 1);",
+        {.declarations = declarations, .version = version, .optimize = optimize});
+    EXPECT_EQ(count(mended, spv::OpKill) + count(mended, spv::OpTerminateInvocation), 0);
+    EXPECT_GT(count(mended, spv::OpDemoteToHelperInvocation), 0);
+    EXPECT_TRUE(shows(draw({mended}), [](float x, float) {
+      return x == 1 || x == 3 ? kCleared : Vec4{2 * x + 1, 0, 0, 1};
+    })) << body;
+  }
+}
+
+TEST(DiscardToDemote, RejoinsAfterASelection) {
+  expect_derivatives("if (odd) discard;");
+  expect_derivatives("if (odd) { if (column == 1) discard; else discard; }");
+  expect_derivatives("switch (column) { case 1: discard; case 3: discard; default: break; }");
+}
+
+TEST(DiscardToDemote, GoesOnWithALoop) {
+  expect_derivatives("for (int k = 0; k < 3; ++k) { if (odd && k == 1) discard; v += k; }");
+  expect_derivatives("for (int k = 0; k < 3; ++k) { if (!odd) continue; discard; }");
+}
+
+TEST(DiscardToDemote, ReturnsFromAFunction) {
+  expect_derivatives("if (odd) drop();", "void drop() { discard; }");
+  expect_derivatives("v = f(odd);", "float f(bool c) { if (!c) return 0.0; discard; }");
+}
+
+TEST(DiscardToDemote, GivesAHelperTheValuesOfThePathThatItSkipped) {
+  const Shader mended = mended_fragment(
+      "float v; if (odd) { discard; } else { v = sqrt(gl_FragCoord.y + 0.5); } color = vec4(v);",
+      {.optimize = true});
+  EXPECT_EQ(draw({mended}).at(2, 3), (Vec4{2, 2, 2, 2}));
+}
+
+TEST(DiscardToDemote, WritesNothingAfterTheDiscard) {
+  const Shader mended =
+      mended_fragment("if (odd) discard; atomicAdd(passed, 1); color = vec4(1);",
+                      {.declarations = "layout(binding = 0) buffer Data { uint passed; };"});
+  const Picture picture = draw({mended}, {.resources = {{gpu::storage<Word>(0, {0})}}});
+  EXPECT_EQ(gpu::values_of<Word>(picture.resources.buffers[0].bytes)[0], 8);
+}
+
+TEST(DiscardToDemote, KeepsADiscardThatIsALoopsOnlyExit) {
+  const Shader mended = mended_fragment(
+      "if (odd) discard; color = vec4(1);"
+      "if (column == 2) for (int k = 0; true; ++k) if (k == column) discard;",
+      {});
+  EXPECT_EQ(count(mended, spv::OpKill), 1);
+  EXPECT_TRUE(contains(mended.remark(), "only exit"));
+  EXPECT_TRUE(shows(draw({mended}), [](float x, float) {
+    return x == 0 ? Vec4{1, 1, 1, 1} : kCleared;
+  }));
+}
+
+// The neighbour's count of iterations shows in the derivative.
+TEST(DiscardToDemote, LetsAHelperOutOfALoopThatTheDiscardGuarded) {
+  const std::string declarations =
+      "int spin(int step) { int n = 0; for (int t = 0; t < 5000; t += step) ++n; return n; }";
+  for (const char* body :
+       {"int n = 0; if (odd) discard; n = spin(int(!odd));",
+        "int n = 0; for (int t = 0; t < 5000; t += int(!odd)) { if (odd) discard; ++n; }"}) {
+    const Shader mended =
+        mended_fragment(body + std::string("color = vec4(n, n + dFdxFine(float(n)), 0, 1);"),
+                        {.declarations = declarations});
+    EXPECT_EQ(count(mended, spv::OpIsHelperInvocationEXT), 1);
+    const Vec4 counts = draw({mended}).at(0, 0);
+    EXPECT_EQ(counts[0], 5000) << body;
+    EXPECT_NEAR(counts[1], 4096, 1) << body;  // The iteration that discards is not a helper's.
+  }
+}
+
+TEST(DiscardToDemote, AddsNoCounterToALoopBeforeTheDiscard) {
+  const Shader mended = mended_fragment(
+      "color = vec4(0); for (int k = 0; k < column; ++k) color += 1; if (odd) discard;", {});
+  EXPECT_EQ(count(mended, spv::OpIsHelperInvocationEXT), 0);
+}
+
+TEST(DiscardToDemote, TellsAHelperThatItIsOne) {
+  const Shader mended =
+      mended_fragment("if (odd) discard; color = vec4(dFdxFine(float(gl_HelperInvocation)));", {});
+  EXPECT_EQ(count(mended, spv::OpIsHelperInvocationEXT), 1);
+  EXPECT_EQ(draw({mended}).at(0, 0)[0], 1);
+}
+
+TEST(DiscardToDemote, LeavesTheLoopsOfAFunctionThatAnotherStageRuns) {
+  const Shader shader = assembly(R"(
+    OpCapability Shader
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint Fragment %fragment "fragment"
+    OpEntryPoint Vertex %vertex "vertex"
+    OpExecutionMode %fragment OriginUpperLeft
+    %void = OpTypeVoid
+    %action = OpTypeFunction %void
+    %bool = OpTypeBool
+    %either = OpSpecConstantFalse %bool
+    %common = OpFunction %void None %action
+    %1 = OpLabel
+    OpBranch %2
+    %2 = OpLabel
+    OpLoopMerge %3 %2 None
+    OpBranchConditional %either %2 %3
+    %3 = OpLabel
+    OpReturn
+    OpFunctionEnd
+    %vertex = OpFunction %void None %action
+    %4 = OpLabel
+    %5 = OpFunctionCall %void %common
+    OpReturn
+    OpFunctionEnd
+    %fragment = OpFunction %void None %action
+    %6 = OpLabel
+    OpSelectionMerge %8 None
+    OpBranchConditional %either %7 %8
+    %7 = OpLabel
+    OpKill
+    %8 = OpLabel
+    %9 = OpFunctionCall %void %common
+    OpReturn
+    OpFunctionEnd)");
+  const Shader mended = patched(shader, "discard-to-demote", {{Feature::DemoteToHelper}});
+  EXPECT_EQ(count(mended, spv::OpIsHelperInvocationEXT), 0);
+}
+
+TEST(DiscardToDemote, DeclinesWithoutTheFeature) {
+  const Shader shader = fragment("if (uv.x > 0.5) discard; color = vec4(1);");
+  const Shader same = try_patch(shader, "discard-to-demote", without({Feature::DemoteToHelper}));
+  EXPECT_FALSE(same.changed);
+  EXPECT_TRUE(contains(same.declined(), "shaderDemoteToHelperInvocation"));
+}
+
+}  // namespace
+}  // namespace shadermend::test

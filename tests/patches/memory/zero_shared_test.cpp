@@ -1,0 +1,107 @@
+#include "support/harness.hpp"
+
+namespace shadermend::test {
+namespace {
+
+// `body` adds every element of the shared `declarations` to `sum`, in each of 16 invocations.
+Shader summing(const std::string& declarations, const std::string& body,
+               Word version = kVersion1_3) {
+  return compute<Word>("uint sum = x;" + body + "result = sum;",
+                       {.declarations = declarations, .version = version});
+}
+
+void expect_zero(const Shader& shader) {
+  const std::vector<Word> inputs = random_values<Word>(16);
+  EXPECT_NE(execute(defective(shader, "dirty-memory"), inputs), inputs);
+  const Shader mended = patched(shader, "zero-shared");
+  EXPECT_EQ(count(mended, spv::OpControlBarrier), count(shader, spv::OpControlBarrier) + 1);
+  EXPECT_EQ(execute(defective(mended, "dirty-memory"), inputs), inputs);
+}
+
+TEST(ZeroShared, ClearsArraysShorterAndLongerThanTheWorkgroup) {
+  for (const Word version : kVersions) {
+    expect_zero(summing("shared uint a[3]; shared uint b[101];",
+                        "for (int k = 0; k < 101; ++k) sum += a[k % 3] + b[k];", version));
+  }
+}
+
+TEST(ZeroShared, ClearsScalarsAndNestedTypes) {
+  expect_zero(
+      summing("struct In { bool b; uvec3 v[5]; mat2 m; };"
+              "struct Out { uint n; In in_[3]; }; shared Out s[2][2]; shared uint one;",
+              R"(sum += one;
+    for (int k = 0; k < 60; ++k) {
+      In part = s[k / 30][k / 15 % 2].in_[k / 5 % 3];
+      sum += s[k / 30][k % 2].n + uint(part.b) + part.v[k % 5].z + floatBitsToUint(part.m[1].y);
+    })"));
+}
+
+TEST(ZeroShared, ClearsNarrowAndWideTypes) {
+  expect_zero(summing("shared uint8_t a[9]; shared uint16_t b[9]; shared uint64_t c[9];",
+                      "for (int k = 0; k < 9; ++k) sum += a[k] + b[k] + uint(c[k] >> 32);"));
+}
+
+TEST(ZeroShared, FollowsSpecializedLengthsAndWorkgroupSizes) {
+  for (const Word version : kVersions) {
+    Shader shader = glsl(Stage::Compute, R"(
+      layout(local_size_x_id = 0, local_size_y = 2, local_size_z = 3) in;
+      layout(constant_id = 1) const int n = 2;
+      shared uint s[n * 2];
+      layout(binding = 0) buffer Data { uint dirty; };
+      void main() { for (int k = 0; k < n * 2; ++k) atomicOr(dirty, s[k]); })",
+                         {.version = version});
+    shader.constants = {{0, 5}, {1, 50}};
+    EXPECT_EQ(run_on<Word>(defective(shader, "dirty-memory"), {0})[0], 0xCDCDCDCD);
+    EXPECT_EQ(run_on<Word>(defective(patched(shader, "zero-shared"), "dirty-memory"), {0})[0], 0);
+  }
+}
+
+TEST(ZeroShared, HidesAnEarlierWorkgroupsDataAndKeepsThisOnesWrites) {
+  const Shader shader = compute<Word>("atomicAdd(s[39], x); barrier(); result = s[39];",
+                                      {.declarations = "shared uint s[40];", .lanes = 32});
+  const std::vector<Word> twos(32 * 64, 2);
+  EXPECT_EQ(execute(patched(shader, "zero-shared"), twos), std::vector<Word>(twos.size(), 64));
+}
+
+TEST(ZeroShared, WorksUnderTheVulkanMemoryModel) {
+  expect_zero(
+      summing("#extension GL_KHR_memory_scope_semantics : require\n"
+              "#pragma use_vulkan_memory_model\nshared uint a[20];",
+              "for (int k = 0; k < 20; ++k) sum += a[k];"));
+}
+
+TEST(ZeroShared, ClearsBlocksThatAlias) {
+  expect_zero(
+      summing("#extension GL_EXT_shared_memory_block : require\n"
+              "shared A { uint a[4]; }; shared B { uvec2 b[9]; };",
+              "for (int k = 0; k < 9; ++k) sum += a[k % 4] + b[k].y;", kVersion1_4));
+}
+
+TEST(ZeroShared, ClearsAMeshShadersMemory) {
+  const Shader shader = mesh("uv[i] = vec2(s[6], 1);", {.declarations = "shared float s[7];"});
+  const Shader shown = fragment("color = vec4(uv.x == 0);");
+  const Shader mended = patched(shader, "zero-shared");
+  EXPECT_EQ(draw({defective(shader, "dirty-memory"), shown}).at(1, 1)[0], 0);
+  EXPECT_EQ(draw({defective(mended, "dirty-memory"), shown}).at(1, 1)[0], 1);
+}
+
+TEST(ZeroShared, LeavesMemoryThatIsInitializedOrUnused) {
+  const Shader shader = summing(
+      "#extension GL_EXT_null_initializer : require\n"
+      "shared uint a[4] = {}; shared uint unused[4];",
+      "sum += a[x];");
+  EXPECT_FALSE(try_patch(shader, "zero-shared").changed);
+}
+
+TEST(ZeroShared, DeclinesATypeWithExponentiallyManyArrays) {
+  std::string types = "struct S0 { uint a[1]; };";
+  for (int level = 1; level <= 15; ++level) {
+    types += "struct S" + std::to_string(level) + " { S" + std::to_string(level - 1) + " a, b; };";
+  }
+  const Shader shader =
+      summing(types + "shared S15 s;", "s.a.a.a.a.a.a.a.a.a.a.a.a.a.a.a.a[0] = 1;");
+  EXPECT_TRUE(contains(try_patch(shader, "zero-shared").declined(), "too many nested members"));
+}
+
+}  // namespace
+}  // namespace shadermend::test
