@@ -2,6 +2,6 @@ add_executable(demo-render render.cpp)
 target_link_libraries(demo-render PRIVATE sample_png shadermend_compiler shadermend_gpu)
 shadermend_warnings(demo-render)
 
-add_executable(demo-sheet sheet.cpp)
-target_link_libraries(demo-sheet PRIVATE sample_png)
+add_executable(demo-sheet sheet.cpp font.cpp)
+target_link_libraries(demo-sheet PRIVATE sample_png shadermend_engine)
 shadermend_warnings(demo-sheet)

@@ -1,10 +1,8 @@
 // Lays the demo's pictures out on one labelled sheet, and checks that each patch did its work.
-#include <stb_easy_font.h>
-
 #include <algorithm>
 #include <iostream>
-#include <span>
 
+#include "demo/font.hpp"
 #include "png/png.hpp"
 
 namespace shadermend::sample {
@@ -12,17 +10,18 @@ namespace {
 
 constexpr int kTile = 192;
 constexpr int kGap = 20;
-constexpr int kLabels = 400;
+constexpr int kLabels = 380;
 constexpr int kHeading = 76;
 constexpr int kLine = 26;
-constexpr int kTextScale = 2;
+constexpr int kMargin = 14;
 
 constexpr Rgb kPaper{250, 250, 247};
+constexpr Rgb kRule{215, 215, 212};
 constexpr Rgb kInk{30, 32, 40};
 constexpr Rgb kRed{200, 40, 40};
 constexpr Rgb kGreen{20, 130, 60};
 constexpr std::array kColumnColors{kInk, kRed, kGreen};
-constexpr std::array kColumnTitles{"Correct\ndriver", "Driver with\nthe defect",
+constexpr std::array kColumnTitles{"Correct\ndriver", "Driver with a\nsimulated defect",
                                    "Same defect,\nwith shadermend"};
 
 struct Row {
@@ -42,21 +41,6 @@ void fill(Bitmap& sheet, int left, int top, int right, int bottom, Rgb color) {
   }
 }
 
-void write(Bitmap& sheet, int left, int top, std::string text, Rgb color) {
-  struct Vertex {
-    float x, y, z;
-    std::uint32_t color;
-  };
-  std::vector<std::array<Vertex, 4>> strokes(text.size() * 16);
-  strokes.resize(stb_easy_font_print(0, 0, text.data(), nullptr, strokes.data(),
-                                     static_cast<int>(std::span(strokes).size_bytes())));
-  const auto scaled = [](float place) { return static_cast<int>(place) * kTextScale; };
-  for (const auto& corners : strokes) {
-    fill(sheet, left + scaled(corners[0].x), top + scaled(corners[0].y),
-         left + scaled(corners[2].x), top + scaled(corners[2].y), color);
-  }
-}
-
 void paste(Bitmap& sheet, int left, int top, const Bitmap& picture, Rgb frame) {
   fill(sheet, left - 3, top - 3, left + kTile + 3, top + kTile + 3, frame);
   for (int y = 0; y < kTile; ++y) {
@@ -68,19 +52,23 @@ void paste(Bitmap& sheet, int left, int top, const Bitmap& picture, Rgb frame) {
 }
 
 Bitmap sheet_of(const std::vector<Row>& rows) {
+  const Font bold("DejaVuSans-Bold.ttf", 21);
+  const Font plain("DejaVuSans.ttf", 21);
+  const Font typed("DejaVuSansMono.ttf", 19);
   Bitmap sheet{kLabels + 3 * (kTile + kGap),
                kHeading + static_cast<int>(rows.size()) * (kTile + kGap)};
   sheet.pixels.assign(static_cast<std::size_t>(sheet.width) * sheet.height, kPaper);
-  write(sheet, kGap, kGap, "One unmodified application,\nrun three times:", kInk);
+  bold.write(sheet, kGap, kMargin, "One unmodified application,\nrun three times", kInk);
   for (int column = 0; column < 3; ++column) {
-    write(sheet, kLabels + column * (kTile + kGap), kGap, kColumnTitles.at(column),
-          kColumnColors.at(column));
+    bold.write(sheet, kLabels + column * (kTile + kGap), kMargin, kColumnTitles.at(column),
+               kColumnColors.at(column));
   }
   int top = kHeading;
   for (const Row& row : rows) {
-    write(sheet, kGap, top + kLine, row.story, kInk);
-    write(sheet, kGap, top + 4 * kLine, "--defects " + row.defect, kRed);
-    write(sheet, kGap, top + 5 * kLine, "-p " + row.patch, kGreen);
+    fill(sheet, kGap, top - 3, kLabels - kGap, top - 2, kRule);
+    plain.write(sheet, kGap, top + kLine, row.story, kInk);
+    typed.write(sheet, kGap, top + 4 * kLine, "--defects " + row.defect, kRed);
+    typed.write(sheet, kGap, top + 5 * kLine, "-p " + row.patch, kGreen);
     for (int column = 0; column < 3; ++column) {
       paste(sheet, kLabels + column * (kTile + kGap), top, row.pictures.at(column),
             kColumnColors.at(column));

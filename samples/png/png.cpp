@@ -6,10 +6,11 @@
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #include <stb_image_write.h>
 
-#include <cerrno>
 #include <cmath>
 #include <cstring>
 #include <stdexcept>
+
+#include "cli/output.hpp"
 
 namespace shadermend::sample {
 
@@ -35,10 +36,15 @@ Bitmap read_png(const std::string& path) {
 }
 
 void write_png(const std::string& path, const Bitmap& bitmap) {
-  if (stbi_write_png(path.c_str(), bitmap.width, bitmap.height, sizeof(Rgb), bitmap.pixels.data(),
-                     0) == 0) {
-    throw std::runtime_error(path + ": " + std::strerror(errno));
+  std::string file;
+  const auto append = [](void* to, void* bytes, int size) {
+    static_cast<std::string*>(to)->append(static_cast<const char*>(bytes), size);
+  };
+  if (stbi_write_png_to_func(append, &file, bitmap.width, bitmap.height, sizeof(Rgb),
+                             bitmap.pixels.data(), 0) == 0) {
+    throw FileError(path, "out of memory");
   }
+  write_output(path, file);
 }
 
 }  // namespace shadermend::sample

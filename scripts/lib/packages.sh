@@ -9,10 +9,10 @@ system_packages() {
         glslang-tools libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libxxhash-dev libstb-dev \
         libfmt-dev
       ;;
-    demo) echo mesa-vulkan-drivers ;;
+    demo) echo mesa-vulkan-drivers fonts-dejavu-core ;;
     test)
       echo libgtest-dev mesa-vulkan-drivers vulkan-validationlayers vulkan-tools xvfb \
-        xauth binutils
+        xauth binutils fonts-dejavu-core
       ;;
     browser) echo chromium chromium-common ;;
     bench) echo libbenchmark-dev ;;

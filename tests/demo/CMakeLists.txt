@@ -1,3 +1,3 @@
 if(TARGET demo-render)
-  shadermend_test(demo STACKS system current gpu DEPENDS shadermend demo-render demo-sheet)
+  shadermend_test(demo STACKS system current swiftshader gpu DEPENDS shadermend demo-render demo-sheet)
 endif()

@@ -8,14 +8,39 @@
 namespace shadermend::test {
 namespace {
 
+Ran demo(std::vector<std::string> arguments, const Environment& environment = {}) {
+  arguments.insert(arguments.begin(), source_folder() + "/scripts/demo");
+  return run_command(arguments, {environment});
+}
+
+TEST(Demo, SaysWhyItCannotRunAndWritesNothing) {
+  const TempFolder folder;
+  const auto refusal = [&](const std::string& built) {
+    const Ran ran =
+        demo({"--built", built, folder / "a.png"}, {{"VK_DRIVER_FILES", folder / "none.json"}});
+    EXPECT_EQ(ran.status, 1);
+    return ran.err;
+  };
+  EXPECT_TRUE(contains(refusal(build_folder()), "no Vulkan driver"));
+  EXPECT_TRUE(contains(refusal(folder.path()), "has not been built"));
+  EXPECT_TRUE(files_in(folder.path()).empty());
+  EXPECT_EQ(demo({"--built"}).status, 2);
+}
+
 TEST(Demo, MendsEveryDefectThroughTheLayer) {
   need_driver();
   const TempFolder folder;
-  const Ran ran = run_command(
-      {source_folder() + "/scripts/demo", "--built", build_folder(), folder / "a b.png"});
+  // The user's own settings must not reach the pictures.
+  const Ran ran =
+      demo({"--built", build_folder(), folder / "new/a b.png"}, {{"SHADERMEND_DISABLE", "1"}});
   ASSERT_EQ(ran.status, 0) << ran.err;
   EXPECT_TRUE(contains(ran.out, "each mended picture equals the correct one"));
-  EXPECT_TRUE(read_file(folder / "a b.png").starts_with("\x89PNG"));
+  for (const char* pair : {"integer-fragcoord -p fragcoord-half-pixel",
+                           "no-derived-builtins -p compute-builtins", "folded-isnan -p isnan",
+                           "no-mul-high -p mul-extended", "no-num-workgroups -p num-workgroups"}) {
+    EXPECT_TRUE(contains(ran.out, pair));
+  }
+  EXPECT_TRUE(read_file(folder / "new/a b.png").starts_with("\x89PNG"));
 }
 
 TEST(Demo, FailsUnlessTheDefectShowsAndThePatchUndoesIt) {

@@ -10,6 +10,7 @@ void main() {
   uvec2 pixel = gl_GlobalInvocationID.xy;
   uint hash = (pixel.x / 24 + pixel.y / 24 * 8 + 1) * 0x9E3779B9u;
   hash = (hash ^ hash >> 15) * 0x85EBCA6Bu;
+  hash ^= hash >> 13;
   uint choice, low;
   umulExtended(hash, 6, choice, low);
   bool joint = any(lessThan((pixel + 1) % 24, uvec2(2)));
