@@ -15,6 +15,7 @@ namespace {
 using probe::Effect;
 using probe::Finding;
 using probe::Verdict;
+using Use = probe::Mend::Use;
 
 struct Section {
   Verdict verdict;
@@ -56,19 +57,22 @@ void add_rows(std::vector<Row>& rows, const Finding& finding) {
   }
 }
 
-std::vector<std::string> patches_of(const probe::Report& report, bool needed) {
+std::vector<std::string> patches_of(const probe::Report& report, Use use) {
   std::vector<std::string> patches;
   for (const probe::Mend& mend : mends_in(report)) {
-    if (mend.needed == needed) patches.push_back(mend.patch);
+    if (mend.use == use) patches.push_back(mend.patch);
   }
   return patches;
 }
 
 std::string advice(const probe::Report& report) {
-  const std::vector<std::string> needed = patches_of(report, true);
-  const std::vector<std::string> optional = patches_of(report, false);
+  const std::vector<std::string> needed = patches_of(report, Use::Needed);
+  const std::vector<std::string> optional = patches_of(report, Use::Optional);
   std::vector<Row> rows{{"Needed", needed.empty() ? "none" : joined(needed)}};
   if (!optional.empty()) rows.push_back({"If assumed", joined(optional)});
+  if (const auto harmful = patches_of(report, Use::Harmful); !harmful.empty()) {
+    rows.push_back({"Left out", joined(harmful) + " (also spoilt a check that was right)"});
+  }
   return "Patches that were seen to mend something\n" + two_columns(rows);
 }
 
@@ -126,8 +130,9 @@ std::string probe_json(const probe::Report& report) {
                       {"driver_version", driver_version_text(device)}}},
                     {"defects", report.defects},
                     {"checks", checks},
-                    {"needed", patches_of(report, true)},
-                    {"optional", patches_of(report, false)},
+                    {"needed", patches_of(report, Use::Needed)},
+                    {"optional", patches_of(report, Use::Optional)},
+                    {"harmful", patches_of(report, Use::Harmful)},
                     {"seconds",
                      {{"total", report.total_seconds},
                       {"driver", report.driver_seconds},

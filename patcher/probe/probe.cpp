@@ -88,12 +88,13 @@ Ran run_step(gpu::Device& device, const Check& check, bool patched, const Select
     const Complaint complaint = check.trial.judge(device, shaders);
     return {complaint ? Run::Kind::Wrong : Run::Kind::Right, Text(complaint.value_or("")),
             stopwatch.seconds()};
-  } catch (const Declined& error) {
-    return {Run::Kind::NotRun, Text(error.what())};
   } catch (const gpu::Unsupported& error) {
     return {Run::Kind::NotRun, Text(error.what())};
   } catch (const gpu::Error& error) {
     return {Run::Kind::Failed, Text(error.what())};
+  } catch (const std::exception& error) {
+    // A patch that declined, or a fault of ours: the driver is not to blame.
+    return {Run::Kind::NotRun, Text(error.what())};
   }
 }
 
@@ -142,8 +143,9 @@ Run await_run(Child& child, const Options& options, Report& report) {
   const Stopwatch stopwatch;
   const Child::Arrival arrival = child.receive(ran, options.seconds_per_run);
   report.driver_seconds += arrival == Child::Arrival::Message ? ran.seconds : stopwatch.seconds();
-  if (arrival == Child::Arrival::Died)
+  if (arrival == Child::Arrival::Died) {
     return {Run::Kind::Crashed, "it crashed with " + child.end()};
+  }
   if (arrival == Child::Arrival::TimedOut) {
     return {Run::Kind::Hung, fmt::format("it did not end in {} s", options.seconds_per_run)};
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "patches/registry.hpp"
 #include "patches/spelling.hpp"
 #include "rules/driver.hpp"
 #include "rules/rule_writer.hpp"
@@ -11,19 +12,23 @@
 namespace shadermend::probe {
 namespace {
 
+bool is_spoilt(const Finding& finding) {
+  return finding.bare.kind == Run::Kind::Right && finding.patched.went_wrong();
+}
+
 RuleDraft rule_for(const Mend& mend, const Target::Device& device) {
   RuleDraft rule;
   std::vector<std::string> lines;
   for (const Finding* finding : mend.findings) {
-    lines.push_back(fmt::format("{}: {}. Here, {}.",
-                                verdict_of(*finding) == Verdict::Broken
+    lines.push_back(fmt::format("{}: {}.\n  Here, {}.",
+                                finding->check.basis == Basis::Specification
                                     ? "The specification requires"
                                     : "Applications assume",
                                 finding->check.expectation, finding->bare.detail));
   }
   rule.comment = fmt::format("{}", fmt::join(lines, "\n"));
-  rule.disabled = !mend.needed;
-  rule.name = mend.patch.substr(0, mend.patch.find(':')) + " for " + driver_title(device);
+  rule.disabled = mend.use != Mend::Use::Needed;
+  rule.name = fmt::format("{} for {}", mend.findings[0]->check.patch_name(), driver_title(device));
   rule.driver = driver_name(device.driver_id);
   rule.driver_version = driver_version_text(device);
   if (rule.driver.empty()) rule.device = device.name;
@@ -36,13 +41,18 @@ RuleDraft rule_for(const Mend& mend, const Target::Device& device) {
 Verdict verdict_of(const Finding& finding) {
   if (finding.bare.kind == Run::Kind::NotRun) return Verdict::Skipped;
   if (finding.bare.kind == Run::Kind::Right) return Verdict::Ok;
-  return finding.check.basis == Basis::Specification ? Verdict::Broken : Verdict::Differs;
+  const bool allowed = finding.bare.kind == Run::Kind::Wrong
+                           ? finding.check.basis != Basis::Specification
+                           : finding.check.basis == Basis::Undefined;
+  return allowed ? Verdict::Differs : Verdict::Broken;
 }
 
 Effect effect_of(const Finding& finding) {
   if (finding.bare.kind == Run::Kind::NotRun) return Effect::NotTried;
   if (finding.bare.kind == Run::Kind::Right) {
-    return finding.patched.went_wrong() ? Effect::Breaks : Effect::NotNeeded;
+    const Patch* patch = find_patch(finding.check.patch_name());
+    return is_spoilt(finding) && patch != nullptr && patch->neutral ? Effect::Breaks
+                                                                    : Effect::NotNeeded;
   }
   if (finding.patched.kind == Run::Kind::NotRun) return Effect::NotTried;
   return finding.patched.went_wrong() ? Effect::DoesNotMend : Effect::Mends;
@@ -65,19 +75,25 @@ std::string_view name_of(Run::Kind kind) {
 
 std::vector<Mend> mends_in(const Report& report) {
   std::vector<Mend> mends;
+  const auto mend_for = [&](const Finding& finding) {
+    return std::find_if(mends.begin(), mends.end(),
+                        [&](const Mend& each) { return each.patch == finding.check.patch; });
+  };
   for (const Finding& finding : report.findings) {
     if (effect_of(finding) != Effect::Mends) continue;
-    auto mend = std::find_if(mends.begin(), mends.end(),
-                             [&](const Mend& each) { return each.patch == finding.check.patch; });
+    auto mend = mend_for(finding);
     if (mend == mends.end()) mend = mends.insert(mend, {finding.check.patch});
-    mend->needed |= finding.check.basis != Basis::Assumption;
+    if (verdict_of(finding) == Verdict::Broken || finding.check.basis == Basis::NanTest) {
+      mend->use = Mend::Use::Needed;
+    }
     mend->findings.push_back(&finding);
   }
   for (const Finding& finding : report.findings) {
-    if (effect_of(finding) != Effect::Breaks) continue;
-    std::erase_if(mends, [&](const Mend& mend) { return mend.patch == finding.check.patch; });
+    const auto mend = mend_for(finding);
+    if (mend != mends.end() && is_spoilt(finding)) mend->use = Mend::Use::Harmful;
   }
-  std::stable_partition(mends.begin(), mends.end(), [](const Mend& mend) { return mend.needed; });
+  std::stable_sort(mends.begin(), mends.end(),
+                   [](const Mend& a, const Mend& b) { return a.use < b.use; });
   return mends;
 }
 
@@ -91,14 +107,17 @@ std::string rule_file_for(const Report& report) {
   std::string comment = fmt::format(
       "Written by `shadermend probe` for {}, {}.\n"
       "Each patch below was seen to mend something. Those that are comments change behaviour that\n"
-      "the specification leaves open: take out the '#'s for an application that depends on it.",
+      "the specification leaves open. For an application that depends on one, take the '#' off\n"
+      "its lines, from [[rule]] down.",
       report.device.name, driver_title(report.device));
   if (!report.defects.empty()) {
     comment += fmt::format("\nSimulated defects were on, so the driver may not need these: {}.",
                            fmt::join(report.defects, ", "));
   }
   std::vector<RuleDraft> rules;
-  for (const Mend& mend : mends_in(report)) rules.push_back(rule_for(mend, report.device));
+  for (const Mend& mend : mends_in(report)) {
+    if (mend.use != Mend::Use::Harmful) rules.push_back(rule_for(mend, report.device));
+  }
   return rule_file_text(rules, comment);
 }
 

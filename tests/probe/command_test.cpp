@@ -2,6 +2,8 @@
 #include <gtest/gtest.h>
 
 #include <nlohmann/json.hpp>
+#include <set>
+#include <sstream>
 
 #include "patches/registry.hpp"
 #include "support/process.hpp"
@@ -63,8 +65,8 @@ TEST(Probe, FindsNoDefectInADriverThatIsRight) {
   for (const Json& check : whole_run().report["checks"]) {
     EXPECT_NE(check["verdict"], "broken") << check;
     EXPECT_NE(check["effect"], "breaks") << check;
-    if (on_lavapipe()) {
-      EXPECT_NE(check["patched"]["result"], "not run") << check;
+    if (check["patched"]["result"] == "not run") {
+      EXPECT_TRUE(contains(check["patched"]["detail"].get<std::string>(), "the device")) << check;
     }
   }
 }
@@ -81,8 +83,52 @@ TEST(Probe, LavapipeNeedsIsnanAndNothingElse) {
   EXPECT_FALSE(contains(rules, "fragcoord-half-pixel"));
 }
 
-TEST(Probe, CoversEveryPatchForFloatsIntegersAndMemory) {
+TEST(Probe, WritesARuleForJustThePatchesThatMendedSomething) {
+  const auto& [report, rules, messages] = whole_run();
+  std::set<std::string> mending;
+  for (const Json& check : report["checks"]) {
+    if (check["effect"] == "mends") mending.insert(check["patch"].get<std::string>());
+  }
+  for (const Json& patch : report["harmful"]) mending.erase(patch.get<std::string>());
+  ASSERT_FALSE(mending.empty());
+  for (const Json& check : report["checks"]) {
+    const std::string patch = check["patch"];
+    EXPECT_EQ(rules.find("patches = [\"" + patch + "\"]") != std::string::npos,
+              mending.contains(patch))
+        << patch;
+  }
+}
+
+TEST(Probe, ACommentedRuleWorksOnceItsMarksAreOff) {
+  const TempFolder folder;
+  const auto verdict = [&](const std::string& rules) {
+    return report_of(
+        {"--with-layer", "--only", "negative-root"},
+        layer_environment(
+            {{"SHADERMEND_RULES", folder.write("rules.toml", rules)}}))["checks"][0]["verdict"];
+  };
+  const std::string rules = probe({"--only", "negative-root", "-o", "-"}).out;
+  const std::size_t start = rules.find("\n# [[rule]]");
+  if (start == std::string::npos && stack() == "gpu") skip("this driver does not need safe-sqrt");
+  std::string active = rules.substr(0, start);
+  std::istringstream lines(rules.substr(start + 1));
+  for (std::string line; std::getline(lines, line);) active += "\n" + line.substr(1);
+  EXPECT_EQ(verdict(rules), "differs");
+  EXPECT_EQ(verdict(active), "ok");
+}
+
+TEST(Probe, ReportsItsOwnTimeAndTheDrivers) {
+  const Json& seconds = whole_run().report["seconds"];
+  EXPECT_GT(seconds["driver"], 0);
+  EXPECT_GT(seconds["startup"], 0);
+  EXPECT_GT(seconds["total"], seconds["driver"].get<double>() + seconds["startup"].get<double>());
+}
+
+TEST(Probe, CoversTheMainPatchesTheEmulationsAndTheFloatIntegerAndMemoryGroups) {
   const std::string checks = whole_run().report["checks"].dump();
+  for (const std::string patch : {"mul-extended", "num-workgroups", "private-io"}) {
+    EXPECT_TRUE(contains(checks, "\"patch\":\"" + patch));
+  }
   for (const Patch* patch : all_patches()) {
     if (patch->group == Group::Main || patch->group == Group::Floats ||
         patch->group == Group::Integers || patch->group == Group::Memory) {
@@ -112,6 +158,8 @@ TEST(Probe, FindsEachSimulatedDefectAndVerifiesItsMend) {
     for (const Json& check : report["checks"]) {
       EXPECT_EQ(check["verdict"], verdict) << check;
       EXPECT_EQ(check["effect"], "mends") << check;
+      const Json& advised = report[defect == "dirty-memory" ? "optional" : "needed"];
+      EXPECT_EQ(std::count(advised.begin(), advised.end(), check["patch"]), 1) << report;
       // Some of these differ without the defect too, but in another way.
       if (check["name"] != "nan-computed") {
         EXPECT_NE(check["bare"], check_in(whole_run().report, check["name"])["bare"]) << check;
@@ -148,6 +196,16 @@ TEST(Probe, ItsRulesMendTheDriverThroughTheLayer) {
   EXPECT_EQ(verdict({"--with-layer"}), "broken");
   layer["SHADERMEND_RULES"] = rules;
   EXPECT_EQ(verdict({"--with-layer"}), "ok");
+
+  // The same rule for another version, or another driver, does nothing here.
+  for (const std::string scope : {"driver-version = \"0.0.7\"", "driver = \"moltenvk\""}) {
+    std::string other = read_file(rules);
+    const std::size_t line = other.find("\n" + scope.substr(0, scope.find('='))) + 1;
+    ASSERT_NE(line, 0U) << other;
+    other.replace(line, other.find('\n', line) - line, scope);
+    layer["SHADERMEND_RULES"] = folder.write("other.toml", other);
+    EXPECT_EQ(verdict({"--with-layer"}), "broken") << other;
+  }
 }
 
 TEST(Probe, PrintsATableWithBothTimes) {
@@ -156,6 +214,8 @@ TEST(Probe, PrintsATableWithBothTimes) {
   EXPECT_EQ(ran.status, 0);
   EXPECT_TRUE(contains(ran.out, "broken: the driver breaks the specification\n  invocation-ids"));
   EXPECT_TRUE(contains(ran.out, "1 broken, 0 differs, 1 ok, 0 skipped"));
+  EXPECT_TRUE(contains(ran.out, "-> compute-builtins mends it"));
+  EXPECT_FALSE(contains(ran.out, "fragcoord-half-pixel"));
   EXPECT_TRUE(contains(ran.out, "of which the driver took"));
 }
 

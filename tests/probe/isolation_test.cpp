@@ -28,8 +28,8 @@ Check check_named(std::string_view name) {
 enum class When : std::uint8_t { Bare, Patched, Always };
 
 // A real check that first meets with `mishap`.
-Check troubled(When when, void (*mishap)()) {
-  Check check = check_named("invocation-ids");
+Check troubled(When when, void (*mishap)(), std::string_view name = "invocation-ids") {
+  Check check = check_named(name);
   check.trial.judge = [=, real = check](gpu::Device& device, const auto& shaders) {
     const bool bare = shaders[0].words == real.shaders[0].words;
     if (when == When::Always || bare == (when == When::Bare)) mishap();
@@ -49,6 +49,7 @@ TEST(ProbeIsolation, OneProcessRunsEveryCheck) {
   const auto report = probe_of({check_named("invocation-ids"), check_named("pixel-centre")});
   EXPECT_EQ(report.processes, 1U);
   EXPECT_EQ(report.findings[1].patched.kind, Kind::Wrong) << "half a pixel too many";
+  EXPECT_EQ(effect_of(report.findings[1]), Effect::NotNeeded);
 }
 
 TEST(ProbeIsolation, ACrashIsAResultAndTheRestGoOn) {
@@ -90,7 +91,27 @@ TEST(ProbeIsolation, APatchThatBreaksOneCheckGetsNoRuleForMendingAnother) {
   const auto report = probe_of({troubled(When::Bare, crash), troubled(When::Patched, crash)});
   EXPECT_EQ(effect_of(report.findings[0]), Effect::Mends);
   EXPECT_EQ(effect_of(report.findings[1]), Effect::Breaks);
-  EXPECT_TRUE(mends_in(report).empty());
+  EXPECT_FALSE(contains(rule_file_for(report), "compute-builtins"));
+  EXPECT_TRUE(contains(probe_table(report), "but compute-builtins breaks it"));
+  EXPECT_TRUE(contains(probe_table(report), "Left out  compute-builtins"));
+}
+
+TEST(ProbeIsolation, ACrashBreaksTheSpecificationUnlessBehaviourIsUndefined) {
+  const auto report = probe_of(
+      {troubled(When::Bare, crash, "pow-domain"), troubled(When::Bare, crash, "index-past-end")});
+  EXPECT_EQ(verdict_of(report.findings[0]), Verdict::Broken);
+  EXPECT_EQ(verdict_of(report.findings[1]), Verdict::Differs);
+  EXPECT_TRUE(contains(rule_file_for(report), "\npatches = [\"safe-pow\"]"));
+  EXPECT_TRUE(contains(rule_file_for(report), "\n# patches = [\"clamp-index\"]"));
+}
+
+TEST(ProbeIsolation, TheDriverIsNotBlamedForAMissingFeatureOrOurOwnFault) {
+  const auto report =
+      probe_of({troubled(When::Always, [] { throw gpu::Unsupported("the device lacks it"); }),
+                troubled(When::Always, [] { throw std::out_of_range("our fault"); })});
+  EXPECT_EQ(report.processes, 1U);
+  EXPECT_TRUE(contains(probe_table(report), "the device lacks it"));
+  EXPECT_TRUE(contains(probe_table(report), "0 broken, 0 differs, 0 ok, 2 skipped"));
 }
 
 }  // namespace

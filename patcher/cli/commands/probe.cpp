@@ -15,20 +15,16 @@ namespace {
 constexpr double kLeastTimeout = 0.001;
 constexpr double kMostTimeout = 3600;
 
-std::string_view patch_name(const probe::Check& check) {
-  return std::string_view(check.patch).substr(0, check.patch.find(':'));
-}
-
 // `wanted` are lists of the names of checks and patches; none means every check.
 std::vector<probe::Check> chosen_checks(const std::vector<std::string>& wanted) {
-  const std::vector<probe::Check> all = probe::all_checks();
+  std::vector<probe::Check> all = probe::all_checks();
+  if (wanted.empty()) return all;
   std::vector<std::string_view> known;
-  for (const probe::Check& check : all) known.insert(known.end(), {check.name, patch_name(check)});
+  for (const probe::Check& check : all) known.insert(known.end(), {check.name, check.patch_name()});
 
-  std::vector<bool> chosen(all.size(), wanted.empty());
+  std::vector<bool> chosen(all.size());
   const std::string list = joined(wanted);
   for (const std::string_view item : split(list, ",")) {
-    if (wanted.empty()) break;
     bool found = false;
     for (std::size_t index = 0; index < known.size(); ++index) {
       if (same_ignoring_case(known[index], trimmed(item))) found = chosen[index / 2] = true;

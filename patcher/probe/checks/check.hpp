@@ -14,7 +14,9 @@ enum class Basis : std::uint8_t {
   // The specification lets a driver assume that there are no NaNs, but a shader that tests for
   // one plainly expects an answer.
   NanTest,
-  Assumption,  // The specification leaves it open, and applications depend on it.
+  Assumption,  // The specification leaves the value open, and applications depend on it.
+  // The same, but the shader's behaviour is undefined, so even a crash is within the specification.
+  Undefined,
 };
 
 // What was seen instead of the expected values; nothing if they came.
@@ -30,6 +32,8 @@ struct Trial {
 };
 
 struct Check {
+  std::string_view patch_name() const { return std::string_view(patch).substr(0, patch.find(':')); }
+
   std::string name;
   std::string patch;  // As in a patch list. All checks of one patch give it the same options.
   Basis basis = Basis::Assumption;

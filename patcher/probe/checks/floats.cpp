@@ -9,7 +9,7 @@ namespace shadermend::probe {
 namespace {
 
 Expression predicate(const std::string& text, double of_nan, double of_infinity) {
-  return {text, {{{kNan}, of_nan}, {{kInf}, of_infinity}, {{1}, 0}}, Type::Float, Type::Uint};
+  return {text, {{{kInf}, of_infinity}, {{kNan}, of_nan}, {{1}, 0}}, Type::Float, Type::Uint};
 }
 
 Expression near(const std::string& text, const std::vector<Case>& cases) {
@@ -25,7 +25,7 @@ Expression of_large_angles(const std::string& text, double (*reference)(double))
 Trial nan_colour() {
   return drawing({.source = "layout(push_constant) uniform Pushed { vec4 given; };"
                             "void main() { color = given; }",
-                  .subject = "a colour with a NaN in it",
+                  .subject = "the stored colour",
                   .expected =
                       [](float, float) {
                         return gpu::Texel{0, 1, 2, 3};

@@ -113,11 +113,11 @@ std::vector<Check> integer_checks() {
   return {
       {"extended-multiply", "mul-extended", Basis::Specification,
        "an extended multiply gives all 64 bits", extended_products()},
-      {"divide-by-zero", safe_div, Basis::Assumption,
+      {"divide-by-zero", safe_div, Basis::Undefined,
        "unsigned x / 0 and x % 0 are all ones, as in Direct3D",
        evaluating({of_uints("x / y", {{{7, 0}, 0xFFFFFFFF}, {{7, 2}, 3}}),
                    of_uints("x % y", {{{7, 0}, 0xFFFFFFFF}, {{7, 2}, 1}})})},
-      {"signed-division", safe_div, Basis::Assumption,
+      {"signed-division", safe_div, Basis::Undefined,
        "INT_MIN / -1 wraps, and remainders of negative numbers are exact",
        evaluating({of_ints("x / y", {{{-0x1p31, -1}, -0x1p31}, {{-7, 2}, -3}}),
                    of_ints("x % y", {{{-7, 3}, 2}, {{7, -3}, -2}, {{-7, -3}, -1}})})},

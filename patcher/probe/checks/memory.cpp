@@ -32,7 +32,7 @@ Trial uninitialised_locals() {
 
 Trial unwritten_output() {
   return drawing({.source = "void main() { color.y = 1; if (pixel.x > 2) color.x = 5; }",
-                  .subject = "a colour that was partly written",
+                  .subject = "a partly written colour",
                   .expected =
                       [](float x, float) {
                         return gpu::Texel{x >= 2 ? 5.0F : 0.0F, 1};
@@ -110,14 +110,14 @@ std::vector<Check> memory_checks() {
        "an output that is not written is zero", unwritten_output()},
       {"shared-variables", "zero-shared", Basis::Assumption, "shared memory starts at zero",
        uninitialised_shared()},
-      {"index-past-end", "clamp-index", Basis::Assumption,
+      {"index-past-end", "clamp-index", Basis::Undefined,
        "an index past an array's end does not read its neighbour", index_past_the_end()},
-      {"divergent-descriptor", "nonuniform", Basis::Assumption,
+      {"divergent-descriptor", "nonuniform", Basis::Undefined,
        "lanes may index a descriptor array differently without nonuniformEXT",
        divergent_descriptors()},
-      {"barrier-and-buffers", "strong-barriers", Basis::Assumption,
+      {"barrier-and-buffers", "strong-barriers", Basis::Undefined,
        "barrier() alone orders writes to a buffer", exchange("coherent", "barrier();")},
-      {"incoherent-buffer", "coherent", Basis::Assumption,
+      {"incoherent-buffer", "coherent", Basis::Undefined,
        "a workgroup sees its writes to a buffer that is not coherent",
        exchange("", "memoryBarrierBuffer(); barrier();")},
   };
