@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "engine/depth_limits.hpp"
 #include "patches/spelling.hpp"
 #include "spirv/facts.hpp"
 
@@ -134,6 +135,7 @@ std::vector<Word> read_module(const Path& path) {
   } catch (const Malformed& error) {
     throw FileError(path, error.what());
   }
+  if (const auto complaint = depth_complaint(words)) throw FileError(path, *complaint);
   return words;
 }
 

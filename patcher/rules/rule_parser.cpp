@@ -13,6 +13,9 @@ namespace {
 
 using Takes = RuleKey::Takes;
 
+// Each costs a search for the nearest word.
+constexpr std::size_t kErrorsToGiveUp = 1000;
+
 // Where the string that opens at `at` ends.
 std::size_t end_of_string(std::string_view text, std::size_t at) {
   const char quote = text[at];
@@ -26,19 +29,41 @@ std::size_t end_of_string(std::string_view text, std::size_t at) {
   return at;
 }
 
-// toml++ nests a table for each dot in a key, and frees them by recursion. Rules have no such keys,
-// so a few dots outside strings are let through to get their own messages. The line of one too
-// many.
-std::optional<std::size_t> line_with_too_many_dots(std::string_view text) {
+bool opens_other_table(std::string_view text) {
+  if (!text.starts_with("[[")) return false;
+  const std::string_view name = text.substr(2, 16);
+  return trimmed(name.substr(0, name.find(']'))) != "rule";
+}
+
+struct Excess {
+  std::size_t line;
+  const char* cause;
+};
+
+// toml++ nests a table for each dot in a key and frees them by recursion, and it searches all
+// arrays of tables for each [[name]]. Rules need neither, so only a few of each are let through, to
+// get their own messages.
+std::optional<Excess> first_excess(std::string_view text) {
   constexpr unsigned kMaxDots = 32;
+  constexpr unsigned kMaxOtherTables = 256;
   unsigned dots = 0;
-  for (std::size_t at = 0; (at = text.find_first_of(".#\"'", at)) != std::string_view::npos;) {
+  unsigned other_tables = 0;
+  for (std::size_t at = 0; (at = text.find_first_of(".[#\"'", at)) != std::string_view::npos;) {
+    const auto here = [&](const char* cause) {
+      return Excess{1 + static_cast<std::size_t>(std::count(text.data(), &text[at], '\n')), cause};
+    };
     if (text[at] == '#') {
       at = text.find('\n', at);
-    } else if (text[at] != '.') {
+    } else if (text[at] == '.') {
+      if (++dots > kMaxDots) return here("too many dots outside quotes; rules have no dotted keys");
+      ++at;
+    } else if (text[at] == '[') {
+      if (opens_other_table(text.substr(at)) && ++other_tables > kMaxOtherTables) {
+        return here("too many tables that are not [[rule]]");
+      }
+      at = text.find_first_not_of('[', at);
+    } else {
       at = end_of_string(text, at);
-    } else if (++at, ++dots > kMaxDots) {
-      return 1 + std::count(text.begin(), text.begin() + at, '\n');
     }
   }
   return std::nullopt;
@@ -68,8 +93,8 @@ class Parser {
       drop_file(1, "a rule file may have " + std::to_string(kMaxRuleFileBytes >> 20) + " MiB");
     } else if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
       drop_file(1, "this is UTF-16; save it as UTF-8");
-    } else if (const std::optional<std::size_t> line = line_with_too_many_dots(text)) {
-      drop_file(*line, "too many dots outside quotes; rules have no dotted keys");
+    } else if (const std::optional<Excess> excess = first_excess(text)) {
+      drop_file(excess->line, excess->cause);
     } else {
       try {
         read_document(toml::parse(text));
@@ -108,7 +133,12 @@ class Parser {
     if (!rules->is_array_of_tables()) {
       return drop_file(line_of(*rules), "start each rule with [[rule]], in two pairs of brackets");
     }
-    for (const toml::node& rule : *rules->as_array()) read_rule(*rule.as_table());
+    for (const toml::node& rule : *rules->as_array()) {
+      read_rule(*rule.as_table());
+      if (error_count_ > kErrorsToGiveUp) {
+        return drop_file(line_of(rule), "more than " + counted(kErrorsToGiveUp, "error"));
+      }
+    }
     if (error_count_ > kMaxRuleErrors) {
       parsed_.errors.push_back(file_ + ": and " +
                                counted(error_count_ - kMaxRuleErrors, "more error"));

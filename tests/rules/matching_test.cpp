@@ -48,13 +48,17 @@ std::vector<Word> two_entry_points() {
     OpCapability Shader
     OpMemoryModel Logical GLSL450
     OpEntryPoint Vertex %main "vs"
-    OpEntryPoint GLCompute %main "cs"
-    OpExecutionMode %main LocalSize 1 1 1
+    OpEntryPoint GLCompute %other "cs"
+    OpExecutionMode %other LocalSize 1 1 1
     %file = OpString "10ebb778.dxbc"
     %void = OpTypeVoid
     %type = OpTypeFunction %void
     %main = OpFunction %void None %type
     %start = OpLabel
+    OpReturn
+    OpFunctionEnd
+    %other = OpFunction %void None %type
+    %begin = OpLabel
     OpReturn
     OpFunctionEnd)")
       .words;

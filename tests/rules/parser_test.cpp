@@ -109,7 +109,15 @@ TEST(RuleParser, SomeErrorsDropTheWholeFile) {
   const std::string good = "[[rule]]\npatches = 'isnan'\n";
   std::string dotted;
   for (int depth = 0; depth < 100000; ++depth) dotted += "'#'.";
+  std::string tables;
+  std::string typos;
+  for (int count = 0; count < 1001; ++count) {
+    tables += "[[rule" + std::to_string(count) + "]]\n";
+    typos += "[[ rule ]]\nhash = 1\n";
+  }
   const std::pair<std::string, const char*> cases[] = {
+      {good + tables, "f.toml:259: too many tables"},
+      {good + typos, "more than 1000 errors"},
       {good + "[[rule]\n", "f.toml:3: "},
       {good + "[=\n", "f.toml:3: "},
       {"version = 2\n" + good, "f.toml:1: version 2 is newer"},
