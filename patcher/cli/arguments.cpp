@@ -19,6 +19,7 @@ void declare(CLI::App& app, const Argument& argument) {
   }
   CLI::Option* const option = std::visit(
       [&](auto* value) { return app.add_option(argument.names, *value); }, argument.value);
+  option->type_name(argument.value_name);
   // Else "--assume A in.spv" would take both words.
   if (is_option(argument.names)) option->allow_extra_args(false);
 }
@@ -48,8 +49,7 @@ std::string help_text(std::string_view command, const Syntax& syntax) {
          joined(syntax.examples, "\n  ") + "\n";
 }
 
-[[noreturn]] void refuse_extra(const std::string& word, const Syntax& syntax) {
-  if (!is_option(word)) throw UsageError("unexpected argument '" + word + "'");
+[[noreturn]] void refuse_option(const std::string& word, const Syntax& syntax) {
   std::vector<std::string_view> names{"--help"};
   for (const Argument& argument : syntax.arguments) {
     if (!is_option(argument.names)) continue;
@@ -74,22 +74,25 @@ bool parse_arguments(std::string_view command, const Syntax& syntax,
   } catch (const CLI::CallForHelp&) {
     print(help_text(command, syntax));
     return false;
+  } catch (const CLI::ConversionError& error) {
+    throw UsageError(std::string(error.what()) + "; it takes a number");
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }
 
   std::vector<std::string> extras = app.remaining();
   std::erase(extras, "--");
-  if (!extras.empty() && (syntax.command == nullptr || is_option(extras[0]))) {
-    refuse_extra(extras[0], syntax);
-  }
+  if (!extras.empty() && is_option(extras[0])) refuse_option(extras[0], syntax);
   for (const Argument& argument : syntax.arguments) {
     const std::string name(split(argument.names, ",")[0]);
     if (argument.required && app.count(name) == 0) {
       throw UsageError("missing " + name + (is_option(name) ? " " + argument.value_name : ""));
     }
   }
-  if (syntax.command == nullptr) return true;
+  if (syntax.command == nullptr) {
+    if (extras.empty()) return true;
+    throw UsageError("unexpected argument '" + extras[0] + "'");
+  }
   const auto rest = extras.empty() && own_end != words.end() ? own_end + 1 : own_end;
   extras.insert(extras.end(), rest, words.end());
   if (extras.empty()) throw UsageError("missing the command to run; put it after --");

@@ -11,6 +11,17 @@
 namespace shadermend {
 namespace {
 
+constexpr const char* kIntroduction = R"(
+Name patches in `-p`, in `SHADERMEND_PATCHES` or in a [rule](rules.md), with options after colons:
+`isnan,fragcoord-half-pixel:offset=-0.5`. They run in a fixed order, whatever the list's. A *neutral*
+patch keeps a correct program correct, and `neutral` stands for all of those.
+
+The layer enables the features under "Enables" where the device has them; `shadermend patch` takes
+them from `--assume`. Simulated defects go in `--defects` or `SHADERMEND_DEFECTS`.
+
+This page comes from the patches' own descriptions: `shadermend list --markdown > docs/patches.md`.
+)";
+
 std::string number_text(double number) {
   std::array<char, 400> digits{};
   char* const first = digits.data();
@@ -150,16 +161,7 @@ std::string patch_text(const Patch& patch) {
 }
 
 std::string catalogue_markdown() {
-  std::string text =
-      "# Patches\n\n" + symptom_table() +
-      "\nName patches in `-p`, in `SHADERMEND_PATCHES` or in a [rule](rules.md), with options "
-      "after "
-      "colons:\n`isnan,fragcoord-half-pixel:offset=-0.5`. A *neutral* patch keeps a correct "
-      "program "
-      "correct, and\n`neutral` stands for all of those. They run in a fixed order, whatever the "
-      "list's. The layer enables the\nfeatures under \"Enables\" where the device has them; "
-      "`shadermend patch` takes them from `--assume`.\nSimulated defects go in `--defects` or "
-      "`SHADERMEND_DEFECTS`.\n\nThis page is the output of `shadermend list --markdown`.\n";
+  std::string text = "# Patches\n\n" + symptom_table() + kIntroduction;
   for (std::size_t group = 0; group < kGroupNames.size(); ++group) {
     const std::vector<const Patch*> members = in_group(
         static_cast<Group>(group) == Group::Defects ? all_defects() : all_patches(), group);

@@ -39,7 +39,7 @@ void Dump::attempt(Work work) {
     work();
   } catch (const FileError& error) {
     if (!failed_.exchange(true)) {
-      log_.warn(std::string("cannot dump shaders, and goes on without: ") + error.what());
+      log_.warn(std::string("cannot dump shaders: ") + error.what());
     }
   }
 }

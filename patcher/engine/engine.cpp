@@ -87,7 +87,7 @@ class Engine::State {
         mend_concerned(shader, context, mended);
       }
     } catch (const Malformed& error) {
-      mended.errors.push_back(std::string("left as it is: ") + error.what());
+      mended.errors.push_back(std::string(kUnreadableInput) + ": " + error.what());
       dump_malformed(words, error.what());
     }
     return mended;

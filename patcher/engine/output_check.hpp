@@ -7,6 +7,8 @@
 
 namespace shadermend {
 
+// How two of Mended::errors start.
+inline constexpr std::string_view kUnreadableInput = "left as it is";
 inline constexpr std::string_view kInvalidOutput = "the patched code is invalid";
 
 // Shipped shaders are often invalid already, so output is at fault only if it fails and `input`

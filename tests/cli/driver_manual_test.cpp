@@ -8,6 +8,27 @@ namespace {
 using Installation = Program;
 using Manual = Program;
 
+void copy_build_to(const std::string& prefix) {
+  const Ran ran = run_command(
+      {"sh", "-c", R"(mkdir "$0" && cp -r --parents bin/shadermend share lib*/*patch.so "$0")",
+       prefix},
+      {.folder = build_folder()});
+  ASSERT_EQ(ran.status, 0) << ran.err;
+}
+
+TEST_F(Installation, RunPatchesVkcubeFromAnyPrefix) {
+  need_driver();
+  need_program("vkcube");
+  need_program("xvfb-run");
+  copy_build_to(folder / "my préfix");
+  const Ran ran =
+      run_command({"xvfb-run", "-a", folder / "my préfix/bin/shadermend", "run", "-p", "neutral",
+                   "--validate", "--log", "info", "--", "vkcube", "--c", "3"});
+  EXPECT_EQ(ran.status, 0) << ran.err;
+  EXPECT_TRUE(contains(ran.out + ran.err, "summary: 2 shaders seen, 2 changed"));
+  EXPECT_FALSE(contains(ran.out + ran.err, "shadermend: warning"));
+}
+
 TEST_F(Installation, CheckNamesTheLayersCopyTheDeviceAndTheRules) {
   need_driver();
   const std::string rules =
@@ -23,10 +44,7 @@ TEST_F(Installation, CheckNamesTheLayersCopyTheDeviceAndTheRules) {
 
 TEST_F(Installation, RunPrefersItsOwnCopyToAnInstalledOne) {
   need_driver();
-  folder.write("other/keep", "");
-  run_command({"sh", "-c",
-               "cd \"$0\" && cp -r --parents share $(find lib* -name '*patch.so') \"$1\"",
-               build_folder(), folder / "other"});
+  copy_build_to(folder / "other");
   const std::string said = run({"check"}, {{"XDG_DATA_HOME", folder / "other/share"}}).out;
   EXPECT_TRUE(contains(said, "found; the loader loads " + folder / "other"));
   EXPECT_TRUE(contains(said, "`shadermend run`: found; the loader loads " + build_folder()));
@@ -52,12 +70,13 @@ TEST_F(Manual, TheWalkThroughVkcubeWorks) {
                                    {"HOME", folder.path()},
                                    {"XDG_CONFIG_HOME", std::nullopt}},
                    .folder = folder.path()});
-  ASSERT_EQ(ran.status, 0) << ran.err;
-  EXPECT_TRUE(contains(ran.out, "report.html: 2 shaders"));
-  EXPECT_TRUE(contains(ran.err, "(fragment): replaced by " + folder / "replace/"));
-  EXPECT_TRUE(contains(ran.err, "(fragment): replaced by " + folder / "orange-cube/orange.spv"));
-  EXPECT_TRUE(contains(ran.err, "rules.d/orange-cube/orange.spv"));
-  EXPECT_FALSE(contains(ran.err, "shadermend: warning"));
+  const std::string said = ran.out + ran.err;  // Some versions of xvfb-run join the two.
+  ASSERT_EQ(ran.status, 0) << said;
+  EXPECT_TRUE(contains(said, "report.html: 2 shaders"));
+  EXPECT_TRUE(contains(said, "(fragment): replaced by " + folder / "replace/"));
+  EXPECT_TRUE(contains(said, "(fragment): replaced by " + folder / "orange-cube/orange.spv"));
+  EXPECT_TRUE(contains(said, "rules.d/orange-cube/orange.spv"));
+  EXPECT_FALSE(contains(said, "shadermend: warning"));
 }
 
 }  // namespace

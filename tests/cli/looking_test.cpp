@@ -25,6 +25,14 @@ TEST_F(Inspect, DescribesAModule) {
       refuses(run({"inspect", folder.write("bad.spv", "nonsense")}), 1, "bad.spv: not SPIR-V"));
 }
 
+TEST_F(Inspect, AShadersStringsStayText) {
+  const std::string name = "a\x1b[2J\nb";
+  folder.write("in.spv", with_string(busy, name));
+  EXPECT_TRUE(contains(output_of({"inspect", "in.spv"}), "a\\x1b[2J\\x0ab"));
+  EXPECT_EQ(from_json(output_of({"inspect", "in.spv", "--json"}), "data['source']"), name);
+  EXPECT_FALSE(contains(output_of({"diff", folder.write("b.spv", busy), "in.spv"}), "\x1b"));
+}
+
 TEST_F(Inspect, ItsAssemblyAssembles) {
   const Shader again = assembly(output_of({"inspect", "--assembly", folder.write("in.spv", busy)}));
   EXPECT_EQ(again.words.size(), busy.size());
@@ -43,6 +51,15 @@ TEST_F(Diffing, ShowsWhatAPatchChangedAndNoMore) {
   EXPECT_FALSE(contains(text, "\x1b"));
   EXPECT_TRUE(contains(output_of({"diff", "a.spv", "b.spv", "--color", "always"}), "\x1b[32m+"));
   EXPECT_EQ(output_of({"diff", "a.spv", "a.spv"}), "The modules are identical.\n");
+}
+
+TEST_F(Diffing, IsInColourOnATerminal) {
+  const std::vector<std::string> words{"diff", folder.write("a.spv", plain),
+                                       folder.write("b.spv", busy)};
+  EXPECT_TRUE(contains(on_terminal(words), "\x1b[32m+"));
+  const std::string without = on_terminal(words, {{"NO_COLOR", "1"}});
+  EXPECT_TRUE(contains(without, "OpIsNan"));
+  EXPECT_FALSE(contains(without, "\x1b"));
 }
 
 TEST_F(Diffing, MatchesTheIdsOfARecompiledShader) {
@@ -76,6 +93,8 @@ TEST_F(Check, FailsForAnyError) {
   folder.write("typo.toml", "[[rule]]\npatches = 'isnna'");
   folder.write("lost.toml", "[[rule]]\nreplace = 'gone.spv'");
   EXPECT_TRUE(refuses(run({"check", "typo.toml"}), 1, "typo.toml:2: unknown patch 'isnna'"));
+  EXPECT_TRUE(refuses(run({"check", folder.write("new.toml", "version = 2")}), 1, "version 2"));
+  EXPECT_TRUE(refuses(run({"check", folder.write("cut.toml", "\n[[rule")}), 1, "cut.toml:2: "));
   EXPECT_TRUE(refuses(run({"check", "lost.toml"}), 1, "gone.spv: No such file"));
   EXPECT_TRUE(refuses(run({"check", "absent.toml"}), 1, "absent.toml: No such file"));
 }

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "program.hpp"
 #include "support/patching.hpp"
 
@@ -52,10 +54,53 @@ TEST_F(Patching, BadCodeIsNamedAndLeavesNoOutput) {
   EXPECT_EQ(files_in(folder.path()), names);
 }
 
-TEST_F(Patching, RefusesAFilePastTheLimit) {
-  run_command({"truncate", "--size=65M", folder / "huge.spv"});
-  EXPECT_TRUE(
-      refuses(run({"patch", "-p", "isnan", "huge.spv", "-o", "out.spv"}), 1, "limit of 64 MiB"));
+TEST_F(Patching, APatchThatDeclinesSaysWhyOnceAndTheOthersApply) {
+  for (const char* name : {"in/a.spv", "in/b.spv", "in/c.spv"}) folder.write(name, busy);
+  const Ran ran = run({"patch", "-p", "force-sample-shading,isnan", "in", "-o", "out"});
+  EXPECT_TRUE(refuses(ran, 0, "in/a.spv and 2 more: force-sample-shading declined: "));
+  EXPECT_TRUE(contains(ran.err, "--assume sampleRateShading"));
+  EXPECT_EQ(std::count(ran.err.begin(), ran.err.end(), '\n'), 1);
+  EXPECT_EQ(count(from_words(read_words(folder / "out/c.spv")), spv::OpIsNan), 0U);
+}
+
+TEST_F(Patching, AFolderShowsProgressOnATerminalOnly) {
+  folder.write("in/a.spv", busy);
+  folder.write("in/b.spv", plain);
+  const Names words{"patch", "-p", "isnan", "in", "-o", "out"};
+  EXPECT_TRUE(contains(on_terminal(words), "\r2 of 2 modules"));
+  EXPECT_EQ(run(words).err, "");
+}
+
+TEST_F(Patching, AFolderShowsWhichRulesAreStale) {
+  folder.write("in/a.spv", busy);
+  folder.write("fix.toml", "[[rule]]\nhash = '" + busy_hash + "'\npatches = 'isnan'\n" +
+                               "[[rule]]\nhash = '0000000000000001'\npatches = 'isnan'\n");
+  const Ran ran = run({"patch", "--rules", "fix.toml", "in", "-o", "out"});
+  EXPECT_TRUE(refuses(ran, 0, "fix.toml:4: rule matched the application but none of its shaders"));
+  EXPECT_FALSE(contains(ran.err, "fix.toml:1"));
+}
+
+TEST_F(Patching, ABadReplacementFailsTheRunAndTheOriginalIsWritten) {
+  folder.write("in.spv", busy);
+  folder.write("replace/" + busy_hash + ".spv", "garbage!");
+  EXPECT_TRUE(refuses(run({"patch", "--replace", "replace", "in.spv", "-o", "out.spv"}), 1,
+                      busy_hash + ": the original is used"));
+  EXPECT_EQ(read_words(folder / "out.spv"), busy);
+}
+
+TEST_F(Patching, SeveralProcessesShareADump) {
+  std::vector<Word> copy = busy;
+  for (copy[2] = 0; copy[2] < 30; ++copy[2]) {
+    folder.write("in/" + std::to_string(copy[2]) + ".spv", copy);
+  }
+  const Ran ran = run_command(
+      {"sh", "-c",
+       "for n in 1 2 3; do \"$0\" patch -p isnan --no-validate --dump dump in -o $n & done; wait",
+       program_path()},
+      {.folder = folder.path()});
+  EXPECT_EQ(ran.err, "");
+  EXPECT_EQ(files_in(folder / "dump").size(), 3U * 30);
+  EXPECT_EQ(run({"report", "dump", "-o", "report.html"}).err, "");
 }
 
 TEST_F(Patching, AFolderKeepsItsNamesAndGoesOnPastABadFile) {

@@ -5,6 +5,7 @@
 #include "support/process.hpp"
 #include "support/shaders.hpp"
 #include "support/text.hpp"
+#include "toolchain/spirv_tools.hpp"
 
 namespace shadermend::test {
 
@@ -18,6 +19,13 @@ class Program : public testing::Test {
     const Ran ran = run(std::move(arguments));
     EXPECT_EQ(ran.status, 0) << ran.err;
     return ran.out;
+  }
+  // All that it writes to a terminal.
+  std::string on_terminal(std::vector<std::string> arguments, Environment environment = {}) const {
+    arguments.insert(arguments.begin(),
+                     {"python3", "-c", "import pty, sys; pty.spawn(sys.argv[1:])", program_path()});
+    environment.insert({{"TERM", "xterm"}, {"NO_COLOR", std::nullopt}});
+    return run_command(arguments, {.environment = environment, .folder = folder.path()}).out;
   }
   // What Python's json module makes of `text`, as `data`, in `expression`.
   static std::string from_json(const std::string& text, const std::string& expression) {
@@ -33,6 +41,13 @@ class Program : public testing::Test {
   const std::vector<Word> plain = fragment("color = vec4(uv, 0, 1);").words;
   const std::string busy_hash = hash_text(module_hash(busy));
 };
+
+// The module with an OpString, where compilers put the source's name.
+inline std::vector<Word> with_string(Words module, const std::string& text) {
+  std::string code = disassemble(module);
+  code.insert(code.find("OpSource"), "%file = OpString \"" + text + "\"\n");
+  return assembly(code).words;
+}
 
 inline testing::AssertionResult refuses(const Ran& ran, int status, std::string_view cause) {
   if (ran.status == status) return contains(ran.err, cause);

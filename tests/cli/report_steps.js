@@ -1,19 +1,34 @@
-// Uses the report as a person would, and leaves what it saw as the page's only content.
-{
-  const said = [];
-  const one = (selector) => document.querySelector(selector);
-  const all = (selector) => [...document.querySelectorAll(selector)];
-  const texts = (selector) => all(selector).map((node) => node.textContent);
-  const enter = (selector, value) => {
-    one(selector).value = value;
-    one(selector).dispatchEvent(new Event("input", { bubbles: true }));
-  };
+// Uses the report as a person would. tell() leaves what was seen as the page's only content.
+const said = [];
+const one = (selector) => document.querySelector(selector);
+const all = (selector) => [...document.querySelectorAll(selector)];
+const texts = (selector) => all(selector).map((node) => node.textContent);
+const hashes = () => texts("#rows td:first-child");
+const shown = () => `${one("#count").textContent}; ${hashes().length} rows`;
 
-  said.push(`at first: ${one("#count").textContent}; ${all("#rows tr").length} rows`);
+function enter(selector, value) {
+  one(selector).value = value;
+  one(selector).dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+function tell(steps) {
+  steps();
+  const result = Object.assign(document.createElement("xmp"), { textContent: said.join("\n") });
+  document.body.replaceChildren(result);
+}
+
+function lookFor(text) {
+  said.push(shown());
+  enter("#search", text);
+  said.push(shown());
+  said.push(`${one("#title").textContent} has OpIsNan: ${one("#code").textContent.includes("OpIsNan")}`);
+}
+
+function tour() {
+  said.push(`at first: ${shown()}`);
   one("#more").click();
-  said.push(`after more: ${all("#rows tr").length} rows`);
+  said.push(`after more: ${hashes().length} rows`);
 
-  const hashes = () => texts("#rows td:first-child");
   one("th button").click();
   said.push(`sorted up: ${hashes().join() === hashes().sort().join()}`);
   one("th button").click();
@@ -29,7 +44,9 @@
   said.push(`searched: ${hashes()}`);
   one("#rows tr").click();
   said.push(`name: ${one("#rows td:nth-child(3)").textContent}`);
-  said.push(`outcome: ${[...one("#outcomes li").childNodes].map((node) => node.textContent).join("|")}`);
+  for (const item of all("#outcomes li")) {
+    said.push(`outcome: ${[...item.childNodes].map((node) => node.textContent).join("|")}`);
+  }
   said.push(`OpIsNan is before: ${texts("#code .removed").join().includes("OpIsNan")}`);
   said.push(`OpBitcast is after: ${texts("#code .added").join().includes("OpBitcast")}`);
   one("#whole").click();
@@ -37,6 +54,4 @@
 
   navigator.clipboard.writeText = async (text) => said.push(text);
   one("#copy").click();
-  const result = Object.assign(document.createElement("xmp"), { textContent: said.join("\n") });
-  document.body.replaceChildren(result);
 }

@@ -1,6 +1,5 @@
 #include "program.hpp"
 #include "support/stack.hpp"
-#include "toolchain/spirv_tools.hpp"
 
 namespace shadermend::test {
 namespace {
@@ -9,12 +8,12 @@ using Report = Program;
 
 constexpr const char* kHostileName = "</script><img src=x onerror=document.title='broken'>";
 
-// What report_steps.js says, having used the page in a browser.
-std::string use_in_browser(const TempFolder& folder) {
+// What `steps` say, having used the page in a browser.
+std::string use_in_browser(const TempFolder& folder, const std::string& steps) {
   need_program("chromium");
   folder.write("steps.html", read_file(folder / "report.html") + "<script>" +
                                  read_file(source_folder() + "/tests/cli/report_steps.js") +
-                                 "</script>");
+                                 "tell(" + steps + ");</script>");
   const Ran ran = run_command(
       {"chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
        "--disable-background-networking", "--no-proxy-server",
@@ -27,20 +26,18 @@ std::string use_in_browser(const TempFolder& folder) {
 }
 
 TEST_F(Report, SearchesFiltersSortsAndCopiesARule) {
-  std::string text = disassemble(busy);
-  text.insert(text.find("OpSource"), std::string("%file = OpString \"") + kHostileName + "\"\n");
-  const std::vector<Word> named = assembly(text).words;
+  const std::vector<Word> named = with_string(busy, kHostileName);
   const std::string hash = hash_text(module_hash(named));
   folder.write("in/named.spv", named);
   folder.write("in/vertex.spv", vertex().words);
   std::vector<Word> copy = plain;
   for (copy[2] = 0; copy[2] < 150; ++copy[2])
     folder.write("in/" + std::to_string(copy[2]) + ".spv", copy);
-  output_of({"patch", "-p", "isnan:preserve=false", "--app", "A \"<b>*", "--dump", "dump", "in",
-             "-o", "out"});
+  output_of({"patch", "-p", "isnan:preserve=false,force-sample-shading", "--app", "A \"<b>*",
+             "--dump", "dump", "in", "-o", "out"});
   EXPECT_EQ(output_of({"report", "dump", "-o", "report.html"}), "report.html: 152 shaders\n");
 
-  const std::string said = use_in_browser(folder);
+  const std::string said = use_in_browser(folder, "tour");
   for (const std::string& line : std::vector<std::string>{
            "at first: 152 shaders, 1 changed; 100 rows", "after more: 152 rows",
            "vertex: 1 of 152 shaders, 0 changed", "searched: " + hash,
@@ -51,12 +48,26 @@ TEST_F(Report, SearchesFiltersSortsAndCopiesARule) {
     EXPECT_TRUE(contains(said, line + "\n"));
   }
 
+  EXPECT_TRUE(contains(said, "outcome: force-sample-shading|declined: it needs"));
+
   folder.write("copied.toml", said.substr(said.find("[[rule]]")));
   const auto for_app = [&](const std::string& app) {
     return output_of({"patch", "--rules", "copied.toml", "--app", app, "in", "-o", "out"});
   };
   EXPECT_TRUE(contains(for_app("A \"<b>*"), "1 changed"));
   EXPECT_TRUE(contains(for_app("A \"<b>c"), "0 changed"));
+}
+
+TEST_F(Report, OfFiveThousandShadersBuildsOnlyTheRowsInView) {
+  std::vector<Word> copy = plain;
+  for (copy[2] = 0; copy[2] < 5000; ++copy[2]) {
+    folder.write("dump/" + hash_text(module_hash(copy)) + ".spv", copy);
+  }
+  folder.write("dump/" + busy_hash + ".spv", busy);
+  output_of({"report", "dump", "-o", "report.html"});
+  EXPECT_EQ(use_in_browser(folder, "() => lookFor('0x" + busy_hash + "')"),
+            "5,001 shaders, 0 changed; 100 rows\n1 of 5,001 shaders, 0 changed; 1 rows\n" +
+                busy_hash + " has OpIsNan: true");
 }
 
 TEST_F(Report, TakesShadersWithoutRecordsAndRefusesAnEmptyFolder) {

@@ -23,13 +23,16 @@ TEST_F(Usage, WrongUsageIsStatus2AndNamesTheNearestWord) {
   EXPECT_TRUE(refuses(run({"list", "--jsno"}), 2, "did you mean '--json'"));
   EXPECT_TRUE(refuses(run({"list", "isnna"}), 2, "did you mean 'isnan'"));
   EXPECT_TRUE(refuses(run({"list", "isnan", "more"}), 2, "unexpected argument 'more'"));
-  EXPECT_TRUE(refuses(run({"patch", "a.spv"}), 2, "missing -o OUT"));
+  EXPECT_TRUE(refuses(run({"patch", "a.spv", "b.spv"}), 2, "missing -o OUT"));
+  EXPECT_TRUE(refuses(run({"diff", "a", "b", "-U", "x"}), 2, "takes a number"));
+  EXPECT_TRUE(refuses(run({"patch", "-p", "tess-limit:max=0", "a", "-o", "b"}), 2,
+                      "'max' takes a number from 1 to 64"));
   EXPECT_TRUE(refuses(run({"patch", "-p", "isnna", "a", "-o", "b"}), 2, "did you mean 'isnan'"));
   EXPECT_TRUE(refuses(run({"patch", "--assume", "sampleRateShadin", "a", "-o", "b"}), 2,
                       "sampleRateShading"));
   EXPECT_TRUE(refuses(run({"run", "-p", "isnan"}), 2, "missing the command"));
   EXPECT_TRUE(refuses(run({"run", "--dmup", "d", "--", "true"}), 2, "did you mean '--dump'"));
-  EXPECT_TRUE(refuses(run({"run", "-p", "isnan:preserv=1", "--", "true"}), 2, "preserve"));
+  EXPECT_TRUE(refuses(run({"run", "-p", "isnan:preserv=1", "--", "true"}), 2, "'preserve'"));
 }
 
 TEST_F(List, ShowsTheWholeRegistry) {
@@ -56,9 +59,35 @@ TEST_F(List, DescribesOnePatch) {
             "preserve");
 }
 
+TEST_F(List, EveryPatchSaysWhatItMendsAndCosts) {
+  EXPECT_EQ(from_json(output_of({"list", "--json"}),
+                      "[p['name'] for p in data if not (p['mends'] and p['cost'] and "
+                      "all(o['summary'] for o in p['options']))]"),
+            "[]");
+}
+
+TEST_F(List, FindsPatchesBySymptom) {
+  const std::string text = output_of({"list", "hang"});
+  EXPECT_TRUE(contains(text, "Control\n"));
+  EXPECT_TRUE(contains(text, "\n  loop-limit "));
+  EXPECT_FALSE(contains(text, "flip-y"));
+  EXPECT_EQ(output_of({"list", "black"}), output_of({"list", "Black pixels"}));
+}
+
+TEST_F(List, TheManualsPageOpensWithTheSymptoms) {
+  const std::string page = output_of({"list", "--markdown"});
+  const std::string opening = page.substr(0, page.find("\n## "));
+  for (const std::string symptom : {"flicker", "black pixels", "hang", "z-fighting", "garbage"}) {
+    EXPECT_TRUE(contains(opening, "\n| " + symptom + " | ["));
+  }
+  for (const Patch* patch : all_patches()) {
+    EXPECT_TRUE(contains(page, "\n### " + std::string(patch->name) + "\n"));
+  }
+}
+
 TEST_F(List, TheManualsPageIsCurrent) {
   EXPECT_TRUE(output_of({"list", "--markdown"}) == read_file(source_folder() + "/docs/patches.md"))
-      << "run: shadermend list --markdown > docs/patches.md";
+      << "run: build/dev/bin/shadermend list --markdown > docs/patches.md";
 }
 
 TEST_F(Running, PassesTheCommandsWordsAndStatusThrough) {

@@ -93,6 +93,15 @@ TEST_F(Dumping, AFolderThatCannotBeMadeGivesOneWarning) {
   EXPECT_EQ(session.lines_logged(), 1U);
 }
 
+TEST_F(Dumping, AReadOnlyFolderGivesOneWarning) {
+  // Not even root can make a file there.
+  const Session session({.patches = "isnan", .dump = "/proc/self"});
+  EXPECT_TRUE(session.mend(words).changed());
+  session.mend(plain_shader());
+  EXPECT_TRUE(contains(session.logged(), "cannot dump shaders: /proc/self/" + hash));
+  EXPECT_EQ(session.lines_logged(), 1U);
+}
+
 TEST_F(Dumping, AFullFolderGivesOneWarningAndNoHalfFile) {
   const Session session({.patches = "isnan", .dump = dump});
   rlimit before{};

@@ -49,14 +49,21 @@ TEST(Engine, BadCodeGetsOneWarningWithItsHash) {
   }
 }
 
+TEST(Engine, AModulePastALimitIsPassedOnWithAWarning) {
+  const std::vector<Word> words{spv::MagicNumber, kVersion1_0, 0, 4'000'000'000, 0};
+  const Session session({.patches = "neutral", .validate = true});
+  EXPECT_FALSE(session.mend(words).changed());
+  EXPECT_TRUE(contains(session.logged(), hash_of(words) + ": left as it is: its id bound"));
+}
+
 TEST(Engine, WarnsOfAPatchsFirstDeclineOnly) {
-  const Session session({.patches = "fragcoord-half-pixel,isnan"});
-  const Context without_the_feature{.pipeline = {.sample_shading = true}};
+  const Session session({.patches = "force-sample-shading,isnan:preserve=false"});
+  const Context without_the_feature;
   for (int round = 0; round < 3; ++round) {
     EXPECT_TRUE(
         contains(changes_text(session.engine.mend(busy_shader(), without_the_feature)), "isnan"));
   }
-  EXPECT_TRUE(contains(session.logged(), "fragcoord-half-pixel declined: "));
+  EXPECT_TRUE(contains(session.logged(), "force-sample-shading declined: "));
   EXPECT_EQ(session.lines_logged(), 1U);
 }
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <set>
 
 #include "cli/command.hpp"
@@ -168,6 +169,8 @@ std::string text_of(const Inspection& inspection) {
   for (const std::string& name : inspection.needing_options) {
     patches.push_back({name, "depends on its options"});
   }
+  std::sort(patches.begin(), patches.end(),
+            [](const Row& a, const Row& b) { return a.label < b.label; });
   return two_columns(rows) + (patches.empty()
                                   ? "\nNo patch would apply.\n"
                                   : "\nPatches that would apply\n" + two_columns(patches));

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "cli/catalogue.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
@@ -38,14 +40,24 @@ Json patch_json(const Patch& patch) {
           {"declines", patch.declines}};
 }
 
+// By its whole name or one word of it, so that "black" needs no quotes.
+bool is_for_symptom(const Patch& patch, std::string_view name) {
+  for (const std::string& symptom : symptom_names(patch)) {
+    const std::vector<std::string_view> words = split(symptom, " ,");
+    if (symptom == name || std::find(words.begin(), words.end(), name) != words.end()) return true;
+  }
+  return false;
+}
+
 class List final : public Command {
  public:
   Syntax syntax() override {
     return {
         .summary = "List the patches, or describe one",
-        .examples = {"shadermend list", "shadermend list isnan", "shadermend list neutral --json",
-                     "shadermend list --defects"},
-        .arguments = {{"NAME", &name_, "", "A patch, a defect, or `neutral`"},
+        .details = "Symptoms: " + joined(kSymptomNames, "; ") + ". One word of a symptom will do.",
+        .examples = {"shadermend list", "shadermend list isnan", "shadermend list flicker",
+                     "shadermend list neutral --json", "shadermend list --defects"},
+        .arguments = {{"NAME", &name_, "", "A patch, a defect, a symptom, or `neutral`"},
                       {"--defects", &defects_, "", "List the simulated driver defects instead"},
                       {"--json", &json_, "", "Print a JSON array"},
                       {"--markdown", &markdown_, "", "Print the manual's page of all of them"}}};
@@ -63,7 +75,7 @@ class List final : public Command {
       Json list = Json::array();
       for (const Patch* patch : patches) list.push_back(patch_json(*patch));
       print(json_text(list));
-    } else if (!name.empty() && name != "neutral") {
+    } else if (find_patch(name) != nullptr) {
       print(patch_text(*patches[0]));
     } else {
       print(catalogue_text(patches) +
@@ -82,9 +94,11 @@ class List final : public Command {
     std::vector<std::string_view> names{"neutral"};
     for (const Patch* patch : defects_ ? all_defects() : all_patches()) {
       names.push_back(patch->name);
-      if (name.empty() || (name == "neutral" && patch->neutral)) patches.push_back(patch);
+      if (name.empty() || (name == "neutral" && patch->neutral) || is_for_symptom(*patch, name)) {
+        patches.push_back(patch);
+      }
     }
-    if (!name.empty() && name != "neutral") {
+    if (patches.empty()) {
       throw UsageError(unknown_word(defects_ ? "defect" : "patch", name_, names));
     }
     return patches;

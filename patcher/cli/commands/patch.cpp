@@ -8,6 +8,7 @@
 #include "cli/output.hpp"
 #include "cli/parallel.hpp"
 #include "cli/settings_arguments.hpp"
+#include "engine/output_check.hpp"
 
 namespace shadermend {
 namespace {
@@ -16,26 +17,27 @@ namespace fs = std::filesystem;
 using Kind = Outcome::Kind;
 
 struct Result {
+  Path file;
   std::string changes;  // Empty if it is as it was.
   std::vector<Outcome> outcomes;
   std::vector<std::string> warnings;
   std::vector<std::string> errors;
 };
 
+// After a bad replacement the original is still patched and written, as the layer would use it.
+bool spoils_output(const std::string& error) {
+  return error.starts_with(kUnreadableInput) || error.starts_with(kInvalidOutput);
+}
+
 Result patch_file(const Engine& engine, const Context& context, const Path& in, const Path& out) {
-  Result result;
+  Result result{in};
   try {
     const std::vector<Word> words = read_checked_module(in);
     Mended mended = engine.mend_without_log(words, context);
-    const std::string subject = in.string() + ": ";
-    const std::string hashed = subject + "shader " + hash_text(module_hash(words)) + ": ";
+    const std::string hashed = in.string() + ": shader " + hash_text(module_hash(words)) + ": ";
     for (const std::string& error : mended.errors) result.errors.push_back(hashed + error);
     for (const std::string& warning : mended.warnings) result.warnings.push_back(hashed + warning);
-    for (const Outcome& outcome : mended.outcomes) {
-      if (outcome.kind != Kind::Declined) continue;
-      result.warnings.push_back(subject + std::string(outcome.patch->name) +
-                                " declined: " + outcome.reason);
-    }
+    if (std::any_of(mended.errors.begin(), mended.errors.end(), spoils_output)) return result;
     write_output(out, bytes_of(mended.changed() ? mended.words : words));
     if (mended.changed()) result.changes = changes_text(mended);
     result.outcomes = std::move(mended.outcomes);
@@ -45,9 +47,25 @@ Result patch_file(const Engine& engine, const Context& context, const Path& in, 
   return result;
 }
 
-void print_problems(const Result& result) {
-  for (const std::string& warning : result.warnings) print_warning(warning);
-  for (const std::string& error : result.errors) print_error(error);
+// A missing feature makes a patch decline in every module of a folder, which takes one line here.
+void print_problems(std::span<const Result> results) {
+  std::map<std::string, std::vector<const Path*>> declines;
+  for (const Result& result : results) {
+    for (const std::string& warning : result.warnings) print_warning(warning);
+    for (const Outcome& outcome : result.outcomes) {
+      if (outcome.kind != Kind::Declined) continue;
+      const std::string text = std::string(outcome.patch->name) + " declined: " + outcome.reason;
+      declines[text].push_back(&result.file);
+    }
+  }
+  for (const auto& [text, files] : declines) {
+    const std::size_t more = files.size() - 1;
+    print_warning(files[0]->string() + (more == 0 ? "" : " and " + std::to_string(more) + " more") +
+                  ": " + text);
+  }
+  for (const Result& result : results) {
+    for (const std::string& error : result.errors) print_error(error);
+  }
 }
 
 std::string counts_of(const std::vector<Result>& results) {
@@ -117,8 +135,10 @@ class PatchFiles final : public Command {
           "no rule applies; rules for an application or a driver need --app, --driver or the like");
     }
     std::error_code ignored;
-    const bool succeeded =
-        fs::is_directory(in_, ignored) ? patch_folder(engine, context) : patch_one(engine, context);
+    const bool is_folder = fs::is_directory(in_, ignored);
+    const bool succeeded = is_folder ? patch_folder(engine, context) : patch_one(engine, context);
+    // One file says nothing about whether a rule is stale.
+    if (is_folder) configuration.log_summary();
     return succeeded && configuration.fault() == Configuration::Fault::None ? kExitSuccess
                                                                             : kExitFailure;
   }
@@ -129,7 +149,7 @@ class PatchFiles final : public Command {
     const bool into_folder = out_.ends_with('/') || fs::is_directory(out_, ignored);
     const Result result =
         patch_file(engine, context, in_, into_folder ? out_ / Path(in_).filename() : Path(out_));
-    print_problems(result);
+    print_problems({&result, 1});
     if (!result.errors.empty()) return false;
     if (is_standard_output(out_)) return true;
     print(printable(in_ + ": " + (result.changes.empty() ? "unchanged" : result.changes)) + "\n");
@@ -153,7 +173,7 @@ class PatchFiles final : public Command {
     for_each_in_parallel(modules.size(), "module", [&](std::size_t at) {
       results[at] = patch_file(engine, context, in_ / modules[at], out_ / modules[at]);
     });
-    for (const Result& result : results) print_problems(result);
+    print_problems(results);
     print(counts_of(results));
     return errors.empty() && std::all_of(results.begin(), results.end(), [](const Result& result) {
              return result.errors.empty();
