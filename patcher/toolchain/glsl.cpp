@@ -4,6 +4,7 @@
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
 
+#include <set>
 #include <spirv-tools/optimizer.hpp>
 #include <sstream>
 
@@ -46,6 +47,30 @@ std::string errors_in(const std::string& log, const std::string& file_name) {
   return errors.empty() ? file_name + ":1: " + log : errors;
 }
 
+// glslang looks for missing bodies only below main(), and crashes on one elsewhere. Its printed
+// syntax tree has lines such as "0:12  Function Call: f(f1; ( global float)".
+void check_bodies(const std::string& tree, const std::string& file_name) {
+  const auto name_after = [](const std::string& line, std::string_view mark) {
+    const std::size_t at = line.find(mark);
+    if (at == std::string::npos) return std::string();
+    const std::string rest = line.substr(at + mark.size());
+    return rest.substr(0, rest.find(' '));
+  };
+  std::set<std::string> defined;
+  std::vector<std::pair<std::string, std::string>> calls;  // The function and the line.
+  std::istringstream lines(tree);
+  for (std::string line; std::getline(lines, line);) {
+    defined.insert(name_after(line, "Function Definition: "));
+    const std::string called = name_after(line, "Function Call: ");
+    if (!called.empty()) calls.emplace_back(called, name_after(line, ":"));
+  }
+  for (const auto& [function, line] : calls) {
+    if (defined.contains(function)) continue;
+    throw SourceError(file_name + ":" + line + ": '" + function.substr(0, function.find('(')) +
+                      "' : it is called, but has no body");
+  }
+}
+
 std::vector<Word> optimized(const std::vector<Word>& words, const GlslOptions& options) {
   spvtools::Optimizer optimizer(environment_for(options.version));
   std::string complaint;
@@ -83,12 +108,13 @@ std::vector<Word> compile_glsl(std::string_view source, Stage stage, const GlslO
   shader.setEnvClient(glslang::EShClientVulkan, vulkan_for(options.version));
   shader.setEnvTarget(glslang::EShTargetSpv,
                       static_cast<glslang::EShTargetLanguageVersion>(options.version));
-  const auto rules =
-      static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules |
-                               (options.keep_uncalled ? EShMsgKeepUncalled : EShMsgDefault));
+  const auto rules = static_cast<EShMessages>(
+      EShMsgSpvRules | EShMsgVulkanRules |
+      (options.keep_uncalled ? EShMsgKeepUncalled | EShMsgAST : EShMsgDefault));
   if (!shader.parse(GetDefaultResources(), 450, false, rules)) {
     throw SourceError(errors_in(shader.getInfoLog(), options.file_name));
   }
+  if (options.keep_uncalled) check_bodies(shader.getInfoDebugLog(), options.file_name);
   glslang::TProgram program;
   program.addShader(&shader);
   if (!program.link(rules)) throw SourceError(errors_in(program.getInfoLog(), options.file_name));

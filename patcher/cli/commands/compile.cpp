@@ -46,10 +46,16 @@ class Compile final : public Command {
             {"--stage", &stage_, "STAGE", "IN is GLSL for this stage, whatever its name"},
             {"--spirv", &version_, "VERSION",
              "1.0 to 1.6, for GLSL (1.0; 1.3 for a library; 1.4 for mesh and ray stages)"},
-            {"--no-validate", &unchecked_, "", "Write the module even if it is not valid"}}};
+            {"--no-validate", &unchecked_, "",
+             "Write it even if it is not a valid module or library"}}};
   }
 
   int run() override {
+    std::error_code ignored;
+    if (std::filesystem::is_regular_file(in_, ignored) &&
+        std::filesystem::equivalent(in_, out_, ignored)) {
+      throw UsageError(out_ + ": the output would overwrite the source");
+    }
     const std::vector<Word> words = compile();
     if (const auto error = unchecked_ ? std::nullopt : validation_error(words)) {
       throw FileError(in_, "the result is not valid SPIR-V: " + *error);
@@ -78,6 +84,7 @@ class Compile final : public Command {
   std::vector<Word> compile_library() const {
     const Word target = version(kVersion1_3);
     std::vector<Word> words = compile_glsl_library(source(), in_, target);
+    if (unchecked_) return words;
     try {
       const FunctionLibrary checked(words);
     } catch (const BadChoice& error) {
