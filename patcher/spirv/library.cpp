@@ -50,7 +50,8 @@ class LibraryReader {
     uses.erase(std::unique(uses.begin(), uses.end()), uses.end());
     // A resource's own types have faults too, but only the variable has a name to report.
     for (const Word used : uses) {
-      if (heads_[used].op() == spv::OpVariable) needs_[item].fault = needs_[used].fault;
+      if (heads_[used].op() != spv::OpVariable || needs_[used].fault.empty()) continue;
+      needs_[item].fault = needs_[used].fault;
     }
   }
 

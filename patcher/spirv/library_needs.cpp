@@ -77,13 +77,19 @@ Word least_version(Instruction instruction) {
   }
 }
 
+// Every caller up the chain keeps a copy of a fault, so its length is bounded.
+std::string shortened(std::string_view name) {
+  constexpr std::size_t kLongest = 80;
+  return std::string(name.substr(0, kLongest)) + (name.size() > kLongest ? "..." : "");
+}
+
 std::string named(std::string_view what, Instruction instruction) {
   std::string_view name = instruction.module().name(instruction.id());
   // A block's variable often has no name.
   if (name.empty() && instruction.op() == spv::OpVariable) {
     name = instruction.module().name(instruction.type().pointee().id());
   }
-  return "uses " + std::string(what) + (name.empty() ? "" : " '" + std::string(name) + "'");
+  return "uses " + std::string(what) + (name.empty() ? "" : " '" + shortened(name) + "'");
 }
 
 std::string fault_of_variable(Instruction variable) {
@@ -132,7 +138,7 @@ Needs needs_of(Instruction instruction) {
     needs.fault = named("the specialization constant", instruction);
   } else if (op == spv::OpExtInstImport) {
     if (!instruction.module().is_glsl_set(instruction.id())) {
-      needs.fault = "uses an instruction of " + std::string(instruction.string(2));
+      needs.fault = "uses an instruction of " + shortened(instruction.string(2));
     }
   } else if (within(op, spv::OpDPdx, spv::OpFwidthCoarse)) {
     needs.derivatives = true;

@@ -8,6 +8,17 @@
 namespace shadermend::patches {
 namespace {
 
+// Empty for the instructions that are also operators, most uses of which are not the builtin.
+std::string missing_overload(FunctionLibrary::Overload overload, const BuiltinUse& use) {
+  if (overload.builtin->op == spv::OpSelect || overload.builtin->op == spv::OpBitcast) return {};
+  Library::Function wanted{.name = overload.function->name};
+  for (const Value input : use.inputs) wanted.parameters.push_back({Shape::of(input.type())});
+  for (const Type output : std::span(use.results).subspan(overload.builtin->signature[0] != '-')) {
+    wanted.parameters.push_back({Shape::of(output)});
+  }
+  return "the library has no " + signature_text(wanted);
+}
+
 class Emulator {
  public:
   Emulator(Pass& pass, const FunctionLibrary& library)
@@ -16,7 +27,9 @@ class Emulator {
   Value replace(Builder& b, Instruction old) {
     const Callee& callee = callee_for(old);
     if (callee.function == 0) return {};
-    const BuiltinUse use = BuiltinUse::of(old, *callee.builtin).value();
+    const std::optional<BuiltinUse> found = BuiltinUse::of(old, *callee.builtin);
+    if (!found) return {};
+    const BuiltinUse& use = *found;
     std::array<Word, 5> operands{callee.function};
     for (std::size_t at = 0; at < use.inputs.size(); ++at)
       operands.at(at + 1) = use.inputs[at].id();
@@ -27,7 +40,7 @@ class Emulator {
     return b.extract(result, 0);
   }
 
-  // Of the first function that fitted a use, but could not be linked.
+  // Why a use stayed as it was; the first such reason.
   const std::string& obstacle() const { return obstacle_; }
 
  private:
@@ -62,9 +75,15 @@ class Emulator {
     BuiltinUse best_use;
     Fit best_fit = Fit::None;
     std::string obstacle;
+    std::optional<std::pair<FunctionLibrary::Overload, BuiltinUse>> misfit;
     for (const FunctionLibrary::Overload overload : library_.overloads()) {
       std::optional<BuiltinUse> use = BuiltinUse::of(old, *overload.builtin);
-      const Fit fit = use ? fit_of(*overload.function, *overload.builtin, *use) : Fit::None;
+      if (!use) continue;
+      const Fit fit = fit_of(*overload.function, *overload.builtin, *use);
+      if (fit == Fit::None) {
+        misfit.emplace(overload, std::move(*use));
+        continue;
+      }
       if (fit <= best_fit) continue;
       if (const std::string lack = lack_for(overload.function->needs, old); !lack.empty()) {
         obstacle = signature_text(*overload.function) + " needs " + lack +
@@ -76,6 +95,7 @@ class Emulator {
       best_fit = fit;
     }
     if (best_fit == Fit::None) {
+      if (obstacle.empty() && misfit) obstacle = missing_overload(misfit->first, misfit->second);
       if (obstacle_.empty()) obstacle_ = obstacle;
       return {};
     }

@@ -23,7 +23,14 @@ class Tracer {
   void visit(Instruction instruction) {
     const Words words = instruction.words();
     switch (instruction.op()) {
-      case spv::OpFunction: function_ = words[2]; break;
+      case spv::OpFunction:
+        function_ = words[2];
+        ++functions_;
+        break;
+      case spv::OpFunctionCall:
+        callees_.push_back(words[3]);
+        pin_operands(instruction);
+        break;
       case spv::OpAccessChain:
       case spv::OpInBoundsAccessChain:
       case spv::OpCopyObject: derive(words); break;
@@ -35,6 +42,11 @@ class Tracer {
         break;
       default: pin_operands(instruction);
     }
+  }
+
+  std::size_t uncalled_functions() {
+    std::sort(callees_.begin(), callees_.end());
+    return functions_ - (std::unique(callees_.begin(), callees_.end()) - callees_.begin());
   }
 
  private:
@@ -100,6 +112,8 @@ class Tracer {
   IdMap index_;  // One more than the position in pointers_.
   std::vector<Pointer> pointers_;
   Id function_ = 0;
+  std::size_t functions_ = 0;
+  std::vector<Id> callees_;
 };
 
 }  // namespace
@@ -114,6 +128,7 @@ void InterfaceUse::trace(Module& module) {
   Tracer tracer(module, *this);
   for (const Instruction instruction : module.section(Section::Functions))
     tracer.visit(instruction);
+  uncalled_functions = tracer.uncalled_functions();
   std::sort(accesses.begin(), accesses.end());
   accesses.erase(std::unique(accesses.begin(), accesses.end()), accesses.end());
 }

@@ -28,11 +28,13 @@ struct InterfaceUse {
     Id function;
   };
 
-  // Fills in the rest of `variables`, and `accesses`, in one pass over the code.
+  // Fills in the rest of `variables`, and the other members, in one pass over the code.
   void trace(Module& module);
 
   std::vector<Variable> variables;
   std::vector<Access> accesses;  // Sorted.
+  // Entry points, and functions that are dead. With just one, it reaches every access.
+  std::size_t uncalled_functions = 0;
 };
 
 // The variable's type, or that of one vertex.

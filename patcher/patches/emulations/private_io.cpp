@@ -2,7 +2,6 @@
 // copies in globals. Drivers that mishandle an output that is read back, indexed, or written more
 // than once are spared the same way.
 #include <algorithm>
-#include <set>
 
 #include "patches/emulations/interface_use.hpp"
 #include "patches/pass.hpp"
@@ -13,7 +12,7 @@ namespace shadermend::patches {
 namespace {
 
 constexpr Stages kTessellation{Stage::TessControl, Stage::TessEvaluation};
-constexpr Stages kSharedOutputs{Stage::TessControl, Stage::Mesh};
+constexpr Stages kSharedOutputs{Stage::TessControl, Stage::Task, Stage::Mesh};
 constexpr Stages kPerVertexInputs = kTessellation | Stages{Stage::Geometry};
 constexpr Word kMaxGeometryVertices = 6;
 
@@ -25,26 +24,30 @@ bool can_change_while_running(Module& module, Id variable, Stages stages) {
   return builtin == spv::BuiltInRayTmaxKHR && stages.has(Stage::Intersection);
 }
 
-// StorageInputOutput16 allows 16-bit types that a Private variable may not have.
-bool has_storage_only_type(Type root) {
-  Module& module = root.module();
-  if (!module.has_capability(spv::CapabilityStorageInputOutput16)) return false;
-  std::set<Id> seen;
-  for (std::vector<Type> left{root}; !left.empty();) {
-    const Type type = left.back();
-    left.pop_back();
-    if (!seen.insert(type.id()).second || type.is_bool()) continue;
-    if (type.op() == spv::OpTypeStruct) {
-      for (const Id member : type.definition().args()) left.emplace_back(module, member);
-    } else if (type.scalar().op() != spv::OpTypeInt && type.scalar().op() != spv::OpTypeFloat) {
-      left.push_back(type.element());
-    } else if (type.width() == 16 &&
-               !module.has_capability(type.is_integer() ? spv::CapabilityInt16
-                                                        : spv::CapabilityFloat16)) {
-      return true;
+// The types that an input or output may have, but a Private variable may not: those with a pointer
+// in them, or with a 16-bit number where the module has only StorageInputOutput16.
+IdMap interface_only_types(Module& module) {
+  const bool lacks_float16 = !module.has_capability(spv::CapabilityFloat16);
+  const bool lacks_int16 = !module.has_capability(spv::CapabilityInt16);
+  IdMap found(module.id_space());
+  const auto is_found = [&](Id type) { return found.get(type) != 0; };
+  const auto belongs = [&](Instruction type) {
+    switch (type.op()) {
+      case spv::OpTypeFloat: return type.word(2) == 16 && lacks_float16;
+      case spv::OpTypeInt: return type.word(2) == 16 && lacks_int16;
+      case spv::OpTypePointer:
+      case spv::OpTypeForwardPointer: return true;
+      case spv::OpTypeVector:
+      case spv::OpTypeMatrix:
+      case spv::OpTypeArray: return is_found(type.word(2));
+      case spv::OpTypeStruct: return std::ranges::any_of(type.args(), is_found);
+      default: return false;
     }
+  };
+  for (const Instruction global : module.section(Section::Globals)) {
+    if (belongs(global)) found[global.word(1)] = 1;
   }
-  return false;
+  return found;
 }
 
 bool is_per_vertex(Value variable, Stages stages) {
@@ -70,6 +73,11 @@ std::vector<InterfaceUse::Variable> candidates(Module& module,
       for (const Id id : EntryPoint(declaration).interface()) listers[id] |= bit;
     }
   }
+  std::optional<IdMap> interface_only;
+  if (module.has_capability(spv::CapabilityStorageInputOutput16) ||
+      module.has_capability(spv::CapabilityPhysicalStorageBufferAddresses)) {
+    interface_only = interface_only_types(module);
+  }
   std::vector<InterfaceUse::Variable> found;
   for (const Instruction global : module.section(Section::Globals)) {
     if (global.op() != spv::OpVariable) continue;
@@ -83,7 +91,8 @@ std::vector<InterfaceUse::Variable> candidates(Module& module,
     if (is_output ? is_shared : can_change_while_running(module, global.id(), stages)) continue;
     const Type type = global.type().pointee();
     const bool is_array = type.op() == spv::OpTypeArray || type.op() == spv::OpTypeRuntimeArray;
-    if ((is_array && !type.length()) || has_storage_only_type(type)) continue;
+    if ((is_array && !type.length()) || (interface_only && interface_only->get(type.id())))
+      continue;
     found.push_back(
         {global.value(), is_output, !is_output && is_per_vertex(global.value(), stages)});
   }
@@ -188,9 +197,20 @@ std::vector<Word> parts_to_copy(const InterfaceUse& use, Word number, Stage stag
   return parts;
 }
 
+// These stages copy in ways of their own, so they cannot share a wrapper with another.
+void decline_if_mixed(const EntryPoint& entry) {
+  Stages stages;
+  for (const Instruction declaration : entry.declarations())
+    stages.add(stage_of(declaration.word(1)));
+  if (stages.has_any(kPerVertexInputs) && stages != Stages{entry.stage()}) {
+    Pass::decline("one function is the entry point of different stages");
+  }
+}
+
 void run(Pass& pass) {
   Module& module = pass.module();
   const std::vector<EntryPoint> entries = entry_points(module);
+  std::ranges::for_each(entries, decline_if_mixed);
   InterfaceUse use{candidates(module, entries)};
   if (use.variables.empty()) return;
   use.trace(module);
@@ -205,10 +225,7 @@ void run(Pass& pass) {
   if (variables.empty()) return;
 
   std::optional<Usage> usage;
-  const bool has_one_function = std::ranges::all_of(use.accesses, [&](const auto& access) {
-    return entries.size() == 1 && access.function == entries[0].function_id();
-  });
-  if (!has_one_function) usage.emplace(module);
+  if (use.uncalled_functions != 1) usage.emplace(module);
   std::vector<std::vector<Copy>> copies(entries.size());
   std::vector<std::vector<std::size_t>> places(entries.size());
   for (std::size_t at = 0; at < entries.size(); ++at) {
@@ -252,7 +269,8 @@ extern constexpr Patch private_io{
         "copies, but not those of a tessellation shader's input arrays.",
     .declines =
         "It leaves HelperInvocation and other volatile inputs, inputs that go to interpolateAt*, "
-        "the outputs of tessellation-control and mesh shaders, arrays sized by a specialization "
+        "the outputs of tessellation-control, task and mesh shaders, pointers, arrays sized by a "
+        "specialization "
         "constant, and 16-bit variables where the module has only 16-bit storage.",
     .symptoms = {Symptom::Garbage, Symptom::Crash},
     .triggers = {spv::StorageClassInput, spv::StorageClassOutput},
