@@ -1,6 +1,8 @@
 // Builtin inputs, and a stage's own inputs and outputs.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "probe/checks/trials.hpp"
 
 namespace shadermend::probe {
@@ -88,6 +90,15 @@ Trial outputs_as_variables() {
                   }});
 }
 
+Trial depth_out_of_range() {
+  return drawing(
+      {.source = "void main() { color = vec4(0); gl_FragDepth = floor(pixel.x) - 1.5; }",
+       .subject = "the stored depth",
+       .expected = [](float x, float) { return gpu::Texel{std::clamp(x - 1.5F, 0.0F, 1.0F)}; },
+       .draw = {.depth = true, .depth_clamp = true},
+       .tolerance = 1e-4F});
+}
+
 Trial derivatives_after_discard() {
   return drawing(
       {.source = R"(
@@ -117,6 +128,8 @@ std::vector<Check> builtin_checks() {
        "gl_NumWorkGroups is an indirect dispatch's count", workgroup_count(true)},
       {"io-variables", "private-io", Basis::Specification,
        "inputs and outputs can be indexed, and outputs read back", outputs_as_variables()},
+      {"written-depth", "clamp-depth", Basis::Specification,
+       "a written depth is clamped when the pipeline clamps depth", depth_out_of_range()},
       {"discard-derivatives", "discard-to-demote", Basis::Assumption,
        "derivatives stay right after a neighbour discards", derivatives_after_discard()},
   };

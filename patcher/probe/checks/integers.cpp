@@ -106,6 +106,24 @@ Trial vector_operations() {
        {"clamp(vec2(0, x), vec2(y), vec2(z)).y", {{{5, 0, 1}, 1}, {{-5, -2, 1}, -2}}}});
 }
 
+// Short, nested and with early exits: what a compiler unrolls, and where it goes wrong.
+Trial short_loops() {
+  const auto reference = [](Word x, Word y) {
+    for (Word row = 0; row < 4 && row != y; ++row) {
+      for (Word column = row; column < 3; ++column) x = x * 3 + column;
+    }
+    return x;
+  };
+  return evaluating({on_edges("looped(x, y)", reference, R"(
+      uint looped(uint sum, uint last) {
+        for (uint row = 0; row < 4; ++row) {
+          if (row == last) break;
+          for (uint column = row; column < 3; ++column) sum = sum * 3 + column;
+        }
+        return sum;
+      })")});
+}
+
 }  // namespace
 
 std::vector<Check> integer_checks() {
@@ -132,6 +150,8 @@ std::vector<Check> integer_checks() {
        packing()},
       {"vector-operations", "scalarize", Basis::Specification,
        "min, max, clamp and bitwise operations are right on vectors", vector_operations()},
+      {"short-loops", "no-unroll", Basis::Specification, "short nested loops are right",
+       short_loops()},
   };
 }
 

@@ -80,8 +80,9 @@ std::vector<Word> run_into(gpu::Device& device, const gpu::Shader& shader, gpu::
 Complaint evaluate(gpu::Device& device, const gpu::Shader& shader,
                    const std::vector<Expression>& expressions) {
   std::size_t groups = 0;
-  for (const Expression& expression : expressions)
+  for (const Expression& expression : expressions) {
     groups = std::max(groups, expression.cases.size());
+  }
   std::vector<std::array<Word, 4>> inputs;
   for (std::size_t group = 0; group < groups; ++group) {
     for (const Expression& expression : expressions) {
@@ -133,7 +134,8 @@ std::string text_of(const gpu::Texel& texel) {
 Complaint compare(const gpu::Picture& picture, const Drawing& work) {
   for (Word y = 0; y < picture.height; ++y) {
     for (Word x = 0; x < picture.width; ++x) {
-      const gpu::Texel& seen = picture.at(x, y);
+      const gpu::Texel seen =
+          work.draw.depth ? gpu::Texel{picture.depth_at(x, y)} : picture.at(x, y);
       const gpu::Texel expected = work.expected(static_cast<float>(x), static_cast<float>(y));
       if (std::equal(seen.begin(), seen.end(), expected.begin(),
                      [&](float a, float b) { return close_to(a, b, work.tolerance); })) {

@@ -48,7 +48,7 @@ struct Drawing {
   std::string source;
   std::string subject;  // What the colour is, for a complaint.
   std::function<gpu::Texel(float x, float y)> expected;
-  gpu::Draw draw;
+  gpu::Draw draw;  // With `depth`, the depth is judged in place of the colour, as (z, 0, 0, 0).
   float tolerance = 0;
 };
 Trial drawing(const Drawing& work);
