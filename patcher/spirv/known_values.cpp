@@ -1,5 +1,6 @@
 #include "spirv/known_values.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -23,13 +24,12 @@ double real_value(std::uint64_t bits, Word width) {
   return width == 32 ? std::bit_cast<float>(word) : half_value(word);
 }
 
-bool is_constant_from_zero_up(Value x) {
-  return constant_reals_are(x, [](double number) { return number >= 0; });
+double smallest_normal(Word width) {
+  if (width == 64) return std::numeric_limits<double>::min();
+  return width == 32 ? std::numeric_limits<float>::min() : 0x1p-14;
 }
 
-}  // namespace
-
-bool constant_bits_are(Value x, Callback<bool(std::uint64_t)> test) {
+bool components_are(Value x, Callback<bool(std::uint64_t)> test) {
   const std::optional<std::uint64_t> first = x.constant(0);
   if (!first || !test(*first)) return false;
   const Word count = x.type().components();
@@ -38,6 +38,22 @@ bool constant_bits_are(Value x, Callback<bool(std::uint64_t)> test) {
     if (!bits || !test(*bits)) return false;
   }
   return true;
+}
+
+bool is_constant_from_zero_up(Value x) {
+  return constant_reals_are(x, [](double number) { return number >= 0; });
+}
+
+}  // namespace
+
+bool constant_bits_are(Value x, Callback<bool(std::uint64_t)> test) {
+  const Instruction source = x.definition();
+  if (source.op() != spv::OpCompositeConstruct) return components_are(x, test);
+  // For `v / 3` or `max(v, 0.0)`, glslang builds the vector of constants inside the function.
+  if (!source.type().is_vector()) return false;
+  return std::ranges::all_of(source.args(), [&](Id part) {
+    return components_are({x.module(), part}, test);
+  });
 }
 
 bool constant_reals_are(Value x, Callback<bool(double)> test) {
@@ -50,7 +66,8 @@ bool constant_reals_are(Value x, Callback<bool(double)> test) {
 bool is_never_zero(Value x) {
   return constant_bits_are(x, [&](std::uint64_t bits) {
     const Type type = x.type();
-    return type.is_float() ? real_value(bits, type.width()) != 0 : bits != 0;
+    if (!type.is_float()) return bits != 0;
+    return std::abs(real_value(bits, type.width())) >= smallest_normal(type.width());
   });
 }
 

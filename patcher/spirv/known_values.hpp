@@ -10,7 +10,7 @@ namespace shadermend {
 bool constant_bits_are(Value x, Callback<bool(std::uint64_t)> test);
 bool constant_reals_are(Value x, Callback<bool(double)> test);
 
-// Of a float or an integer, in every component.
+// Of a float or an integer, in every component. A denormal counts as 0: a driver may flush it.
 bool is_never_zero(Value x);
 // Of a float. It may still be NaN.
 bool is_never_negative(Value x);

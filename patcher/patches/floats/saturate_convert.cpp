@@ -21,8 +21,9 @@ Value saturating(Builder& b, Instruction convert) {
   }
 
   // A narrow float cannot hold the limits.
-  if (x.type().width() < 32)
+  if (x.type().width() < 32) {
     x = b.op(spv::OpFConvert, b.module().float_type(type.components()), {x});
+  }
   x = b.select(b.is_nan(x), 0, x);
 
   // The integer's maximum may round up to `end`, which is out of range. Then the float below `end`

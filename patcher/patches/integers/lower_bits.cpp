@@ -65,19 +65,21 @@ Value count_ones(Builder& b, Value x) {
   return b.shift_right(b.mul(x, 0x0101010101010101), x.type().width() - 8);
 }
 
-Value highest_one(Builder& b, Value x) {
-  for (Word run = 1; run < x.type().width(); run *= 2) x = b.either(x, b.shift_right(x, run));
-  return b.sub(count_ones(b, x), 1);
+// The exponent of `x` as a float, or -1 for 0. Below its highest one, `x` must have a zero, so that
+// no rounding can carry into the exponent.
+Value exponent_of(Builder& b, Value x) {
+  const Word components = x.type().components();
+  const Value real = b.op(spv::OpConvertUToF, b.module().float_type(components), {x});
+  const Value biased = b.shift_right(b.bitcast(real, b.module().int_type(components)), 23);
+  return b.glsl(GLSLstd450SMax, {b.sub(biased, 127), -1});
 }
 
 Value find_bit(Builder& b, GLSLstd450 which, Value x) {
-  if (which == GLSLstd450FindUMsb) return highest_one(b, x);
+  if (which == GLSLstd450FindILsb) return exponent_of(b, b.both(x, b.negate(x)));
   if (which == GLSLstd450FindSMsb) {
-    const Value sign = b.binary(spv::OpShiftRightArithmetic, x, x.type().width() - 1);
-    return highest_one(b, exclusive_or(b, x, sign));
+    x = exclusive_or(b, x, b.binary(spv::OpShiftRightArithmetic, x, x.type().width() - 1));
   }
-  const Value zeros_below = count_ones(b, b.sub(b.both(x, b.sub(0, x)), 1));
-  return b.select(b.equal(x, 0), -1, zeros_below);
+  return exponent_of(b, b.both(x, b.invert(b.shift_right(x, 1))));
 }
 
 Value with_carry(Builder& b, Instruction operation) {
@@ -123,8 +125,8 @@ extern constexpr Patch lower_bits{
         "these wrong, most often for a count of 0 or 32 or an argument of 0 or -1: bitfieldInsert, "
         "bitfieldExtract, bitfieldReverse, bitCount, findMSB, findLSB, uaddCarry, usubBorrow.",
     .cost =
-        "From 2 to 12 instructions for a bitfield or a carry, 12 for bitCount, and up to 25 for "
-        "findLSB, findMSB and bitfieldReverse at 32 bits.",
+        "From 2 to 12 instructions for a bitfield or a carry, 7 to 10 for findLSB and findMSB, 12 "
+        "for bitCount, and 25 for bitfieldReverse at 32 bits.",
     .symptoms = {Symptom::Garbage, Symptom::Crash},
     .triggers = {spv::OpBitFieldInsert, spv::OpBitFieldSExtract, spv::OpBitFieldUExtract,
                  spv::OpBitReverse, spv::OpBitCount, spv::OpIAddCarry, spv::OpISubBorrow,

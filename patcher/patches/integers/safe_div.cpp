@@ -1,5 +1,7 @@
 // Dividing by zero, or the most negative number by -1, is undefined behaviour, so the divisor is
 // mended and not the result. Vulkan also leaves the remainder of a negative operand undefined.
+#include <bit>
+
 #include "patches/pass.hpp"
 #include "spirv/known_values.hpp"
 
@@ -10,6 +12,11 @@ std::uint64_t sign_bit(Value x) { return std::uint64_t{1} << (x.type().width() -
 
 bool is_never(Value x, std::uint64_t unwanted) {
   return constant_bits_are(x, [&](std::uint64_t bits) { return bits != unwanted; });
+}
+
+bool is_power_of_two(Value x) {
+  return constant_bits_are(
+      x, [&](std::uint64_t bits) { return std::has_single_bit(bits) && bits != sign_bit(x); });
 }
 
 Value unsigned_division(Builder& b, Instruction division, bool all_ones) {
@@ -35,8 +42,12 @@ Value signed_division(Builder& b, Instruction division) {
   const Type type = division.type();
   const Value x = division.arg(0);
   const Value y = signed_divisor(b, x, division.arg(1));
-  if (division.op() == spv::OpSDiv)
+  if (division.op() == spv::OpSDiv) {
     return y == division.arg(1) ? Value() : b.again(division, {x, y});
+  }
+  if (division.op() == spv::OpSMod && is_power_of_two(y)) {
+    return b.op(spv::OpBitwiseAnd, type, {x, b.sub(y, 1)});
+  }
 
   const Value multiple = b.mul(b.op(spv::OpSDiv, type, {x, y}), y);
   const Value remainder = b.op(spv::OpISub, type, {x, multiple});
