@@ -1,0 +1,1 @@
+shadermend_test(floats STACKS system current swiftshader gpu)

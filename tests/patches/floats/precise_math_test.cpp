@@ -1,0 +1,88 @@
+#include "support/arithmetic.hpp"
+
+namespace shadermend::test {
+namespace {
+
+template <class T>
+class PreciseMathOf : public testing::Test {};
+TYPED_TEST_SUITE(PreciseMathOf, Floats, );
+
+TYPED_TEST(PreciseMathOf, KeepsTheOrderOfASum) {
+  using T = TypeParam;
+  const auto reference = [](T x, T y) -> T { return T(x + y) - x; };
+  const double large = 1 / roundings<T>(1).relative;
+  for (const Shader& shader : patched_forms<T>("result = (x + y) - x;", "precise-math")) {
+    EXPECT_TRUE(computes(shader, reference, random_between<T>(200, large, 4 * large),
+                         random_between<T>(200, -4, 4, 2)));
+    EXPECT_EQ(count(shader, spv::DecorationNoContraction), 2);
+  }
+}
+
+// z is minus the rounded product, so a fused operation would give the rounding error and not 0.
+template <class T>
+void expect_two_roundings(std::string_view body, std::string_view list) {
+  const std::vector<T> xs = random_between<T>(200, 1, 30, 1);
+  const std::vector<T> ys = random_between<T>(200, 1, 30, 2);
+  std::vector<T> zs(xs.size());
+  for (std::size_t at = 0; at < xs.size(); ++at) zs[at] = -(xs[at] * ys[at]);
+  for (const Shader& shader : patched_forms<T>(body, list)) {
+    EXPECT_TRUE(computes(
+        shader, [](T, T, T) -> T { return 0; }, xs, ys, zs));
+    EXPECT_EQ(count(shader, GLSLstd450Fma), 0);
+    EXPECT_EQ(count(shader, spv::DecorationNoContraction), 2);
+  }
+}
+
+TYPED_TEST(PreciseMathOf, RoundsAProductBeforeItIsAdded) {
+  expect_two_roundings<TypeParam>("result = x * y + z;", "precise-math");
+}
+
+TYPED_TEST(PreciseMathOf, SplitsFmaIfAsked) {
+  expect_two_roundings<TypeParam>("result = fma(x, y, z);", "precise-math:fma=split");
+}
+
+TEST(PreciseMath, CoversFmaAndEveryProduct) {
+  const Shader shader = compute<Vec2>(
+      "mat2 m = outerProduct(x, y) * mat2(x, y) * z.x;\n"
+      "result = fma(m * x, y * m, -mod(x / y, z) * dot(x, y));");
+  const Shader mended = patched(shader, "precise-math");
+  EXPECT_EQ(count(mended, GLSLstd450Fma), 1);
+  EXPECT_EQ(count(mended, spv::DecorationNoContraction), 11);
+}
+
+TEST(PreciseMath, LeavesWhatIsPreciseAlready) {
+  const Shader shader = compute("precise float p = x * y + z; result = p;");
+  EXPECT_FALSE(try_patch(shader, "precise-math").changed);
+}
+
+TEST(PreciseMath, ClearsFastMathFlagsWhereNoContractionIsInvalid) {
+  const Shader shader = current_assembly(R"(
+    OpCapability Shader
+    OpCapability FloatControls2
+    OpExtension "SPV_KHR_float_controls2"
+    %glsl = OpExtInstImport "GLSL.std.450"
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint GLCompute %main "main"
+    OpExecutionMode %main LocalSize 1 1 1
+    OpExecutionModeId %main FPFastMathDefault %float %liberties
+    OpDecorate %product FPFastMathMode AllowContract|AllowReassoc
+    %void = OpTypeVoid
+    %float = OpTypeFloat 32
+    %uint = OpTypeInt 32 0
+    %liberties = OpConstant %uint 0x30000
+    %two = OpConstant %float 2
+    %signature = OpTypeFunction %void
+    %main = OpFunction %void None %signature
+    %entry = OpLabel
+    %product = OpFMul %float %two %two
+    %fused = OpExtInst %float %glsl Fma %product %two %two
+    OpReturn
+    OpFunctionEnd)");
+  const Shader mended = patched(shader, "precise-math:fma=split");
+  EXPECT_EQ(count(mended, spv::DecorationNoContraction), 0);
+  EXPECT_EQ(count(mended, spv::DecorationFPFastMathMode), 3);
+  for (const Words flags : instructions(mended, spv::OpDecorate)) EXPECT_EQ(flags[3], 0);
+}
+
+}  // namespace
+}  // namespace shadermend::test

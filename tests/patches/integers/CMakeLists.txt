@@ -1,0 +1,1 @@
+shadermend_test(integers STACKS system current swiftshader gpu)
