@@ -1,0 +1,1 @@
+shadermend_test(neutral STACKS system current swiftshader gpu)
