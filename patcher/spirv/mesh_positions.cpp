@@ -23,10 +23,10 @@ class Positions {
         change_(change),
         depth_(place.member == Module::kNoMember ? 1 : 2) {}
 
-  // A whole position is changed on its way. A component's store, or a load, needs the rest of
-  // what the invocation wrote: a Private mirror of the array.
+  // A whole position is changed on its way. A load, or a store of a component that depends on
+  // another, needs what the invocation wrote before: a Private mirror of the array.
   bool needs_mirror(const VariableUse& use) const {
-    return use.kind == Kind::Load || use.depth > depth_;
+    return use.kind == Kind::Load || (use.depth > depth_ && change_.z_depends_on_w);
   }
 
   Value add_mirror() {
@@ -81,9 +81,10 @@ class Positions {
     if (!fixed && change_.z_depends_on_w) {
       throw Declined("the mesh shader picks a position's component at run time");
     }
-    const Value mirrored = b.access(mirror_, index);
-    b.store(b.access(mirrored, which), stored);
-    const Value changed = change_.apply(b, b.load(mirrored));
+    if (mirror_) b.store(b.access(b.access(mirror_, index), which), stored);
+    const Value whole = change_.z_depends_on_w ? b.load(b.access(mirror_, index))
+                                               : b.fit(stored, module_.float_type(4));
+    const Value changed = change_.apply(b, whole);
     if (change_.z_depends_on_w && fixed == kW) {
       Value real = b.access(place_.variable, index);
       if (place_.member != Module::kNoMember) real = b.access(real, place_.member);

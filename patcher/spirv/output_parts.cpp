@@ -38,6 +38,15 @@ Value convert(Builder& b, Value value, Type type) {
   return b.op(type.is_float() ? spv::OpFConvert : for_integers, type, {value});
 }
 
+bool may_write(const VariableUse& use, const OutputPart& part) {
+  if (!use.may_write() || use.variable != part.variable) return false;
+  const auto levels = std::min<std::size_t>({use.depth, use.path.size(), part.path.size()});
+  for (Word level = 0; level < levels; ++level) {
+    if (use.index(level).constant().value_or(part.path[level]) != part.path[level]) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::vector<Value> outputs_of(const EntryPoint& entry) {
@@ -112,7 +121,8 @@ std::vector<OutputPart> written_colors(const EntryPoint& entry, const VariableUs
   const std::vector<VariableUse> own = uses.by(entry);
   std::vector<OutputPart> colors = color_outputs(entry);
   std::erase_if(colors, [&](const OutputPart& part) {
-    return !has_initializer(part.variable) && !may_write(own, {part.variable});
+    const auto writes = [&](const VariableUse& use) { return may_write(use, part); };
+    return !has_initializer(part.variable) && std::ranges::none_of(own, writes);
   });
   return colors;
 }

@@ -32,7 +32,7 @@ std::vector<OutputPart> parts_of(Value variable);
 
 // The float parts of a fragment shader's outputs, builtins aside.
 std::vector<OutputPart> color_outputs(const EntryPoint& entry);
-// Only those of variables that it writes: to load and store another would add a write.
+// Only those that it may write: to load and store another would add a write.
 std::vector<OutputPart> written_colors(const EntryPoint& entry, const VariableUses& uses);
 
 // The components of an RGBA colour that the part holds.

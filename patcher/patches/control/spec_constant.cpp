@@ -74,11 +74,14 @@ IdMap sizes(Module& module) {
   return found;
 }
 
+[[noreturn]] void decline(const Pass& pass, const std::string& reason) {
+  Pass::decline("constant " + pass.options().text("id") + " " + reason);
+}
+
 void run(Pass& pass) {
   Module& module = pass.module();
   const Word id = pass.options().integer("id");
   const Number number = chosen_number(pass.options());
-  const std::string which = "constant " + std::to_string(id);
   std::optional<IdMap> is_size;
   for (const Instruction decoration : module.section(Section::Decorations)) {
     if (decoration.op() != spv::OpDecorate || decoration.word(2) != spv::DecorationSpecId ||
@@ -86,13 +89,14 @@ void run(Pass& pass) {
       continue;
     }
     const Instruction constant = module.definition(decoration.word(1));
+    if (constant.op() < spv::OpSpecConstantTrue || constant.op() > spv::OpSpecConstant) {
+      throw Malformed("a SpecId is on something that is not a scalar specialization constant");
+    }
     const Value value = as_constant(constant.type(), number);
-    if (!value)
-      Pass::decline("the type of " + which + " cannot hold " + pass.options().text("value"));
+    if (!value) decline(pass, "has a type that cannot hold " + pass.options().text("value"));
     if (number.real < 1) {
       if (!is_size) is_size = sizes(module);
-      if (is_size->get(constant.id()) != 0)
-        Pass::decline(which + " is a size, so it must be 1 or more");
+      if (is_size->get(constant.id()) != 0) decline(pass, "is a size, so it must be 1 or more");
     }
     const Instruction plain = value.definition();
     std::vector<Word> words{constant.word(1), constant.id()};
@@ -124,7 +128,8 @@ extern constexpr Patch spec_constant{
                  .summary = "The constant's SpecId. Give the patch once for each.",
                  .required = true,
                  .min = 0,
-                 .max = 4294967295.0},
+                 .max = 4294967295.0,
+                 .names_subject = true},
                 {.name = "value",
                  .type = OptionType::Text,
                  .summary = "true, false, an integer in decimal or 0x hex, or a float.",

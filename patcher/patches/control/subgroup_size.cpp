@@ -39,6 +39,7 @@ void require_size(Pass& pass, Word size) {
   const std::string_view refusal = sizes->refusal(size);
   if (!refusal.empty()) Pass::decline(std::string(refusal));
   pass.report.demands.subgroup_size = size;
+  pass.report.unfinished = true;  // A mark would keep the next pipeline from asking.
   pass.count();
 }
 

@@ -35,6 +35,11 @@ void run(Pass& pass) {
   for (const EntryPoint& entry : entry_points(pass.module(), {Stage::Fragment})) {
     const std::vector<OutputPart> parts = written_colors(entry, uses);
     if (parts.empty()) continue;
+    // What the shader leaves unwritten, such as alpha, could otherwise pass for a NaN.
+    Builder start = Builder::at_start(entry.function());
+    for (const OutputPart& part : parts) {
+      if (!has_initializer(part.variable)) part.store(start, color_for(part, {}));
+    }
     for (const Instruction point : entry.returns()) {
       mark(Builder::before(point), parts);
       pass.count();

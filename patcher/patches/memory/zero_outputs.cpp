@@ -1,4 +1,6 @@
 // An output that a shader does not write is undefined. Direct3D's drivers tend to give zero.
+#include <algorithm>
+
 #include "patches/pass.hpp"
 #include "spirv/output_parts.hpp"
 
@@ -32,9 +34,9 @@ struct Targets {
     };
     if (const auto builtin = builtin_of(output.id(), Module::kNoMember)) {
       if (wants_zero(*builtin, {output}, uses)) places.push_back({output});
-    } else if (builtin_of(type.id(), 0)) {
-      for (Word member = 0; member < std::min<std::size_t>(*type.length(), kMaxOutputParts);
-           ++member) {
+    } else if (type.op() == spv::OpTypeStruct && builtin_of(type.id(), 0)) {
+      const std::size_t members = std::min(type.definition().arg_count(), kMaxOutputParts);
+      for (Word member = 0; member < members; ++member) {
         const Word kind = builtin_of(type.id(), member).value_or(spv::BuiltInMax);
         if (wants_zero(kind, {output, member}, uses)) places.push_back({output, member});
       }

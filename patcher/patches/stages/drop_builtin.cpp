@@ -156,7 +156,8 @@ extern constexpr Patch drop_builtin{
                  .summary = "The output. Give the patch once for each.",
                  .fallback = "ClipDistance",
                  .keywords = "ClipDistance|CullDistance|PointSize|Layer|ViewportIndex|"
-                             "PrimitiveShadingRateKHR|SampleMask|FragDepth|FragStencilRefEXT"}},
+                             "PrimitiveShadingRateKHR|SampleMask|FragDepth|FragStencilRefEXT",
+                 .names_subject = true}},
     .triggers = {spv::BuiltInClipDistance, spv::BuiltInCullDistance, spv::BuiltInPointSize,
                  spv::BuiltInLayer, spv::BuiltInViewportIndex, spv::BuiltInPrimitiveShadingRateKHR,
                  spv::BuiltInSampleMask, spv::BuiltInFragDepth, spv::BuiltInFragStencilRefEXT},

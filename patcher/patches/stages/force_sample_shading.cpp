@@ -1,4 +1,6 @@
 // Multisampling smooths only the edges of triangles, unless the shader runs for each sample.
+#include <algorithm>
+
 #include "patches/pass.hpp"
 #include "spirv/variable_uses.hpp"
 
@@ -30,6 +32,7 @@ bool move_to_sample(Pass& pass, Value input) {
     return move_to_sample(pass, input.id(), Module::kNoMember);
   }
   if (!is_interpolated(module, input.id(), Module::kNoMember)) return false;
+  if (module.decoration(input.id(), spv::DecorationSample)) return true;
   constexpr Word kMostMembers = 128;
   const Word members = block.length().value_or(0);
   if (members > kMostMembers) Pass::decline("an input block has more than 128 members");
@@ -41,6 +44,7 @@ bool move_to_sample(Pass& pass, Value input) {
 
 // Vulkan forbids Sample on a vertex shader's inputs.
 IdMap vertex_inputs(Module& module) {
+  if (!module.facts().stages.has(Stage::Vertex)) return {};
   IdMap listed(module.id_space());
   for (const EntryPoint& entry : entry_points(module, {Stage::Vertex})) {
     for (const Id id : entry.interface()) listed[id] = 1;
@@ -48,21 +52,32 @@ IdMap vertex_inputs(Module& module) {
   return listed;
 }
 
+// Compilers also list inputs that are never read, and those do not turn sample shading on.
+bool reads_any(const EntryPoint& entry, const std::vector<Id>& inputs,
+               std::optional<Usage>& usage) {
+  if (inputs.empty()) return false;
+  if (!usage) usage.emplace(entry.module());
+  const std::vector<Id> used = usage->variables(entry.function_id());
+  return std::ranges::any_of(inputs, [&](Id id) { return std::ranges::binary_search(used, id); });
+}
+
 void run(Pass& pass) {
   Module& module = pass.module();
   const IdMap of_vertex = vertex_inputs(module);
+  std::optional<Usage> usage;
   for (const EntryPoint& entry : entry_points(module, {Stage::Fragment})) {
-    bool per_sample = false;
+    std::vector<Id> per_sample;
     for (const Id id : entry.interface()) {
       const Instruction input = module.definition(id);
       if (input.op() != spv::OpVariable || input.word(3) != spv::StorageClassInput) continue;
       if (!move_to_sample(pass, input.value())) continue;
       if (of_vertex.get(id) != 0) Pass::decline("a vertex shader shares one of the inputs");
-      per_sample = true;
+      per_sample.push_back(id);
     }
     // Where FragCoord is all that varies, a use of SampleId has the same effect.
-    if (!per_sample && find_builtin(entry, spv::StorageClassInput, spv::BuiltInFragCoord) &&
-        !find_builtin(entry, spv::StorageClassInput, spv::BuiltInSampleId)) {
+    if (find_builtin(entry, spv::StorageClassInput, spv::BuiltInFragCoord) &&
+        !find_builtin(entry, spv::StorageClassInput, spv::BuiltInSampleId) &&
+        !reads_any(entry, per_sample, usage)) {
       Builder b = Builder::at_start(entry.function());
       read_builtin(b, entry, spv::BuiltInSampleId, module.int_type());
       pass.count();

@@ -10,11 +10,22 @@ namespace {
 using Kind = VariableUse::Kind;
 constexpr auto kOutput = spv::StorageClassOutput;
 
+// Compilers that initialize every output give it 0, which is no size.
+bool starts_with_size(const BuiltinPlace& size) {
+  if (!has_initializer(size.variable)) return false;
+  Value initial = size.variable.definition().arg(1);
+  if (initial.definition().op() == spv::OpConstantNull) return false;
+  if (size.member != Module::kNoMember && block_depth(size.variable) == 0) {
+    initial = initial.definition().arg(size.member);
+  }
+  return initial.constant() != 0U;
+}
+
 // Where only some paths write it, a store at the start can serve the others.
 bool has_own_size(const EntryPoint& entry, const std::vector<VariableUse>& uses) {
   const auto size = find_builtin(entry, kOutput, spv::BuiltInPointSize);
   if (!size) return false;
-  if (size->member == Module::kNoMember && has_initializer(size->variable)) return true;
+  if (starts_with_size(*size)) return true;
   const bool one_vertex = entry.stage() == Stage::Vertex || entry.stage() == Stage::TessEvaluation;
   return std::ranges::any_of(uses, [&](const VariableUse& use) {
     const bool always = use.in_first_block && use.function == entry.function_id();
@@ -52,10 +63,12 @@ std::uint32_t write_size(const EntryPoint& entry, const VariableUses& uses) {
   }
   const BuiltinPlace size = declare_builtin(entry, kOutput, spv::BuiltInPointSize, type);
   for (const VariableUse& site : sites) {
-    if (uses.is_shared(site))
+    if (uses.is_shared(site)) {
       Pass::decline("several entry points share the code that makes vertices");
-    if (is_mesh && site.depth == 0)
+    }
+    if (is_mesh && site.depth == 0) {
       Pass::decline("the mesh shader stores all its vertices at once");
+    }
     Builder b = Builder::before(site.instruction);
     const Value vertex = is_mesh ? b.access(size.variable, site.index(0)) : size.variable;
     b.store(BuiltinPlace{vertex, size.member}.pointer(b), one);
