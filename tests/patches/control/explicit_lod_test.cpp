@@ -1,0 +1,75 @@
+#include "support/harness.hpp"
+
+namespace shadermend::test {
+namespace {
+
+constexpr std::string_view kPatch = "explicit-lod";
+
+// Each level's red is a quarter of one more than its number. With `far`, a pixel covers level 2.
+float red_of(const Shader& shader, gpu::Texture::Kind kind = gpu::Texture::Kind::Combined) {
+  gpu::Texture texture = gpu::mip_levels(0, {{0.25F}, {0.5F}, {0.75F}});
+  texture.kind = kind;
+  return draw({shader}, {.resources = {.textures = {texture}}}).at(1, 1)[0];
+}
+
+Shader sampling(const std::string& expression, Source source = {}) {
+  return fragment("vec2 far = uv * 4; color = vec4(" + expression + ");", source);
+}
+
+TEST(ExplicitLod, ReadsTheFirstLevel) {
+  for (const char* sample :
+       {"texture(tex, far)", "texture(tex, uv, 2.0)", "textureProj(tex, vec3(far * 2, 2))",
+        "textureProjOffset(tex, vec3(far, 1), ivec2(1), 1.0)"}) {
+    EXPECT_EQ(red_of(sampling(sample)), 0.75F) << sample;
+    EXPECT_EQ(red_of(patched(sampling(sample), kPatch)), 0.25F) << sample;
+  }
+}
+
+TEST(ExplicitLod, ComparesDepthWithTheFirstLevel) {
+  for (const char* sample :
+       {"texture(shadow, vec3(far, 0.5))", "textureProj(shadow, vec4(far, 0.5, 1), 1.0)"}) {
+    const Shader shader = sampling(sample, {"layout(binding = 0) uniform sampler2DShadow shadow;"});
+    EXPECT_EQ(red_of(shader, gpu::Texture::Kind::Shadow), 1) << sample;
+    EXPECT_EQ(red_of(patched(shader, kPatch), gpu::Texture::Kind::Shadow), 0) << sample;
+  }
+}
+
+TEST(ExplicitLod, KeepsAnOffset) {
+  const Shader shader = fragment("color = textureOffset(tex, vec2(0.25), ivec2(1, 0), 1.0);");
+  const gpu::Texture texture{.size = 2, .levels = {{{1}, {2}, {3}, {4}}, {{9}}}};
+  const Shader mended = patched(shader, kPatch);
+  EXPECT_EQ(count(mended, spv::OpImageSampleImplicitLod), 0);
+  EXPECT_EQ(draw({mended}, {.resources = {.textures = {texture}}}).at(1, 1)[0], 2);
+}
+
+TEST(ExplicitLod, AMinimumLevelBecomesTheLevel) {
+  const Shader shader = sampling("textureOffsetClampARB(tex, far, ivec2(1), 1.0, 3.0)",
+                                 {"#extension GL_ARB_sparse_texture_clamp : require\n"});
+  const Shader mended = patched(shader, kPatch);
+  const Words sample = instructions(mended, spv::OpImageSampleExplicitLod).at(0);
+  ASSERT_EQ(sample.size(), 8);
+  EXPECT_EQ(sample[5], spv::ImageOperandsLodMask | Word{spv::ImageOperandsConstOffsetMask});
+  EXPECT_EQ(sample[6], instructions(mended, spv::OpExtInst).at(0)[2]);
+  EXPECT_EQ(red_of(mended), 0.5F);
+}
+
+TEST(ExplicitLod, ChangesSparseSamples) {
+  const Shader shader = fragment(R"(
+    float lit;
+    int codes = sparseTextureARB(tex, uv, color, 1.0) + sparseTextureARB(shadow, uv.xyx, lit);
+    color.a = codes + lit;)",
+                                 {"#extension GL_ARB_sparse_texture2 : require\n"
+                                  "layout(binding = 1) uniform sampler2DShadow shadow;"});
+  const Shader mended = patched(shader, kPatch);
+  EXPECT_EQ(count(mended, spv::OpImageSparseSampleExplicitLod), 1);
+  EXPECT_EQ(count(mended, spv::OpImageSparseSampleDrefExplicitLod), 1);
+}
+
+TEST(ExplicitLod, LeavesExplicitLevelsGradientsAndGathers) {
+  const Shader shader =
+      sampling("textureLod(tex, far, 1) + textureGrad(tex, far, uv, uv) + textureGather(tex, far)");
+  EXPECT_FALSE(try_patch(shader, kPatch).changed);
+}
+
+}  // namespace
+}  // namespace shadermend::test

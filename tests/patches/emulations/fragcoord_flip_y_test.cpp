@@ -1,0 +1,79 @@
+#include "support/interfaces.hpp"
+
+namespace shadermend::test {
+namespace {
+
+constexpr std::string_view kPatch = "fragcoord-flip-y:height=4";
+
+TEST(FragcoordFlipY, CountsRowsFromTheBottom) {
+  for (const Word version : kVersions) {
+    const Shader shader =
+        fragment("color = vec4(gl_FragCoord.x, gl_FragCoord.yzw);", {{}, version});
+    EXPECT_TRUE(
+        shows(draw({patched(shader, "fragcoord-flip-y:height=1080")}), [](float x, float y) {
+          return Vec4{x + 0.5F, 1079.5F - y, 0, 1};
+        }));
+  }
+}
+
+TEST(FragcoordFlipY, NegatesOnlyTheYDerivatives) {
+  for (const std::string kind : {"", "Fine", "Coarse"}) {
+    const Shader shader = fragment("color = vec4(dFdy" + kind + "(uv.yy * vec2(4, 8)), dFdx" +
+                                   kind + "(uv.x), dFdy" + kind + "(gl_FragCoord.y));");
+    EXPECT_TRUE(shows(draw({patched(shader, kPatch)}), everywhere({-1, -2, 0.25F, 1}), {1e-5}))
+        << kind;
+  }
+}
+
+TEST(FragcoordFlipY, NegatesAnInterpolationOffset) {
+  const Shader shader =
+      fragment("color = vec4((interpolateAtOffset(uv, vec2(0.125, 0.25)) - uv) * 4, 0, 1);");
+  EXPECT_TRUE(shows(draw({shader}, {.samples = 4}), everywhere({0.125F, 0.25F, 0, 1}), {1e-4}));
+  EXPECT_TRUE(shows(draw({patched(shader, kPatch)}, {.samples = 4}),
+                    everywhere({0.125F, -0.25F, 0, 1}), {1e-4}));
+}
+
+TEST(FragcoordFlipY, KeepsSamplePositionsInStepWithFragCoord) {
+  const Shader shader = fragment("color = vec4(gl_SamplePosition, fract(gl_FragCoord.xy));");
+  // The first of the four standard positions is (0.375, 0.125).
+  EXPECT_TRUE(shows(draw_each_sample({patched(shader, kPatch)}, {.samples = 4})[0],
+                    everywhere({0.375F, 0.875F, 0.375F, 0.875F})));
+}
+
+TEST(FragcoordFlipY, ComesOnTopOfTheHalfPixel) {
+  const Shader shader =
+      patched(fragment("color = gl_FragCoord;"), "fragcoord-half-pixel," + std::string(kPatch));
+  EXPECT_TRUE(shows(draw({defective(shader, "integer-fragcoord")}), [](float x, float y) {
+    return Vec4{x + 0.5F, 3.5F - y, 0, 1};
+  }));
+}
+
+Shader beside_compute(const std::string& compute_code) {
+  return handwritten({R"(
+    OpCapability ComputeDerivativeGroupQuadsNV
+    OpExtension "SPV_NV_compute_shader_derivatives")",
+                      R"(
+    OpEntryPoint Fragment %pixels "pixels"
+    OpEntryPoint GLCompute %lanes "lanes"
+    OpExecutionMode %pixels OriginUpperLeft
+    OpExecutionMode %lanes LocalSize 2 2 1
+    OpExecutionMode %lanes DerivativeGroupQuadsNV)",
+                      function("slope", "%1 = OpDPdy %float %f1") +
+                          function("pixels", "%2 = OpFunctionCall %void %slope") +
+                          function("lanes", compute_code)});
+}
+
+TEST(FragcoordFlipY, LeavesAComputeShadersDerivatives) {
+  EXPECT_EQ(count(patched(beside_compute("%3 = OpDPdy %float %f1"), kPatch), spv::OpFNegate), 1);
+  EXPECT_TRUE(
+      contains(try_patch(beside_compute("%3 = OpFunctionCall %void %slope"), kPatch).declined(),
+               "no window"));
+}
+
+TEST(FragcoordFlipY, NeedsAHeight) {
+  EXPECT_TRUE(contains(list_errors("fragcoord-flip-y"), "height"));
+  EXPECT_TRUE(contains(list_errors("fragcoord-flip-y:height=0"), "65536"));
+}
+
+}  // namespace
+}  // namespace shadermend::test

@@ -1,0 +1,1 @@
+shadermend_test(finding STACKS system current swiftshader gpu)

@@ -1,0 +1,1 @@
+shadermend_test(stages STACKS system current swiftshader gpu)

@@ -1,0 +1,125 @@
+#include "support/interfaces.hpp"
+
+namespace shadermend::test {
+namespace {
+
+constexpr std::string_view kPatch = "point-size";
+constexpr Feature kFeature = Feature::TessellationAndGeometryPointSize;
+// The middle of pixel 1, 1.
+const std::string kPoint = "vec4(-0.25, -0.25, 0, 1)";
+
+std::size_t pixels_of_point(std::vector<Shader> shaders, float u = 0) {
+  shaders.push_back(fragment("color = vec4(1);"));
+  const bool is_patch = shaders[0].stage == Stage::TessControl;
+  return covered(draw(shaders, {.resources = pushed({{u}}),
+                                .topology = gpu::Topology::Points,
+                                .vertices = is_patch ? 3U : 1U}));
+}
+
+// One more store, to the one PointSize output.
+Shader sized(const Shader& shader, std::size_t declarations = 1) {
+  Shader result = patched(shader, kPatch);
+  EXPECT_EQ(count(result, spv::OpStore), count(shader, spv::OpStore) + 1);
+  EXPECT_EQ(count(result, spv::BuiltInPointSize), declarations);
+  return result;
+}
+
+TEST(PointSize, IsOneInTheBlocksMemberOrBesideABlockWithoutIt) {
+  for (const char* block : {"", "out gl_PerVertex { vec4 gl_Position; };"}) {
+    for (const Word version : kVersions) {
+      EXPECT_EQ(pixels_of_point({sized(vertex("gl_Position = " + kPoint + ";", {block, version}))}),
+                1);
+    }
+  }
+  const Shader reads_it = sized(vertex("uv = vec2(gl_PointSize);"));
+  EXPECT_TRUE(
+      shows(draw({reads_it, fragment("color = uv.xyxy;")}), everywhere({1, 1, 1, 1}), {1e-6}));
+}
+
+TEST(PointSize, YieldsToTheShaderOnThePathsThatWriteIt) {
+  const Shader shader =
+      sized(vertex("gl_Position = " + kPoint + "; if (u[0].x > 0) gl_PointSize = 3;"));
+  EXPECT_EQ(pixels_of_point({shader}, 0), 1);
+  EXPECT_EQ(pixels_of_point({shader}, 1), 9);
+}
+
+TEST(PointSize, IsWrittenByATessellationShader) {
+  need(kFeature);
+  const Shader shader = sized(
+      glsl(Stage::TessEvaluation,
+           "layout(triangles, point_mode) in; void main() { gl_Position = " + kPoint + "; }"));
+  EXPECT_EQ(count(shader, spv::CapabilityTessellationPointSize), 1);
+  EXPECT_EQ(pixels_of_point({tess_control(), shader}), 1);
+}
+
+TEST(PointSize, IsWrittenBeforeEachEmit) {
+  need(kFeature);
+  const Shader shader =
+      sized(glsl(Stage::Geometry,
+                 "layout(points) in; layout(points, max_vertices = 2) out; void main() {"
+                 "for (int i = 0; i < 2; ++i) { gl_Position = " +
+                     kPoint + "; gl_Position.x += i; EmitVertex(); } }"));
+  EXPECT_EQ(count(shader, spv::CapabilityGeometryPointSize), 1);
+  EXPECT_EQ(pixels_of_point({shader}), 2);
+}
+
+TEST(PointSize, IsWrittenWithEachMeshVertex) {
+  for (const char* block :
+       {"", "out gl_MeshPerVertexEXT { vec4 gl_Position; } gl_MeshVerticesEXT[];"}) {
+    const Shader shader = glsl(Stage::Mesh, R"(
+      layout(local_size_x = 2) in;
+      layout(points, max_vertices = 2, max_primitives = 2) out;
+      void main() {
+        SetMeshOutputsEXT(2, 2);
+        gl_PrimitivePointIndicesEXT[gl_LocalInvocationIndex] = gl_LocalInvocationIndex;
+        gl_MeshVerticesEXT[gl_LocalInvocationIndex].gl_Position =
+            vec4(gl_LocalInvocationIndex - 0.25, -0.25, 0, 1);
+      })",
+                               {block, kVersion1_4});
+    EXPECT_EQ(pixels_of_point({sized(shader)}), 2);
+  }
+}
+
+TEST(PointSize, IsAddedToEachEntryPointWithPlainVariables) {
+  const Shader module = patched(plain_module(), kPatch);
+  for (const char* entry : {"first", "second"}) {
+    EXPECT_EQ(covered(draw_plain(module, entry, {{-0.25F, -0.25F, 0, 1}}, gpu::Topology::Points)),
+              1);
+  }
+}
+
+Shader block_that_starts_with(const std::string& size) {
+  return handwritten({.head = R"(
+    OpEntryPoint Vertex %main "main" %vertex
+    OpDecorate %Vertex Block
+    OpMemberDecorate %Vertex 0 BuiltIn Position
+    OpMemberDecorate %Vertex 1 BuiltIn PointSize)",
+                      .body = R"(
+    %Vertex = OpTypeStruct %vec4 %float
+    %out_vertex = OpTypePointer Output %Vertex
+    %origin = OpConstantComposite %vec4 %f0 %f0 %f0 %f1
+    %size = OpConstant %float )" +
+                              size + R"(
+    %initial = OpConstantComposite %Vertex %origin %size
+    %vertex = OpVariable %out_vertex Output %initial)" +
+                              function("main", "")});
+}
+
+TEST(PointSize, LeavesAShaderThatSetsIt) {
+  for (const Shader& shader :
+       {vertex("gl_PointSize = 2;"), geometry("gl_PointSize = 2;"),
+        mesh("gl_MeshVerticesEXT[i].gl_PointSize = 2;"), block_that_starts_with("2")}) {
+    EXPECT_FALSE(try_patch(shader, kPatch).changed);
+  }
+  EXPECT_EQ(patched(block_that_starts_with("0"), kPatch).sites(), 1);
+}
+
+TEST(PointSize, NamesTheFeatureThatLaterStagesNeed) {
+  for (const Shader& shader : {tess_evaluation(), geometry()}) {
+    EXPECT_TRUE(
+        contains(try_patch(shader, kPatch, without({kFeature})).declined(), name_of(kFeature)));
+  }
+}
+
+}  // namespace
+}  // namespace shadermend::test

@@ -1,0 +1,78 @@
+#include "support/interfaces.hpp"
+
+namespace shadermend::test {
+namespace {
+
+constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
+
+// Shows the three outer levels and the inner one.
+Picture levels_of(const Shader& control, Vec4 levels) {
+  const Shader evaluation = tess_evaluation(
+      "levels = vec4(gl_TessLevelOuter[0], gl_TessLevelOuter[1], gl_TessLevelOuter[2],"
+      "              gl_TessLevelInner[0]);",
+      {"layout(location = 1) flat out vec4 levels;"});
+  const Shader reader = fragment("color = levels;", {"layout(location = 1) flat in vec4 levels;"});
+  return draw({control, evaluation, reader}, {.resources = pushed({levels})});
+}
+
+Shader by_element() {
+  return tess_control(
+      "for (int i = 0; i < 3; ++i) gl_TessLevelOuter[i] = u[0][i]; gl_TessLevelInner[0] = u[0].w;");
+}
+
+TEST(TessLimit, CapsLevelsStoredOneAtATime) {
+  const Vec4 levels{40, 2.5F, 16.5F, 17};
+  EXPECT_TRUE(shows(levels_of(by_element(), levels), everywhere(levels)));
+  EXPECT_TRUE(shows(levels_of(patched(by_element(), "tess-limit"), levels),
+                    everywhere({16, 2.5F, 16, 16})));
+}
+
+TEST(TessLimit, CapsWholeArraysAndInfinity) {
+  const Shader shader = tess_control(
+      "gl_TessLevelOuter = float[](u[0].x, u[0].y, u[0].z, 1);"
+      "gl_TessLevelInner = float[](u[0].w, 1);");
+  EXPECT_TRUE(shows(levels_of(patched(shader, "tess-limit:max=4"), {INFINITY, 3, 4, 9}),
+                    everywhere({4, 3, 4, 4})));
+}
+
+TEST(TessLimit, ALevelThatCullsStillCulls) {
+  const Shader shader = patched(by_element(), "tess-limit:max=4");
+  for (const float level : {0.0F, -20.0F, kNan}) {
+    EXPECT_EQ(covered(levels_of(shader, {8, level, 8, 8})), 0) << level;
+  }
+}
+
+TEST(TessLimit, CapsACopyThatTwoEntryPointsShareOnce) {
+  const Shader module = handwritten({"OpCapability Tessellation", R"(
+    OpEntryPoint TessellationControl %first "first" %outer
+    OpEntryPoint TessellationControl %second "second" %outer
+    OpExecutionMode %first OutputVertices 3
+    OpExecutionMode %second OutputVertices 3
+    OpDecorate %outer BuiltIn TessLevelOuter
+    OpDecorate %outer Patch)",
+                                     R"(
+    %Levels = OpTypeArray %float %u4
+    %out_levels = OpTypePointer Output %Levels
+    %private_levels = OpTypePointer Private %Levels
+    %outer = OpVariable %out_levels Output
+    %wanted = OpVariable %private_levels Private)" +
+                                         function("copy", "OpCopyMemory %outer %wanted") +
+                                         function("first", "%1 = OpFunctionCall %void %copy") +
+                                         function("second", "%2 = OpFunctionCall %void %copy")});
+  const Shader capped = patched(module, "tess-limit");
+  EXPECT_EQ(count(capped, spv::OpCopyMemory), 0);
+  EXPECT_EQ(count(capped, spv::OpSelect), 4);
+}
+
+TEST(TessLimit, LeavesAShaderThatOnlyReadsLevels) {
+  EXPECT_FALSE(try_patch(tess_evaluation("uv.x = gl_TessLevelOuter[0];"), "tess-limit").changed);
+}
+
+TEST(TessLimit, NamesItsRange) {
+  for (const char* list : {"tess-limit:max=0", "tess-limit:max=65", "tess-limit:max=nan"}) {
+    EXPECT_TRUE(contains(list_errors(list), "64")) << list;
+  }
+}
+
+}  // namespace
+}  // namespace shadermend::test
