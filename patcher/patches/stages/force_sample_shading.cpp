@@ -61,10 +61,23 @@ bool reads_any(const EntryPoint& entry, const std::vector<Id>& inputs,
   return std::ranges::any_of(inputs, [&](Id id) { return std::ranges::binary_search(used, id); });
 }
 
+// Where FragCoord is all that varies, a use of SampleId turns sample shading on. SwiftShader drops
+// a bare load before it looks, so FragCoord is made to depend on it.
+std::uint32_t use_sample_id(Module& module, const std::vector<Id>& entry_functions) {
+  if (entry_functions.empty()) return 0;
+  const auto tie = [&](Builder& b, const EntryPoint& entry, Value real) {
+    if (std::ranges::count(entry_functions, entry.function_id()) == 0) return real;
+    const Value sample = read_builtin(b, entry, spv::BuiltInSampleId, module.int_type());
+    return b.select(b.equal(sample, -1), 0.0, real);
+  };
+  return change_input(module, {Stage::Fragment}, spv::BuiltInFragCoord, tie);
+}
+
 void run(Pass& pass) {
   Module& module = pass.module();
   const IdMap of_vertex = vertex_inputs(module);
   std::optional<Usage> usage;
+  std::vector<Id> only_fragcoord;
   for (const EntryPoint& entry : entry_points(module, {Stage::Fragment})) {
     std::vector<Id> per_sample;
     for (const Id id : entry.interface()) {
@@ -74,15 +87,14 @@ void run(Pass& pass) {
       if (of_vertex.get(id) != 0) Pass::decline("a vertex shader shares one of the inputs");
       per_sample.push_back(id);
     }
-    // Where FragCoord is all that varies, a use of SampleId has the same effect.
+
     if (find_builtin(entry, spv::StorageClassInput, spv::BuiltInFragCoord) &&
         !find_builtin(entry, spv::StorageClassInput, spv::BuiltInSampleId) &&
         !reads_any(entry, per_sample, usage)) {
-      Builder b = Builder::at_start(entry.function());
-      read_builtin(b, entry, spv::BuiltInSampleId, module.int_type());
-      pass.count();
+      only_fragcoord.push_back(entry.function_id());
     }
   }
+  pass.count(use_sample_id(module, only_fragcoord));
   if (pass.report.sites == 0) return;
   pass.require(Feature::SampleRateShading);
   module.add_capability(spv::CapabilitySampleRateShading);

@@ -45,7 +45,7 @@ TEST(NanToZero, FollowsAnArrayThatASpecializationSizes) {
                {"layout(constant_id = 0) const int n = 1; layout(location = 0) out vec4 c[n];"}),
       kPatch);
   EXPECT_EQ(shade(shader, {kMixed}), kMended);
-  need_stack("current", "the older validation layer takes such an array for one output");
+  need_stack("current", "has a validation layer that sees the length of such an array");
   shader.constants = {{0, 2}};
   EXPECT_EQ(
       draw({shader}, {.resources = pushed({kMixed}), .targets = {kFloat, kFloat}}).at(1, 1, 1),

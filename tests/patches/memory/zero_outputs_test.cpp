@@ -30,7 +30,9 @@ TEST_P(ZeroOutputsIn, ZeroesArraysMatricesAndBlocks) {
     return "layout(location = 1) " + way + " float list[2]; layout(location = 3) " + way +
            " mat2 matrix; layout(location = 5) " + way + " Block { float set; float unset; };";
   };
-  const Shader shader = last_stage("list[0] = 1; set = 2;", {varyings("out")});
+  const Shader shader =
+      last_stage("list[0] = 1; set = 2; if (uv.x > 9) { list[1] = unset = 1; matrix = mat2(1); }",
+                 {varyings("out")});
   const Shader reader = fragment("color = vec4(list[1], matrix[1].y, unset, round(list[0] + set));",
                                  {varyings("in")});
   const auto expected = everywhere({0, 0, 0, 3});
