@@ -76,6 +76,8 @@ Character first_character(std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
+  const auto is_plain = [](char letter) { return letter >= ' ' && letter <= '~'; };
+  if (std::all_of(text.begin(), text.end(), is_plain)) return std::string(text);
   constexpr std::string_view kDigits = "0123456789abcdef";
   std::string result;
   while (!text.empty()) {

@@ -77,6 +77,16 @@ TEST_F(Manual, TheWalkThroughVkcubeWorks) {
   EXPECT_TRUE(contains(said, "(fragment): replaced by " + folder / "orange-cube/orange.spv"));
   EXPECT_TRUE(contains(said, "rules.d/orange-cube/orange.spv"));
   EXPECT_FALSE(contains(said, "shadermend: warning"));
+
+  const auto picture_with = [&](const std::string& option, const std::string& value) {
+    return run_command({"xvfb-run", "-a", "-s", "-screen 0 640x640x24 -fbdir .", "python3",
+                        source_folder() + "/tests/cli/watch_screen.py", "Xvfb_screen0",
+                        program_path(), "run", option, value, "--", "vkcube"},
+                       {.folder = folder.path()})
+        .out;
+  };
+  EXPECT_TRUE(contains(picture_with("--rules", "orange-cube"), "the picture is orange"));
+  EXPECT_TRUE(contains(picture_with("-p", "isnan"), "the picture is not orange"));
 }
 
 }  // namespace

@@ -89,10 +89,13 @@ std::string counts_of(const std::vector<Result>& results) {
   }
   std::vector<Row> rows;
   for (const auto& [name, tally] : tallies) {
-    rows.push_back(
-        {std::string(name),
-         "applied to " + counted(tally.modules, "module") + " at " + counted(tally.sites, "site") +
-             (tally.declined == 0 ? "" : ", declined " + std::to_string(tally.declined))});
+    std::vector<std::string> parts;
+    if (tally.modules != 0) {
+      parts.push_back("applied to " + counted(tally.modules, "module") + " at " +
+                      counted(tally.sites, "site"));
+    }
+    if (tally.declined != 0) parts.push_back("declined " + counted(tally.declined, "module"));
+    rows.push_back({std::string(name), joined(parts)});
   }
   return two_columns(rows) + counted(results.size(), "module") + ": " + std::to_string(changed) +
          " changed, " + std::to_string(results.size() - changed - failed) + " unchanged, " +
@@ -126,7 +129,9 @@ class PatchFiles final : public Command {
     settings.validate = !no_validate_;
     const Log log(LogLevel::Warn);
     const Configuration configuration(settings, log);
-    if (configuration.fault() == Configuration::Fault::File) return kExitFailure;
+    if (configuration.fault() == Configuration::Fault::File) {
+      throw std::runtime_error("nothing was patched, since a file above cannot be used");
+    }
     const Engine engine(configuration, target);
     if (configuration.empty()) {
       print_warning("no patch is chosen; use -p or --rules");
@@ -139,8 +144,10 @@ class PatchFiles final : public Command {
     const bool succeeded = is_folder ? patch_folder(engine, context) : patch_one(engine, context);
     // One file says nothing about whether a rule is stale.
     if (is_folder) configuration.log_summary();
-    return succeeded && configuration.fault() == Configuration::Fault::None ? kExitSuccess
-                                                                            : kExitFailure;
+    if (configuration.fault() != Configuration::Fault::None) {
+      throw std::runtime_error("the rules have errors, so only the valid ones were applied");
+    }
+    return succeeded ? kExitSuccess : kExitFailure;
   }
 
  private:

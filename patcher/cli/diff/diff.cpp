@@ -96,11 +96,11 @@ std::string line_text(const DiffLine& line, bool colour) {
 
 }  // namespace
 
-Diff diff_modules(Words before, Words after) {
+Diff diff_modules(Words before, Words after, Ids ids) {
   const Listing old_listing = listing_of(before);
   const Listing new_listing = listing_of(after);
   Diff diff = diff_listings(old_listing, new_listing);
-  if (diff.removed == 0) return diff;
+  if (diff.removed == 0 || ids == Ids::Kept) return diff;
   Diff other = diff_listings(old_listing, renumbered(new_listing, old_listing, before[3]));
   other.renumbered = true;
   // True numbers are worth a few more lines.

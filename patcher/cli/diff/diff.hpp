@@ -25,7 +25,9 @@ struct Diff {
   bool renumbered = false;
 };
 
-Diff diff_modules(Words before, Words after);
+// Patches keep a module's ids, and knowing that saves a second alignment.
+enum class Ids : std::uint8_t { Kept, MayDiffer };
+Diff diff_modules(Words before, Words after, Ids ids = Ids::MayDiffer);
 // The changes with `context` lines around each, and a Gap that says how many were left out.
 std::vector<DiffLine> excerpt(const std::vector<DiffLine>& lines, std::size_t context);
 // An excerpt, and a last line with the counts.

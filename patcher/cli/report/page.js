@@ -5,7 +5,8 @@ const CONTEXT_LINES = 3;
 
 const byId = (id) => document.getElementById(id);
 const data = (id) => JSON.parse(byId(id).textContent);
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const grouped = new Intl.NumberFormat("en").format;
+const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 const patchName = (spelling) => spelling.split(":")[0];
 
 function element(tag, text = "", className = "") {
@@ -37,7 +38,7 @@ let chosen = null;
 function rowOf(shader) {
   const row = element("tr");
   for (const [, value] of columns.slice(0, -1)) {
-    const text = value(shader).toLocaleString("en");
+    const text = typeof value(shader) === "number" ? grouped(value(shader)) : value(shader);
     row.append(Object.assign(element("td", text), { title: text }));
   }
   const patches = element("td");
@@ -79,8 +80,8 @@ function filter() {
   const all = counted(shaders.length, "shader");
   const changed = matching.filter(({ status }) => status === "patched" || status === "replaced");
   byId("count").textContent =
-    (matching.length === shaders.length ? all : `${matching.length.toLocaleString("en")} of ${all}`) +
-    `, ${changed.length.toLocaleString("en")} changed`;
+    (matching.length === shaders.length ? all : `${grouped(matching.length)} of ${all}`) +
+    `, ${grouped(changed.length)} changed`;
   byId("nothing").hidden = matching.length > 0;
   byId("detail").hidden = matching.length === 0;
   byId("rows").replaceChildren();

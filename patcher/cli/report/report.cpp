@@ -68,7 +68,8 @@ Json code_of(const Path& folder, const ShaderRecord& record, const ShaderRecord:
       for (std::string& line : listing_of(before)) lines.push_back({Kind::Same, std::move(line)});
       return {{"code", code_text(std::move(lines), false, std::min(share, kMostBytesOfOneForm))}};
     }
-    Diff diff = diff_modules(before, read_module(folder / form.file));
+    Diff diff = diff_modules(before, read_module(folder / form.file),
+                             form.replacement.empty() ? Ids::Kept : Ids::MayDiffer);
     const std::size_t room = std::min(share * kChangedWeight, kMostBytesOfOneForm);
     return {{"code", code_text(std::move(diff.lines), true, room)},
             {"renumbered", diff.renumbered}};
@@ -181,9 +182,10 @@ std::string report_page(const Path& folder, std::span<const ShaderRecord> record
     details[at] = script_block("detail-" + hash_text(records[at].hash),
                                detail_of(folder, records[at], kCodeBytes / weight));
   });
-  return std::string(kPageHtml) + "<style>\n" + kPageCss + "</style>\n" +
+  // In a hidden element, so that layout never steps over thousands of blocks.
+  return std::string(kPageHtml) + "<style>\n" + kPageCss + "</style>\n<div hidden>\n" +
          script_block("index", {{"origins", origins}, {"shaders", rows}}) + joined(details, "") +
-         "<script>\n" + kPageJs + "</script>\n</body>\n</html>\n";
+         "</div>\n<script>\n" + kPageJs + "</script>\n</body>\n</html>\n";
 }
 
 }  // namespace shadermend
