@@ -58,7 +58,9 @@ class Device {
   Resources run(const Shader& shader, const Dispatch& dispatch);
   Picture run(const std::vector<Shader>& shaders, const Draw& draw);
 
+  // For a caller that makes Vulkan calls of its own.
   struct State;
+  const State& state() const { return *state_; }
 
  private:
   std::unique_ptr<State> state_;

@@ -1,0 +1,122 @@
+// Memory, and how time and memory grow with a module.
+#include <fmt/core.h>
+
+#include "bench/heap.hpp"
+#include "bench/modules.hpp"
+#include "bench/sections.hpp"
+#include "choices/every_choice.hpp"
+#include "toolchain/spirv_tools.hpp"
+
+namespace shadermend::bench {
+namespace {
+
+constexpr std::string_view kFrame = R"(
+  OpCapability Shader
+  OpMemoryModel Logical GLSL450
+  OpEntryPoint GLCompute %1 "main" %2
+  OpExecutionMode %1 LocalSize 8 8 1
+  OpDecorate %2 BuiltIn LocalInvocationIndex
+  %void = OpTypeVoid
+  %action = OpTypeFunction %void
+  %3 = OpTypeBool
+  %4 = OpTypeInt 32 0
+  %5 = OpTypeFloat 32
+  %6 = OpConstant %4 1
+  %length = OpConstant %4 64
+  %array = OpTypeArray %5 %length
+  %array_pointer = OpTypePointer Private %array
+  %7 = OpTypePointer Private %5
+  %input = OpTypePointer Input %4
+  %2 = OpVariable %input Input
+  %8 = OpVariable %array_pointer Private
+  %1 = OpFunction %void None %action
+  %9 = OpLabel
+  %10 = OpLoad %4 %2
+)";
+
+// One function of `sites` loops, each with an index and a test for NaN. Stores pad a site to 600
+// bytes, so that 100,000 of them come near the limits on both size and ids.
+std::vector<Word> module_with(Word sites) {
+  enum : std::uint8_t { Bool = 3, Uint, Float, One, Pointer, Array, Entry, End };
+  std::vector<Word> words = assemble(std::string(kFrame) + "OpReturn\nOpFunctionEnd\n");
+  words.resize(words.size() - 2);
+  const auto add = [&](spv::Op op, std::initializer_list<Word> operands) {
+    words.push_back(static_cast<Word>(operands.size() + 1) << spv::WordCountShift | op);
+    words.insert(words.end(), operands);
+  };
+  Id next = words[3];
+  for (Id previous = Entry; sites != 0; --sites) {
+    const Id header = next++, index = next++, goes_on = next++, body = next++, element = next++,
+             value = next++, is_nan = next++, sum = next++, following = next++, merge = next++;
+    add(spv::OpBranch, {header});
+    add(spv::OpLabel, {header});
+    add(spv::OpPhi, {Uint, index, One, previous, following, body});
+    add(spv::OpULessThan, {Bool, goes_on, index, End});
+    add(spv::OpLoopMerge, {merge, body, 0});
+    add(spv::OpBranchConditional, {goes_on, body, merge});
+    add(spv::OpLabel, {body});
+    add(spv::OpAccessChain, {Pointer, element, Array, index});
+    add(spv::OpLoad, {Float, value, element});
+    add(spv::OpIsNan, {Bool, is_nan, value});
+    add(spv::OpFAdd, {Float, sum, value, value});
+    for (int store = 0; store < 33; ++store) add(spv::OpStore, {element, sum});
+    add(spv::OpIAdd, {Uint, following, index, One});
+    add(spv::OpBranch, {header});
+    add(spv::OpLabel, {previous = merge});
+  }
+  add(spv::OpReturn, {});
+  add(spv::OpFunctionEnd, {});
+  words[3] = next;
+  return words;
+}
+
+void require_applied(Words module, const Selection& selection) {
+  const Patched patched = patch(module, selection);
+  for (const Outcome& outcome : patched.outcomes) {
+    if (outcome.kind == Outcome::Kind::Declined) throw Declined(outcome.reason);
+  }
+  if (patched.words.empty()) throw Declined("the generated module was not changed");
+}
+
+Figure peak(Words module, const Selection& selection) {
+  return known(static_cast<double>(peak_bytes([&] { patch(module, selection); })));
+}
+
+}  // namespace
+
+void memory(Table& table) {
+  const std::vector<Word> large = module_with(10'000);
+  for (const auto& [title, list, target] : {std::tuple{"The main three", kMainThree, at_most(8)},
+                                            std::tuple{"neutral", "neutral", Target{}}}) {
+    const Selection selection = test::selection_from(list);
+    const auto share = [&](Words module) {
+      return (peak(module, selection)() - 65536) / static_cast<double>(module.size_bytes());
+    };
+    double worst = share(large);
+    for (const Words module : corpus()) worst = std::max(worst, share(module));
+    table.row(fmt::format("{}, beyond 64 KB, at worst", title), known(worst), "module sizes",
+              target);
+  }
+}
+
+void growth(Table& table) {
+  static const std::array kModules{module_with(1'000), module_with(10'000), module_with(100'000)};
+  for (const std::string list : {kMainThree, "clamp-index", "loop-limit", "neutral"}) {
+    const Selection selection = test::selection_from(list);
+    std::vector<Figure> seconds;
+    for (const Words module : kModules) {
+      require_applied(module, selection);
+      seconds.push_back(table.time(patching({module}, selection)));
+    }
+    for (std::size_t step = 1; step < kModules.size(); ++step) {
+      const std::string title =
+          fmt::format("{}, up to {:.0f} MiB", list == kMainThree ? "The main three" : list,
+                      static_cast<double>(Words(kModules[step]).size_bytes()) / 0x1p20);
+      table.row(title, seconds[step] / seconds[step - 1], "x the time", at_most(12));
+      table.row(title, peak(kModules[step], selection) / peak(kModules[step - 1], selection),
+                "x the memory", at_most(12));
+    }
+  }
+}
+
+}  // namespace shadermend::bench

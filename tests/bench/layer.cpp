@@ -1,0 +1,75 @@
+// What the layer adds to Vulkan calls.
+#include <fmt/core.h>
+
+#include <thread>
+
+#include "bench/devices.hpp"
+#include "bench/sections.hpp"
+#include "choices/every_choice.hpp"
+#include "probe/gpu/job.hpp"
+#include "toolchain/glsl.hpp"
+
+namespace shadermend::bench {
+namespace {
+
+std::function<void()> recording_dispatches(const Device& device) {
+  const gpu::Shader shader{compile_glsl("#version 450\nvoid main() {}", Stage::Compute)};
+  return [device, shader] {
+    gpu::Job job(device->state());
+    gpu::Resources none;
+    job.bind_new_pipeline(
+        VK_PIPELINE_BIND_POINT_COMPUTE, job.vk.CreateComputePipelines,
+        VkComputePipelineCreateInfo{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                    .stage = job.stage(shader),
+                                    .layout = job.bind(none, VK_PIPELINE_BIND_POINT_COMPUTE)});
+    for (int call = 0; call < 50'000; ++call) job.vk.CmdDispatch(job.commands, 1, 1, 1);
+  };
+}
+
+}  // namespace
+
+void layer(Table& table) {
+  const Device bare = bare_device();
+  const Device layered = layered_device(kMainThree);
+  fmt::print("  on {}, {}\n", bare->info().name, bare->info().driver_info);
+  const auto added = [&](const Modules& modules) {
+    return table.time(creating_modules(layered, modules)) -
+           table.time(creating_modules(bare, modules));
+  };
+
+  const Selection three = test::selection_from(kMainThree);
+  const Modules untouched =
+      corpus_where([&](Words module) { return !three.concerns(scan(module)); });
+  table.row(fmt::format("Added to vkCreateShaderModule, no patch ({} modules)", untouched.size()),
+            added(untouched) / table.time(bare_walk(untouched)), "bare walks", at_most(2));
+
+  Modules compute = changed_by(three);
+  std::erase_if(compute, [&](Words module) { return !makes_pipeline(bare, module); });
+  table.row(fmt::format("The main three, of pipeline creation ({} modules)", compute.size()),
+            added(compute) / table.time(creating_pipelines(bare, compute)) / known(0.01), "%",
+            at_most(1));
+
+  table.row("vkCmdDispatch under num-workgroups, count not read",
+            table.time(recording_dispatches(layered_device("num-workgroups"))) /
+                table.time(recording_dispatches(bare)),
+            "x the time", at_most(1.2));
+}
+
+void threads(Table& table) {
+  const auto once = creating_modules(layered_device(kMainThree), corpus());
+  const auto work = [once] {
+    for (int round = 0; round < 10; ++round) once();
+  };
+  const auto on_threads = [work](std::size_t count) {
+    return [=] {
+      std::vector<std::jthread> running(count);
+      for (std::jthread& thread : running) thread = std::jthread(work);
+    };
+  };
+  table.row("vkCreateShaderModule with the main three, two against one",
+            table.time(on_threads(1), Table::Clock::Wall) /
+                table.time(on_threads(2), Table::Clock::Wall) / known(0.5),
+            "x the work", at_least(1.8));
+}
+
+}  // namespace shadermend::bench

@@ -1,0 +1,55 @@
+// Patching, against a bare walk and SPIRV-Tools.
+#include <benchmark/benchmark.h>
+#include <fmt/core.h>
+
+#include "bench/modules.hpp"
+#include "bench/sections.hpp"
+#include "choices/every_choice.hpp"
+#include "patches/registry.hpp"
+
+namespace shadermend::bench {
+namespace {
+
+void against_tools(Table& table, std::string_view title, const Selection& selection,
+                   const Modules& modules, ToolsPass pass, double times) {
+  table.row(fmt::format("{} ({} modules)", title, modules.size()),
+            table.time(tools_pass(modules, pass)) / table.time(patching(modules, selection)),
+            "times faster", at_least(times));
+}
+
+}  // namespace
+
+void core(Table& table) {
+  const Figure walk = table.time(bare_walk(corpus()));
+  table.row(fmt::format("A bare walk ({} modules)", corpus().size()),
+            walk / known(static_cast<double>(corpus().size()) / 1e6), "us a module");
+  const auto scanning = [] {
+    for (const Words module : corpus()) benchmark::DoNotOptimize(scan(module));
+  };
+  table.row("The scan", table.time(scanning) / walk, "bare walks");
+  table.row("SPIRV-Tools' null pass", table.time(tools_pass(corpus(), ToolsPass::Null)) / walk,
+            "bare walks");
+
+  const Selection three = test::selection_from(kMainThree);
+  against_tools(table, "The main three, against the null pass", three, changed_by(three),
+                ToolsPass::Null, 20);
+  const Selection neutral = test::selection_from("neutral");
+  against_tools(table, "neutral, against the null pass", neutral, changed_by(neutral),
+                ToolsPass::Null, 3);
+  const Selection clamp = test::selection_from("clamp-index");
+  Modules both = changed_by(clamp);
+  std::erase_if(both, [](Words module) { return !tools_accept(module, ToolsPass::RobustAccess); });
+  against_tools(table, "clamp-index, against robust access", clamp, both, ToolsPass::RobustAccess,
+                20);
+}
+
+void each_patch(Table& table) {
+  for (const Patch* patch : all_patches()) {
+    const Selection selection = test::selection_from(test::usual_choice(*patch));
+    const Modules modules = changed_by(selection);
+    if (!modules.empty())
+      against_tools(table, patch->name, selection, modules, ToolsPass::Null, 10);
+  }
+}
+
+}  // namespace shadermend::bench

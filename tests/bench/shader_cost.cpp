@@ -1,0 +1,122 @@
+// What neutral patches add to the time that a shader runs.
+#include <fmt/core.h>
+
+#include "bench/devices.hpp"
+#include "bench/sections.hpp"
+#include "choices/every_choice.hpp"
+#include "patches/registry.hpp"
+#include "toolchain/glsl.hpp"
+
+namespace shadermend::bench {
+namespace {
+
+// Something for every patch, in about the proportions of a lighting shader.
+constexpr std::string_view kShading = R"(#version 450
+layout(binding = 0) buffer Data { vec4 lights[64]; uint count; vec4 results[]; };
+
+vec4 shade(vec3 at, uint seed) {
+  mediump vec3 sum;
+  sum = vec3(0.0);
+  float weights[4] = float[](0.4, 0.3, 0.2, at.x);
+  for (uint i = 0; i < count; ++i) {
+    uint high, low;
+    umulExtended(seed, 0x9E3779B9u, high, low);
+    seed = (high ^ low) + (low >> (i + 3u)) + bitCount(low);
+    vec4 light = lights[seed % (count + 9u)];
+    vec3 to = light.xyz - at;
+    float facing = max(dot(normalize(to), vec3(0.6, 0.0, 0.8)), 0.0);
+    float glint = pow(facing, light.w) * sin(at.x * light.w);
+    vec3 tint = unpackUnorm4x8(seed).rgb * weights[int(facing * 3.0)];
+    sum += min(tint * (facing + glint) / sqrt(dot(to, to) + 1.0), vec3(2.0));
+  }
+  return any(isnan(sum)) ? vec4(0.0) : vec4(sum, 1.0);
+}
+)";
+
+constexpr std::string_view kCompute = R"(
+layout(local_size_x = 64) in;
+shared vec4 tile[64];
+void main() {
+  uint lane = gl_LocalInvocationIndex;
+  vec3 at = vec3(gl_GlobalInvocationID) / vec3(gl_NumWorkGroups);
+  tile[lane] = shade(at, gl_GlobalInvocationID.x);
+  barrier();
+  results[lane] = tile[lane] + tile[63 - lane];
+})";
+
+constexpr std::string_view kVertex = R"(#version 450
+void main() {
+  gl_Position = vec4(gl_VertexIndex % 3 == 1 ? 3 : -1, gl_VertexIndex % 3 == 2 ? 3 : -1, 0, 1);
+})";
+
+constexpr std::string_view kFragment = R"(
+layout(location = 0) out vec4 color;
+void main() {
+  if (gl_FragCoord.x < 1.0) discard;
+  vec3 at = gl_FragCoord.xyz / 128.0;
+  color = shade(at + dFdx(at), uint(gl_FragCoord.x));
+})";
+
+using Shaders = std::vector<gpu::Shader>;
+
+gpu::Shader compiled(Stage stage, std::string_view shared, std::string_view own) {
+  return {compile_glsl(std::string(shared).append(own), stage, {.version = kVersion1_3}), stage};
+}
+
+std::function<void()> running(const Device& device, const Shaders& shaders, Word amount) {
+  std::vector<float> floats(4 * 129, 1.5F);
+  floats[256] = std::bit_cast<float>(Word{16});
+  const gpu::Resources resources{.buffers = {gpu::storage(0, floats)}};
+  return [=] {
+    if (shaders.size() == 1) {
+      device->run(shaders[0], {.resources = resources, .groups = {256 * amount, 1, 1}});
+    } else {
+      device->run(shaders, {128, 128, resources, gpu::Topology::Triangles, 3 * amount});
+    }
+  };
+}
+
+// Less a short run, which takes away compiling.
+Figure run_time(Table& table, const Device& device, const Shaders& shaders) {
+  return table.time(running(device, shaders, 40), Table::Clock::ProcessCpu) -
+         table.time(running(device, shaders, 1), Table::Clock::ProcessCpu);
+}
+
+// Nothing if no shader changes.
+Shaders patched(Shaders shaders, const Selection& selection, Features features) {
+  bool changed = false;
+  for (gpu::Shader& shader : shaders) {
+    Patched result = apply_patches(shader.words, scan(shader.words), selection, {features});
+    if (result.words.empty()) continue;
+    shader.words = std::move(result.words);
+    changed = true;
+  }
+  return changed ? shaders : Shaders();
+}
+
+}  // namespace
+
+void shader_cost(Table& table) {
+  const Device device = bare_device();
+  std::vector<std::pair<Shaders, Figure>> workloads;
+  for (const Shaders& shaders : {Shaders{compiled(Stage::Compute, kShading, kCompute)},
+                                 Shaders{compiled(Stage::Vertex, "", kVertex),
+                                         compiled(Stage::Fragment, kShading, kFragment)}}) {
+    workloads.emplace_back(shaders, run_time(table, device, shaders));
+  }
+  std::vector<std::string> lists{"neutral"};
+  for (const Patch* patch : all_patches()) {
+    if (patch->neutral) lists.push_back(test::usual_choice(*patch));
+  }
+  for (const std::string& list : lists) {
+    for (const auto& [shaders, unpatched] : workloads) {
+      const Shaders mended = patched(shaders, test::selection_from(list), device->features());
+      if (mended.empty()) continue;
+      table.row(fmt::format("{} ({})", list, mended.size() == 1 ? "dispatch" : "draw"),
+                run_time(table, device, mended) / unpatched, "x the time");
+      break;
+    }
+  }
+}
+
+}  // namespace shadermend::bench
