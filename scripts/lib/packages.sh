@@ -16,6 +16,7 @@ system_packages() {
       ;;
     browser) echo chromium chromium-common ;;
     bench) echo libbenchmark-dev ;;
+    fuzz) echo clang libclang-rt-dev llvm ;;
     lint) echo clang-format-14 shellcheck mypy git ;;
     *) return 1 ;;
   esac

@@ -1,0 +1,20 @@
+# Linked only by the preset `fuzz`. Other builds compile them, so that they cannot rot.
+foreach(name IN ITEMS module library rules list)
+  if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+    add_executable(fuzz_${name} ${name}.cpp)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    set_target_properties(fuzz_${name} PROPERTIES
+      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  else()
+    add_library(fuzz_${name} OBJECT ${name}.cpp)
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE every_choice shadermend_rules shadermend_compiler)
+  shadermend_warnings(fuzz_${name})
+endforeach()
+target_sources(fuzz_module PRIVATE mutator.cpp)
+target_sources(fuzz_library PRIVATE mutator.cpp)
+
+add_executable(fuzz_seeds seeds.cpp)
+target_link_libraries(fuzz_seeds PRIVATE every_choice shadermend_engine shadermend_compiler)
+set_target_properties(fuzz_seeds PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+shadermend_warnings(fuzz_seeds)

@@ -1,0 +1,53 @@
+// The module reader, with every patch behind it.
+#include <random>
+
+#include "choices/every_choice.hpp"
+#include "fuzz/input.hpp"
+#include "patches/apply.hpp"
+#include "toolchain/spirv_tools.hpp"
+
+namespace shadermend::fuzz {
+namespace {
+
+std::vector<Selection> all_choices() {
+  std::vector<Selection> choices;
+  for (const std::string& text : test::every_choice())
+    choices.push_back(test::selection_from(text));
+  return choices;
+}
+
+// The header's generator word, which patches ignore, chooses the patches and the context.
+void patch(Words words) {
+  static const std::vector<Selection> kChoices = all_choices();
+  const Facts facts = scan(words);
+  std::minstd_rand random(words[2]);
+  const unsigned percent = std::array{100U, 60U, 20U}[random() % 3];
+  Selection selection;
+  for (const Selection& choice : kChoices) {
+    if (random() % 100 < percent) selection.add(choice);
+  }
+  Context context{random() % 4 == 0 ? Features() : Features::all()};
+  context.pipeline.sample_shading = random() % 4 == 0;
+  if (random() % 2 == 0) {
+    selection.add(test::selection_from("num-workgroups"));
+    context.pipeline.count_set = 3;
+  }
+  const Patched patched = apply_patches(words, facts, selection, context);
+
+  // Optional, since the validator itself does not survive all that a fuzzer brings.
+  static const bool kValidates = std::getenv("SHADERMEND_FUZZ_VALIDITY") != nullptr;
+  if (!kValidates || patched.words.empty() || validation_error(words)) return;
+  if (const auto error = validation_error(patched.words)) fault(*error);
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
+  patch(words_of(data, size));
+  return 0;
+} catch (const Malformed&) {
+  return 0;
+}
+
+}  // namespace shadermend::fuzz

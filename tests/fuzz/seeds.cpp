@@ -1,0 +1,44 @@
+// Usage: fuzz_seeds FOLDER SOURCE...
+//
+// Writes the fuzzers' first inputs into FOLDER/TARGET, from the registry and from GLSL files.
+#include <map>
+
+#include "choices/every_choice.hpp"
+#include "engine/files.hpp"
+#include "toolchain/glsl.hpp"
+
+namespace shadermend::fuzz {
+namespace {
+
+void write_seed(const Path& folder, std::string_view bytes) {
+  create_folder(folder);
+  write_file(folder / ("seed-" + std::to_string(std::hash<std::string_view>()(bytes))), bytes);
+}
+
+void write_compiled(const Path& folder, const Path& source) {
+  const std::map<Path, Stage> stages{
+      {".vert", Stage::Vertex}, {".frag", Stage::Fragment}, {".comp", Stage::Compute}};
+  const std::string text = read_file(source, kMaxModuleBytes);
+  for (const Word version : {kVersion1_0, kVersion1_5}) {
+    if (source.extension() == ".glsl") {
+      write_seed(folder / "library", bytes_of(compile_glsl_library(text, source, version)));
+      continue;
+    }
+    const GlslOptions options{source, version, version == kVersion1_5};
+    write_seed(folder / "module",
+               bytes_of(compile_glsl(text, stages.at(source.extension()), options)));
+  }
+}
+
+}  // namespace
+}  // namespace shadermend::fuzz
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
+  using namespace shadermend;
+  const Path folder = argv[1];
+  for (const std::string& choice : test::every_choice()) {
+    fuzz::write_seed(folder / "list", "neutral, " + choice);
+    fuzz::write_seed(folder / "rules", "version = 1\n[[rule]]\npatches = ['" + choice + "']\n");
+  }
+  for (const char* source : std::span(argv + 2, argv + argc)) fuzz::write_compiled(folder, source);
+}
