@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "patches/registry.hpp"
+#include "support/paths.hpp"
 #include "support/process.hpp"
 #include "support/stack.hpp"
 #include "support/text.hpp"
@@ -137,22 +138,31 @@ TEST(Probe, CoversTheMainPatchesTheEmulationsAndTheFloatIntegerAndMemoryGroups) 
   }
 }
 
+TEST(Probe, ItsManualListsEveryCheck) {
+  const std::string manual = read_file(source_folder() + "/docs/probe.md");
+  for (const Json& check : whole_run().report["checks"]) {
+    const std::size_t row = manual.find("\n| `" + check["patch"].get<std::string>() + "` |");
+    ASSERT_NE(row, std::string::npos) << check;
+    EXPECT_TRUE(contains(manual.substr(row, manual.find('\n', row + 1) - row),
+                         "`" + check["name"].get<std::string>() + "`"));
+  }
+}
+
 struct Simulation {
   std::string defect;
   std::string checks;
   std::string verdict;
 };
 
-const Simulation kSimulations[] = {{"integer-fragcoord", "fragcoord-half-pixel", "broken"},
-                                   {"no-derived-builtins", "compute-builtins", "broken"},
-                                   {"folded-isnan", "isnan", "differs"},
-                                   {"no-mul-high", "mul-extended", "broken"},
-                                   {"no-num-workgroups", "num-workgroups", "broken"},
-                                   {"dirty-memory", "zero-locals,zero-shared", "differs"}};
-
 TEST(Probe, FindsEachSimulatedDefectAndVerifiesItsMend) {
-  ASSERT_EQ(std::size(kSimulations), all_defects().size());
-  for (const auto& [defect, checks, verdict] : kSimulations) {
+  const Simulation simulations[] = {{"integer-fragcoord", "fragcoord-half-pixel", "broken"},
+                                    {"no-derived-builtins", "compute-builtins", "broken"},
+                                    {"folded-isnan", "isnan", "differs"},
+                                    {"no-mul-high", "mul-extended", "broken"},
+                                    {"no-num-workgroups", "num-workgroups", "broken"},
+                                    {"dirty-memory", "zero-locals,zero-shared", "differs"}};
+  ASSERT_EQ(std::size(simulations), all_defects().size());
+  for (const auto& [defect, checks, verdict] : simulations) {
     const Json report = report_of({"--defects", defect, "--only", checks});
     EXPECT_EQ(report["defects"], Json::array({defect}));
     for (const Json& check : report["checks"]) {

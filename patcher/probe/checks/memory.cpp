@@ -69,11 +69,11 @@ Trial index_past_the_end() {
 
 Trial divergent_descriptors() {
   gpu::Dispatch dispatch;
-  std::vector<Word> expected;
+  std::vector<Word> expected(kLanes);
   for (Word index = 0; index < 4; ++index) {
     dispatch.resources.buffers.push_back(gpu::storage<Word>(1, {10 + index}));
   }
-  for (Word lane = 0; lane < kLanes; ++lane) expected.push_back(10 + lane % 4);
+  for (Word lane = 0; lane < kLanes; ++lane) expected[lane] = 10 + lane % 4;
   return filling({.source = std::string(kWorkgroup) + R"(
       layout(binding = 1) buffer Given { uint value; } given[4];
       void main() { results[gl_LocalInvocationID.x] = given[gl_LocalInvocationID.x % 4].value; })",

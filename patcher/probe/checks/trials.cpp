@@ -62,6 +62,7 @@ std::string source_for(const std::vector<Expression>& expressions) {
 
 std::string complaint_about(const Expression& expression, const Case& wrong, double seen) {
   std::vector<std::string> inputs;
+  inputs.reserve(wrong.inputs.size());
   for (const double input : wrong.inputs) {
     inputs.push_back(
         fmt::format("{} = {}", "xyzw"[inputs.size()], text_of(input, expression.input)));
@@ -127,6 +128,7 @@ Complaint fill(gpu::Device& device, const gpu::Shader& shader, const Filling& wo
 
 std::string text_of(const gpu::Texel& texel) {
   std::vector<std::string> components;
+  components.reserve(texel.size());
   for (const float component : texel) components.push_back(text_of(component, Type::Float));
   return fmt::format("({})", fmt::join(components, ", "));
 }
