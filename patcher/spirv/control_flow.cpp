@@ -28,7 +28,8 @@ void ControlFlow::read_blocks() {
   Instruction function;
   BlockIndex current = 0;
   for (const Instruction instruction : module_.section(Section::Functions)) {
-    const spv::Op op = instruction.op();
+    const Words words = instruction.words();
+    const spv::Op op = opcode_of(words[0]);
     if (op == spv::OpFunction || op == spv::OpFunctionEnd) {
       function = instruction;
       current = 0;
@@ -38,16 +39,16 @@ void ControlFlow::read_blocks() {
       blocks_.push_back({.function = function, .label = instruction});
     }
     if (current == 0) continue;
-    if (const Id id = instruction.id()) {
-      block_of_[id] = current;
+    const grammar::Layout& layout = grammar::layout_of(op);
+    if (layout.result_at != 0) {
+      block_of_[words[layout.result_at]] = current;
     } else if (op == spv::OpSelectionMerge || op == spv::OpLoopMerge) {
       blocks_[current].merge = instruction;
     } else if (op != spv::OpLine && op != spv::OpNoLine) {
       blocks_[current].terminator = instruction;
       // The result of an opcode that the grammar lacks.
-      if (!grammar::layout_of(op).known && instruction.size() > 2 &&
-          module_.find_definition(instruction.word(2)) == instruction) {
-        block_of_[instruction.word(2)] = current;
+      if (!layout.known && words.size() > 2 && module_.find_definition(words[2]) == instruction) {
+        block_of_[words[2]] = current;
       }
     }
   }

@@ -1,5 +1,7 @@
 #include "spirv/filler.hpp"
 
+#include <algorithm>
+
 #include "spirv/builtins.hpp"
 
 namespace shadermend {
@@ -21,6 +23,15 @@ void store(Builder& b, Value pointer, Value value) {
   }
 }
 
+Value invocations(Builder& b, const EntryPoint& entry) {
+  const Value size = workgroup_size(b, entry);
+  const auto x = size.constant(0), y = size.constant(1), z = size.constant(2);
+  if (x && y && z) return b.module().uint(static_cast<Word>(*x * *y * *z));
+  const Value row = b.extract(size, 0);
+  const Value slice = b.mul(row, b.extract(size, 1));
+  return b.mul(slice, b.extract(size, 2));
+}
+
 }  // namespace
 
 // Nothing for a type that is filled part by part, or not at all.
@@ -37,55 +48,51 @@ Value Filler::whole_value(Builder& b, Type type) {
 }
 
 // Nested arrays are counted as one, so that a short outer array keeps all invocations busy too.
-void Filler::fill_part(Builder& b, Value pointer, const std::vector<Step>& path, Value value,
-                       Value first, Value step) {
+void Filler::fill_arrays(Builder& b, const Part& part, Value first, Value step) {
   // For each array, the number of parts in one of its elements; nothing stands for 1.
-  std::vector<Value> strides(path.size());
+  std::vector<Value> strides(part.path.size());
   Value total;
-  for (std::size_t at = path.size(); at-- != 0;) {
-    if (path[at].from.op() == spv::OpTypeStruct) continue;
+  for (std::size_t at = part.path.size(); at-- != 0;) {
+    if (part.path[at].is_member()) continue;
     strides[at] = total;
-    const Value count = element_count(b, path[at].from);
+    const Value count = element_count(b, part.path[at].from);
     total = total ? b.mul(total, count) : count;
   }
-  const auto store_one = [&](Value rest) {
-    Value part = pointer;
-    for (std::size_t at = 0; at < path.size(); ++at) {
-      if (path[at].from.op() == spv::OpTypeStruct) {
-        part = b.access(part, path[at].member);
+  b.count_loop(first, total, step, [&](Value rest) {
+    Value pointer = part.variable;
+    for (std::size_t at = 0; at < part.path.size(); ++at) {
+      if (part.path[at].is_member()) {
+        pointer = b.access(pointer, part.path[at].member);
       } else if (strides[at]) {
-        part = b.access(part, b.udiv(rest, strides[at]));
+        pointer = b.access(pointer, b.udiv(rest, strides[at]));
         rest = b.umod(rest, strides[at]);
       } else {
-        part = b.access(part, rest);
+        pointer = b.access(pointer, rest);
       }
     }
-    store(b, part, value);
-  };
-  if (total) {
-    b.count_loop(first, total, step, store_one);
-  } else {
-    b.if_then(b.equal(first, 0), [&] { store_one(first); });
-  }
+    store(b, pointer, part.value);
+  });
 }
 
-void Filler::fill(Builder& b, Value pointer, Value first, Value step) {
-  std::vector<Step> path;
-  Type type = pointer.type().pointee();
+void Filler::for_each_part(Builder& b, Value variable, Callback<void(const Part&)> visit) {
+  Part part{variable};
+  std::vector<Step>& path = part.path;
+  Type type = variable.type().pointee();
   while (true) {
     steps_taken_ += path.size() + 1;
     if (steps_taken_ > kMaxSteps) throw Declined("its variables have too many nested members");
     const spv::Op op = type.op();
-    if (const Value value = whole_value(b, type)) {
-      fill_part(b, pointer, path, value, first, step);
+    part.value = whole_value(b, type);
+    if (part.value) {
+      visit(part);
     } else if (op == spv::OpTypeArray || op == spv::OpTypeMatrix ||
                (op == spv::OpTypeStruct && type.length() != 0U)) {
       path.push_back({type});
       type = type.element();
       continue;
     }
-    while (!path.empty() && (path.back().from.op() != spv::OpTypeStruct ||
-                             ++path.back().member == path.back().from.length())) {
+    while (!path.empty() &&
+           (!path.back().is_member() || ++path.back().member == path.back().from.length())) {
       path.pop_back();
     }
     if (path.empty()) return;
@@ -93,12 +100,31 @@ void Filler::fill(Builder& b, Value pointer, Value first, Value step) {
   }
 }
 
+void Filler::fill(Builder& b, std::span<const Value> variables, Value first, Value step) {
+  std::vector<Part> singles;
+  for (const Value variable : variables) {
+    for_each_part(b, variable, [&](const Part& part) {
+      if (std::ranges::all_of(part.path, &Step::is_member)) return singles.push_back(part);
+      fill_arrays(b, part, first, step);
+    });
+  }
+  if (singles.empty()) return;
+  b.if_then(b.equal(first, 0), [&] {
+    for (const Part& part : singles) {
+      Value pointer = part.variable;
+      for (const Step& inward : part.path) pointer = b.access(pointer, inward.member);
+      store(b, pointer, part.value);
+    }
+  });
+}
+
 std::uint32_t Filler::fill_shared(const EntryPoint& entry, const std::vector<Id>& variables) {
   std::vector<Value> shared;
   for (const Id id : variables) {
     const Instruction variable = module_.definition(id);
-    if (variable.op() != spv::OpVariable || variable.word(3) != spv::StorageClassWorkgroup)
+    if (variable.op() != spv::OpVariable || variable.word(3) != spv::StorageClassWorkgroup) {
       continue;
+    }
     if (variable.size() == 4) {
       shared.push_back(variable.value());
     } else if (pattern_ != 0 && module_.decoration(id, spv::DecorationAliased)) {
@@ -108,19 +134,13 @@ std::uint32_t Filler::fill_shared(const EntryPoint& entry, const std::vector<Id>
   if (shared.empty()) return 0;
 
   const Type uint = module_.uint_type();
-  const Id function = Builder::function(module_.void_type(), {uint, uint},
-                                        [&](Builder& b, std::span<const Value> parameters) {
-                                          for (const Value variable : shared)
-                                            fill(b, variable, parameters[0], parameters[1]);
-                                          return Value();
-                                        });
-
+  const auto body = [&](Builder& b, std::span<const Value> index) {
+    fill(b, shared, index[0], invocations(b, entry));
+    return Value();
+  };
+  const Id function = Builder::function(module_.void_type(), {uint}, body);
   Builder b = Builder::at_start(entry.function());
-  const Value index = read_builtin(b, entry, spv::BuiltInLocalInvocationIndex, uint);
-  const Value size = workgroup_size(b, entry);
-  Value invocations = b.extract(size, 0);
-  for (const Word axis : {1U, 2U}) invocations = b.mul(invocations, b.extract(size, axis));
-  b.call(function, {index, invocations});
+  b.call(function, {read_builtin(b, entry, spv::BuiltInLocalInvocationIndex, uint)});
 
   Word semantics =
       Word{spv::MemorySemanticsAcquireReleaseMask} | spv::MemorySemanticsWorkgroupMemoryMask;

@@ -15,7 +15,7 @@ class Filler {
 
   // Of each array, it stores elements first, first + step and so on; what is in no array, only if
   // `first` is 0. Pointers and opaque parts are left. For code inside Builder::function.
-  void fill(Builder& b, Value pointer, Value first, Value step);
+  void fill(Builder& b, std::span<const Value> variables, Value first, Value step);
 
   // Starts the entry point with all its invocations filling those of `variables` that are
   // uninitialized Workgroup memory, and then a barrier. Returns how many those are.
@@ -23,12 +23,19 @@ class Filler {
 
  private:
   struct Step {
+    bool is_member() const { return from.op() == spv::OpTypeStruct; }
     Type from;
     Word member = 0;  // If that is a struct.
   };
+  // What one store fills: once, or in each element of the arrays on its path.
+  struct Part {
+    Value variable;
+    std::vector<Step> path;
+    Value value;
+  };
   Value whole_value(Builder& b, Type type);
-  void fill_part(Builder& b, Value pointer, const std::vector<Step>& path, Value value, Value first,
-                 Value step);
+  void for_each_part(Builder& b, Value variable, Callback<void(const Part&)> visit);
+  static void fill_arrays(Builder& b, const Part& part, Value first, Value step);
 
   Module& module_;
   PlainTypes types_;

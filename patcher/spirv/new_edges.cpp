@@ -2,6 +2,7 @@
 
 #include "spirv/descriptors.hpp"
 #include "spirv/plain_types.hpp"
+#include "spirv/recent.hpp"
 
 namespace shadermend {
 namespace {
@@ -19,6 +20,11 @@ Value zero_or_undefined(Type type) {
 bool is_address(Type type) {
   return type.op() == spv::OpTypePointer &&
          type.storage() == spv::StorageClassPhysicalStorageBuffer;
+}
+
+bool is_cooperative_matrix(Type type) {
+  return type.op() == recent::kOpTypeCooperativeMatrix ||
+         type.op() == spv::OpTypeCooperativeMatrixNV;
 }
 
 // Whether it makes a pointer or an image, and the same one whenever it runs.
@@ -54,7 +60,12 @@ bool has_layout(Type type) {
 
 class UseRepair {
  public:
-  explicit UseRepair(const ControlFlow& flow) : flow_(flow), module_(flow.module()) {}
+  explicit UseRepair(const ControlFlow& flow)
+      : flow_(flow), module_(flow.module()), dominated_(flow.end()) {}
+
+  void repair_phis(BlockIndex index) {
+    for (const Instruction phi : phis_of(flow_[index].label)) repair_phi(phi);
+  }
 
   void repair_block(BlockIndex index) {
     const Block& block = flow_[index];
@@ -62,23 +73,28 @@ class UseRepair {
       user = user.next();
       if (user.op() == spv::OpPhi) {
         repair_phi(user);
-      } else if (grammar::layout_of(user.op()).known) {
+        continue;
+      }
+      // Taking literals for ids too is much quicker than asking the grammar.
+      for (const Word word : user.words().subspan(1)) {
+        if (!is_cut_off(word, index)) continue;
+        if (!grammar::layout_of(user.op()).known) decline_value(word);
         user.for_each_id([&](std::size_t at) {
           if (is_cut_off(user.word(at), index)) repair_use(user, at, user, index);
         });
-      } else {
-        for (const Word word : user.words().subspan(1)) {
-          if (is_cut_off(word, index)) decline_value(word);
-        }
+        break;
       }
     }
   }
 
  private:
-  bool is_cut_off(Id id, BlockIndex use) const {
+  bool is_cut_off(Id id, BlockIndex use) {
     const BlockIndex home = flow_.block_of(id);
-    return home != 0 && home != use && flow_[home].label.word(1) != id &&
-           !flow_.dominates(home, use);
+    if (home == 0 || home == use || dominated_[home] == use) return false;
+    if (flow_[home].label.word(1) == id) return false;
+    if (!flow_.dominates(home, use)) return true;
+    dominated_[home] = use;
+    return false;
   }
 
   void repair_phi(Instruction phi) {
@@ -122,11 +138,12 @@ class UseRepair {
     }
     if (const Id known = variables_.get(value.id())) return {module_, known};
     const Type type = value.type();
-    const bool is_plain = types_->is_plain(type) && !has_layout(type);
-    if (!is_plain && !is_address(type)) decline_value(value.id());
+    const bool has_zero =
+        (types_->is_plain(type) && !has_layout(type)) || is_cooperative_matrix(type);
+    if (!has_zero && !is_address(type)) decline_value(value.id());
     const Value variable = Builder::add_local(flow_[flow_.block_of(value.id())].function, type,
-                                              is_plain ? module_.null(type) : Value());
-    if (!is_plain) module_.decorate(variable.id(), spv::DecorationAliasedPointer);
+                                              has_zero ? module_.null(type) : Value());
+    if (!has_zero) module_.decorate(variable.id(), spv::DecorationAliasedPointer);
     Builder::after(value.definition()).store(variable, value);
     variables_[value.id()] = variable.id();
     return variable;
@@ -134,6 +151,7 @@ class UseRepair {
 
   const ControlFlow& flow_;
   Module& module_;
+  std::vector<BlockIndex> dominated_;  // For each block, the latest that it was found to dominate.
   std::optional<PlainTypes> types_;
   IdMap variables_;
 };
@@ -159,6 +177,12 @@ void add_phi_parents(const ControlFlow& flow, BlockIndex target, std::span<const
   }
 }
 
+bool needs_repair(const ControlFlow& flow, BlockIndex from, BlockIndex to) {
+  const Block& target = flow[to];
+  return !target.reachable || !flow.dominates(target.dominator, from) ||
+         !phis_of(target.label).empty();
+}
+
 void return_from(const Block& block) {
   const Type result = block.function.type();
   if (result.op() == spv::OpTypeVoid) {
@@ -171,6 +195,7 @@ void return_from(const Block& block) {
 void repair_flow(const ControlFlow& before) {
   const ControlFlow flow(before.module());
   UseRepair uses(flow);
+  std::vector<bool> lost_dominators(flow.end());
   for (const BlockIndex index : flow.order()) {
     const Block& block = flow[index];
     const BlockIndex old = before.block_of(block.label.id());
@@ -181,7 +206,15 @@ void repair_flow(const ControlFlow& before) {
       }
       if (block.terminator.op() == spv::OpUnreachable) return_from(block);
     }
-    uses.repair_block(index);
+    // A block that was split is known by its terminator, which stays with the last part.
+    lost_dominators[index] =
+        lost_dominators[block.dominator] ||
+        (old != 0 && flow[block.dominator].terminator != before[before[old].dominator].terminator);
+    if (lost_dominators[index]) {
+      uses.repair_block(index);
+    } else {
+      uses.repair_phis(index);
+    }
   }
 }
 

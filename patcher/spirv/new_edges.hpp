@@ -9,6 +9,9 @@ namespace shadermend {
 // they take from their earliest block. Call repair_flow after the last new branch.
 void add_phi_parents(const ControlFlow& flow, BlockIndex target, std::span<const Id> parents);
 
+// False if a new branch between these blocks leaves every value in reach of its uses.
+bool needs_repair(const ControlFlow& flow, BlockIndex from, BlockIndex to);
+
 // Makes a block return from its function, with zero if that has a result.
 void return_from(const Block& block);
 

@@ -8,6 +8,7 @@ namespace shadermend::recent {
 inline constexpr auto kOpTypeUntypedPointer = static_cast<spv::Op>(4417);
 inline constexpr auto kOpUntypedVariable = static_cast<spv::Op>(4418);
 inline constexpr auto kOpExtInstWithForwardRefs = static_cast<spv::Op>(4433);
+inline constexpr auto kOpTypeCooperativeMatrix = static_cast<spv::Op>(4456);
 inline constexpr auto kFloatControls2 = static_cast<spv::Capability>(6029);
 inline constexpr auto kFPFastMathDefault = static_cast<spv::ExecutionMode>(6028);
 

@@ -79,6 +79,7 @@ std::vector<BlockIndex> calling_blocks(const ControlFlow& flow,
 // Replaces the terminators of these blocks. Returns the blocks that they now branch to.
 std::vector<BlockIndex> rejoin(const ControlFlow& flow, std::vector<BlockIndex> blocks) {
   std::map<BlockIndex, std::vector<Id>> new_parents;
+  bool repairs = false;
   for (std::size_t done = 0; done < blocks.size(); ++done) {
     const Block& block = flow[blocks[done]];
     if (block.construct == 0) {
@@ -90,6 +91,7 @@ std::vector<BlockIndex> rejoin(const ControlFlow& flow, std::vector<BlockIndex> 
     const BlockIndex target =
         continues ? flow.continue_of(block.construct) : flow.merge_of(block.construct);
     block.terminator.rewrite(spv::OpBranch, {flow[target].label.id()});
+    repairs = repairs || needs_repair(flow, blocks[done], target);
     std::vector<Id>& parents = new_parents[target];
     parents.push_back(block.label.id());
     // Where no other path leads to the merge block, the others are further out.
@@ -103,6 +105,7 @@ std::vector<BlockIndex> rejoin(const ControlFlow& flow, std::vector<BlockIndex> 
     add_phi_parents(flow, target, parents);
     targets.push_back(target);
   }
+  if (repairs) repair_flow(flow);
   return targets;
 }
 
@@ -206,7 +209,6 @@ void run(Pass& pass) {
   }
   for (const BlockIndex target : rejoin(flow, std::move(leaving))) resumed.push_back(target);
   const std::vector<Id> loops = clear_the_way(flow, resumed);
-  repair_flow(flow);
   if (!loops.empty()) limit_helpers(module, loops);
   update_helper_reads(module);
   module.add_capability(spv::CapabilityDemoteToHelperInvocation);

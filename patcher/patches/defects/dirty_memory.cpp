@@ -43,7 +43,7 @@ void run(Pass& pass) {
     if (fillers.get(pointer.id()) == 0) {
       fillers[pointer.id()] = Builder::function(
           module.void_type(), {pointer}, [&](Builder& body, std::span<const Value> parameters) {
-            filler.fill(body, parameters[0], module.uint(0), module.uint(1));
+            filler.fill(body, parameters, module.uint(0), module.uint(1));
             return Value();
           });
     }

@@ -56,7 +56,8 @@ TEST(Coherent, UsesOperandsUnderTheVulkanMemoryModel) {
                                  "MakeTexelAvailable|NonPrivateTexel %uint_5"}) {
       EXPECT_EQ(occurrences(mended, operands), 1) << operands;
     }
-    expect_mixed(mended);
+    // Only the older validator accepts this model in SPIR-V 1.0, which has BufferBlock.
+    if (version != kVersion1_0) expect_mixed(mended);
   }
 }
 
