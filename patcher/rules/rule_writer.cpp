@@ -54,6 +54,7 @@ std::string one_or_list_line(std::string_view key, const std::vector<std::string
 
 std::string rule_text(const RuleDraft& rule) {
   std::vector<std::string> hashes;
+  hashes.reserve(rule.hashes.size());
   for (const std::uint64_t hash : rule.hashes) hashes.push_back(hash_text(hash));
   const std::string text =
       "[[rule]]\n" + key_line("name", rule.name.substr(0, kLongestName)) +

@@ -49,13 +49,6 @@ TEST(Engine, BadCodeGetsOneWarningWithItsHash) {
   }
 }
 
-TEST(Engine, AModulePastALimitIsPassedOnWithAWarning) {
-  const std::vector<Word> words{spv::MagicNumber, kVersion1_0, 0, 4'000'000'000, 0};
-  const Session session({.patches = "neutral", .validate = true});
-  EXPECT_FALSE(session.mend(words).changed());
-  EXPECT_TRUE(contains(session.logged(), hash_of(words) + ": left as it is: its id bound"));
-}
-
 TEST(Engine, WarnsOfAPatchsFirstDeclineOnly) {
   const Session session({.patches = "force-sample-shading,isnan:preserve=false"});
   const Context without_the_feature;

@@ -143,6 +143,7 @@ Json json_of(const Inspection& inspection) {
 std::string text_of(const Inspection& inspection) {
   const ShaderRecord& record = inspection.record;
   Texts entry_points;
+  entry_points.reserve(record.entry_points.size());
   for (const auto& [name, stage] : record.entry_points) {
     entry_points.push_back(name + " (" + std::string(name_of(stage)) + ")");
   }

@@ -43,6 +43,7 @@ std::optional<std::uint64_t> number_defined_by(std::string_view line) {
 
 Listing without_numbers(const Listing& listing) {
   Listing shapes;
+  shapes.reserve(listing.size());
   for (const std::string& line : listing) {
     shapes.push_back(with_numbers(line, [](std::uint64_t) { return ""; }));
   }
@@ -58,6 +59,7 @@ Listing renumbered(const Listing& after, const Listing& before, std::uint64_t fi
     if (old_id && new_id) numbers[*new_id] = *old_id;
   }
   Listing result;
+  result.reserve(after.size());
   for (const std::string& line : after) {
     result.push_back(with_numbers(line, [&](std::uint64_t id) {
       const auto [entry, is_new] = numbers.emplace(id, first_free);

@@ -146,6 +146,7 @@ Json detail_of(const Path& folder, const ShaderRecord& record, std::size_t share
 
 Json row_of(const ShaderRecord& record) {
   std::vector<std::string> entries;
+  entries.reserve(record.entry_points.size());
   for (const auto& entry_point : record.entry_points) entries.push_back(entry_point.name);
   const auto any_form_has = [&](std::string ShaderRecord::Form::*member) {
     return std::any_of(record.forms.begin(), record.forms.end(),
