@@ -47,7 +47,8 @@ struct Device {
 
   // A module was changed and its original is gone.
   std::atomic<bool> has_unkept_changes = false;
-  std::atomic<bool> warned_of_unkept_changes = false;
+  // A pipeline has failed since, so changed modules keep their originals for a second try.
+  std::atomic<bool> keeps_every_original = false;
   std::atomic<bool> warned_of_shader_groups = false;
 };
 

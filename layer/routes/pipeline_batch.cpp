@@ -18,9 +18,10 @@ VKAPI_ATTR void VKAPI_CALL destroy_pipeline(VkDevice handle, VkPipeline pipeline
 }  // namespace
 
 void warn_of_failure_without_original(Device& device, VkResult result) noexcept try {
-  if (!device.has_unkept_changes || device.warned_of_unkept_changes.exchange(true)) return;
+  if (!device.has_unkept_changes || device.keeps_every_original.exchange(true)) return;
   device.log().warn("the driver failed to create a pipeline (VkResult " + std::to_string(result) +
-                    "), whose modules may be patched; SHADERMEND_LOG=info lists those that are");
+                    "), whose modules may be patched (SHADERMEND_LOG=info lists them); modules "
+                    "created from now on can fall back to their originals");
 } catch (const std::bad_alloc&) {
   device.log().warn("the driver failed to create a pipeline, whose modules may be patched");
 }

@@ -10,7 +10,8 @@
 
 namespace shadermend::layer {
 
-// A module that was changed and not kept leaves nothing to try again with. Says so, once.
+// A module that was changed and not kept leaves nothing to try again with. Says so, once,
+// and has later ones kept.
 void warn_of_failure_without_original(Device& device, VkResult result) noexcept;
 
 // `Create` is VkResult(std::span<const Info>, VkPipeline*), and calls the next layer.

@@ -15,7 +15,8 @@ std::optional<VkResult> create_mended(Device& device, const VkShaderModuleCreate
   if (!mended.changed() && mended.depends_on.empty()) return std::nullopt;
 
   std::shared_ptr<const KeptModule> kept;
-  if (!mended.depends_on.empty()) {
+  // Most drivers compile only for a pipeline, and a user's own code is the likeliest to fail then.
+  if (!mended.depends_on.empty() || !mended.replacement.empty() || device.keeps_every_original) {
     kept = std::make_shared<KeptModule>(code, mended, device.allocator_or(allocator));
   }
   const VkShaderModuleCreateInfo edited = with_code(info, mended.words);

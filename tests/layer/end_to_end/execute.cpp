@@ -32,7 +32,7 @@ DeviceOptions options_for(const Way& way, Sealed& memory) {
                                                 nullptr, VK_TRUE},
         {"VK_EXT_shader_object"});
 #endif
-  } else if (way.route != Route::Module) {
+  } else if (way.route != Route::Module || way.has(VK_SHADER_STAGE_RAYGEN_BIT_KHR)) {
     add(
         VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT{
             TYPE(PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT), nullptr, VK_TRUE},

@@ -112,7 +112,7 @@ TEST(Validation, IsBeneathTheLayer) {
   EXPECT_TRUE(contains(texts[0], "Int64"));
 }
 
-TEST(Vkcube, RunsPatchedWithValidationSilent) {
+TEST(Vkcube, RunsPatchedWithValidShadersAndPipelines) {
   test::need_driver();
   test::need_program("xvfb-run");
   test::need_program("vkcube");
@@ -123,8 +123,7 @@ TEST(Vkcube, RunsPatchedWithValidationSilent) {
                                          {"VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation"}}});
   const std::string said = ran.out + ran.err;
   EXPECT_EQ(ran.status, 0) << said;
-  EXPECT_EQ(count_lines(said, "vertex"), 1) << said;
-  EXPECT_TRUE(contains(said, "flip-y"));
+  EXPECT_EQ(count_lines(said, "(vertex): flip-y (1 site)"), 1) << said;
   EXPECT_FALSE(contains(said, "VUID-VkShaderModuleCreateInfo"));
   EXPECT_FALSE(contains(said, "VUID-VkDeviceCreateInfo"));
   EXPECT_FALSE(contains(said, "VUID-VkGraphicsPipelineCreateInfo"));

@@ -127,16 +127,40 @@ TEST_F(StageChain, AnUnknownStructureOfAModuleSurvives) {
 
 using Deferral = MockTest;
 
-TEST_F(Deferral, ABatchThatNeedsNoPatchIsStillDeferred) {
+TEST_F(Deferral, IsWithheldOnlyFromABatchThatTheLayerEdits) {
   start(kMainPatches);
   int joins = 0;
   mock::behaviour().on_command = [&](std::string_view command) {
     joins += command == "vkDeferredOperationJoinKHR";
   };
-  const Recipe recipe = ways_with(VK_SHADER_STAGE_RAYGEN_BIT_KHR).front().recipe(plain_shader);
-  EXPECT_EQ(codes(Program(device(), Route::Deferred, recipe)), codes(recipe));
+  const Way way = ways_with(VK_SHADER_STAGE_RAYGEN_BIT_KHR).front();
+  EXPECT_EQ(codes(Program(device(), Route::Deferred, way.recipe())), mended_codes(way.recipe()));
+  EXPECT_EQ(joins, 0);
+  const Recipe plain = way.recipe(plain_shader);
+  EXPECT_EQ(codes(Program(device(), Route::Deferred, plain)), codes(plain));
   EXPECT_EQ(joins, 1);
-  stop();
+}
+
+TEST_F(Deferral, IsGrantedOrSaidToBeWithheld) {
+  start(kMainPatches);
+  constexpr auto kStage = VK_SHADER_STAGE_RAYGEN_BIT_KHR;
+  const Code& code = reporting_shader(kStage);
+  const Module module(device(), code);
+  const VkShaderModuleCreateInfo in_line = module_info(code);
+  VkDeferredOperationKHR operation{};
+  DEVICE_COMMAND(device(), vkCreateDeferredOperationKHR)(device(), nullptr, &operation);
+  for (const auto& stage : {stage_info(kStage, module), stage_info(kStage, {}, &in_line)}) {
+    const VkRayTracingPipelineCreateInfoKHR info{
+        VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR, nullptr, 0, 1, &stage};
+    VkPipeline pipeline{};
+    EXPECT_EQ(DEVICE_COMMAND(device(), vkCreateRayTracingPipelinesKHR)(device(), operation, {}, 1,
+                                                                       &info, nullptr, &pipeline),
+              stage.module ? VK_OPERATION_DEFERRED_KHR : VK_OPERATION_NOT_DEFERRED_KHR);
+    DEVICE_COMMAND(device(), vkDeferredOperationJoinKHR)(device(), operation);
+    EXPECT_EQ(mock::shaders_in(device(), mock::handle_of(pipeline)).at(0).code, mended(code));
+    vkDestroyPipeline(device(), pipeline, nullptr);
+  }
+  DEVICE_COMMAND(device(), vkDestroyDeferredOperationKHR)(device(), operation, nullptr);
 }
 
 using ShaderGroups = MockTest;

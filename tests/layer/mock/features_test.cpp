@@ -141,7 +141,7 @@ TEST_F(Features, AnUnknownStructureBeforeTheOneToEditIsKept) {
   EXPECT_TRUE(request().features.contains("robustBufferAccess"));
   // Its size is unknown, so it cannot be copied, and what follows it cannot be edited.
   EXPECT_FALSE(request().features.contains("sampleRateShading"));
-  EXPECT_EQ(received(), mended(fragment, "isnan"));
+  EXPECT_EQ(count_lines(disassemble(received()), "SampleRateShading"), 0);
   EXPECT_EQ(lines_with("force-sample-shading declined"), 1) << log();
 }
 

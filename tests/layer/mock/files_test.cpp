@@ -46,6 +46,18 @@ TEST_P(FilesByRoute, AReplacementIsUsedAndThenPatched) {
                                      {.sample_shading = !makes_shader_objects(GetParam().route)}));
 }
 
+TEST_P(FilesByRoute, AReplacementThatTheDriverWillNotCompileGivesWayToTheOriginal) {
+  const Source& source = recipe.sources.back();
+  write("replace/" + hash_of(source.code) + ".spv", bytes_of(plain_shader(source.stage)));
+  set_variable("SHADERMEND_REPLACE", path("replace"));
+  start("");
+  mock::behaviour().on_compile = [&](const mock::Shader& shader) {
+    return shader.code == plain_shader(source.stage) ? VK_ERROR_UNKNOWN : VK_SUCCESS;
+  };
+  EXPECT_EQ(received(), codes(recipe));
+  EXPECT_EQ(lines_with(hash_of(source.code)), 1) << log();
+}
+
 TEST_P(FilesByRoute, ARuleChoosesByHashAndReplaces) {
   const Source& source = recipe.sources.back();
   write("fix/plain.spv", bytes_of(plain_shader(source.stage)));

@@ -71,6 +71,15 @@ TEST_F(Memory, WhatIsKeptForAModuleIsFreedWithIt) {
   EXPECT_EQ(live_bytes(), before);
 }
 
+TEST_F(Memory, NothingIsKeptForAModuleThatNoPipelineCanChange) {
+  start(kMainPatches);
+  const Code& code = reporting_shader(kCompute);
+  const std::size_t before = live_bytes();
+  const Module module(device(), code);
+  EXPECT_EQ(module.received(), mended(code));
+  EXPECT_EQ(live_bytes(), before);
+}
+
 TEST_F(Memory, ThePeakIsWithinEightTimesTheModuleAnd64KB) {
   start(kMainPatches);
   int changed = 0;
@@ -132,6 +141,7 @@ TEST_F(Memory, AHundredThousandCyclesEndWhereAThousandDid) {
     %value = OpLoad %vec4 %coord
     OpReturn
     OpFunctionEnd)");
+  Code plain = plain_shader(VK_SHADER_STAGE_FRAGMENT_BIT);
   Sealed memory;
   VkPipelineShaderStageCreateInfo stage = stage_info(VK_SHADER_STAGE_FRAGMENT_BIT, {});
   auto info =
@@ -141,10 +151,10 @@ TEST_F(Memory, AHundredThousandCyclesEndWhereAThousandDid) {
   mock::behaviour().reuse_handles = false;
   std::size_t after_a_thousand = 0;
   for (Word cycle = 1; cycle <= 100'000; ++cycle) {
-    code[2] = cycle;
+    code[2] = plain[2] = cycle;
     {
-      // Patching is nearly all of the time, so most cycles are of a module alone.
-      const Module module(device(), code);
+      // Patching is nearly all of the time, so only one module in five needs it.
+      const Module module(device(), cycle % 5 == 0 ? code : plain);
       stage.module = module;
       VkPipeline pipeline{};
       if (cycle % 10 == 0) {
@@ -159,7 +169,7 @@ TEST_F(Memory, AHundredThousandCyclesEndWhereAThousandDid) {
   EXPECT_EQ(live_bytes(), after_a_thousand);
 }
 
-TEST_P(MemoryByRoute, NoLockIsHeldWhilePatchingOrCallingTheDriver) {
+TEST_P(MemoryByRoute, NoLockIsHeldWhileCallingTheDriver) {
   set_variable("SHADERMEND_LOG", "info");
   set_variable("SHADERMEND_DUMP", path("dump"));
   int commands = 0;
@@ -170,14 +180,22 @@ TEST_P(MemoryByRoute, NoLockIsHeldWhilePatchingOrCallingTheDriver) {
   start(kMainPatches);
   recipe.samples = VK_SAMPLE_COUNT_4_BIT;
   recipe.min_sample_shading = 1;
-  watch.forget_extremes();
   received();
+  stop();
+  EXPECT_GT(watch.usage().locks_taken, 0U);
+  EXPECT_GE(commands, 6);
+}
+
+TEST_P(MemoryByRoute, NoLockIsHeldWhilePatching) {
+  start(kMainPatches);
+  recipe.samples = VK_SAMPLE_COUNT_4_BIT;
+  recipe.min_sample_shading = 1;
+  watch.forget_extremes();
+  EXPECT_NE(received(), codes(recipe));
   // Patching ends by allocating room for the new code, which is longer than the old.
   for (const Source& source : recipe.sources) {
     EXPECT_LT(watch.usage().largest_allocation_under_lock, source.code.size() * sizeof(Word));
   }
-  stop();
-  EXPECT_GE(commands, 6);
 }
 
 TEST_P(MemoryByRoute, EachAllocationCanFail) {
@@ -210,6 +228,24 @@ TEST_P(MemoryByRoute, EachAllocationCanFail) {
     ASSERT_EQ(live_bytes(), before);
     ASSERT_EQ(mock::live_objects(device()), 0U);
     if (!failed) break;
+  }
+}
+
+TEST_F(Memory, EachAllocationOfADumpCanFail) {
+  set_variable("SHADERMEND_DUMP", path("dump"));
+  start("isnan");
+  const Code& code = reporting_shader(kCompute);
+  const Code patched = Module(device(), code).received();
+  const std::size_t before = live_bytes();
+  bool failed = true;
+  for (std::size_t successes = 0; failed; ++successes) {
+    // A damaged record is read, and then written again.
+    write("dump/" + hash_of(code) + ".json", "{\"settings\": [0]}");
+    watch.fail_after(successes);
+    const Code got = Module(device(), code).received();
+    failed = watch.stop_failing();
+    ASSERT_TRUE(got == patched || (failed && got == code)) << "allocation " << successes;
+    ASSERT_EQ(live_bytes(), before) << "allocation " << successes;
   }
 }
 

@@ -110,10 +110,12 @@ TEST_F(Settings, ComeFromTheApplicationWhenNobodyElseGivesThem) {
                         memory.put(std::vector{"isnan", "compute-builtins"})},
       VkLayerSettingEXT{kLayerName, "validate", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1,
                         memory.put(VK_TRUE)}};
-  const InstanceOptions options{
-      .extensions = {VK_EXT_LAYER_SETTINGS_EXTENSION_NAME},
+  InstanceOptions options{
       .next = memory.seal(VkLayerSettingsCreateInfoEXT{
           VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT, nullptr, 3, memory.put(settings)})};
+  EXPECT_EQ(received(options), mended(code, "isnan,compute-builtins"));
+  options.layers = {kLayerName};
+  options.extensions = {VK_EXT_LAYER_SETTINGS_EXTENSION_NAME};
   EXPECT_EQ(received(options), mended(code, "isnan,compute-builtins"));
   EXPECT_EQ(log(), "");
   write_settings("shadermend_patch.patches = isnan");

@@ -162,7 +162,7 @@ Program::Stages Program::make_stages(Sealed& memory, VkShaderStageFlags wanted) 
     stage.pName = memory.put_text(source.entry);
     stage.pSpecializationInfo = source.specialization;
     VkShaderModuleCreateInfo info = module_info(source.code);
-    if (route_ == Route::Inline || route_ == Route::OptimizedLibrary) {
+    if (!uses_modules(route_)) {
       info.pNext = source.next;
       info.pCode = memory.put(source.code);
       stage.pNext = memory.put(info);

@@ -25,10 +25,13 @@ enum class Route : std::uint8_t {
   OptimizedLibrary,  // Made of inline code, linked with it.
   ShaderObjects,
   LinkedShaderObjects,
-  Deferred,
+  Deferred,  // Of inline code.
   NvRayTracing,
 };
 const char* name_of(Route route);
+constexpr bool uses_modules(Route route) {
+  return route == Route::Module || route == Route::Library || route == Route::NvRayTracing;
+}
 constexpr bool makes_shader_objects(Route route) {
   return route == Route::ShaderObjects || route == Route::LinkedShaderObjects;
 }

@@ -21,6 +21,7 @@ layout(binding = 0) buffer Report {
 };
 #define TEST_NANS nan_tests[STAGE] = 0x100 | uint(isnan(nan)) | uint(isnan(one)) << 1 | \
     uint(isinf(infinity)) << 2 | uint(isnan(infinity - infinity)) << 3
+#define IS_FIRST (gl_LocalInvocationID.xy == uvec2(0))
 #define REPORT_COORD frag_coords[int(gl_FragCoord.y) * 2 + int(gl_FragCoord.x)] = gl_FragCoord.xy
 #define REPORT_IDS \
     ids[STAGE][gl_WorkGroupID.x * 4 + gl_LocalInvocationID.y * 2 + gl_LocalInvocationID.x] = \
@@ -29,6 +30,7 @@ layout(binding = 0) buffer Report {
 
 constexpr std::string_view kPlain = R"(
 #define TEST_NANS
+#define IS_FIRST true
 #define REPORT_COORD
 #define REPORT_IDS
 )";
@@ -80,7 +82,7 @@ const StageText& text_of(VkShaderStageFlagBits stage) {
         void main() {
           TEST_NANS; REPORT_IDS;
           SetMeshOutputsEXT(3, 1);
-          if (gl_LocalInvocationID.xy != uvec2(0)) return;
+          if (!IS_FIRST) return;
           for (int i = 0; i < 3; ++i) {
             gl_MeshVerticesEXT[i].gl_Position = vec4(i % 2 * 4 - 1, i / 2 * 4 - 1, 0, 1);
           }

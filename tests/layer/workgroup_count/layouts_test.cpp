@@ -99,14 +99,15 @@ TEST(DisplacedSets, OneBoundByTheNewerCommandIsRestored) {
 #endif
 
 // With maintenance4, a compatible layout serves from then on.
-TEST(CountLayouts, MayBeDestroyedAsSoonAsThePipelineExists) {
+void expect_count_after_destroying_layouts(bool set_layout_first, test::Environment settings) {
   const VkPhysicalDeviceMaintenance4Features feature{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_FEATURES, nullptr, VK_TRUE};
-  Rig rig({.device = {.next = &feature}});
+  Rig rig({std::move(settings), {.next = &feature}});
   VkDescriptorSetLayout set = rig.create_set_layout();
   VkPipelineLayout layout = rig.create_layout({set});
-  vkDestroyDescriptorSetLayout(*rig.device, set, nullptr);
+  if (set_layout_first) vkDestroyDescriptorSetLayout(*rig.device, set, nullptr);
   rig.counting = rig.pipeline(kReadsCount, layout);
+  if (!set_layout_first) vkDestroyDescriptorSetLayout(*rig.device, set, nullptr);
   vkDestroyPipelineLayout(*rig.device, layout, nullptr);
   rig.run([&](VkCommandBuffer commands) {
     rig.start_counting(commands);
@@ -114,6 +115,15 @@ TEST(CountLayouts, MayBeDestroyedAsSoonAsThePipelineExists) {
     vkCmdDispatch(commands, 5, 1, 2);
   });
   EXPECT_EQ(rig.results.data[0], counted(5, 1, 2));
+}
+
+TEST(CountLayouts, MayBeDestroyedAsSoonAsThePipelineExists) {
+  expect_count_after_destroying_layouts(false, {});
+}
+
+// Current validation objects to a layout whose set layout is gone, but applications do it.
+TEST(CountLayouts, MayLoseTheirSetLayoutsBeforeThePipelineExists) {
+  expect_count_after_destroying_layouts(true, {{"VK_INSTANCE_LAYERS", std::nullopt}});
 }
 
 // The application still runs, with the driver's own count.
