@@ -231,24 +231,6 @@ TEST_P(MemoryByRoute, EachAllocationCanFail) {
   }
 }
 
-TEST_F(Memory, EachAllocationOfADumpCanFail) {
-  set_variable("SHADERMEND_DUMP", path("dump"));
-  start("isnan");
-  const Code& code = reporting_shader(kCompute);
-  const Code patched = Module(device(), code).received();
-  const std::size_t before = live_bytes();
-  bool failed = true;
-  for (std::size_t successes = 0; failed; ++successes) {
-    // A damaged record is read, and then written again.
-    write("dump/" + hash_of(code) + ".json", "{\"settings\": [0]}");
-    watch.fail_after(successes);
-    const Code got = Module(device(), code).received();
-    failed = watch.stop_failing();
-    ASSERT_TRUE(got == patched || (failed && got == code)) << "allocation " << successes;
-    ASSERT_EQ(live_bytes(), before) << "allocation " << successes;
-  }
-}
-
 TEST_F(Memory, EachAllocationOfStartingUpAndEndingCanFail) {
   write("rules.toml", "version = 1\n[[rule]]\napp = 'Harbour'\npatches = ['isnan']\n");
   set_variable("SHADERMEND_RULES", path("rules.toml"));

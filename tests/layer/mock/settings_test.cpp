@@ -3,6 +3,7 @@
 
 #include "layer/support/imports.hpp"
 #include "layer/support/mock_test.hpp"
+#include "support/paths.hpp"
 
 namespace shadermend::layer_test {
 namespace {
@@ -110,12 +111,9 @@ TEST_F(Settings, ComeFromTheApplicationWhenNobodyElseGivesThem) {
                         memory.put(std::vector{"isnan", "compute-builtins"})},
       VkLayerSettingEXT{kLayerName, "validate", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1,
                         memory.put(VK_TRUE)}};
-  InstanceOptions options{
+  const InstanceOptions options{
       .next = memory.seal(VkLayerSettingsCreateInfoEXT{
           VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT, nullptr, 3, memory.put(settings)})};
-  EXPECT_EQ(received(options), mended(code, "isnan,compute-builtins"));
-  options.layers = {kLayerName};
-  options.extensions = {VK_EXT_LAYER_SETTINGS_EXTENSION_NAME};
   EXPECT_EQ(received(options), mended(code, "isnan,compute-builtins"));
   EXPECT_EQ(log(), "");
   write_settings("shadermend_patch.patches = isnan");
@@ -123,11 +121,43 @@ TEST_F(Settings, ComeFromTheApplicationWhenNobodyElseGivesThem) {
   set_variable("SHADERMEND_PATCHES", "compute-builtins");
   EXPECT_EQ(received(options), mended(code, "compute-builtins"));
 }
+
+TEST_F(Settings, TheExplicitManifestOffersTheExtension) {
+  Word loader = 0;
+  vkEnumerateInstanceVersion(&loader);
+  if (loader < VK_MAKE_API_VERSION(0, 1, 3, 272)) {
+    GTEST_SKIP() << "the loader is older than VK_EXT_layer_settings";
+  }
+  // Where the loader finds both manifests, it reads only the implicit one.
+  set_variable("XDG_DATA_DIRS", path("nothing"));
+  set_variable("VK_ADD_IMPLICIT_LAYER_PATH", "");
+  set_variable("VK_LAYER_PATH", test::build_folder() + "/share/vulkan/explicit_layer.d");
+  const char* patch = "isnan";
+  const VkLayerSettingEXT setting{kLayerName, "patches", VK_LAYER_SETTING_TYPE_STRING_EXT, 1,
+                                  &patch};
+  const VkLayerSettingsCreateInfoEXT info{VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT, nullptr,
+                                          1, &setting};
+  EXPECT_EQ(received({.layers = {kLayerName},
+                      .extensions = {VK_EXT_LAYER_SETTINGS_EXTENSION_NAME},
+                      .next = &info}),
+            mended(code, patch));
+}
 #else
 TEST_F(Settings, ComeFromTheApplicationWhenNobodyElseGivesThem) {
   GTEST_SKIP() << "built with Vulkan headers that lack VK_EXT_layer_settings";
 }
 #endif
+
+// An older loader lists an implicit layer's extensions, and then refuses those it does not know.
+TEST_F(Settings, AnApplicationMayEnableEveryListedInstanceExtension) {
+  set_variable("SHADERMEND_PATCHES", "isnan");
+  std::vector<VkExtensionProperties> listed(64);
+  auto size = static_cast<Word>(listed.size());
+  ASSERT_EQ(vkEnumerateInstanceExtensionProperties(nullptr, &size, listed.data()), VK_SUCCESS);
+  InstanceOptions options;
+  for (Word i = 0; i < size; ++i) options.extensions.push_back(listed[i].extensionName);
+  EXPECT_EQ(received(options), mended(code, "isnan"));
+}
 
 using Tooling = MockTest;
 
