@@ -1,0 +1,257 @@
+// `shadermend find`, through the layer and a driver.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <csignal>
+#include <sstream>
+
+#include "../cli/program.hpp"
+#include "support/stack.hpp"
+
+namespace shadermend::test {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+constexpr Word kPlaceholder = 0x5eed5eed;
+
+// For find_client: `x` is -1, and the run is good if `condition` holds.
+std::vector<Word> shader_that_wants(const std::string& condition) {
+  return glsl(Stage::Compute,
+              "layout(local_size_x = 1) in;\n"
+              "layout(binding = 0) buffer Data { float x; uint result; };\n"
+              "void main() { result = " +
+                  condition + " ? 1u : " + std::to_string(kPlaceholder) + "u; }")
+      .words;
+}
+
+std::vector<Word> variant(std::vector<Word> words, Word number) {
+  std::ranges::replace(words, kPlaceholder, number + 2);
+  return words;
+}
+
+std::vector<Word> with_source_name(std::vector<Word> words, const std::string& name) {
+  std::vector<Word> string(name.size() / sizeof(Word) + 3);
+  string[0] = static_cast<Word>(string.size()) << 16 | spv::OpString;
+  string[1] = words[3]++;
+  std::memcpy(&string[2], name.data(), name.size());
+  auto place = words.begin() + 5;
+  while (opcode_of(*place) != spv::OpSource) place += *place >> 16;
+  words.insert(place, string.begin(), string.end());
+  return words;
+}
+
+std::size_t occurrences(const std::string& text, const std::string& part) {
+  std::size_t count = 0;
+  for (std::size_t at = 0; (at = text.find(part, at)) != text.npos; ++at) ++count;
+  return count;
+}
+
+class Find : public Program {
+ protected:
+  void SetUp() override { need_driver(); }
+
+  // `script` has the client as $0. Each run adds a line to the file `runs`.
+  Texts command(Texts options, const std::string& script) const {
+    options.insert(options.begin(), {"find", "-o", "fix.toml"});
+    options.insert(options.end(), {"--", "sh", "-c", "echo >> runs; " + script, client});
+    return options;
+  }
+  Ran find(Texts options, const std::string& script, Launch launch = {}) const {
+    launch.folder = folder.path();
+    return run_program(command(std::move(options), script), launch);
+  }
+  std::size_t runs() const { return read_file(folder / "runs").size(); }
+
+  void add_decoys(Word count) const {
+    for (Word at = 0; at < count; ++at) {
+      folder.write("decoys/" + std::to_string(at), variant(needs_safe_pow, at));
+    }
+  }
+
+  // Its `hash` and `patches` lines, if the search succeeded and cleared up.
+  std::string rules_from(const Ran& ran) const {
+    if (ran.status != 0 || file_exists(folder / "fix.toml.search")) return ran.err;
+    std::istringstream lines(read_file(folder / "fix.toml"));
+    std::string rules;
+    for (std::string line; std::getline(lines, line);) {
+      if (line.starts_with("hash") || line.starts_with("patches")) rules += line + "\n";
+    }
+    return rules;
+  }
+  static std::string rule(const std::vector<Word>& shader, const std::string& patch) {
+    return "hash = \"" + hash_text(module_hash(shader)) + "\"\npatches = [\"" + patch + "\"]\n";
+  }
+  testing::AssertionResult gives_up(const Ran& ran, std::string_view cause) const {
+    if (file_exists(folder / "fix.toml") || file_exists(folder / "fix.toml.search")) {
+      return testing::AssertionFailure() << "it left files behind";
+    }
+    return refuses(ran, 1, cause);
+  }
+  // The processes whose numbers are in the file.
+  std::size_t living(const std::string& file) const {
+    std::istringstream numbers(read_file(folder / file));
+    std::size_t count = 0;
+    for (std::string number; numbers >> number;) count += file_exists("/proc/" + number);
+    return count;
+  }
+
+  const std::string client = build_folder() + "/tests/find_client";
+  const std::vector<Word> needs_safe_pow = shader_that_wants("abs(pow(x, 1.5 - x) - 1) < 0.01");
+  const std::string the_fix = rule(needs_safe_pow, "safe-pow");
+  const std::string pow_file = folder.write("pow.spv", needs_safe_pow);
+};
+
+TEST_F(Find, OnePatchOnOneShaderOfAThousandTakesAtMost25Runs) {
+  add_decoys(999);
+  const Ran ran = find({}, "$0 decoys pow.spv");
+  EXPECT_EQ(rules_from(ran), the_fix);
+  EXPECT_LE(runs(), 25U);
+  RecordProperty("runs", static_cast<int>(runs()));
+  EXPECT_TRUE(contains(ran.out, "safe-pow on 1 shader, of 1000."));
+  EXPECT_TRUE(contains(ran.out, hash_text(module_hash(needs_safe_pow)) + ", compute"));
+  EXPECT_TRUE(contains(ran.out, " FAbs "));
+  EXPECT_TRUE(contains(ran.out, "Confirmed after " + std::to_string(runs()) + " runs"));
+  EXPECT_TRUE(contains(ran.err, "runs left"));
+  EXPECT_EQ(run({"run", "--rules", "fix.toml", "--", client, "pow.spv"}).status, 0);
+}
+
+TEST_F(Find, MendsASimulatedDefectAndAnotherFaultInTwoProcesses) {
+  const std::vector<Word> needs_isnan =
+      shader_that_wants("isnan(uintBitsToFloat(floatBitsToUint(x) | 0x7fc00000u))");
+  folder.write("nan.spv", needs_isnan);
+  const Ran ran = find({"--defects", "folded-isnan"}, "$0 nan.spv && cd / && $0 " + pow_file);
+  EXPECT_EQ(rules_from(ran), rule(needs_isnan, "isnan") + the_fix);
+}
+
+TEST_F(Find, ATestJudgesWhatALauncherLeftRunning) {
+  const Ran ran = find({"--test", "test -z \"$SHADERMEND\" && test \"$(cat status)\" = 0"},
+                       "rm -f status; { sleep 0.1; $0 pow.spv; echo $? > status; } &");
+  EXPECT_EQ(rules_from(ran), the_fix);
+}
+
+TEST_F(Find, ATestIsNotAskedAboutARunThatCrashed) {
+  add_decoys(3);
+  const Ran ran =
+      find({"--test", "test -f picture"}, "$0 decoys pow.spv || kill -KILL $$; touch picture");
+  EXPECT_EQ(rules_from(ran), the_fix);
+}
+
+TEST_F(Find, AHangIsAFailureAndEndsEveryProcess) {
+  const Ran ran = find({"--timeout", "5", "-p", "safe-pow"},
+                       "$0 pow.spv && exit; timeout 200 sleep 200 & echo $! $$ >> pids;"
+                       "(trap '' TERM; exec sleep 200) & echo $! >> pids; wait");
+  EXPECT_EQ(rules_from(ran), the_fix);
+  EXPECT_TRUE(contains(ran.err, "bad (out of time)"));
+  EXPECT_EQ(living("pids"), 0U);
+}
+
+TEST_F(Find, ResumesAfterCtrlC) {
+  add_decoys(7);
+  const std::string script =
+      "if [ -f stop ] && [ $(wc -l < runs) = 4 ]; then echo $$ > pids; kill -INT $PPID;"
+      "exec sleep 200; fi; $0 decoys pow.spv";
+  ASSERT_EQ(rules_from(find({}, script)), the_fix);
+  const std::size_t uninterrupted = runs();
+  folder.write("runs", "");
+  folder.write("fix.toml", "# mine");
+  folder.write("stop", "");
+
+  EXPECT_TRUE(refuses(find({}, script), 128 + SIGINT, "Saved 3 runs in fix.toml.search"));
+  EXPECT_EQ(living("pids"), 0U);
+  EXPECT_EQ(read_file(folder / "fix.toml"), "# mine");
+  // Another command neither takes its answers nor discards them.
+  EXPECT_TRUE(refuses(run({"find", "-o", "fix.toml", "--", "false"}), 1, "never loaded"));
+
+  const Ran resumed = find({}, script);
+  EXPECT_EQ(rules_from(resumed), the_fix);
+  EXPECT_TRUE(contains(resumed.err, "Resuming after 3 runs"));
+  EXPECT_EQ(runs(), uninterrupted + 1);
+}
+
+TEST_F(Find, AsksTheUserAndKeepsTheAnswers) {
+  const Texts options{"--ask", "-p", "safe-pow"};
+  const std::string script = "read stolen; $0 pow.spv";
+  EXPECT_TRUE(refuses(find(options, script, {.input = "n\nq\n"}), 1, "Saved 1 run"));
+  EXPECT_TRUE(refuses(
+      find({"--restart", "--ask", "-p", "safe-pow"}, script, {.input = "what?\n\nr\n BAD\r\n"}), 1,
+      "The input ended without an answer.\nSaved 1 run"));
+  EXPECT_EQ(runs(), 5U);
+  EXPECT_EQ(rules_from(find(options, script, {.input = "y\ngood\nyes"})), the_fix);
+}
+
+TEST_F(Find, RepeatsCatchAFailureThatComesAndGoes) {
+  const std::string script = "$0 pow.spv || [ $(($(wc -l < runs) % 2)) = 1 ]";
+  EXPECT_TRUE(gives_up(find({}, script), "never failed"));
+  folder.write("runs", "");
+  EXPECT_EQ(rules_from(find({"--repeat", "2", "-p", "safe-pow"}, script)), the_fix);
+}
+
+TEST_F(Find, SaysWhyThereIsNoRule) {
+  EXPECT_TRUE(gives_up(find({}, "$0 pow.spv; true"), "never failed"));
+  EXPECT_TRUE(gives_up(find({}, "false"), "the layer never loaded (exit status 1)"));
+  EXPECT_TRUE(gives_up(find({}, "SHADERMEND_DISABLE=1 $0 pow.spv"), "the layer never loaded"));
+  EXPECT_TRUE(gives_up(find({}, "mkdir empty; $0 empty; false"), "created no shaders"));
+  EXPECT_TRUE(gives_up(find({"-p", "flip-y"}, "$0 pow.spv"), "no candidate patch changes"));
+  const Ran unmended = find({"-p", "precise-math,flip-y"}, "$0 pow.spv");
+  EXPECT_TRUE(gives_up(unmended, "nothing mends it: tried precise-math\n"));
+  EXPECT_TRUE(contains(unmended.err, "wrong result from pow.spv"));
+  EXPECT_TRUE(gives_up(run({"find", "-o", "fix.toml", "--", "./absent"}), "cannot run ./absent"));
+  EXPECT_TRUE(gives_up(find({"--test", "./absent"}, "$0 pow.spv"), "cannot run the test"));
+}
+
+TEST_F(Find, ARunWithoutTheLayerIsNoVerdict) {
+  const Ran ran = find({}, "[ $(wc -l < runs) = 2 ] || $0 pow.spv");
+  EXPECT_TRUE(refuses(ran, 1, "the layer did not load in this run"));
+  EXPECT_TRUE(contains(ran.err, "Saved 1 run"));
+}
+
+TEST_F(Find, TheUsersOwnSettingsTakeNoPart) {
+  folder.write("config/shadermend/rules.d/mine.toml", "[[rule]]\npatches = ['safe-pow']\n");
+  const std::string replacement = "mine/" + hash_text(module_hash(needs_safe_pow)) + ".spv";
+  folder.write(replacement, shader_that_wants("x < 0"));
+  folder.write("vk_layer_settings.txt",
+               "shadermend_patch.patches = safe-pow\nshadermend_patch.replace = mine\n");
+  const Ran ran = find({"-p", "safe-pow"}, "test $MESA_SHADER_CACHE_DISABLE && $0 pow.spv",
+                       {.environment = {{"XDG_CONFIG_HOME", folder / "config"},
+                                        {"MESA_SHADER_CACHE_DISABLE", std::nullopt},
+                                        {"SHADERMEND_PATCHES", "safe-pow"},
+                                        {"VK_SHADERMEND_PATCH_PATCHES", "safe-pow"},
+                                        {"SHADERMEND_REPLACE", "mine"},
+                                        {"SHADERMEND_LOG", "off"},
+                                        {"SHADERMEND_DISABLE", "1"}}});
+  EXPECT_EQ(rules_from(ran), the_fix);
+  EXPECT_TRUE(contains(ran.err, "SHADERMEND_PATCHES is ignored"));
+  EXPECT_TRUE(
+      refuses(find({"--rules", "config/shadermend/rules.d"}, "$0 pow.spv"), 1, "never failed"));
+}
+
+TEST_F(Find, NamesStayText) {
+  const std::string text = "x\"\n[[rule]]\npatches = [\"paint\"]\n\x1b[2J";
+  const std::vector<Word> shader = with_source_name(needs_safe_pow, text);
+  folder.write("pow.spv", shader);
+  const Ran ran = find({"-p", "safe-pow"}, "$0 pow.spv", {.environment = {{"CLIENT_NAME", text}}});
+  EXPECT_EQ(rules_from(ran), rule(shader, "safe-pow"));
+  const std::string all = ran.out + ran.err + read_file(folder / "fix.toml");
+  EXPECT_TRUE(contains(ran.out, "compute, x\"\\"));
+  EXPECT_EQ(occurrences(all, "\n[[rule]]"), 1U);
+  EXPECT_FALSE(contains(all, "\x1b"));
+  EXPECT_TRUE(contains(output_of({"check", "fix.toml"}), "1 rule"));
+}
+
+TEST_F(Find, RefusesWrongUsageBeforeAnyRun) {
+  EXPECT_TRUE(refuses(run({"find", "--", "true"}), 2, "missing -o"));
+  EXPECT_TRUE(refuses(find({"--ask", "--test", "true"}, ""), 2, "cannot both"));
+  EXPECT_TRUE(refuses(find({"--repeat", "0"}, ""), 2, "--repeat"));
+  EXPECT_TRUE(refuses(find({"--timeout", "-1"}, ""), 2, "--timeout"));
+  EXPECT_TRUE(refuses(find({"-p", "isnna"}, ""), 2, "did you mean 'isnan'"));
+  EXPECT_TRUE(refuses(find({"--defects", "isnan"}, ""), 2, "isnan"));
+  EXPECT_TRUE(refuses(find({"--paint", "-p", "isnan"}, ""), 2, "colour"));
+  EXPECT_TRUE(refuses(find({"--rules", "absent.toml"}, ""), 1, "absent.toml"));
+  EXPECT_TRUE(refuses(run({"find", "-o", "pow.spv/fix.toml", "--", "true"}), 1, "pow.spv/fix"));
+  EXPECT_TRUE(refuses(run({"find", "-o", ".", "--", "true"}), 1, "a folder"));
+  EXPECT_EQ(files_in(folder.path()), Texts{"pow.spv"});
+}
+
+}  // namespace
+}  // namespace shadermend::test
