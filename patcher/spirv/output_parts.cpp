@@ -108,7 +108,7 @@ std::vector<OutputPart> parts_of(Value variable) {
 std::vector<OutputPart> color_outputs(const EntryPoint& entry) {
   std::vector<OutputPart> colors;
   for (const Value output : outputs_of(entry)) {
-    if (entry.module().decoration(output.id(), spv::DecorationBuiltIn)) continue;
+    if (!entry.module().decoration(output.id(), spv::DecorationLocation)) continue;
     for (OutputPart& part : parts_of(output)) {
       if (part.type.is_float()) colors.push_back(std::move(part));
     }

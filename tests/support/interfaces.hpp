@@ -28,6 +28,7 @@ inline Shader handwritten(const Handwritten& parts) {
     %u4 = OpConstant %uint 4
     %f0 = OpConstant %float 0
     %f1 = OpConstant %float 1
+    %white = OpConstantComposite %vec4 %f1 %f1 %f1 %f1
     %in_vec4 = OpTypePointer Input %vec4
     %out_vec4 = OpTypePointer Output %vec4
     %out_float = OpTypePointer Output %float
@@ -61,6 +62,25 @@ inline Shader plain_module() {
                               function("first", "%1 = OpFunctionCall %void %place") +
                               function("second", "%2 = OpFunctionCall %void %place") +
                               function("show", "OpCopyMemory %color %coord")});
+}
+
+// As older versions of DXC write them: each entry point lists the other stage's variables too.
+inline Shader overlisted_module() {
+  return handwritten({.head = R"(
+    OpEntryPoint Vertex %place "place" %attribute %position %coord %color
+    OpEntryPoint Fragment %show "coord" %attribute %position %coord %color
+    OpExecutionMode %show OriginUpperLeft
+    OpDecorate %attribute Location 0
+    OpDecorate %position BuiltIn Position
+    OpDecorate %coord BuiltIn FragCoord
+    OpDecorate %color Location 0)",
+                      .body = R"(
+    %attribute = OpVariable %in_vec4 Input
+    %position = OpVariable %out_vec4 Output
+    %coord = OpVariable %in_vec4 Input
+    %color = OpVariable %out_vec4 Output)" +
+                              function("place", "OpCopyMemory %position %attribute") +
+                              function("show", "OpStore %color %white")});
 }
 
 // Draws plain_module(), or what a patch made of it, with these positions.

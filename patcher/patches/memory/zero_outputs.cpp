@@ -1,5 +1,6 @@
 // An output that a shader does not write is undefined. Direct3D's drivers tend to give zero.
 #include <algorithm>
+#include <utility>
 
 #include "patches/pass.hpp"
 #include "spirv/output_parts.hpp"
@@ -72,12 +73,29 @@ struct Targets {
   std::vector<OutputPart> parts;
 };
 
+// Older versions of DXC list every stage's outputs in each entry point.
+IdMap listed_by_several_stages(Module& module) {
+  if (module.facts().entry_points < 2) return {};
+  IdMap several(module.id_space());
+  IdMap latest(module.id_space());  // One more than the stage.
+  for (const EntryPoint& entry : entry_points(module)) {
+    const Word stage = static_cast<Word>(entry.stage()) + 1;
+    for (const Id id : entry.interface()) {
+      const Word before = std::exchange(latest[id], stage);
+      if (before != 0 && before != stage) several[id] = 1;
+    }
+  }
+  return several;
+}
+
 void run(Pass& pass) {
   const VariableUses uses(pass.module(), {spv::StorageClassOutput});
+  const IdMap doubtful = listed_by_several_stages(pass.module());
   for (const EntryPoint& entry : entry_points(pass.module(), kStages)) {
     const std::vector<VariableUse> own = uses.by(entry);
     Targets targets;
     for (const Value output : outputs_of(entry)) {
+      if (doubtful.get(output.id()) != 0 && !may_write(own, {output})) continue;
       if (!has_initializer(output)) targets.add(output, own);
     }
     targets.zero(Builder::at_start(entry.function()));

@@ -80,13 +80,17 @@ void run(Pass& pass) {
   std::vector<Id> only_fragcoord;
   for (const EntryPoint& entry : entry_points(module, {Stage::Fragment})) {
     std::vector<Id> per_sample;
+    std::vector<Id> shared;
     for (const Id id : entry.interface()) {
       const Instruction input = module.definition(id);
       if (input.op() != spv::OpVariable || input.word(3) != spv::StorageClassInput) continue;
-      if (!move_to_sample(pass, input.value())) continue;
-      if (of_vertex.get(id) != 0) Pass::decline("a vertex shader shares one of the inputs");
-      per_sample.push_back(id);
+      if (of_vertex.get(id) == 0) {
+        if (move_to_sample(pass, input.value())) per_sample.push_back(id);
+      } else if (is_interpolated(module, id, Module::kNoMember)) {
+        shared.push_back(id);
+      }
     }
+    if (reads_any(entry, shared, usage)) Pass::decline("a vertex shader shares one of the inputs");
 
     if (find_builtin(entry, spv::StorageClassInput, spv::BuiltInFragCoord) &&
         !find_builtin(entry, spv::StorageClassInput, spv::BuiltInSampleId) &&
@@ -110,7 +114,9 @@ extern constexpr Patch force_sample_shading{
         "Shimmering foliage, fences and highlights under multisampling, which smooths only the "
         "edges of triangles.",
     .cost = "The whole shader runs once a sample instead of once a pixel.",
-    .declines = "It needs sampleRateShading. Flat, per-vertex and per-primitive inputs stay.",
+    .declines =
+        "It needs sampleRateShading, and declines where a vertex shader in the module reads the "
+        "same input variable. Flat, per-vertex and per-primitive inputs stay.",
     .symptoms = {Symptom::Flicker},
     .stages = {Stage::Fragment},
     .triggers = {spv::StorageClassInput},

@@ -28,9 +28,12 @@ TEST(FragcoordFlipY, NegatesOnlyTheYDerivatives) {
 TEST(FragcoordFlipY, NegatesAnInterpolationOffset) {
   const Shader shader =
       fragment("color = vec4((interpolateAtOffset(uv, vec2(0.125, 0.25)) - uv) * 4, 0, 1);");
-  EXPECT_TRUE(shows(draw({shader}, {.samples = 4}), everywhere({0.125F, 0.25F, 0, 1}), {1e-4}));
-  EXPECT_TRUE(shows(draw({patched(shader, kPatch)}, {.samples = 4}),
-                    everywhere({0.125F, -0.25F, 0, 1}), {1e-4}));
+  const Shader flipped = patched(shader, kPatch);
+  EXPECT_EQ(count(flipped, spv::OpFNegate), 1);
+  if (!shows(draw({shader}, {.samples = 4}), everywhere({0.125F, 0.25F, 0, 1}), {1e-4})) {
+    skip("the driver ignores the offset of interpolateAtOffset");
+  }
+  EXPECT_TRUE(shows(draw({flipped}, {.samples = 4}), everywhere({0.125F, -0.25F, 0, 1}), {1e-4}));
 }
 
 TEST(FragcoordFlipY, KeepsSamplePositionsInStepWithFragCoord) {

@@ -70,6 +70,10 @@ TEST(ZeroOutputs, ServesEachEntryPoint) {
   EXPECT_EQ(patched(plain_module(), kPatch).sites(), 3);
 }
 
+TEST(ZeroOutputs, LeavesAnotherStagesOutputsThatAnEntryPointLists) {
+  EXPECT_EQ(patched(overlisted_module(), kPatch).sites(), 2);
+}
+
 TEST(ZeroOutputs, LeavesDepthTheSampleMaskAndSharedOutputs) {
   const Shader masks = fragment("if (uv.x > 0.5) { gl_FragDepth = 1; gl_SampleMask[0] = 1; }");
   for (const Shader& shader : {masks, tess_control(), mesh()}) {

@@ -58,9 +58,11 @@ TEST(ForceSampleShading, TheHalfPixelPatchSeesIt) {
 
 TEST(ForceSampleShading, LeavesTheModulesVertexInputs) {
   need(Feature::SampleRateShading);
-  const Shader module = patched(plain_module(), kPatch);
-  EXPECT_EQ(count(module, spv::DecorationSample), 0);
-  EXPECT_EQ(count(module, spv::BuiltInSampleId), 1);
+  for (const Shader& shader : {plain_module(), overlisted_module()}) {
+    const Shader module = patched(shader, kPatch);
+    EXPECT_EQ(count(module, spv::DecorationSample), 0);
+    EXPECT_EQ(count(module, spv::BuiltInSampleId), 1);
+  }
 }
 
 TEST(ForceSampleShading, LeavesAShaderWithNothingToMove) {
