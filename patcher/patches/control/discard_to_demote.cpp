@@ -101,6 +101,7 @@ std::vector<BlockIndex> rejoin(const ControlFlow& flow, std::vector<BlockIndex> 
     }
   }
   std::vector<BlockIndex> targets;
+  targets.reserve(new_parents.size());
   for (const auto& [target, parents] : new_parents) {
     add_phi_parents(flow, target, parents);
     targets.push_back(target);

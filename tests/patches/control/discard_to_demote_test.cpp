@@ -100,8 +100,9 @@ TEST(DiscardToDemote, TellsAHelperThatItIsOne) {
   EXPECT_EQ(draw({mended}).at(0, 0)[0], 1);
 }
 
-TEST(DiscardToDemote, LeavesTheLoopsOfAFunctionThatAnotherStageRuns) {
-  const Shader shader = assembly(R"(
+// A vertex and a fragment shader that both call %common, which loops. `discarding` is a block.
+Shader two_stages(const std::string& discarding) {
+  return assembly(R"(
     OpCapability Shader
     OpMemoryModel Logical GLSL450
     OpEntryPoint Fragment %fragment "fragment"
@@ -120,6 +121,10 @@ TEST(DiscardToDemote, LeavesTheLoopsOfAFunctionThatAnotherStageRuns) {
     %3 = OpLabel
     OpReturn
     OpFunctionEnd
+    %drop = OpFunction %void None %action
+    %10 = OpLabel
+    OpKill
+    OpFunctionEnd
     %vertex = OpFunction %void None %action
     %4 = OpLabel
     %5 = OpFunctionCall %void %common
@@ -130,13 +135,27 @@ TEST(DiscardToDemote, LeavesTheLoopsOfAFunctionThatAnotherStageRuns) {
     OpSelectionMerge %8 None
     OpBranchConditional %either %7 %8
     %7 = OpLabel
-    OpKill
+    )" + discarding +
+                  R"(
     %8 = OpLabel
     %9 = OpFunctionCall %void %common
     OpReturn
     OpFunctionEnd)");
-  const Shader mended = patched(shader, "discard-to-demote", {{Feature::DemoteToHelper}});
+}
+
+TEST(DiscardToDemote, LeavesTheLoopsOfAFunctionThatAnotherStageRuns) {
+  const Shader mended =
+      patched(two_stages("OpKill"), "discard-to-demote", {{Feature::DemoteToHelper}});
   EXPECT_EQ(count(mended, spv::OpIsHelperInvocationEXT), 0);
+}
+
+TEST(DiscardToDemote, LeavesNothingUnreachableAfterACallThatNowReturns) {
+  for (const std::string after : {"", "OpBranch %12\n%12 = OpLabel\n"}) {
+    const Shader shader =
+        two_stages("%11 = OpFunctionCall %void %drop\n" + after + "OpUnreachable");
+    const Shader mended = patched(shader, "discard-to-demote", {{Feature::DemoteToHelper}});
+    EXPECT_EQ(count(mended, spv::OpUnreachable), 0);
+  }
 }
 
 TEST(DiscardToDemote, DeclinesWithoutTheFeature) {
