@@ -37,7 +37,7 @@ Value add_own_variable(const BuiltinPlace& place) {
 }
 
 // Only the chain that holds the member's index changes: those made from it follow.
-void redirect(const VariableUse& use, Word member, Value own) {
+void redirect(const VariableUse& use, Word member, Callback<Value()> own) {
   const Word level = block_depth(use.variable);
   if (use.depth <= level) {
     if (use.kind != VariableUse::Kind::Chain) decline_whole_use();
@@ -49,9 +49,9 @@ void redirect(const VariableUse& use, Word member, Value own) {
   if (indices_from_member >= chain.arg_count()) return;
   const std::size_t at = chain.arg_count() - indices_from_member;
   const std::uint64_t index = chain.arg(at).constant().value_or(0);
-  if (index > member) chain.set_arg(at, own.module().uint(static_cast<Word>(index - 1)));
+  if (index > member) chain.set_arg(at, chain.module().uint(static_cast<Word>(index - 1)));
   if (index != member) return;
-  std::vector<Word> words{chain.word(1), chain.id(), own.id()};
+  std::vector<Word> words{chain.word(1), chain.id(), own().id()};
   if (level != 0) words.push_back(use.path[0]);
   words.insert(words.end(), chain.args().begin() + static_cast<std::ptrdiff_t>(at + 1),
                chain.args().end());
@@ -88,6 +88,7 @@ void remove_members(Module& module, const IdMap& members) {
 std::vector<Value> detach_members(Module& module, const std::vector<BuiltinPlace>& places) {
   std::vector<Value> variables;
   IdMap members(module.id_space());
+  constexpr Id kNotYetMade = ~Id{0};
   IdMap own(module.id_space());
   bool any = false;
   for (const BuiltinPlace& place : places) {
@@ -96,27 +97,38 @@ std::vector<Value> detach_members(Module& module, const std::vector<BuiltinPlace
       continue;
     }
     const Type block = block_type(place.variable);
+    if (block.op() != spv::OpTypeStruct || place.member >= *block.length()) {
+      throw Malformed("a builtin is on a member that does not exist");
+    }
     if (members.get(block.id()) != 0 && members.get(block.id()) != place.member + 1) {
       throw Declined("a block declares the builtin twice");
     }
     any = true;
     members[block.id()] = place.member + 1;
-    variables.push_back(add_own_variable(place));
-    own[place.variable.id()] = variables.back().id();
+    own[place.variable.id()] = kNotYetMade;
     if (block.length() == 1U) variables.push_back(place.variable);
   }
   if (!any) return variables;
   check_no_values(module, members);
   const VariableUses uses(module, {spv::StorageClassInput, spv::StorageClassOutput});
   for (const VariableUse& use : uses.all()) {
-    const Value variable(module, own.get(use.variable.id()));
-    if (variable) redirect(use, members.get(block_type(use.variable).id()) - 1, variable);
+    const Id id = use.variable.id();
+    if (own.get(id) == 0) continue;
+    const Word member = members.get(block_type(use.variable).id()) - 1;
+    redirect(use, member, [&] {
+      if (own.get(id) == kNotYetMade) {
+        variables.push_back(add_own_variable({use.variable, member}));
+        own[id] = variables.back().id();
+      }
+      return Value(module, own.get(id));
+    });
   }
   remove_members(module, members);
+  if (variables.empty()) return variables;
   for (const EntryPoint& entry : entry_points(module)) {
     std::vector<Value> listed;
     for (const Id id : entry.interface()) {
-      if (own.get(id) != 0) listed.emplace_back(module, own.get(id));
+      if (own.get(id) != 0 && own.get(id) != kNotYetMade) listed.emplace_back(module, own.get(id));
     }
     entry.change_interface({}, listed);
   }

@@ -7,9 +7,10 @@
 
 namespace shadermend {
 
-// Each place that is a member becomes a variable of its own, in the same storage class and
-// interfaces, with no decorations. Returns the variables of all the places, and any whose block is
-// now empty. Throws Declined if the code handles such a block as a whole.
+// Each place that is a member leaves its block. One that the code uses becomes a variable of its
+// own, in the same storage class and interfaces, with no decorations. Returns those, the places
+// that were variables already, and any variable whose block is now empty. Throws Declined if the
+// code handles such a block as a whole.
 std::vector<Value> detach_members(Module& module, const std::vector<BuiltinPlace>& places);
 
 }  // namespace shadermend

@@ -83,10 +83,12 @@ std::vector<OutputPart> parts_of(Value variable) {
     return module.decoration_value(variable.id(), kind).value_or(0);
   };
   Word location = decorated(spv::DecorationLocation);
-  std::vector<OutputPart> parts;
   std::vector<OutputPart> pending{{.variable = variable,
                                    .type = variable.type().pointee(),
+                                   .location = location,
                                    .component = decorated(spv::DecorationComponent)}};
+  if (!is_composite(pending[0].type)) return pending;
+  std::vector<OutputPart> parts;
   for (std::size_t met = 1; !pending.empty();) {
     OutputPart part = std::move(pending.back());
     pending.pop_back();
@@ -130,12 +132,14 @@ std::vector<OutputPart> written_colors(const EntryPoint& entry, const VariableUs
 Value color_for(const OutputPart& part, const std::array<double, 4>& color) {
   const Type type = part.wide_type();
   Module& module = type.module();
-  std::vector<Word> channels;
-  for (Word index = 0; index < type.components(); ++index) {
-    channels.push_back(module.real(type.scalar(), color[(part.component + index) % 4]).id());
+  std::array<Word, kMaxComponents> channels{};
+  const Word count = type.components();
+  for (Word index = 0; index < count; ++index) {
+    channels[index] = module.real(type.scalar(), color[(part.component + index) % 4]).id();
   }
-  return type.is_vector() ? module.constant(spv::OpConstantComposite, type, channels)
-                          : Value(module, channels[0]);
+  return type.is_vector()
+             ? module.constant(spv::OpConstantComposite, type, Words(channels).first(count))
+             : Value(module, channels[0]);
 }
 
 }  // namespace shadermend

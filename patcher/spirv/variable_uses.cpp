@@ -7,13 +7,15 @@ namespace {
 
 using Kind = VariableUse::Kind;
 
+constexpr std::size_t kUsualCount = 12;
+
 // Blocks come after those that dominate them, so one walk meets each pointer before its uses.
 class Tracer {
  public:
   Tracer(Module& module, std::vector<VariableUse>& uses)
       : module_(module), uses_(uses), positions_(module.id_space()) {
-    pointers_.reserve(64);
-    uses_.reserve(64);
+    pointers_.reserve(kUsualCount);
+    uses_.reserve(kUsualCount);
   }
 
   void start_at(Value variable) { remember(variable.id(), {.variable = variable}); }

@@ -1,5 +1,7 @@
 #include "patches/emulations/final_position.hpp"
 
+#include <algorithm>
+
 #include "spirv/builtins.hpp"
 
 namespace shadermend::patches {
@@ -9,10 +11,10 @@ void change_final_position(Pass& pass, const PositionChange& change) {
   std::optional<Stage> last = pass.pipeline(PipelinePart::LastStage).last_stage;
   if (!last) last = last_position_stage(module.facts().stages);
   if (!last || !module.facts().stages.has(*last)) return;
-  for (const EntryPoint& entry : entry_points(module, {*last})) {
-    if (entry.mode(spv::ExecutionModeXfb)) {
-      Pass::decline("the shader uses transform feedback, which would capture the changed position");
-    }
+  const auto captures = [](const EntryPoint& entry) { return !!entry.mode(spv::ExecutionModeXfb); };
+  if (module.facts().has(spv::CapabilityTransformFeedback) &&
+      std::ranges::any_of(entry_points(module, {*last}), captures)) {
+    Pass::decline("the shader uses transform feedback, which would capture the changed position");
   }
   pass.count(*last == Stage::Mesh
                  ? change_mesh_positions(module, change)

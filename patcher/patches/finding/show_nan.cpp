@@ -17,6 +17,7 @@ Value or_any(Builder& b, Value so_far, Value tests) {
 // Every target is marked: a NaN in a G-buffer's normals then shows in its colours.
 void mark(Builder b, const std::vector<OutputPart>& parts) {
   std::vector<Value> colors;
+  colors.reserve(parts.size());
   Value has_nan;
   Value has_inf;
   for (const OutputPart& part : parts) {
@@ -38,7 +39,7 @@ void run(Pass& pass) {
     // What the shader leaves unwritten, such as alpha, could otherwise pass for a NaN.
     Builder start = Builder::at_start(entry.function());
     for (const OutputPart& part : parts) {
-      if (!has_initializer(part.variable)) part.store(start, color_for(part, {}));
+      if (!has_initializer(part.variable)) part.store(start, pass.module().null(part.wide_type()));
     }
     for (const Instruction point : entry.returns()) {
       mark(Builder::before(point), parts);

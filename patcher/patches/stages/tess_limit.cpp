@@ -1,15 +1,25 @@
 // The levels are shared by a patch's invocations, so they are capped where they are stored.
+#include <bit>
+
 #include "patches/pass.hpp"
 #include "spirv/variable_uses.hpp"
 
 namespace shadermend::patches {
 namespace {
 
-// A NaN culls the patch and must stay. Drivers turn a bare compare and select into a min, which
-// loses it.
+// A NaN culls the patch and must stay, and drivers turn a float compare and select into a min,
+// which loses it. As bits, the levels to cap are one range: from just above `max` to infinity.
 Value capped(Builder& b, Value level, double max) {
-  const Value above = b.compare(spv::OpFOrdGreaterThan, level, max);
-  return b.select(b.both(above, b.invert(b.is_nan(level))), max, level);
+  constexpr Word kInfinity = 0x7F800000;
+  const Word first = std::bit_cast<Word>(static_cast<float>(max)) + 1;
+  const Word span = kInfinity - first;
+  const Type type = level.type();
+  if (type.width() != 32) throw Malformed("a tessellation level is not a 32-bit float");
+  if (const auto bits = level.constant()) {
+    return static_cast<Word>(*bits - first) <= span ? b.module().real(type, max) : level;
+  }
+  const Value offset = b.sub(b.to_unsigned(level), first);
+  return b.select(b.compare(spv::OpULessThanEqual, offset, span), max, level);
 }
 
 Value all_capped(Builder& b, Value levels, double max) {
@@ -45,8 +55,11 @@ void run(Pass& pass) {
         if (use.kind != VariableUse::Kind::Store) {
           Pass::decline("a pointer to a tessellation level is passed on");
         }
-        change_stored(use, [&](Builder& b, Value levels) { return all_capped(b, levels, max); });
-        pass.count();
+        change_stored(use, [&](Builder& b, Value levels) {
+          const Value changed = all_capped(b, levels, max);
+          pass.count(changed != levels);
+          return changed;
+        });
       }
     }
   }
@@ -61,7 +74,8 @@ extern constexpr Patch tess_limit{
     .mends =
         "Very slow frames, or a lost device, because hair, water or terrain is tessellated far "
         "finer than the pixels can show.",
-    .cost = "Two tests and a select at each store of a level. The shader reads back capped levels.",
+    .cost =
+        "Four instructions at each store of a computed level. The shader reads back capped levels.",
     .declines =
         "A level that is NaN, zero or negative stays, and still culls its patch. It declines "
         "where a level is written through a pointer that it cannot follow.",

@@ -35,6 +35,15 @@ TEST(TessLimit, CapsWholeArraysAndInfinity) {
                     everywhere({4, 3, 4, 4})));
 }
 
+TEST(TessLimit, CapsConstantsWithoutCode) {
+  const Shader shader = patched(
+      tess_control("gl_TessLevelOuter[1] = 5; gl_TessLevelInner[0] = 4.5;"), "tess-limit:max=4.5");
+  EXPECT_EQ(shader.sites(), 1);
+  EXPECT_EQ(count(shader, spv::OpSelect), 0);
+  EXPECT_TRUE(shows(levels_of(shader, {}), everywhere({1, 4.5F, 1, 4.5F})));
+  EXPECT_FALSE(try_patch(tess_control(), "tess-limit").changed);
+}
+
 TEST(TessLimit, ALevelThatCullsStillCulls) {
   const Shader shader = patched(by_element(), "tess-limit:max=4");
   for (const float level : {0.0F, -20.0F, kNan}) {
