@@ -200,6 +200,23 @@ TEST_F(Find, SaysWhyThereIsNoRule) {
   EXPECT_TRUE(gives_up(find({"--test", "./absent"}, "$0 pow.spv"), "cannot run the test"));
 }
 
+TEST_F(Find, ACrashThatAPatchCausesIsAHint) {
+  folder.write("shader.spv", shader_that_wants("abs(pow(x, 1.5 - x) - 1) < 0.01 && sqrt(x) != 0"));
+  const std::string script =
+      "$0 pow.spv; status=$?; grep -q safe-sqrt $SHADERMEND_RULES && kill -KILL $$;"
+      "$0 shader.spv; exit $status";
+  const Ran ran = find({"-p", "safe-sqrt,safe-pow"}, script);
+  EXPECT_EQ(rules_from(ran), the_fix);
+  EXPECT_TRUE(contains(ran.err, "broken in another way (signal 9"));
+}
+
+TEST_F(Find, WritesOnlyTheRulesToStandardOutput) {
+  const Ran ran = run({"find", "-o", "-", "-p", "safe-pow", "--", client, "pow.spv"});
+  EXPECT_TRUE(ran.out.starts_with("# Written") && ran.out.ends_with(the_fix)) << ran.out;
+  EXPECT_TRUE(contains(ran.err, "Found: safe-pow"));
+  EXPECT_EQ(files_in(folder.path()), Texts{"pow.spv"});
+}
+
 TEST_F(Find, ARunWithoutTheLayerIsNoVerdict) {
   const Ran ran = find({}, "[ $(wc -l < runs) = 2 ] || $0 pow.spv");
   EXPECT_TRUE(refuses(ran, 1, "the layer did not load in this run"));

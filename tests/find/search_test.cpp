@@ -170,6 +170,13 @@ TEST(Search, FindsAnyTwoPatchesOnOneShader) {
   }
 }
 
+TEST(Search, FindsThreePatchesOfDifferentKinds) {
+  Simulation simulation(4, [](const Simulation& run) {
+    return good_if(run.has("isnan", 1) && run.has("loop-limit", 1) && run.has("flip-y", 1));
+  });
+  EXPECT_EQ(fix_of(simulation), Trial{rule({"isnan", "loop-limit", "flip-y"}, {1})});
+}
+
 TEST(Search, GivesEachShaderOnlyThePatchThatItNeeds) {
   Simulation simulation(300, [](const Simulation& run) {
     return good_if(run.has("isnan", 20) && run.has("isnan", 250) && run.has("safe-pow", 90));

@@ -153,11 +153,12 @@ class Find final : public Command {
     if (!output_.empty()) {
       write_output(output_, find::rules_text(conclusion.fix, all, workspace.dump(), true));
     }
-    if (is_standard_output(output_)) return kExitSuccess;
     print_aside("\n");
-    print(find::findings_text(conclusion, all, workspace.dump(), !procedure_.paint) +
-          "\nConfirmed after " + counted(runs, "run") + "." +
-          (output_.empty() ? "" : " Wrote " + printable(output_) + ".") + "\n");
+    const bool has_file = !output_.empty() && !is_standard_output(output_);
+    (is_standard_output(output_) ? print_aside : print)(
+        find::findings_text(conclusion, all, workspace.dump(), !procedure_.paint) +
+        "\nConfirmed after " + counted(runs, "run") + "." +
+        (has_file ? " Wrote " + printable(output_) + "." : "") + "\n");
     return kExitSuccess;
   }
 

@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 constexpr int kStatusSkip = 125;
 constexpr int kStatusCannotExecute = 126;
 constexpr int kStatusNotFound = 127;
-constexpr int kStatusAfterSignal = 128;
+constexpr int kStatusAfterLastSignal = kStatusAfterSignal + 31;
 
 bool exited_with(const Ending& ending, int status) {
   return ending.kind == Ending::Kind::Exit && ending.number == status;
@@ -27,9 +27,19 @@ bool exited_with(const Ending& ending, int status) {
 
 std::string word_for(const Ending& ending) {
   if (ending.kind == Ending::Kind::Timeout) return "hang";
-  const bool crashed = ending.kind == Ending::Kind::Signal ||
-                       (ending.number > kStatusAfterSignal && ending.number < 160);
+  const bool crashed =
+      ending.kind == Ending::Kind::Signal ||
+      (ending.number > kStatusAfterSignal && ending.number <= kStatusAfterLastSignal);
   return crashed ? "crash" : std::to_string(ending.number);
+}
+
+// A launcher may exit long before its application.
+void let_finish(Job& job) {
+  if (job.has_processes()) {
+    print_aside("  waiting for the processes that it left running\n");
+    job.wait_for_the_rest();
+  }
+  job.end();
 }
 
 }  // namespace
@@ -90,7 +100,7 @@ Job::Options Application::options_with(Variables variables) const {
 std::optional<Application::Judged> Application::judge(Job& job, const Ending& ending,
                                                       Phase phase) const {
   if (procedure_.paint && phase == Phase::Bare) {
-    job.wait_for_the_rest();
+    let_finish(job);
     return Judged{Verdict::Bad, ending.text()};
   }
   if (!procedure_.paint && ending.kind == Ending::Kind::Timeout) return judge_by_ending(ending);
@@ -120,11 +130,7 @@ Application::Judged Application::judge_by_ending(const Ending& ending) const {
 }
 
 Application::Judged Application::judge_by_test(Job& job) const {
-  if (job.has_processes()) {
-    print_aside("  waiting for the processes that it left running\n");
-    job.wait_for_the_rest();
-  }
-  job.end();
+  let_finish(job);
   const Ending ending = Job({"sh", "-c", procedure_.test}, options_with({}), signals_).wait();
   if (exited_with(ending, kStatusCannotExecute) || exited_with(ending, kStatusNotFound)) {
     print_aside(last_output(workspace_));

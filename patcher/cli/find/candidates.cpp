@@ -57,6 +57,7 @@ std::vector<Risk> risks_of(const Candidates& candidates) {
 
 std::vector<std::string> spellings(const Candidates& candidates, const Indices& some) {
   std::vector<std::string> texts;
+  texts.reserve(some.size());
   for (const std::size_t patch : some) texts.push_back(candidates[patch].spelling());
   return texts;
 }

@@ -21,6 +21,7 @@ Trial trial_of(const std::vector<Dose>& doses) {
   std::map<Indices, Hashes> by_patches;
   for (const auto& [shader, patches] : by_shader) by_patches[patches].push_back(shader);
   Trial trial;
+  trial.reserve(by_patches.size());
   for (const auto& [patches, shaders] : by_patches) trial.push_back({patches, shaders});
   return trial;
 }

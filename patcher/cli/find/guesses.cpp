@@ -39,8 +39,9 @@ std::vector<Indices> guesses(const Indices& patches, const std::vector<Risk>& ri
   add(neutral);
   add(mild);
   for (const std::size_t patch : moving + mild) add({patch});
-  // It takes two of different kinds.
+  // It takes several, of different kinds.
   add(neutral + mild);
+  add(neutral + mild + moving);
   // A neutral one spoils the run, in a way that looks like the fault.
   std::vector<Indices> halves = separating_halves(neutral.size());
   halves.resize(std::min(halves.size(), kHalvesToTry));

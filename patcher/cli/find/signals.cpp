@@ -28,7 +28,6 @@ Signals::~Signals() {
 }
 
 bool Signals::wait(std::chrono::milliseconds time, int input) const {
-  constexpr int kStatusAfterSignal = 128;
   pollfd sources[] = {{descriptor_, POLLIN, 0}, {input, POLLIN, 0}};
   ::poll(sources, 2, static_cast<int>(time.count()));
   for (signalfd_siginfo arrived{}; ::read(descriptor_, &arrived, sizeof arrived) > 0;) {

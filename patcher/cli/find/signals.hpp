@@ -7,6 +7,9 @@
 
 namespace shadermend::find {
 
+// As in a shell, the signal's number is added.
+inline constexpr int kStatusAfterSignal = 128;
+
 // The search stops for now, and can be resumed.
 class Stopped : public std::runtime_error {
  public:

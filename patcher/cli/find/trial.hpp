@@ -1,7 +1,6 @@
 // What a search asks for and what it is told. Searches know nothing of processes or files.
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <string>
 #include <vector>

@@ -30,6 +30,7 @@ std::string patches_text(const Indices& patches, const Candidates& candidates) {
 
 std::string trial_text(const Trial& trial, const Candidates& candidates) {
   std::vector<std::string> parts;
+  parts.reserve(trial.size());
   for (const auto& [patches, shaders] : trial) {
     parts.push_back(patches_text(patches, candidates) + " on " +
                     (shaders.empty() ? "every shader" : counted(shaders.size(), "shader")));
