@@ -210,6 +210,12 @@ Report run(const Instance& instance, VkDevice device, const Way& way) {
   return gpu::values_of<Report>(resources.buffers[0].bytes).at(0);
 }
 
+bool is_expected(const std::string& message) {
+  // Old validation loses a fragment shader library's multisample state, with or without the layer.
+  return message.find("simulated defects are on") != std::string::npos ||
+         (test::stack() == "system" && message.find("renderpass-06631") != std::string::npos);
+}
+
 }  // namespace
 
 Report execute(const Way& way) {
@@ -229,7 +235,7 @@ Report execute(const Way& way) {
   const Messenger messenger(instance, messages);
   const Report report = run(instance, Device(instance, options), way);
   for (const std::string& text : messages.texts) {
-    if (text.find("simulated") == std::string::npos) ADD_FAILURE() << text;
+    if (!is_expected(text)) ADD_FAILURE() << text;
   }
   return report;
 }

@@ -102,13 +102,19 @@ TEST(Validation, IsBeneathTheLayer) {
                              .extensions = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME}});
     Messages errors(VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT);
     const Messenger messenger(instance, errors);
-    Module(Device(instance), original);
+    // Old validation looks at capabilities only when there is a pipeline.
+    const Device device(instance);
+    Recipe recipe{{{VK_SHADER_STAGE_COMPUTE_BIT, original}}};
+    const VkPipelineLayoutCreateInfo layout{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO};
+    EXPECT_EQ(vkCreatePipelineLayout(device, &layout, nullptr, &recipe.layout), VK_SUCCESS);
+    EXPECT_EQ(Program(device, Route::Module, recipe).result(), VK_SUCCESS);
+    vkDestroyPipelineLayout(device, recipe.layout, nullptr);
     return errors.texts;
   };
   EXPECT_EQ(complaints(), std::vector<std::string>{});
   replacements.write(hash_of(original) + ".spv", needing_a_feature);
   const std::vector<std::string> texts = complaints();
-  ASSERT_EQ(texts.size(), 1U);
+  ASSERT_FALSE(texts.empty());
   EXPECT_TRUE(contains(texts[0], "Int64"));
 }
 

@@ -10,11 +10,18 @@ namespace {
 
 constexpr auto kCompute = VK_SHADER_STAGE_COMPUTE_BIT;
 
-void on_a_64_kb_stack(std::function<void()> work) {
+// AddressSanitizer pads every frame.
+#ifdef __SANITIZE_ADDRESS__
+constexpr std::size_t kStackBytes = 256 << 10;
+#else
+constexpr std::size_t kStackBytes = 64 << 10;
+#endif
+
+void on_a_small_stack(std::function<void()> work) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   // Some systems allow no stack this small, and then get their smallest.
-  const auto bytes = std::max<std::size_t>(64 << 10, PTHREAD_STACK_MIN);
+  const auto bytes = std::max<std::size_t>(kStackBytes, PTHREAD_STACK_MIN);
   ASSERT_EQ(pthread_attr_setstacksize(&attributes, bytes), 0);
   pthread_t thread;
   const auto run = [](void* function) -> void* {
@@ -37,7 +44,7 @@ TEST_P(LimitsByRoute, ASmallStackIsEnough) {
   set_variable("SHADERMEND_VALIDATE", "1");
   start(kMainPatches);
   Codes got;
-  on_a_64_kb_stack([&] { got = received(); });
+  on_a_small_stack([&] { got = received(); });
   EXPECT_EQ(got, mended_codes(recipe));
 }
 
@@ -45,7 +52,7 @@ TEST_F(Limits, ASmallStackIsEnoughForRealShadersUnderEveryNeutralPatch) {
   const auto& corpus = test::corpus();
   start("neutral");
   int changed = 0;
-  on_a_64_kb_stack([&] {
+  on_a_small_stack([&] {
     for (const auto& [name, words] : corpus) changed += Module(device(), words).received() != words;
   });
   EXPECT_GT(changed, 0);
