@@ -1,5 +1,7 @@
 #include "cli/find/candidates.hpp"
 
+#include <algorithm>
+
 #include "cli/parallel.hpp"
 #include "engine/record.hpp"
 #include "patches/patch_list.hpp"
@@ -41,6 +43,9 @@ Candidates default_candidates() {
     const PatchList list = parse_patch_list(patch->name, ListOf::Patches);
     if (list.errors.empty()) candidates.push_back(*list.selection.begin());
   }
+  // Of two that mend a run the earlier is found, and these are the likelier.
+  std::stable_partition(candidates.begin(), candidates.end(),
+                        [](const Choice& choice) { return choice.patch().group == Group::Main; });
   return candidates;
 }
 
