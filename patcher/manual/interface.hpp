@@ -1,0 +1,48 @@
+// The program's command line, in the form that a man page or a shell needs.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace shadermend::manual {
+
+// What can stand as an argument's value.
+struct Values {
+  enum class Kind : std::uint8_t { None, Text, File, Folder, Word, WordList };
+
+  Kind kind = Kind::None;
+  std::vector<std::string> words;  // One of them, or several with commas between.
+};
+
+struct Parameter {
+  std::vector<std::string> names;  // "-o" and "--output"; or "IN".
+  std::string value_name;
+  std::string help;
+  bool required = false;
+  bool repeats = false;
+  Values values;
+};
+
+struct Page {
+  std::string name;
+  std::string summary;
+  std::string details;
+  std::vector<std::string> examples;
+  std::vector<Parameter> options;
+  std::vector<Parameter> positionals;
+  bool takes_command = false;
+};
+
+// One for each command.
+std::vector<Page> pages();
+
+// `text` in single quotes, for bash and zsh.
+std::string shell_word(const std::string& text);
+
+std::string man_page();
+std::string bash_completion();
+std::string zsh_completion();
+std::string fish_completion();
+
+}  // namespace shadermend::manual
