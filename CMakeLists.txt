@@ -4,6 +4,7 @@ project(shadermend VERSION 0.1.0 LANGUAGES C CXX
 
 option(SHADERMEND_BUILD_PROGRAM "Build the shadermend program and the samples" ON)
 option(SHADERMEND_BUILD_TESTS "Build the tests" ON)
+option(SHADERMEND_BUILD_32_BIT "Also build the layer for 32-bit x86 applications" OFF)
 option(SHADERMEND_WERROR "Treat warnings in the product's source as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -27,6 +28,14 @@ include(scripts/cmake/targets.cmake)
 add_subdirectory(patcher)
 add_subdirectory(layer)
 add_subdirectory(samples)
+if(SHADERMEND_BUILD_32_BIT)
+  include(scripts/cmake/layer_32.cmake)
+endif()
+if(SHADERMEND_BUILD_PROGRAM)
+  include(scripts/cmake/packages.cmake)
+endif()
+# Also in builds without tests: the check of the packages needs it, in both widths.
+add_subdirectory(tests/install/client EXCLUDE_FROM_ALL)
 if(SHADERMEND_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

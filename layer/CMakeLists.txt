@@ -39,7 +39,7 @@ set_target_properties(shadermend_layer PROPERTIES
   OUTPUT_NAME ${library}
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${library_dir}
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-install(TARGETS shadermend_layer LIBRARY DESTINATION ${library_dir})
+install(TARGETS shadermend_layer LIBRARY DESTINATION ${library_dir} COMPONENT layer)
 
 add_executable(shadermend_write_manifest json/write_manifest.cpp)
 shadermend_warnings(shadermend_write_manifest)
@@ -62,7 +62,7 @@ foreach(kind IN ITEMS implicit explicit)
     DEPENDS shadermend_write_manifest ${template}
     VERBATIM)
   list(APPEND manifests ${output})
-  install(FILES ${output} DESTINATION ${folder})
+  install(FILES ${output} DESTINATION ${folder} COMPONENT layer)
 endforeach()
 add_custom_target(shadermend_manifests DEPENDS ${manifests})
 add_dependencies(shadermend_layer shadermend_manifests)

@@ -1,10 +1,12 @@
 #include "cli/launch.hpp"
 
+#include <elf.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "cli/console.hpp"
@@ -17,7 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // The loader passes over a manifest whose library is missing, and the application runs unpatched.
-void require_library(const Path& manifest) {
+Path require_library(const Path& manifest) {
   if (!fs::exists(manifest))
     throw FileError(manifest, "the layer is not installed beside the program");
   const auto json = nlohmann::json::parse(read_file(manifest, 1 << 20), nullptr, false);
@@ -27,6 +29,24 @@ void require_library(const Path& manifest) {
   const Path library = manifest.parent_path() / json[key].get<std::string>();
   if (!fs::exists(library))
     throw FileError(library.lexically_normal(), "the layer's library is missing");
+  return library.lexically_normal();
+}
+
+Path share_folder() {
+  return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "share";
+}
+
+bool is_32_bit(const std::string& program) {
+  const std::string folders = program.find('/') == std::string::npos ? variable("PATH") : ".";
+  for (const std::string_view folder : split(folders, ":")) {
+    const Path path = Path(folder) / program;
+    std::error_code ignored;
+    if (!fs::is_regular_file(path, ignored) || ::access(path.c_str(), X_OK) != 0) continue;
+    std::string start(EI_CLASS + 1, '\0');
+    std::ifstream(path, std::ios::binary).read(start.data(), EI_CLASS + 1);
+    return start.starts_with(ELFMAG) && start[EI_CLASS] == ELFCLASS32;
+  }
+  return false;
 }
 
 bool lists(const std::string& list, const Path& folder) {
@@ -63,7 +83,7 @@ std::string variable(const std::string& name) {
 }
 
 Variables layer_variables() {
-  const Path share = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "share";
+  const Path share = share_folder();
   const Path manifests = share / "vulkan/implicit_layer.d";
   require_library(manifests / (sizeof(void*) == 4 ? "VkLayer_shadermend_patch_32.json"
                                                   : "VkLayer_shadermend_patch.json"));
@@ -81,6 +101,20 @@ Variables layer_variables() {
   return {{"SHADERMEND", "1"},
           {"XDG_DATA_DIRS", data},
           {search, with_first(manifests, variable(search))}};
+}
+
+Path layer_32_library() try {
+  return require_library(share_folder() /
+                         "vulkan/implicit_layer.d/VkLayer_shadermend_patch_32.json");
+} catch (const FileError&) {
+  return {};
+}
+
+void warn_if_out_of_reach(const std::string& program) {
+  if (!is_32_bit(program) || !layer_32_library().empty()) return;
+  print_warning(program +
+                " is a 32-bit program, and this copy of shadermend has no 32-bit layer; install "
+                "a package, or use `scripts/install --32-bit`");
 }
 
 Variables settings_variables(const Settings& settings) {

@@ -15,6 +15,10 @@ using Variables = std::map<std::string, std::string>;
 
 // Those that make the loader find and enable the layer. Throws FileError if it is not there.
 Variables layer_variables();
+// The library of the 32-bit layer beside this program; empty if it is not there.
+Path layer_32_library();
+// Warns if `program` is 32-bit and that layer is missing: the loader would not say a word.
+void warn_if_out_of_reach(const std::string& program);
 // Those for the settings that are not empty. Paths become absolute, since launchers change folder.
 Variables settings_variables(const Settings& settings);
 

@@ -12,13 +12,24 @@ system_packages() {
     demo) echo mesa-vulkan-drivers fonts-dejavu-core ;;
     test)
       echo libgtest-dev mesa-vulkan-drivers vulkan-validationlayers vulkan-tools xvfb \
-        xauth binutils fonts-dejavu-core
+        xauth binutils fonts-dejavu-core man-db bash-completion zsh fish
       ;;
     browser) echo chromium chromium-common ;;
+    32-bit | 32-bit-test) echo g++-multilib ;;
+    package) echo dpkg-dev file ;;
+    package-check) echo debootstrap ;;
     bench) echo libbenchmark-dev ;;
     fuzz) echo clang libclang-rt-dev llvm ;;
     lint) echo clang-format-14 shellcheck mypy git ;;
     *) return 1 ;;
+  esac
+}
+
+# Debian's, for i386. They are unpacked and not installed: spirv-tools would remove the system's.
+i386_packages() {
+  case $1 in
+    32-bit) echo spirv-tools ;;
+    32-bit-test) echo spirv-tools libvulkan1 mesa-vulkan-drivers ;;
   esac
 }
 

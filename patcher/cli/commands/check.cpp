@@ -53,6 +53,8 @@ bool show_layer() {
   }
   print("Layer VK_LAYER_SHADERMEND_patch\n  with SHADERMEND=1:     " + printable(finding(plain)) +
         "\n  with `shadermend run`: " + printable(finding(launched)) + "\n");
+  const std::string for_32 = printable(layer_32_library().string());
+  print("  for 32-bit programs:   " + (for_32.empty() ? "not installed" : for_32) + "\n");
   if (!plain.finds_layer && launched.finds_layer) {
     print("  For SHADERMEND=1 alone, install it under ~/.local, /usr/local or /usr.\n");
   }

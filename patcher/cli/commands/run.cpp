@@ -43,6 +43,7 @@ class Run final : public Command {
     if (variable("SHADERMEND_DISABLE") == "1") {
       print_warning("SHADERMEND_DISABLE=1 is set, so the layer stays off");
     }
+    warn_if_out_of_reach(command_[0]);
     return become(command_, variables);
   }
 
