@@ -95,8 +95,10 @@ void EntryPoint::add_mode(spv::ExecutionMode mode, std::initializer_list<Word> l
 
 std::vector<Instruction> EntryPoint::returns() const {
   std::vector<Instruction> found;
-  for (Instruction at = function(); at && at.op() != spv::OpFunctionEnd; at = at.next()) {
-    if (at.op() == spv::OpReturn) found.push_back(at);
+  static constexpr OpcodeFilter kEnds{spv::OpReturn, spv::OpFunctionEnd};
+  for (Instruction at = module().next(function(), kEnds); at && at.op() == spv::OpReturn;
+       at = module().next(at, kEnds)) {
+    found.push_back(at);
   }
   return found;
 }

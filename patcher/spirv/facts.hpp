@@ -47,6 +47,11 @@ class Facts {
   void add(Fact fact) { seen_[fact.slot()] = true; }
   // Adds the facts of one whole instruction.
   void add_instruction(Words instruction);
+  // Else its opcode is an instruction's only fact.
+  static constexpr bool reads_operands_of(spv::Op op) {
+    return op == spv::OpExtInst || op == spv::OpVariable || op == spv::OpDecorate ||
+           op == spv::OpMemberDecorate || op == spv::OpCapability || op == spv::OpEntryPoint;
+  }
 
   Stages stages;
   std::uint32_t entry_points = 0;

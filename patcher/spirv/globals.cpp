@@ -8,6 +8,8 @@
 namespace shadermend {
 namespace {
 
+constexpr std::uint64_t kMix = 0x9E3779B97F4A7C15;
+
 // Structs, arrays and specialization constants are told apart by their decorations.
 bool can_be_shared(spv::Op op) {
   return (op >= spv::OpTypeVoid && op <= spv::OpTypeSampledImage) || op == spv::OpTypePointer ||
@@ -16,6 +18,14 @@ bool can_be_shared(spv::Op op) {
 }
 
 bool is_constant(spv::Op op) { return grammar::layout_of(op).result_at == 2; }
+
+bool declares(const Word* words, spv::Op op, Id type, Words operands) {
+  const std::size_t first_operand = type != 0 ? 3 : 2;
+  return words[0] == (static_cast<Word>(first_operand + operands.size()) << 16 | op) &&
+         (type == 0 || words[1] == type) &&
+         std::mismatch(operands.begin(), operands.end(), words + first_operand).first ==
+             operands.end();
+}
 
 // Rounds to nearest, ties to even.
 std::uint64_t half_bits(double number) {
@@ -33,22 +43,22 @@ std::uint64_t half_bits(double number) {
 }  // namespace
 
 std::uint32_t& Module::interned_slot(spv::Op op, Id type, Words operands) {
-  constexpr std::uint64_t kMix = 0x9E3779B97F4A7C15;
   std::uint64_t hash = (op + (std::uint64_t{type} << 16)) * kMix;
   for (const Word operand : operands) hash = (std::rotl(hash, 23) ^ operand) * kMix;
-  const std::size_t first_operand = type != 0 ? 3 : 2;
-  const Word header = static_cast<Word>(first_operand + operands.size()) << 16 | op;
   const std::size_t mask = interned_.size() - 1;
   for (auto slot = static_cast<std::size_t>(hash >> 36);; ++slot) {
     std::uint32_t& node = interned_[slot & mask];
-    if (node == 0) return node;
-    const Word* words = nodes_[node].words;
-    if (words[0] == header && (type == 0 || words[1] == type) &&
-        std::mismatch(operands.begin(), operands.end(), words + first_operand).first ==
-            operands.end()) {
-      return node;
-    }
+    if (node == 0 || declares(nodes_[node].words, op, type, operands)) return node;
   }
+}
+
+std::uint32_t Module::search_globals(spv::Op op, Id type, Words operands) {
+  const OpcodeFilter filter{op};
+  const std::uint32_t end = end_of(Section::Globals).node_;
+  for (std::uint32_t node = end - 1; (node = next_node(node, end, filter)) != end;) {
+    if (declares(nodes_[node].words, op, type, operands)) return node;
+  }
+  return 0;
 }
 
 void Module::index_globals() {
@@ -67,17 +77,20 @@ void Module::index_globals() {
 
 Id Module::intern(spv::Op op, Id type, Words operands) {
   std::uint32_t* slot = nullptr;
-  if (can_be_shared(op)) {
+  if (can_be_shared(op) && searches_left_ != 0) {
+    --searches_left_;
+    if (const auto node = search_globals(op, type, operands)) return Instruction(this, node).id();
+  } else if (can_be_shared(op)) {
     if (interned_count_ * 2 >= interned_.size()) index_globals();
     slot = &interned_slot(op, type, operands);
     if (*slot != 0) return Instruction(this, *slot).id();
   }
   const Id id = fresh_id();
-  std::vector<Word> words;
-  words.reserve(operands.size() + 2);
-  if (is_constant(op)) words.push_back(type);
-  words.push_back(id);
-  words.insert(words.end(), operands.begin(), operands.end());
+  const std::size_t head = is_constant(op) ? 2 : 1;
+  const std::span words(allocate(head + operands.size()), head + operands.size());
+  words[0] = type;
+  words[head - 1] = id;
+  std::ranges::copy(operands, words.subspan(head).begin());
   const Instruction added = append(Section::Globals, op, words);
   if (slot) {
     *slot = added.node_;
@@ -86,10 +99,26 @@ Id Module::intern(spv::Op op, Id type, Words operands) {
   return id;
 }
 
+template <class Declare>
+Id Module::remembered(Word kind, std::uint64_t value, Declare declare) {
+  const std::size_t slot = ((value + std::uint64_t{kind} * 0x10001) * kMix >> 59) % recent_.size();
+  const Recent known = recent_[slot];
+  if (known.kind == kind && known.value == value && definitions_.get(known.id) != 0)
+    return known.id;
+  const Id id = declare();
+  recent_[slot] = {value, kind, id};
+  return id;
+}
+
 Type Module::type(spv::Op op, Words operands) { return {*this, intern(op, 0, operands)}; }
 
 Type Module::type(spv::Op op, std::initializer_list<Word> operands) {
-  return type(op, Words(operands));
+  const Words words(operands);
+  if (words.size() > 2 || !can_be_shared(op)) return type(op, words);
+  // Above every id, which is the kind of a constant.
+  const Word kind = static_cast<Word>(words.size() + 1) << 24 | op;
+  const std::uint64_t value = words.empty() ? 0 : std::uint64_t{words.front()} << 32 | words.back();
+  return {*this, remembered(kind, value, [&] { return intern(op, 0, words); })};
 }
 
 Type Module::vector(Type scalar, Word components) {
@@ -112,6 +141,10 @@ Value Module::composite(Type type, std::initializer_list<Value> parts) {
 }
 
 Value Module::bits(Type type, std::uint64_t bits) {
+  return {*this, remembered(type.id(), bits, [&] { return declare_bits(type, bits); })};
+}
+
+Id Module::declare_bits(Type type, std::uint64_t bits) {
   const Type scalar = type.scalar();
   Value component;
   if (scalar.op() == spv::OpTypeBool) {
@@ -124,10 +157,10 @@ Value Module::bits(Type type, std::uint64_t bits) {
     const std::array words{static_cast<Word>(bits), static_cast<Word>(bits >> 32)};
     component = constant(spv::OpConstant, scalar, Words(words).first(unused == 0 ? 2 : 1));
   }
-  if (scalar == type) return component;
+  if (scalar == type) return component.id();
   std::array<Word, kMaxComponents> parts;
   parts.fill(component.id());
-  return constant(spv::OpConstantComposite, type, Words(parts).first(type.components()));
+  return constant(spv::OpConstantComposite, type, Words(parts).first(type.components())).id();
 }
 
 Value Module::real(Type type, double number) {

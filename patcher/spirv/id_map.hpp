@@ -25,26 +25,34 @@ class IdMap {
 
   Word get(Id id) const {
     if (id < space_.dense) return slots_[id];
-    if (id < space_.bound) {
-      const auto found = sparse_.find(id);
-      return found == sparse_.end() ? 0 : found->second;
-    }
+    if (id < space_.bound) return get_sparse(id);
     const std::size_t slot = slot_of_new(id);
     return slot < slots_.size() ? slots_[slot] : 0;
   }
 
+  std::span<Word> dense() { return {slots_.data(), space_.dense}; }
+
   // The reference holds until the next call.
-  Word& operator[](Id id) { return id < space_.dense ? slots_[id] : beyond_dense(id); }
+  Word& operator[](Id id) {
+    if (id < space_.dense) return slots_[id];
+    return id >= space_.bound && slot_of_new(id) < slots_.size() ? slots_[slot_of_new(id)]
+                                                                 : add_slot(id);
+  }
 
  private:
   static constexpr std::size_t kRoomForNewIds = 128;
   std::size_t slot_of_new(Id id) const { return std::size_t{space_.dense} + (id - space_.bound); }
 
-  Word& beyond_dense(Id id) {
+  [[gnu::noinline]] Word get_sparse(Id id) const {
+    const auto found = sparse_.find(id);
+    return found == sparse_.end() ? 0 : found->second;
+  }
+
+  [[gnu::noinline]] Word& add_slot(Id id) {
     if (id < space_.bound) return sparse_[id];
     if (id > kMaxIdBound) throw Malformed("id " + std::to_string(id) + " is out of range");
     const std::size_t slot = slot_of_new(id);
-    if (slot >= slots_.size()) slots_.resize(slot + kRoomForNewIds);
+    slots_.resize(slot + kRoomForNewIds);
     return slots_[slot];
   }
 

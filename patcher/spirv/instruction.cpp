@@ -137,6 +137,7 @@ void Instruction::remove() const {
   if (result != 0 && module_->definitions_.get(result) == node_) module_->definitions_[result] = 0;
   ++module_->edits_;
   module_->size_ -= size();
+  module_->mark_edited(node_);
   module_->nodes_[node_].words = &Module::kEmpty;
 }
 

@@ -2,6 +2,7 @@
 #include "spirv/module.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace shadermend {
 namespace {
@@ -9,6 +10,10 @@ namespace {
 constexpr std::size_t kChunkWords = 1024;
 // Patched code may be larger than any input, but not without end.
 constexpr std::size_t kMaxOutputWords = 4 * kMaxModuleBytes / sizeof(Word);
+
+// Out of line, to keep the code that adds an instruction small.
+[[noreturn, gnu::noinline]] void decline(const char* reason) { throw Declined(reason); }
+[[noreturn, gnu::noinline]] void reject(const char* cause) { throw Malformed(cause); }
 
 }  // namespace
 
@@ -20,10 +25,16 @@ std::vector<Word> Module::write() const {
   const Word* run_end = run + kHeaderWords;
   for (std::uint32_t node = nodes_[0].next; node != 0; node = nodes_[node].next) {
     const Word* first = nodes_[node].words;
+    if (first == &kEmpty) continue;
     if (first != run_end) {
-      if (first == &kEmpty) continue;
       words.insert(words.end(), run, run_end);
       run = first;
+    }
+    if (keys_[node] != OpcodeFilter::kEdited) {
+      const auto* edited = static_cast<const OpcodeFilter::Key*>(
+          std::memchr(&keys_[node], OpcodeFilter::kEdited, keys_.size() - node));
+      node = static_cast<std::uint32_t>(edited - keys_.data()) - 1;
+      first = nodes_[node].words;
     }
     run_end = first + length_of(*first);
   }
@@ -33,17 +44,19 @@ std::vector<Word> Module::write() const {
 }
 
 Id Module::fresh_id() {
-  if (next_id_ >= kMaxIdBound) throw Declined("the module has no ids left below SPIR-V's limit");
+  if (next_id_ >= kMaxIdBound) decline("the module has no ids left below SPIR-V's limit");
   ++edits_;
   return next_id_++;
 }
 
+void Module::add_chunk(std::size_t count) {
+  const std::size_t size = std::max(count, kChunkWords);
+  chunks_.push_back(std::make_unique_for_overwrite<Word[]>(size));
+  free_ = {chunks_.back().get(), size};
+}
+
 Word* Module::allocate(std::size_t count) {
-  if (count > free_.size()) {
-    const std::size_t size = std::max(count, kChunkWords);
-    chunks_.push_back(std::make_unique_for_overwrite<Word[]>(size));
-    free_ = {chunks_.back().get(), size};
-  }
+  if (count > free_.size()) add_chunk(count);
   Word* words = free_.data();
   free_ = free_.subspan(count);
   return words;
@@ -51,9 +64,9 @@ Word* Module::allocate(std::size_t count) {
 
 const Word* Module::compose(spv::Op op, Words operands) {
   const std::size_t length = operands.size() + 1;
-  if (length > kMaxInstructionWords) throw Declined("an instruction would pass SPIR-V's limit");
-  if (size_ + length > kMaxOutputWords) throw Declined("the patched module would be too large");
-  if (length < grammar::layout_of(op).least_words) throw Malformed("an operand is missing");
+  if (length > kMaxInstructionWords) decline("an instruction would pass SPIR-V's limit");
+  if (size_ + length > kMaxOutputWords) decline("the patched module would be too large");
+  if (length < grammar::layout_of(op).least_words) reject("an operand is missing");
   Word* words = allocate(length);
   words[0] = static_cast<Word>(length) << spv::WordCountShift | op;
   for (std::size_t at = 1; at < length; ++at) words[at] = operands[at - 1];
@@ -62,6 +75,7 @@ const Word* Module::compose(spv::Op op, Words operands) {
 
 Word* Module::writable(std::uint32_t node) {
   ++edits_;
+  mark_edited(node);
   const Word*& words = nodes_[node].words;
   const std::less<> before;
   if (!before(words, original_.data()) && before(words, original_.data() + original_.size())) {
@@ -77,6 +91,7 @@ void Module::link_before(std::uint32_t place, std::uint32_t node) {
   nodes_[node].previous = previous;
   nodes_[node].next = place;
   nodes_[previous].next = node;
+  mark_edited(previous);
   nodes_[place].previous = node;
 }
 
@@ -84,10 +99,15 @@ void Module::note_added(std::uint32_t node) {
   const Instruction added(this, node);
   ++edits_;
   size_ += added.size();
-  const std::uint32_t entry_points = facts_.entry_points;  // A rewritten one is not a new one.
-  facts_.add_instruction(added.words());
-  facts_.entry_points = entry_points;
-  additions_.add_instruction(added.words());
+  if (Facts::reads_operands_of(added.op())) {
+    const std::uint32_t entry_points = facts_.entry_points;  // A rewritten one is not a new one.
+    facts_.add_instruction(added.words());
+    facts_.entry_points = entry_points;
+    additions_.add_instruction(added.words());
+  } else {
+    facts_.add(added.op());
+    additions_.add(added.op());
+  }
   if (const Id id = added.id()) {
     definitions_[id] = node;
   } else if (added.op() == spv::OpName) {
@@ -97,11 +117,12 @@ void Module::note_added(std::uint32_t node) {
   }
 }
 
-Instruction Module::insert_before(Instruction place, spv::Op op, Words operands) {
-  if (!place) throw Malformed("a function or block does not end");
+[[gnu::flatten]] Instruction Module::insert_before(Instruction place, spv::Op op, Words operands) {
+  if (!place) reject("a function or block does not end");
   const auto node = static_cast<std::uint32_t>(nodes_.size());
   if (node == nodes_.capacity()) nodes_.reserve(node + node / 2);
   nodes_.push_back({compose(op, operands), 0, 0});
+  keys_.push_back(OpcodeFilter::kEdited);
   link_before(place.node_, node);
   note_added(node);
   return {this, node};
@@ -121,10 +142,12 @@ Instruction Module::append(Section section, spv::Op op, std::initializer_list<Wo
 }
 
 void Module::move_before(Instruction place, Instruction moved) {
-  if (!place || !moved) throw Malformed("a function or block does not end");
+  if (!place || !moved) reject("a function or block does not end");
   if (place == moved) return;
   ++edits_;
   const Node node = nodes_[moved.node_];
+  mark_edited(moved.node_);
+  mark_edited(node.previous);
   nodes_[node.previous].next = node.next;
   nodes_[node.next].previous = node.previous;
   link_before(place.node_, moved.node_);

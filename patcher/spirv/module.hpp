@@ -10,6 +10,7 @@
 #include "spirv/grammar.hpp"
 #include "spirv/handles.hpp"
 #include "spirv/id_map.hpp"
+#include "spirv/opcode_filter.hpp"
 
 namespace shadermend {
 
@@ -53,6 +54,13 @@ class Module {
   // A section's instructions. Removing any is safe during a walk; one added ahead is visited.
   class Range;
   Range section(Section section);
+  // The same walk, but much quicker where `filter` passes few: calls visit(Instruction) for those.
+  template <class Visit>
+  void for_each(Section section, const OpcodeFilter& filter, Visit visit);
+  // The first after `from` that `filter` passes; null at the end of the module.
+  Instruction next(Instruction from, const OpcodeFilter& filter) {
+    return {this, next_node(from.node_, 0, filter)};
+  }
   // The instructions of the functions that have one of these opcodes or extended instructions, in
   // order. Other facts are ignored.
   std::vector<Instruction> find(std::span<const Fact> wanted);
@@ -148,18 +156,34 @@ class Module {
   static constexpr std::uint32_t kFirstNode = 2 + static_cast<std::uint32_t>(Section::Functions);
   static constexpr Word kEmpty = 0;
 
+  std::uint32_t next_node(std::uint32_t node, std::uint32_t end, const OpcodeFilter& filter) const;
+
   void index();
+  class Indexer;
   void define_unknown(const std::vector<std::uint32_t>& nodes);
-  void check_ids(std::uint32_t first_function);
+  void check_function_ids(std::uint32_t first_function);
+  void check_ids(std::uint32_t first, std::uint32_t end);
+  void mark_edited(std::uint32_t node) { keys_[node] = OpcodeFilter::kEdited; }
   void link_before(std::uint32_t place, std::uint32_t node);
+  void add_chunk(std::size_t count);
   Word* allocate(std::size_t count);
   const Word* compose(spv::Op op, Words operands);
   void note_added(std::uint32_t node);
   Word* writable(std::uint32_t node);
 
+  // Patches ask for the same few types and constants again and again.
+  struct Recent {
+    std::uint64_t value = 0;
+    Word kind = 0;
+    Id id = 0;
+  };
+  template <class Declare>
+  Id remembered(Word kind, std::uint64_t value, Declare declare);
+  Id declare_bits(Type type, std::uint64_t bits);
   Id intern(spv::Op op, Id type, Words operands);
   std::uint32_t& interned_slot(spv::Op op, Id type, Words operands);
   void index_globals();
+  std::uint32_t search_globals(spv::Op op, Id type, Words operands);
 
   void dissolve_groups();
   void index_decorations();
@@ -174,6 +198,9 @@ class Module {
   std::size_t edits_ = 0;
   std::size_t size_;  // In words.
   std::vector<Node> nodes_;
+  // A byte for each node. One that is not kEdited lies in the original words, just before the next
+  // node's, so runs of them can be searched and copied without following links.
+  std::vector<OpcodeFilter::Key> keys_;
   IdMap definitions_;
   Id glsl_set_ = 0;
 
@@ -183,6 +210,8 @@ class Module {
   // Built when first needed.
   std::vector<std::uint32_t> interned_;  // Nodes, by open addressing.
   std::size_t interned_count_ = 0;
+  std::array<Recent, 32> recent_;
+  unsigned searches_left_ = 6;  // Until the table is worth building.
   IdMap first_decoration_;
   std::vector<DecorationLink> decoration_links_;
   std::uint32_t linked_below_ = 0;  // A node from here on is in no chain yet.
@@ -226,6 +255,27 @@ class Module::Range {
 
 inline Module::Range Module::section(Section section) { return {this, section}; }
 
+inline std::uint32_t Module::next_node(std::uint32_t node, std::uint32_t end,
+                                       const OpcodeFilter& filter) const {
+  while ((node = nodes_[node].next) != end) {
+    const OpcodeFilter::Key* key = &keys_[node];
+    while (!filter.stops_at(*key)) ++key;
+    node = static_cast<std::uint32_t>(key - keys_.data());
+    if (*key != OpcodeFilter::kEdited) break;
+    const Word* const words = nodes_[node].words;
+    if (words != &kEmpty && filter.stops_at(OpcodeFilter::key_of(opcode_of(*words)))) break;
+  }
+  return node;
+}
+
+template <class Visit>
+void Module::for_each(Section section, const OpcodeFilter& filter, Visit visit) {
+  const std::uint32_t end = 1 + static_cast<std::uint32_t>(section);
+  for (std::uint32_t node = end - 1; (node = next_node(node, end, filter)) != end;) {
+    visit(Instruction(this, node));
+  }
+}
+
 inline Instruction Module::definition(Id id) {
   const Instruction found = find_definition(id);
   if (!found) reject_undefined(id);
@@ -268,6 +318,17 @@ inline Instruction Type::definition() const {
   return module_->definition(id_);
 }
 inline spv::Op Type::op() const { return definition().op(); }
+inline Type Type::scalar() const {
+  const Instruction type = definition();
+  return type.op() == spv::OpTypeVector ? Type(*module_, type.word(2)) : *this;
+}
+
+inline bool Type::is_float() const {
+  // A third operand names another encoding, such as bfloat16.
+  const Instruction type = scalar().definition();
+  return type.op() == spv::OpTypeFloat && type.size() == 3;
+}
+
 inline Instruction Value::definition() const {
   if (!module_) reject_undefined(0);
   return module_->definition(id_);

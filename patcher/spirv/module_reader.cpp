@@ -46,9 +46,21 @@ std::string describe(spv::Op op) {
   return std::string(grammar::name_of(grammar::Vocabulary::Opcode, op));
 }
 
+[[noreturn]] void reject(spv::Op op, const char* cause) { throw Malformed(describe(op) + cause); }
+
 [[noreturn]] void reject_id(spv::Op op, Id id, Id bound) {
   throw Malformed(describe(op) + " has id " + std::to_string(id) +
                   ", which is out of range: the bound is " + std::to_string(bound));
+}
+
+// In blocks of a fixed size, which compilers turn into vector code.
+std::size_t count_from(Words words, Word least) {
+  constexpr std::size_t kBlock = 32;
+  Word count = 0;
+  for (; words.size() >= kBlock; words = words.subspan(kBlock)) {
+    for (const Word word : words.first<kBlock>()) count += word >= least ? 1 : 0;
+  }
+  return count + std::ranges::count_if(words, [&](Word word) { return word >= least; });
 }
 
 IdSpace space_of(Words words) {
@@ -72,10 +84,58 @@ Module::Module(Words words, const Facts& facts)
   if (facts.has(spv::OpDecorationGroup)) dissolve_groups();
 }
 
+// Holds its own pointers, which the compiler could not otherwise keep in registers.
+class Module::Indexer {
+ public:
+  explicit Indexer(Module& module)
+      : module_(module),
+        nodes_(module.nodes_.data()),
+        keys_(module.keys_.data()),
+        definitions_(module.definitions_.dense()),
+        words_(module.original_.data() + kHeaderWords) {}
+
+  // Indexes the next instruction. Whether it has a result is hard to predict, so that is no branch.
+  [[gnu::always_inline]] spv::Op add(std::uint32_t node, std::vector<std::uint32_t>& unknown) {
+    const spv::Op op = opcode_of(*words_);
+    const Word length = length_of(*words_);
+    const grammar::Layout& layout = grammar::layout_of(op);
+    nodes_[node] = {words_, node - 1, node + 1};
+    if (length < layout.least_words) reject(op, " lacks operands");
+    if (!layout.known) unknown.push_back(Word{node});
+    const Word has_result = layout.result_at != 0 ? 1 : 0;
+    const Id id = words_[layout.result_at] * has_result;
+    if (id >= has_result && id < definitions_.size() && definitions_[id] == 0) {
+      definitions_[id] = node * has_result;
+    } else if (has_result != 0) {
+      define_unusual(module_, op, id, node);
+    }
+    keys_[node] = OpcodeFilter::key_of(op);
+    words_ += length;
+    return op;
+  }
+
+ private:
+  static void define_unusual(Module& module, spv::Op op, Id id, std::uint32_t node) {
+    if (id == 0 || id >= module.space_.bound) reject_id(op, id, module.space_.bound);
+    Word& defined = module.definitions_[id];
+    if (defined != 0) throw Malformed("id " + std::to_string(id) + " is defined twice");
+    defined = node;
+  }
+
+  Module& module_;
+  Node* nodes_;
+  OpcodeFilter::Key* keys_;
+  std::span<Word> definitions_;
+  const Word* words_;
+};
+
 void Module::index() {
   const std::uint32_t end = kFirstNode + facts_.instructions;
   nodes_.reserve(end + 128 + end / 8);
-  nodes_.resize(end, {&kEmpty, 0, 0});
+  nodes_.resize(end);
+  std::fill_n(nodes_.begin(), kFirstNode, Node{&kEmpty, 0, 0});
+  keys_.reserve(nodes_.capacity());
+  keys_.resize(end, OpcodeFilter::kEdited);
 
   // The first node after each section. An unknown opcode joins the section that follows it, so
   // that nothing is added after it that should be before.
@@ -83,29 +143,12 @@ void Module::index() {
   auto current = Section::Capabilities;
   std::uint32_t last_placed = kFirstNode - 1;
   std::vector<std::uint32_t> unknown;
-  bool in_function = false;
-
-  Node* const nodes = nodes_.data();
-  const Id bound = space_.bound;
-  const Word* at = original_.data() + kHeaderWords;
-  for (std::uint32_t node = kFirstNode; node < end; ++node, at += length_of(*at)) {
-    nodes[node] = {at, node - 1, node + 1};
-    const spv::Op op = opcode_of(*at);
-    const grammar::Layout& layout = grammar::layout_of(op);
-    if (length_of(*at) < layout.least_words) throw Malformed(describe(op) + " lacks operands");
-    if (layout.result_at != 0) {
-      const Id id = at[layout.result_at];
-      if (id == 0 || id >= bound) reject_id(op, id, bound);
-      Word& defined = definitions_[id];
-      if (defined != 0) throw Malformed("id " + std::to_string(id) + " is defined twice");
-      defined = node;
-    }
-    if (!layout.known) unknown.push_back(node);
-    if (op == spv::OpFunction || op == spv::OpFunctionEnd) {
-      if (in_function == (op == spv::OpFunction)) throw Malformed(describe(op) + " is misplaced");
-      in_function = !in_function;
-    }
-    if (current == Section::Functions || !layout.known || has_no_section(op)) continue;
+  Indexer indexer(*this);
+  std::uint32_t node = kFirstNode;
+  for (; node < end && current != Section::Functions; ++node) {
+    const spv::Op op = indexer.add(node, unknown);
+    if (op == spv::OpFunctionEnd) reject(op, " is misplaced");
+    if (!grammar::layout_of(op).known || has_no_section(op)) continue;
     for (const Section found = section_of(op); current < found;) {
       section_ends[static_cast<std::size_t>(current)] =
           current == Section::Globals ? node : last_placed + 1;
@@ -113,17 +156,25 @@ void Module::index() {
     }
     last_placed = node;
   }
-  if (in_function) throw Malformed("truncated: it ends inside a function");
   if (current != Section::Functions) throw Malformed("truncated: it has no function");
+  for (bool in_function = true; node < end || in_function; ++node) {
+    if (node == end) throw Malformed("truncated: it ends inside a function");
+    const spv::Op op = indexer.add(node, unknown);
+    if (op != spv::OpFunction && op != spv::OpFunctionEnd) continue;
+    if (in_function == (op == spv::OpFunction)) reject(op, " is misplaced");
+    in_function = !in_function;
+  }
 
-  nodes[0] = {&kEmpty, end - 1, kFirstNode};
-  nodes[kFirstNode].previous = 0;
-  nodes[end - 1].next = 0;
+  nodes_[0] = {&kEmpty, end - 1, kFirstNode};
+  nodes_[kFirstNode].previous = 0;
+  nodes_[end - 1].next = 0;
   for (std::uint32_t section = 0; section < section_ends.size(); ++section) {
     link_before(section_ends[section], 1 + section);
   }
   define_unknown(unknown);
-  check_ids(section_ends[static_cast<std::size_t>(Section::Globals)]);
+  const std::uint32_t first_function = section_ends[static_cast<std::size_t>(Section::Globals)];
+  check_ids(kFirstNode, first_function);
+  check_function_ids(first_function);
 }
 
 // Guesses the results of opcodes that the grammar lacks, so that code which uses them has types.
@@ -139,33 +190,33 @@ void Module::define_unknown(const std::vector<std::uint32_t>& nodes) {
   }
 }
 
-void Module::check_ids(std::uint32_t first_function) {
+void Module::check_ids(std::uint32_t first, std::uint32_t end) {
   const Id bound = space_.bound;
-  const auto check = [&](std::uint32_t first, std::uint32_t end) {
-    for (std::uint32_t node = first; node < end; ++node) {
-      const Instruction instruction(this, node);
-      const Words words = instruction.words();
-      const grammar::Layout& layout = grammar::layout_of(instruction.op());
-      // Most of the preamble uses just one id, in word 1.
-      if (layout.id_mask <= 2 && layout.tail == grammar::Tail::Literals &&
-          (layout.id_mask == 0 || (words.size() > 1 && words[1] < bound))) {
-        continue;
-      }
-      instruction.for_each_id([&](std::size_t at) {
-        if (words[at] >= bound) reject_id(instruction.op(), words[at], bound);
-      });
+  const auto is_small = [bound](Word word) { return word < bound; };
+  for (std::uint32_t node = first; node < end; ++node) {
+    const Instruction instruction(this, node);
+    const Words words = instruction.words();
+    const grammar::Layout& layout = grammar::layout_of(instruction.op());
+    // Most of the preamble uses just one id, in word 1, or has no large word at all.
+    const bool uses_one = layout.id_mask <= 2 && layout.tail == grammar::Tail::Literals;
+    if (uses_one ? layout.id_mask == 0 || (words.size() > 1 && is_small(words[1]))
+                 : std::all_of(words.begin() + 1, words.end(), is_small)) {
+      continue;
     }
-  };
-  check(kFirstNode, first_function);
+    instruction.for_each_id([&](std::size_t at) {
+      if (!is_small(words[at])) reject_id(instruction.op(), words[at], bound);
+    });
+  }
+}
 
+void Module::check_function_ids(std::uint32_t first_function) {
   // In functions nearly every word is an id or a small literal. If the only large ones are the
   // instructions' first words, which are above 0xFFFF, the grammar need not be asked.
   const auto end = static_cast<std::uint32_t>(nodes_.size());
-  const Id least_large = std::min<Id>(bound, 0x10000);
-  const Word* const last = original_.data() + original_.size();
-  const auto large = std::count_if(nodes_[first_function].words, last,
-                                   [&](Word word) { return word >= least_large; });
-  if (static_cast<std::uint32_t>(large) != end - first_function) check(first_function, end);
+  const Words code(nodes_[first_function].words, original_.data() + original_.size());
+  if (count_from(code, std::min<Id>(space_.bound, 0x10000)) != end - first_function) {
+    check_ids(first_function, end);
+  }
 
   for (const Instruction entry : section(Section::EntryPoints)) {
     if (entry.op() != spv::OpEntryPoint) continue;

@@ -5,25 +5,27 @@
 namespace shadermend {
 
 std::vector<Instruction> Module::find(std::span<const Fact> wanted) {
-  std::array<bool, Fact::kSlots> slots{};
+  OpcodeFilter filter;
   bool any = false;
   for (const Fact fact : wanted) {
     if (fact.op() == spv::OpNop || !facts_.has(fact)) continue;
-    slots[Fact(fact.op()).slot()] = any = true;
+    filter.add(fact.op());
+    any = true;
   }
   std::vector<Instruction> found;
   if (!any) return found;
-  for (const Instruction instruction : section(Section::Functions)) {
+  for_each(Section::Functions, filter, [&](Instruction instruction) {
     const spv::Op op = instruction.op();
-    if (!slots[Fact(op).slot()]) continue;
-    const Word slot = op == spv::OpExtInst ? Fact(instruction.glsl()).slot() : Fact(op).slot();
-    const auto matches = [&](Fact fact) {
-      return fact.op() == op && (fact.slot() == slot || fact.slot() == Fact(op).slot());
-    };
-    if (std::ranges::none_of(wanted, matches)) continue;
+    if (op == spv::OpExtInst || op >= OpcodeFilter::kFirstRare) {
+      const Word slot = op == spv::OpExtInst ? Fact(instruction.glsl()).slot() : Fact(op).slot();
+      const auto matches = [&](Fact fact) {
+        return fact.op() == op && (fact.slot() == slot || fact.slot() == Fact(op).slot());
+      };
+      if (std::ranges::none_of(wanted, matches)) return;
+    }
     if (found.empty()) found.reserve(32);
     found.push_back(instruction);
-  }
+  });
   return found;
 }
 
@@ -34,11 +36,12 @@ std::vector<Instruction> Module::find(std::initializer_list<Fact> wanted) {
 std::vector<Instruction> Module::variables(spv::StorageClass storage) {
   std::vector<Instruction> found;
   if (!facts_.has(storage)) return found;
-  for (const Instruction global : section(Section::Globals)) {
-    if (global.op() == spv::OpVariable && global.word(3) == static_cast<Word>(storage)) {
-      found.push_back(global);
-    }
-  }
+  static constexpr OpcodeFilter kVariables{spv::OpVariable};
+  for_each(Section::Globals, kVariables, [&](Instruction variable) {
+    if (variable.word(3) != static_cast<Word>(storage)) return;
+    if (found.empty()) found.reserve(16);
+    found.push_back(variable);
+  });
   return found;
 }
 

@@ -79,20 +79,27 @@ class Shadower {
 
   // Definitions come before their uses, so one pass follows every pointer.
   void follow_pointers() {
-    for (const Instruction instruction : module_.section(Section::Functions)) {
+    static constexpr OpcodeFilter kPointerUses{
+        spv::OpAccessChain, spv::OpInBoundsAccessChain, spv::OpCopyObject,
+        spv::OpExtInst,     spv::OpFunctionCall,        spv::OpSelect,
+        spv::OpPhi,         spv::OpPtrAccessChain,      spv::OpReturnValue};
+    OpcodeFilter filter = kPointerUses;
+    if (has_blocks_) {
+      for (const spv::Op op : {spv::OpLoad, spv::OpStore, spv::OpCopyMemory}) filter.add(op);
+    }
+    module_.for_each(Section::Functions, filter, [&](Instruction instruction) {
       const Words words = instruction.words();
       const spv::Op op = instruction.op();
       if (derives_pointer(op)) {
         if (is_shadowed(words[3])) retype(instruction);
       } else if (op == spv::OpLoad || op == spv::OpStore || op == spv::OpCopyMemory) {
-        if (has_blocks_) reshape_access(instruction);
+        reshape_access(instruction);
       } else if (op == spv::OpExtInst) {
         if (words.size() > 5 && is_shadowed(words[5])) follow_extended(instruction);
-      } else if (op == spv::OpFunctionCall || op == spv::OpSelect || op == spv::OpPhi ||
-                 op == spv::OpPtrAccessChain || op == spv::OpReturnValue || op >= spv::OpPtrEqual) {
+      } else if (op <= spv::OpReturnValue || op >= spv::OpPtrEqual) {
         refuse_if_shadowed(instruction);
       }
-    }
+    });
   }
 
  private:

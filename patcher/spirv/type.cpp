@@ -4,11 +4,11 @@
 namespace shadermend {
 namespace {
 
-[[noreturn]] void reject_type(Type type, const char* expected) {
+[[noreturn, gnu::noinline]] void reject_type(Type type, const char* expected) {
   throw Malformed("type " + std::to_string(type.id()) + " should be " + expected);
 }
 
-Instruction pointer_definition(Type type) {
+[[gnu::always_inline]] inline Instruction pointer_definition(Type type) {
   const Instruction definition = type.definition();
   if (definition.op() != spv::OpTypePointer) reject_type(type, "a typed pointer");
   return definition;
@@ -16,22 +16,11 @@ Instruction pointer_definition(Type type) {
 
 }  // namespace
 
-Type Type::scalar() const {
-  const Instruction type = definition();
-  return type.op() == spv::OpTypeVector ? Type(*module_, type.word(2)) : *this;
-}
-
-bool Type::is_float() const {
-  // A third operand names another encoding, such as bfloat16.
-  const Instruction type = scalar().definition();
-  return type.op() == spv::OpTypeFloat && type.size() == 3;
-}
-
 bool Type::is_integer() const { return scalar().op() == spv::OpTypeInt; }
 bool Type::is_signed() const { return is_integer() && scalar().definition().word(3) != 0; }
 bool Type::is_bool() const { return scalar().op() == spv::OpTypeBool; }
 
-Word Type::width() const {
+[[gnu::flatten]] Word Type::width() const {
   const Instruction type = scalar().definition();
   if (type.op() != spv::OpTypeInt && type.op() != spv::OpTypeFloat) reject_type(*this, "numeric");
   const Word width = type.word(2);
