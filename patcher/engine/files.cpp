@@ -116,7 +116,7 @@ std::vector<Path> list_folder(const Path& folder) {
 std::vector<Word> read_module(const Path& path) {
   const std::string bytes = read_file(path, kMaxModuleBytes);
   if (bytes.empty()) throw FileError(path, "not SPIR-V: the file is empty");
-  std::vector<Word> words((bytes.size() + 3) / sizeof(Word));
+  std::vector<Word> words(1 + (bytes.size() - 1) / sizeof(Word));
   std::memcpy(words.data(), bytes.data(), bytes.size());
   if (words[0] == __builtin_bswap32(spv::MagicNumber)) {
     for (Word& word : words) word = __builtin_bswap32(word);

@@ -1,6 +1,7 @@
 // Where a Builder writes, and how new code takes an instruction's place.
 #include "spirv/builder.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "spirv/float_mode.hpp"
@@ -97,13 +98,9 @@ bool Builder::replace(Instruction old, Callback<Value(Builder&, Instruction)> ma
 Value Builder::again(Instruction old, Type type, std::span<const Value> arguments) {
   // Words past the arguments given, such as literals, stay as they are.
   const Words head = old.words().subspan(3, old.size() - old.arg_count() - 3);
-  std::vector<Word> words(head.begin(), head.end());
-  for (const Value argument : arguments) words.push_back(argument.id());
-  for (std::size_t at = arguments.size(); at < old.arg_count(); ++at) {
-    words.push_back(old.args()[at]);
-  }
+  const Words rest = old.args().subspan(std::min(arguments.size(), old.arg_count()));
   const bool was_precise = std::exchange(precise_, false);
-  const Value result = op(old.op(), type, words);
+  const Value result = emit(old.op(), type, head, arguments, rest);
   precise_ = was_precise;
   for (const Instruction decoration : module().decorations(old.id())) {
     module().copy_decoration(decoration, result.id());
@@ -118,8 +115,9 @@ Value Builder::again(Instruction old, std::initializer_list<Value> arguments) {
   return again(old, old.type(), arguments);
 }
 
-Value Builder::emit(spv::Op op, Type type, Words head, std::span<const Value> arguments) {
-  const std::size_t count = 2 + head.size() + arguments.size();
+Value Builder::emit(spv::Op op, Type type, Words head, std::span<const Value> arguments,
+                    Words tail) {
+  const std::size_t count = 2 + head.size() + arguments.size() + tail.size();
   std::array<Word, 12> few;
   std::vector<Word> many(count > few.size() ? count : 0);
   Word* const words = many.empty() ? few.data() : many.data();
@@ -128,6 +126,7 @@ Value Builder::emit(spv::Op op, Type type, Words head, std::span<const Value> ar
   *at++ = module().fresh_id();
   for (const Word word : head) *at++ = word;
   for (const Value argument : arguments) *at++ = argument.id();
+  for (const Word word : tail) *at++ = word;
   last_ = module().insert_before(place_, op, Words(words, count));
   if (precise_ && is_float_arithmetic(last_)) make_precise(last_);
   return {module(), words[1]};

@@ -114,7 +114,7 @@ class Builder {
 
  private:
   explicit Builder(Instruction place) : place_(place) {}
-  Value emit(spv::Op op, Type type, Words head, std::span<const Value> arguments);
+  Value emit(spv::Op op, Type type, Words head, std::span<const Value> arguments, Words tail = {});
   Value binary(spv::Op for_floats, spv::Op for_others, Operand a, Operand b);
   static Type common_type(Operand a, Operand b);
   Value magnitude_bits(Value x);

@@ -144,6 +144,11 @@ class Module {
  private:
   friend class Instruction;
   struct Node {
+    // NOLINTNEXTLINE(modernize-use-equals-default): that would make a vector zero them first.
+    Node() {}
+    Node(const Word* first, std::uint32_t before, std::uint32_t after)
+        : words(first), previous(before), next(after) {}
+
     const Word* words;
     std::uint32_t previous;
     std::uint32_t next;

@@ -48,6 +48,10 @@ std::string describe(spv::Op op) {
 
 [[noreturn]] void reject(spv::Op op, const char* cause) { throw Malformed(describe(op) + cause); }
 
+[[noreturn]] void reject_twice(Id id) {
+  throw Malformed("id " + std::to_string(id) + " is defined twice");
+}
+
 [[noreturn]] void reject_id(spv::Op op, Id id, Id bound) {
   throw Malformed(describe(op) + " has id " + std::to_string(id) +
                   ", which is out of range: the bound is " + std::to_string(bound));
@@ -65,7 +69,7 @@ std::size_t count_from(Words words, Word least) {
 
 IdSpace space_of(Words words) {
   const Id bound = words[3];
-  return {std::min<Id>(bound, static_cast<Id>(words.size() / 2) + 1024), bound};
+  return {std::min<Id>(bound, static_cast<Id>(words.size()) + 4096), bound};
 }
 
 }  // namespace
@@ -101,11 +105,13 @@ class Module::Indexer {
     const grammar::Layout& layout = grammar::layout_of(op);
     nodes_[node] = {words_, node - 1, node + 1};
     if (length < layout.least_words) reject(op, " lacks operands");
-    if (!layout.known) unknown.push_back(Word{node});
-    const Word has_result = layout.result_at != 0 ? 1 : 0;
+    if (!layout.known) [[unlikely]]
+      unknown.push_back(Word{node});
+    const Word has_result = (layout.result_at + 1U) / 2;
     const Id id = words_[layout.result_at] * has_result;
-    if (id >= has_result && id < definitions_.size() && definitions_[id] == 0) {
-      definitions_[id] = node * has_result;
+    if (id >= has_result && id < definitions_.size()) [[likely]] {
+      definitions_[id] = node;
+      results_ += has_result;
     } else if (has_result != 0) {
       define_unusual(module_, op, id, node);
     }
@@ -114,11 +120,21 @@ class Module::Indexer {
     return op;
   }
 
+  // An id that is defined twice shows in the count, which is cheaper than a look before each store.
+  void finish(std::uint32_t end) {
+    if (!definitions_.empty()) definitions_[0] = 0;
+    if (count_from(definitions_, 1) == results_) return;
+    for (std::uint32_t node = kFirstNode; node < end; ++node) {
+      const Id id = Instruction(&module_, node).id();
+      if (id != 0 && module_.definitions_.get(id) != node) reject_twice(id);
+    }
+  }
+
  private:
   static void define_unusual(Module& module, spv::Op op, Id id, std::uint32_t node) {
     if (id == 0 || id >= module.space_.bound) reject_id(op, id, module.space_.bound);
     Word& defined = module.definitions_[id];
-    if (defined != 0) throw Malformed("id " + std::to_string(id) + " is defined twice");
+    if (defined != 0) reject_twice(id);
     defined = node;
   }
 
@@ -127,6 +143,7 @@ class Module::Indexer {
   OpcodeFilter::Key* keys_;
   std::span<Word> definitions_;
   const Word* words_;
+  std::size_t results_ = 0;
 };
 
 void Module::index() {
@@ -143,12 +160,18 @@ void Module::index() {
   auto current = Section::Capabilities;
   std::uint32_t last_placed = kFirstNode - 1;
   std::vector<std::uint32_t> unknown;
+  spv::Op placed = spv::OpMax;  // The same opcode is in the same section.
   Indexer indexer(*this);
   std::uint32_t node = kFirstNode;
   for (; node < end && current != Section::Functions; ++node) {
     const spv::Op op = indexer.add(node, unknown);
     if (op == spv::OpFunctionEnd) reject(op, " is misplaced");
+    if (op == placed) {
+      last_placed = node;
+      continue;
+    }
     if (!grammar::layout_of(op).known || has_no_section(op)) continue;
+    placed = op;
     for (const Section found = section_of(op); current < found;) {
       section_ends[static_cast<std::size_t>(current)] =
           current == Section::Globals ? node : last_placed + 1;
@@ -164,6 +187,7 @@ void Module::index() {
     if (in_function == (op == spv::OpFunction)) reject(op, " is misplaced");
     in_function = !in_function;
   }
+  indexer.finish(end);
 
   nodes_[0] = {&kEmpty, end - 1, kFirstNode};
   nodes_[kFirstNode].previous = 0;

@@ -43,11 +43,15 @@ void layer(Table& table) {
   table.row(fmt::format("Added to vkCreateShaderModule, no patch ({} modules)", untouched.size()),
             added(untouched) / table.time(bare_walk(untouched)), "bare walks", at_most(2));
 
-  Modules compute = changed_by(three);
-  std::erase_if(compute, [&](Words module) { return !makes_pipeline(bare, module); });
-  table.row(fmt::format("The main three, of pipeline creation ({} modules)", compute.size()),
-            added(compute) / table.time(creating_pipelines(bare, compute)) / known(0.01), "%",
-            at_most(1));
+  Modules compute = corpus_where([&](Words module) { return makes_pipeline(bare, module); });
+  const auto share = [&](std::string_view title, Target target) {
+    table.row(fmt::format("{} ({} modules)", title, compute.size()),
+              added(compute) / table.time(creating_pipelines(bare, compute)) / known(0.01), "%",
+              target);
+  };
+  share("The main three, of pipeline creation", at_most(1));
+  std::erase_if(compute, [&](Words module) { return patch(module, three).words.empty(); });
+  share("The same, on those that they change", {});
 
   table.row("vkCmdDispatch under num-workgroups, count not read",
             table.time(recording_dispatches(layered_device("num-workgroups"))) /

@@ -116,7 +116,7 @@ extern constexpr Patch point_size{
     .symptoms = {Symptom::Garbage, Symptom::Flicker},
     .stages = kPositionStages,
     .triggers = {spv::BuiltInPosition},
-    .wants = {Feature::TessellationAndGeometryPointSize},
+    // It wants no feature: enabling that one would take the default size from unpatched shaders.
     .run = run,
 };
 
