@@ -45,4 +45,4 @@ current_packages() {
 }
 
 # Debian 12 has no ruff, and its clang-tidy spends most of its time in the system's headers.
-lint_packages() { echo clang-tools=22.1.0 ruff=0.16.9; }
+lint_packages() { echo clang-tools=22.1.0 clang-22=22.1.0 ruff=0.16.9; }

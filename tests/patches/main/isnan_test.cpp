@@ -6,7 +6,7 @@ namespace shadermend::test {
 namespace {
 
 template <class T>
-void expect_right_answers(std::vector<T> extra = {}) {
+void expect_right_answers(const std::vector<T>& extra = {}) {
   const std::vector<T> values = joined(edges_and_random<T>(), extra);
   const auto reference = [](T x) -> Word {
     const auto wide = static_cast<double>(x);
