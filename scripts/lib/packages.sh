@@ -18,6 +18,10 @@ system_packages() {
     32-bit | 32-bit-test) echo g++-multilib ;;
     package) echo dpkg-dev file ;;
     package-check) echo debootstrap ;;
+    clients)
+      echo mesa-vulkan-drivers libgl1-mesa-dri libglx-mesa0 xvfb xauth python3-pil vulkan-tools \
+        gfxreconstruct piglit glmark2-x11 ffmpeg vkd3d-demos
+      ;;
     bench) echo libbenchmark-dev ;;
     fuzz) echo clang libclang-rt-dev llvm ;;
     lint) echo clang-format-14 shellcheck mypy git ;;

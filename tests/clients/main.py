@@ -1,0 +1,140 @@
+"""Runs real applications through the layer. scripts/clients starts it, and lists its options."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import platform
+import shutil
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from applications import ffmpeg, glmark2, vkcube, vkd3d
+from client import CannotRun
+from piglit import GROUPS, piglit
+from trial import Trial, Verdict
+
+APPLICATIONS = {"vkcube": vkcube, "vkd3d": vkd3d, "ffmpeg": ffmpeg, "glmark2": glmark2}
+
+
+def count(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def sample(text: str) -> int | None:
+    return None if text == "all" else count(text)
+
+
+def read_arguments() -> argparse.Namespace:
+    lavapipe = f"/usr/share/vulkan/icd.d/lvp_icd.{platform.machine()}.json"
+    parser = argparse.ArgumentParser(prog="clients", usage="see scripts/clients --help")
+    parser.add_argument("--built", type=Path, required=True)
+    parser.add_argument("--sample", type=sample, default=30)
+    parser.add_argument("--match", default="")
+    parser.add_argument("--patches", default="neutral")
+    parser.add_argument("--driver", type=Path, default=lavapipe)
+    parser.add_argument("--jobs", type=count, default=os.cpu_count())
+    parser.add_argument("clients", nargs="*")
+    arguments = parser.parse_intermixed_args()
+    known = [*APPLICATIONS, *GROUPS]
+    for name in arguments.clients:
+        if name not in known:
+            parser.error(f"unknown client '{name}'; there are {', '.join(known)}")
+    if not arguments.driver.is_file():
+        parser.error(f"there is no driver manifest {arguments.driver}")
+    arguments.clients = arguments.clients or list(GROUPS if arguments.match else known)
+    return arguments
+
+
+def isolate(home: str, driver: Path) -> None:
+    """The user's own rules, layers and caches would change the results."""
+    for name in [name for name in os.environ if name.startswith(("SHADERMEND", "VK_"))]:
+        del os.environ[name]
+    for name in ("XDG_RUNTIME_DIR", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"):
+        os.environ[name] = home
+    os.environ.update(
+        VK_DRIVER_FILES=str(driver.resolve()), MESA_SHADER_CACHE_DISABLE="true", NODEVICE_SELECT="1"
+    )
+
+
+def summarize(trial: Trial, verdicts: list[Verdict]) -> list[str]:
+    """Prints the client's figures, and returns why they prove nothing, if so."""
+    passed = sum(len(verdict.plain.passed) for verdict in verdicts)
+    if not passed:
+        return [f"nothing passes even without the layer: see {trial.folder}"]
+    print(f"  {passed} pass without the layer, and {sum(v.kept for v in verdicts)} of them with it")
+    if left_out := sum(not verdict.plain.passed for verdict in verdicts):
+        print(f"  {left_out} more skip or fail without the layer")
+    if distances := [amount for verdict in verdicts for amount in verdict.distances]:
+        print(f"  pictures differ by {max(distances)} of 255; {trial.client.tolerance} is allowed")
+
+    changed = {shader for verdict in verdicts for shader in verdict.changes}
+    valid = {shader for verdict in verdicts for shader in verdict.valid}
+    patches = {patch for v in verdicts for applied in v.changes.values() for patch in applied}
+    if not changed:
+        return ["the log shows no changed shader"]
+    print(f"  {len(changed)} shaders changed, {len(valid)} valid: {', '.join(sorted(patches))}")
+    return [] if valid else ["no changed shader is valid, so validation proves nothing"]
+
+
+def passes(trial: Trial, jobs: int, with_sabotage: bool) -> bool:
+    with ThreadPoolExecutor(jobs) as pool:
+        verdicts = list(pool.map(trial.judge, trial.client.cases))
+    faults = summarize(trial, verdicts)
+    if with_sabotage and not faults:
+        sabotage = " ".join(trial.client.sabotage)
+        if complaint := trial.notices_sabotage(verdicts):
+            print(f"  '{sabotage}' is noticed ({complaint})")
+        else:
+            faults.append(f"'{sabotage}' goes unnoticed: see {trial.folder}")
+    if not faults:
+        trial.tidy(verdicts)
+    faults += ["\n    ".join([v.case.name, *v.faults]) for v in verdicts if v.faults]
+    for fault in faults:
+        print(f"  FAILED: {fault}")
+    return not faults
+
+
+def try_client(name: str, arguments: argparse.Namespace) -> bool | None:
+    """Whether it passes; None if --match leaves it no test."""
+    built = arguments.built.resolve()
+    folder = built / "clients" / name
+    shutil.rmtree(folder, ignore_errors=True)
+    print(name, flush=True)
+    try:
+        if name in GROUPS:
+            client = piglit(name, arguments.sample, arguments.match)
+        else:
+            client = APPLICATIONS[name](folder)
+        if not client.cases:
+            print("  no test matches")
+            return None
+        trial = Trial(client, built / "bin/shadermend", arguments.patches, folder)
+        # A handful of tests may have none that the sabotage touches.
+        return passes(trial, arguments.jobs, with_sabotage=not arguments.match)
+    except CannotRun as error:
+        print(f"  FAILED: {error}")
+        return False
+
+
+def main() -> int:
+    arguments = read_arguments()
+    with tempfile.TemporaryDirectory() as home:
+        isolate(home, arguments.driver)
+        outcomes = {name: try_client(name, arguments) for name in arguments.clients}
+    if failed := [name for name, outcome in outcomes.items() if outcome is False]:
+        print(f"Failed: {', '.join(failed)}")
+        return 1
+    if not any(outcomes.values()):
+        print("Nothing ran.")
+        return 1
+    print(f"Whatever passes without the layer passes with '{arguments.patches}'.")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
