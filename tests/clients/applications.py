@@ -34,7 +34,7 @@ def vkcube(folder: Path) -> Client:
             return Result()
         return pictured(sorted(launch.folder.glob("*.bmp")))
 
-    return Client([Case("replay", replay)], tolerance=0)
+    return Client([Case("replay", replay)])
 
 
 def is_blank(screen: Image.Image) -> bool:
@@ -76,7 +76,8 @@ def ffmpeg(_folder: Path) -> Client:
     def upscale(launch: Launch) -> Result:
         return pictured(sorted(launch.folder.glob("*.pgm"))) if launch.run(command) else Result()
 
-    return Client([Case("libplacebo", upscale)], tolerance=0)
+    # precise-math and preserve-nan change how the driver rounds.
+    return Client([Case("libplacebo", upscale)], tolerance=1)
 
 
 def glmark2(_folder: Path) -> Client:

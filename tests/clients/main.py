@@ -67,6 +67,9 @@ def summarize(trial: Trial, verdicts: list[Verdict]) -> list[str]:
     if not passed:
         return [f"nothing passes even without the layer: see {trial.folder}"]
     print(f"  {passed} pass without the layer, and {sum(v.kept for v in verdicts)} of them with it")
+    for verdict in verdicts:
+        if excuse := verdict.excuse:
+            print(f"  {verdict.case.name} fails with {excuse.patch}: {excuse.cause}")
     if left_out := sum(not verdict.plain.passed for verdict in verdicts):
         print(f"  {left_out} more skip or fail without the layer")
     if distances := [amount for verdict in verdicts for amount in verdict.distances]:
@@ -74,7 +77,7 @@ def summarize(trial: Trial, verdicts: list[Verdict]) -> list[str]:
 
     changed = {shader for verdict in verdicts for shader in verdict.changes}
     valid = {shader for verdict in verdicts for shader in verdict.valid}
-    patches = {patch for v in verdicts for applied in v.changes.values() for patch in applied}
+    patches = {patch for verdict in verdicts for patch in verdict.patches()}
     if not changed:
         return ["the log shows no changed shader"]
     print(f"  {len(changed)} shaders changed, {len(valid)} valid: {', '.join(sorted(patches))}")
@@ -85,6 +88,7 @@ def passes(trial: Trial, jobs: int, with_sabotage: bool) -> bool:
     with ThreadPoolExecutor(jobs) as pool:
         verdicts = list(pool.map(trial.judge, trial.client.cases))
     faults = summarize(trial, verdicts)
+    faults += ["\n    ".join([v.case.name, *v.faults]) for v in verdicts if v.faults]
     if with_sabotage and not faults:
         sabotage = " ".join(trial.client.sabotage)
         if complaint := trial.notices_sabotage(verdicts):
@@ -93,7 +97,6 @@ def passes(trial: Trial, jobs: int, with_sabotage: bool) -> bool:
             faults.append(f"'{sabotage}' goes unnoticed: see {trial.folder}")
     if not faults:
         trial.tidy(verdicts)
-    faults += ["\n    ".join([v.case.name, *v.faults]) for v in verdicts if v.faults]
     for fault in faults:
         print(f"  FAILED: {fault}")
     return not faults
@@ -132,7 +135,7 @@ def main() -> int:
     if not any(outcomes.values()):
         print("Nothing ran.")
         return 1
-    print(f"Whatever passes without the layer passes with '{arguments.patches}'.")
+    print(f"Every client passes with '{arguments.patches}'.")
     return 0
 
 

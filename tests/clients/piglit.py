@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from client import CannotRun, Case, Client, Result
+from client import CannotRun, Case, Client, DriverFault, Result
 from launch import ZINK, Launch
 
 
@@ -43,7 +43,7 @@ class Group:
 
 GROUPS = {
     "piglit-fragcoord": Group(
-        partial(written_with, "gl_FragCoord"), ("--defects", "integer-fragcoord")
+        partial(written_with, "gl_FragCoord"), ("-p", "fragcoord-half-pixel:offset=101")
     ),
     "piglit-functions": Group(partial(is_builtin, operator=False)),
     "piglit-operators": Group(partial(is_builtin, operator=True)),
@@ -51,6 +51,14 @@ GROUPS = {
         partial(written_with, "[compute shader]"), ("--defects", "no-derived-builtins")
     ),
     "piglit-loops": Group(lambda test: "loop" in test and written_with("[test]", test)),
+}
+
+
+DRIVER_FAULTS = {
+    # It fails without the layer too once the bound depends on gl_FragCoord.w, and passes on 26.2.
+    "tests/spec/arb_gpu_shader5/execution/ubo_array_indexing/fs-nonuniform-control-flow": (
+        DriverFault("no-unroll", "lavapipe 22.3 misindexes buffers in a loop that some pixels skip")
+    ),
 }
 
 
@@ -68,8 +76,12 @@ def run_test(test: str, launch: Launch) -> Result:
     return Result({"the test"}) if passed else Result()
 
 
+def case_for(test: str) -> Case:
+    name = test.removesuffix(".shader_test")
+    return Case(name, partial(run_test, test), DRIVER_FAULTS.get(name))
+
+
 def piglit(name: str, count: int | None, match: str) -> Client:
     group = GROUPS[name]
     tests = spread([test for test in all_tests() if match in test and group.has(test)], count)
-    cases = [Case(test.removesuffix(".shader_test"), partial(run_test, test)) for test in tests]
-    return Client(cases, group.sabotage)
+    return Client([case_for(test) for test in tests], group.sabotage)
