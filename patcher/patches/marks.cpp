@@ -23,6 +23,7 @@ bool is_marked(Module& module, const Choice& choice) {
 void add_marks(Module& module, const std::vector<const Choice*>& choices) {
   constexpr std::size_t kLongestMark = 4096;
   std::string text;
+  text.reserve(32 * (choices.size() + 1));
   for (const Choice* const& choice : choices) {
     if (text.empty()) text = kPrefix;
     text.append(" ").append(choice->identity()).append(",");

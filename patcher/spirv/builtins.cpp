@@ -38,7 +38,8 @@ struct Use {
 std::vector<Use> find_uses(Module& module, Stages stages, std::vector<BuiltinPlace>& places) {
   std::vector<Use> uses;
   if (places.empty()) return uses;
-  entry_points(module, stages);  // Declines a function that other stages share.
+  // This declines a function that other stages share.
+  if (module.facts().entry_points > 1) entry_points(module, stages);
   const std::vector<EntryPoint> entries = entry_points(module);
   std::optional<Usage> usage;
   std::vector<BuiltinPlace> used;
@@ -114,6 +115,7 @@ std::vector<BuiltinPlace> find_builtins(Module& module, spv::StorageClass storag
   }
   // A decoration can be written twice.
   const auto id_of = [](const BuiltinPlace& place) { return place.variable.id(); };
+  if (places.size() < 2) return places;
   std::ranges::stable_sort(places, {}, id_of);
   const auto same = [](const auto& a, const auto& b) { return a.variable == b.variable; };
   places.erase(std::unique(places.begin(), places.end(), same), places.end());

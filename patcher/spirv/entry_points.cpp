@@ -31,7 +31,7 @@ void sort_and_merge(std::vector<Id>& ids) {
 
 std::vector<Id> EntryPoint::interface() const {
   std::vector<Id> ids;
-  for (const Instruction declaration : declarations_) {
+  for (const Instruction declaration : declarations()) {
     const Words listed = declaration.words().subspan(interface_start(declaration));
     ids.insert(ids.end(), listed.begin(), listed.end());
   }
@@ -40,7 +40,7 @@ std::vector<Id> EntryPoint::interface() const {
 }
 
 bool EntryPoint::lists(Id variable) const {
-  return std::ranges::any_of(declarations_, [&](Instruction declaration) {
+  return std::ranges::any_of(declarations(), [&](Instruction declaration) {
     const Words listed = declaration.words().subspan(interface_start(declaration));
     return std::ranges::find(listed, variable) != listed.end();
   });
@@ -59,7 +59,7 @@ void EntryPoint::change_interface(std::vector<Id> unlisted,
   if (unlisted.empty()) return;
   sort_and_merge(unlisted);
   sort_and_merge(added);
-  for (const Instruction declaration : declarations_) {
+  for (const Instruction declaration : declarations()) {
     const Words old = declaration.words();
     const std::size_t start = interface_start(declaration);
     std::vector<Word> words;
@@ -111,7 +111,8 @@ std::vector<EntryPoint> entry_points(Module& module, Stages stages) {
     if (same == entries.end()) {
       entries.emplace_back(declaration);
     } else {
-      same->declarations_.push_back(declaration);
+      if (same->several_.empty()) same->several_.push_back(same->first_);
+      same->several_.push_back(declaration);
     }
   }
   std::erase_if(entries, [&](const EntryPoint& entry) {

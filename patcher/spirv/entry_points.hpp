@@ -10,13 +10,15 @@ namespace shadermend {
 // A function that a pipeline can start at, with every OpEntryPoint that names it.
 class EntryPoint {
  public:
-  explicit EntryPoint(Instruction declaration) : declarations_{declaration} {}
+  explicit EntryPoint(Instruction declaration) : first_(declaration) {}
 
-  Module& module() const { return declarations_[0].module(); }
-  Stage stage() const { return stage_of(declarations_[0].word(1)); }
-  Id function_id() const { return declarations_[0].word(2); }
+  Module& module() const { return first_.module(); }
+  Stage stage() const { return stage_of(first_.word(1)); }
+  Id function_id() const { return first_.word(2); }
   Instruction function() const { return module().definition(function_id()); }
-  const std::vector<Instruction>& declarations() const { return declarations_; }
+  std::span<const Instruction> declarations() const {
+    return several_.empty() ? std::span(&first_, 1) : std::span(several_);
+  }
 
   std::vector<Id> interface() const;
   bool lists(Id variable) const;
@@ -34,7 +36,8 @@ class EntryPoint {
 
  private:
   friend std::vector<EntryPoint> entry_points(Module& module, Stages stages);
-  std::vector<Instruction> declarations_;
+  Instruction first_;
+  std::vector<Instruction> several_;  // Empty in the usual case of one, which saves allocating.
 };
 
 // Throws Declined if one of their functions also serves a stage outside `stages`.

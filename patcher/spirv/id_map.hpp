@@ -18,10 +18,7 @@ struct IdSpace {
 class IdMap {
  public:
   IdMap() = default;
-  explicit IdMap(IdSpace space) : space_(space) {
-    slots_.reserve(space.dense + kRoomForNewIds);
-    slots_.resize(space.dense);
-  }
+  explicit IdMap(IdSpace space) : space_(space), slots_(space.dense + kRoomForNewIds) {}
 
   Word get(Id id) const {
     if (id < space_.dense) return slots_[id];

@@ -164,7 +164,16 @@ class Module {
   std::uint32_t next_node(std::uint32_t node, std::uint32_t end, const OpcodeFilter& filter) const;
 
   void index();
-  class Indexer;
+  struct Cursor {
+    const Word* words;
+    std::uint32_t node;
+    std::size_t results;  // So far, of those with a slot in the dense table.
+  };
+  void index_usual(Cursor& cursor);
+  void index_unusual(Cursor& cursor, std::vector<std::uint32_t>& unknown);
+  void check_results(std::size_t results);
+  std::uint32_t divide_sections();
+  void check_function_ends();
   void define_unknown(const std::vector<std::uint32_t>& nodes);
   void check_function_ids(std::uint32_t first_function);
   void check_ids(std::uint32_t first, std::uint32_t end);
@@ -264,6 +273,7 @@ inline std::uint32_t Module::next_node(std::uint32_t node, std::uint32_t end,
                                        const OpcodeFilter& filter) const {
   while ((node = nodes_[node].next) != end) {
     const OpcodeFilter::Key* key = &keys_[node];
+#pragma GCC unroll 4
     while (!filter.stops_at(*key)) ++key;
     node = static_cast<std::uint32_t>(key - keys_.data());
     if (*key != OpcodeFilter::kEdited) break;

@@ -1,12 +1,14 @@
 // Builds a Module from words, and checks what the rest of the core relies on.
 #include <algorithm>
+#include <numeric>
+#include <utility>
 
 #include "spirv/module.hpp"
 
 namespace shadermend {
 namespace {
 
-Section section_of(spv::Op op) {
+constexpr Section section_of(spv::Op op) {
   switch (op) {
     case spv::OpCapability: return Section::Capabilities;
     case spv::OpExtension: return Section::Extensions;
@@ -35,12 +37,23 @@ Section section_of(spv::Op op) {
   }
 }
 
-// Opcodes that stand among the others of the preamble without starting a section.
+// Opcodes that stand among the others of the preamble without starting a section. An unknown one
+// joins the section that follows it, so that nothing is added after it that should be before.
 bool has_no_section(spv::Op op) {
   constexpr Word kOpMemberDecorateId = 5127;
   return op == spv::OpNop || op == spv::OpSamplerImageAddressingModeNV ||
-         static_cast<Word>(op) == kOpMemberDecorateId;
+         static_cast<Word>(op) == kOpMemberDecorateId || !grammar::layout_of(op).known;
 }
+
+// The latest section that an opcode with each key can start.
+constexpr auto kSectionsByKey = [] {
+  std::array<Section, 256> sections{};
+  for (Word key = 0; key < sections.size(); ++key) {
+    const auto op = static_cast<spv::Op>(key);
+    sections[key] = op < OpcodeFilter::kFirstRare ? section_of(op) : Section::Functions;
+  }
+  return sections;
+}();
 
 std::string describe(spv::Op op) {
   return std::string(grammar::name_of(grammar::Vocabulary::Opcode, op));
@@ -59,12 +72,14 @@ std::string describe(spv::Op op) {
 
 // In blocks of a fixed size, which compilers turn into vector code.
 std::size_t count_from(Words words, Word least) {
-  constexpr std::size_t kBlock = 32;
-  Word count = 0;
-  for (; words.size() >= kBlock; words = words.subspan(kBlock)) {
-    for (const Word word : words.first<kBlock>()) count += word >= least ? 1 : 0;
+  constexpr std::size_t kLanes = 8;
+  std::array<Word, kLanes> counts{};
+  for (; words.size() >= kLanes; words = words.subspan(kLanes)) {
+#pragma GCC unroll 8
+    for (std::size_t lane = 0; lane < kLanes; ++lane) counts[lane] += words[lane] >= least ? 1 : 0;
   }
-  return count + std::ranges::count_if(words, [&](Word word) { return word >= least; });
+  return std::accumulate(counts.begin(), counts.end(), std::size_t{0}) +
+         std::ranges::count_if(words, [&](Word word) { return word >= least; });
 }
 
 IdSpace space_of(Words words) {
@@ -88,63 +103,103 @@ Module::Module(Words words, const Facts& facts)
   if (facts.has(spv::OpDecorationGroup)) dissolve_groups();
 }
 
-// Holds its own pointers, which the compiler could not otherwise keep in registers.
-class Module::Indexer {
- public:
-  explicit Indexer(Module& module)
-      : module_(module),
-        nodes_(module.nodes_.data()),
-        keys_(module.keys_.data()),
-        definitions_(module.definitions_.dense()),
-        words_(module.original_.data() + kHeaderWords) {}
-
-  // Indexes the next instruction. Whether it has a result is hard to predict, so that is no branch.
-  [[gnu::always_inline]] spv::Op add(std::uint32_t node, std::vector<std::uint32_t>& unknown) {
-    const spv::Op op = opcode_of(*words_);
-    const Word length = length_of(*words_);
-    const grammar::Layout& layout = grammar::layout_of(op);
-    nodes_[node] = {words_, node - 1, node + 1};
-    if (length < layout.least_words) reject(op, " lacks operands");
-    if (!layout.known) [[unlikely]]
-      unknown.push_back(Word{node});
+// The hottest loop in patching. It stops at anything but a whole core instruction with a small id,
+// and has no other branch, since whether an instruction has a result is hard to predict.
+[[gnu::noinline]] void Module::index_usual(Cursor& cursor) {
+  Node* const nodes = nodes_.data();
+  OpcodeFilter::Key* const keys = keys_.data();
+  const std::span<Word> definitions = definitions_.dense();
+  const std::size_t end = nodes_.size();
+  const Word* words = cursor.words;
+  std::uint32_t node = cursor.node;
+  std::size_t results = 0;
+  for (; node < end; ++node) {
+    const Word op = opcode_of(*words);
+    const Word length = length_of(*words);
+    if (op > OpcodeFilter::kFirstRare) break;
+    const grammar::Layout& layout = grammar::kCoreLayouts[op];
+    if (length < layout.least_words || !layout.known) break;
     const Word has_result = (layout.result_at + 1U) / 2;
-    const Id id = words_[layout.result_at] * has_result;
-    if (id >= has_result && id < definitions_.size()) [[likely]] {
-      definitions_[id] = node;
-      results_ += has_result;
-    } else if (has_result != 0) {
-      define_unusual(module_, op, id, node);
+    const Id id = words[layout.result_at] * has_result;
+    if (id >= definitions.size()) break;
+    definitions[id] = node;
+    results += has_result;
+    nodes[node] = {words, node - 1, node + 1};
+    keys[node] = static_cast<OpcodeFilter::Key>(op);
+    words += length;
+  }
+  cursor = {words, node, cursor.results + results};
+}
+
+void Module::index_unusual(Cursor& cursor, std::vector<std::uint32_t>& unknown) {
+  const std::uint32_t node = cursor.node++;
+  const Word* const words = std::exchange(cursor.words, cursor.words + length_of(*cursor.words));
+  const spv::Op op = opcode_of(*words);
+  const grammar::Layout& layout = grammar::layout_of(op);
+  nodes_[node] = {words, node - 1, node + 1};
+  keys_[node] = OpcodeFilter::key_of(op);
+  if (length_of(*words) < layout.least_words) reject(op, " lacks operands");
+  if (!layout.known) unknown.push_back(node);
+  if (layout.result_at == 0) return;
+  const Id id = words[layout.result_at];
+  if (id == 0 || id >= space_.bound) reject_id(op, id, space_.bound);
+  if (std::exchange(definitions_[id], node) != 0) reject_twice(id);
+  cursor.results += id < space_.dense ? 1 : 0;
+}
+
+// A result that is 0 or taken shows in the count, which is cheaper than a look at each one.
+void Module::check_results(std::size_t results) {
+  const std::span<Word> definitions = definitions_.dense();
+  if (!definitions.empty()) definitions[0] = 0;
+  if (count_from(definitions, 1) == results) return;
+  for (std::uint32_t node = kFirstNode; node < nodes_.size(); ++node) {
+    const Instruction instruction(this, node);
+    if (grammar::layout_of(instruction.op()).result_at == 0) continue;
+    if (instruction.id() == 0) reject_id(instruction.op(), 0, space_.bound);
+    if (definitions_.get(instruction.id()) != node) reject_twice(instruction.id());
+  }
+}
+
+// Links in the end of each section. Returns the first function's node.
+std::uint32_t Module::divide_sections() {
+  const auto end = static_cast<std::uint32_t>(nodes_.size());
+  const auto op_at = [&](std::uint32_t node) { return opcode_of(*nodes_[node].words); };
+  nodes_[0] = {&kEmpty, end - 1, kFirstNode};
+  nodes_[kFirstNode].previous = 0;
+  nodes_[end - 1].next = 0;
+  std::array<std::uint32_t, kFirstNode - 1> section_ends{};
+  std::uint32_t node = kFirstNode;
+  for (std::size_t at = 0; at < static_cast<std::size_t>(Section::Functions); ++at) {
+    const auto section = static_cast<Section>(at);
+    for (; node < end; ++node) {
+      if (kSectionsByKey[keys_[node]] <= section) continue;
+      if (!has_no_section(op_at(node)) && section_of(op_at(node)) > section) break;
     }
-    keys_[node] = OpcodeFilter::key_of(op);
-    words_ += length;
-    return op;
-  }
-
-  // An id that is defined twice shows in the count, which is cheaper than a look before each store.
-  void finish(std::uint32_t end) {
-    if (!definitions_.empty()) definitions_[0] = 0;
-    if (count_from(definitions_, 1) == results_) return;
-    for (std::uint32_t node = kFirstNode; node < end; ++node) {
-      const Id id = Instruction(&module_, node).id();
-      if (id != 0 && module_.definitions_.get(id) != node) reject_twice(id);
+    if (node == end) throw Malformed("truncated: it has no function");
+    std::uint32_t after = node;
+    while (section != Section::Globals && after > kFirstNode && has_no_section(op_at(after - 1))) {
+      --after;
     }
+    section_ends[at] = after;
   }
+  for (std::uint32_t at = 0; at < section_ends.size(); ++at) link_before(section_ends[at], 1 + at);
+  return node;
+}
 
- private:
-  static void define_unusual(Module& module, spv::Op op, Id id, std::uint32_t node) {
-    if (id == 0 || id >= module.space_.bound) reject_id(op, id, module.space_.bound);
-    Word& defined = module.definitions_[id];
-    if (defined != 0) reject_twice(id);
-    defined = node;
+void Module::check_function_ends() {
+  const std::string_view keys(reinterpret_cast<const char*>(keys_.data()), keys_.size());
+  const auto next = [&](spv::Op op, std::size_t from) {
+    return keys.find(static_cast<char>(OpcodeFilter::key_of(op)), from);
+  };
+  std::size_t start = next(spv::OpFunction, 0);
+  for (std::size_t end = next(spv::OpFunctionEnd, 0); start != end;
+       end = next(spv::OpFunctionEnd, end + 1)) {
+    if (end < start) reject(spv::OpFunctionEnd, " is misplaced");
+    start = next(spv::OpFunction, start + 1);
+    if (start < end) reject(spv::OpFunction, " is misplaced");
+    if (end == keys.npos) throw Malformed("truncated: it ends inside a function");
   }
-
-  Module& module_;
-  Node* nodes_;
-  OpcodeFilter::Key* keys_;
-  std::span<Word> definitions_;
-  const Word* words_;
-  std::size_t results_ = 0;
-};
+}
 
 void Module::index() {
   const std::uint32_t end = kFirstNode + facts_.instructions;
@@ -154,49 +209,13 @@ void Module::index() {
   keys_.reserve(nodes_.capacity());
   keys_.resize(end, OpcodeFilter::kEdited);
 
-  // The first node after each section. An unknown opcode joins the section that follows it, so
-  // that nothing is added after it that should be before.
-  std::array<std::uint32_t, kFirstNode - 1> section_ends{};
-  auto current = Section::Capabilities;
-  std::uint32_t last_placed = kFirstNode - 1;
   std::vector<std::uint32_t> unknown;
-  spv::Op placed = spv::OpMax;  // The same opcode is in the same section.
-  Indexer indexer(*this);
-  std::uint32_t node = kFirstNode;
-  for (; node < end && current != Section::Functions; ++node) {
-    const spv::Op op = indexer.add(node, unknown);
-    if (op == spv::OpFunctionEnd) reject(op, " is misplaced");
-    if (op == placed) {
-      last_placed = node;
-      continue;
-    }
-    if (!grammar::layout_of(op).known || has_no_section(op)) continue;
-    placed = op;
-    for (const Section found = section_of(op); current < found;) {
-      section_ends[static_cast<std::size_t>(current)] =
-          current == Section::Globals ? node : last_placed + 1;
-      current = static_cast<Section>(static_cast<int>(current) + 1);
-    }
-    last_placed = node;
-  }
-  if (current != Section::Functions) throw Malformed("truncated: it has no function");
-  for (bool in_function = true; node < end || in_function; ++node) {
-    if (node == end) throw Malformed("truncated: it ends inside a function");
-    const spv::Op op = indexer.add(node, unknown);
-    if (op != spv::OpFunction && op != spv::OpFunctionEnd) continue;
-    if (in_function == (op == spv::OpFunction)) reject(op, " is misplaced");
-    in_function = !in_function;
-  }
-  indexer.finish(end);
-
-  nodes_[0] = {&kEmpty, end - 1, kFirstNode};
-  nodes_[kFirstNode].previous = 0;
-  nodes_[end - 1].next = 0;
-  for (std::uint32_t section = 0; section < section_ends.size(); ++section) {
-    link_before(section_ends[section], 1 + section);
-  }
+  Cursor cursor{original_.data() + kHeaderWords, kFirstNode, 0};
+  for (index_usual(cursor); cursor.node < end; index_usual(cursor)) index_unusual(cursor, unknown);
+  check_results(cursor.results);
+  check_function_ends();
+  const std::uint32_t first_function = divide_sections();
   define_unknown(unknown);
-  const std::uint32_t first_function = section_ends[static_cast<std::size_t>(Section::Globals)];
   check_ids(kFirstNode, first_function);
   check_function_ids(first_function);
 }

@@ -79,15 +79,7 @@ class Shadower {
 
   // Definitions come before their uses, so one pass follows every pointer.
   void follow_pointers() {
-    static constexpr OpcodeFilter kPointerUses{
-        spv::OpAccessChain, spv::OpInBoundsAccessChain, spv::OpCopyObject,
-        spv::OpExtInst,     spv::OpFunctionCall,        spv::OpSelect,
-        spv::OpPhi,         spv::OpPtrAccessChain,      spv::OpReturnValue};
-    OpcodeFilter filter = kPointerUses;
-    if (has_blocks_) {
-      for (const spv::Op op : {spv::OpLoad, spv::OpStore, spv::OpCopyMemory}) filter.add(op);
-    }
-    module_.for_each(Section::Functions, filter, [&](Instruction instruction) {
+    module_.for_each(Section::Functions, pointer_users(), [&](Instruction instruction) {
       const Words words = instruction.words();
       const spv::Op op = instruction.op();
       if (derives_pointer(op)) {
@@ -103,6 +95,29 @@ class Shadower {
   }
 
  private:
+  OpcodeFilter pointer_users() const {
+    OpcodeFilter filter{spv::OpAccessChain,  spv::OpInBoundsAccessChain, spv::OpCopyObject,
+                        spv::OpFunctionCall, spv::OpPtrAccessChain,      spv::OpReturnValue};
+    if (has_blocks_) {
+      for (const spv::Op op : {spv::OpLoad, spv::OpStore, spv::OpCopyMemory}) filter.add(op);
+    }
+    // These are common, and take no pointers in most modules.
+    const Facts& facts = module_.facts();
+    if (facts.has(spv::CapabilityVariablePointers) ||
+        facts.has(spv::CapabilityVariablePointersStorageBuffer)) {
+      for (const spv::Op op : {spv::OpSelect, spv::OpPhi}) filter.add(op);
+    }
+    bool has_other_sets = false;
+    for (const Instruction import : module_.section(Section::Imports)) {
+      has_other_sets |= !module_.is_glsl_set(import.id());
+    }
+    if (has_other_sets || facts.has(GLSLstd450InterpolateAtCentroid) ||
+        facts.has(GLSLstd450InterpolateAtSample) || facts.has(GLSLstd450InterpolateAtOffset)) {
+      filter.add(spv::OpExtInst);
+    }
+    return filter;
+  }
+
   bool is_shadowed(Id pointer) const { return real_type_.get(pointer) != 0; }
 
   // A Private variable may not hold a struct that has builtins or locations.
