@@ -13,5 +13,6 @@ void rules(Table& table);
 void layer(Table& table);
 void threads(Table& table);
 void shader_cost(Table& table);
+void probe(Table& table);
 
 }  // namespace shadermend::bench

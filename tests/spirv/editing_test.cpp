@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <random>
+
 #include "spirv/builder.hpp"
 #include "spirv/shadow.hpp"
 #include "support/harness.hpp"
@@ -119,6 +122,38 @@ TEST(Module, EncodesNarrowConstants) {
   for (const auto& [number, bits] : halves) EXPECT_EQ(module.real(half, number).constant(), bits);
   EXPECT_EQ(module.bits(module.integer_type(8, true), 0x80).definition().word(3), 0xFFFFFF80);
   EXPECT_EQ(module.bits(module.integer_type(8, false), ~0ULL).definition().word(3), 0xFF);
+}
+
+TEST(Module, SearchesAndWritesWhatAPlainWalkSeesAfterAnyEdits) {
+  for (unsigned seed = 0; seed < 50; ++seed) {
+    Editing editing(loop());
+    Module& module = editing.module;
+    std::mt19937 random(seed);
+    const auto walk = [&] {
+      std::vector<Instruction> all;
+      for (const Instruction each : module.section(Section::Functions)) all.push_back(each);
+      return all;
+    };
+    for (unsigned edits = seed % 6; edits != 0; --edits) {
+      const std::vector<Instruction> all = walk();
+      const Instruction place = all[random() % all.size()];
+      switch (random() % 4) {
+        case 0: module.insert_before(place, spv::OpBranch, {seed + 1}); break;
+        case 1: module.move_before(place, all[random() % all.size()]); break;
+        case 2: place.rewrite(spv::OpBranch, {seed + 1}); break;
+        default: place.remove();
+      }
+    }
+    std::vector<Instruction> branches = walk();
+    std::vector<Word> code;
+    for (const Instruction each : branches) {
+      code.insert(code.end(), each.words().begin(), each.words().end());
+    }
+    const std::vector<Word> written = module.write();
+    EXPECT_TRUE(std::ranges::equal(Words(written).last(code.size()), code)) << seed;
+    std::erase_if(branches, [](Instruction each) { return each.op() != spv::OpBranch; });
+    EXPECT_EQ(module.find({spv::OpBranch}), branches) << seed;
+  }
 }
 
 TEST(Shadow, InterpolationGoesOnReadingTheRealInput) {

@@ -72,6 +72,14 @@ TEST(Reading, NamesTheCause) {
   EXPECT_TRUE(contains(with(test, spv::OpIsNan), "length of 0"));
   EXPECT_TRUE(contains(with(test + 3, shader.words[3]), "OpIsNan has id"));
   EXPECT_TRUE(contains(with(test + 2, shader.words[test + 3]), "defined twice"));
+  EXPECT_TRUE(contains(with(test + 2, 0), "OpIsNan has id 0"));
+  const auto as = [&](spv::Op old, spv::Op op) {
+    const std::size_t at = offset_of(shader, old);
+    return with(at, shader.words[at] - old + op);
+  };
+  EXPECT_TRUE(contains(as(spv::OpReturn, spv::OpFunctionEnd), "OpFunctionEnd is misplaced"));
+  EXPECT_TRUE(contains(as(spv::OpFunction, spv::OpIAdd), "OpFunctionEnd is misplaced"));
+  EXPECT_TRUE(contains(as(spv::OpIsNan, spv::OpFunction), "OpFunction lacks operands"));
   EXPECT_TRUE(contains(with(offset_of(shader, spv::OpDecorate) + 1, 99999), "OpDecorate has id"));
 }
 
