@@ -41,7 +41,7 @@ std::string glob_line(std::string_view key, std::string_view text) {
 std::string list_line(std::string_view key, std::vector<std::string> items) {
   if (items.empty()) return {};
   for (std::string& item : items) item = quoted(item);
-  const std::string line = std::string(key) + " = [" + joined(items) + "]\n";
+  std::string line = std::string(key) + " = [" + joined(items) + "]\n";
   if (line.size() <= 100) return line;
   return std::string(key) + " = [\n  " + joined(items, ",\n  ") + ",\n]\n";
 }

@@ -67,7 +67,8 @@ class Tracer {
     Pointer pointer = pointers_[base - 1];
     use_.variables[pointer.variable].is_used = true;
     for (const Id index : words.subspan(4)) {
-      if (pointer.indices_to_part == 0 || --pointer.indices_to_part != 0) continue;
+      if (pointer.indices_to_part == 0) break;
+      if (--pointer.indices_to_part != 0) continue;
       const auto part = Value(module_, index).constant();
       const auto parts = type_with_parts(use_.variables[pointer.variable]).length();
       if (part && parts && *part < *parts) pointer.part = static_cast<Word>(*part);

@@ -30,7 +30,8 @@ void expect_values(const Way& way, const Report& report, bool mended) {
     }
     for (int pixel = 0; stage == Stage::Fragment && pixel < 4; ++pixel) {
       const float centre = mended ? 0.5f : 0;
-      EXPECT_EQ(report.frag_coords[pixel], (std::array{pixel % 2 + centre, pixel / 2 + centre}));
+      const auto row = pixel / 2;
+      EXPECT_EQ(report.frag_coords[pixel], (std::array{pixel % 2 + centre, row + centre}));
     }
   }
 }

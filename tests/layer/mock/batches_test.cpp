@@ -19,7 +19,7 @@ class Batches : public MockTest {
       infos.push_back(compute_info({}, memory.put(module_info(code[i]))));
     }
   }
-  static void fail_on(std::vector<Code> refused, VkResult result) {
+  static void fail_on(const std::vector<Code>& refused, VkResult result) {
     mock::behaviour().on_compile = [=](const mock::Shader& shader) {
       return count(refused, shader.code) != 0 ? result : VK_SUCCESS;
     };

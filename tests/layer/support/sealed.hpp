@@ -16,7 +16,7 @@ class Sealed {
 
   template <class T>
   T* put(const T& value) {
-    return static_cast<T*>(copy(&value, sizeof value, alignof(T)));
+    return static_cast<T*>(copy(&value, sizeof(T), alignof(T)));
   }
   template <class T>
   T* put(const std::vector<T>& values) {

@@ -12,7 +12,7 @@ float red_of(const Shader& shader, gpu::Texture::Kind kind = gpu::Texture::Kind:
   return draw({shader}, {.resources = {.textures = {texture}}}).at(1, 1)[0];
 }
 
-Shader sampling(const std::string& expression, Source source = {}) {
+Shader sampling(const std::string& expression, const Source& source = {}) {
   return fragment("vec2 far = uv * 4; color = vec4(" + expression + ");", source);
 }
 
