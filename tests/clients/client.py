@@ -23,18 +23,9 @@ class Result:
 
 
 @dataclass(frozen=True)
-class DriverFault:
-    """A driver's own bug, which correct output of one patch brings out."""
-
-    patch: str
-    cause: str
-
-
-@dataclass(frozen=True)
 class Case:
     name: str
     run: Callable[[Launch], Result]
-    driver_fault: DriverFault | None = None
 
 
 @dataclass(frozen=True)

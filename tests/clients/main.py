@@ -67,9 +67,6 @@ def summarize(trial: Trial, verdicts: list[Verdict]) -> list[str]:
     if not passed:
         return [f"nothing passes even without the layer: see {trial.folder}"]
     print(f"  {passed} pass without the layer, and {sum(v.kept for v in verdicts)} of them with it")
-    for verdict in verdicts:
-        if excuse := verdict.excuse:
-            print(f"  {verdict.case.name} fails with {excuse.patch}: {excuse.cause}")
     if left_out := sum(not verdict.plain.passed for verdict in verdicts):
         print(f"  {left_out} more skip or fail without the layer")
     if distances := [amount for verdict in verdicts for amount in verdict.distances]:

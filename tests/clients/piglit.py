@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from client import CannotRun, Case, Client, DriverFault, Result
+from client import CannotRun, Case, Client, Result
 from launch import ZINK, Launch
 
 
@@ -54,14 +54,6 @@ GROUPS = {
 }
 
 
-DRIVER_FAULTS = {
-    # It fails without the layer too once the bound depends on gl_FragCoord.w, and passes on 26.2.
-    "tests/spec/arb_gpu_shader5/execution/ubo_array_indexing/fs-nonuniform-control-flow": (
-        DriverFault("no-unroll", "lavapipe 22.3 misindexes buffers in a loop that some pixels skip")
-    ),
-}
-
-
 def spread(tests: list[str], count: int | None) -> list[str]:
     if count is None or count >= len(tests):
         return tests
@@ -78,7 +70,7 @@ def run_test(test: str, launch: Launch) -> Result:
 
 def case_for(test: str) -> Case:
     name = test.removesuffix(".shader_test")
-    return Case(name, partial(run_test, test), DRIVER_FAULTS.get(name))
+    return Case(name, partial(run_test, test))
 
 
 def piglit(name: str, count: int | None, match: str) -> Client:

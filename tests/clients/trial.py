@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from client import Case, Client, DriverFault, Result, distances, regressions
+from client import Case, Client, Result, distances, regressions
 from launch import Launch
 
 
@@ -20,7 +20,6 @@ class Verdict:
     changes: dict[str, set[str]] = field(default_factory=dict)
     valid: set[str] = field(default_factory=set)
     faults: list[str] = field(default_factory=list)
-    excuse: DriverFault | None = None
 
     def patches(self) -> set[str]:
         return {patch for applied in self.changes.values() for patch in applied}
@@ -54,20 +53,9 @@ class Trial:
             valid=launch.valid_shaders(),
             faults=self.faults(plain, result, launch),
         )
-        if verdict.faults and not launch.complaints() and self.is_drivers_fault(verdict):
-            verdict.faults, verdict.excuse = [], case.driver_fault
         if verdict.faults:
             verdict.faults += [self.blame(verdict), f"see {self.folder / case.name}"]
         return verdict
-
-    def is_drivers_fault(self, verdict: Verdict) -> bool:
-        """A known fault excuses only its own patch: the others must still pass together."""
-        known = verdict.case.driver_fault
-        if not known or known.patch not in verdict.patches():
-            return False
-        others = ",".join(sorted(verdict.patches() - {known.patch}))
-        launch = self.layered(verdict.case, f"without-{known.patch}", ["-p", others])
-        return not others or not self.faults(verdict.plain, verdict.case.run(launch), launch)
 
     def blame(self, verdict: Verdict) -> str:
         guilty = []
@@ -80,7 +68,7 @@ class Trial:
     def notices_sabotage(self, verdicts: Sequence[Verdict]) -> str | None:
         """The first complaint that comparing makes about shaders that were broken on purpose."""
         for verdict in verdicts:
-            if not verdict.plain.passed or verdict.excuse:
+            if not verdict.plain.passed:
                 continue
             launch = self.layered(verdict.case, "sabotaged", self.client.sabotage)
             found = regressions(verdict.plain, verdict.case.run(launch), self.client.tolerance)
@@ -90,5 +78,5 @@ class Trial:
 
     def tidy(self, verdicts: Sequence[Verdict]) -> None:
         for verdict in verdicts:
-            if verdict.plain.passed and not verdict.excuse:
+            if verdict.plain.passed:
                 shutil.rmtree(self.folder / verdict.case.name)

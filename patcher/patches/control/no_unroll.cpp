@@ -22,12 +22,13 @@ void run(Pass& pass) {
 extern constexpr Patch no_unroll{
     .name = "no-unroll",
     .group = Group::Control,
-    .neutral = true,
     .summary = "Marks every loop DontUnroll, and clears the hints that ask for unrolling.",
     .mends =
         "A crash, a long stall or wrong results from a pipeline whose loops the driver's compiler "
         "unrolls badly.",
-    .cost = "No instructions, but short loops run slower if the driver takes the hint.",
+    .cost =
+        "No instructions, but short loops run slower if the driver takes the hint. "
+        "It is not neutral: lavapipe 22.3 miscompiles some loops that it does not unroll.",
     .symptoms = {Symptom::Crash, Symptom::Hang},
     .triggers = {spv::OpLoopMerge},
     .run = run,
