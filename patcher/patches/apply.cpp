@@ -143,7 +143,9 @@ class Attempt {
       const Patch& patch = steps_[index].choice->patch();
       if (index == latest || !patch.hides) continue;
       const auto is_added = [&](Fact trigger) { return module_.additions().has(trigger); };
-      steps_[index].is_due |= std::ranges::any_of(patch.triggers, is_added);
+      // One that lists no triggers has them in its options.
+      steps_[index].is_due |=
+          patch.triggers.empty() || std::ranges::any_of(patch.triggers, is_added);
     }
   }
 

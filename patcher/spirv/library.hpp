@@ -90,7 +90,12 @@ class Library {
 // Copies a library's functions into a module, with all that they use, each only once.
 class Linker {
  public:
-  Linker(const Library& library, Module& module) : library_(library), module_(module) {}
+  // `tag` is unique to the library. It goes into debug names, by which a later Linker with the same
+  // tag finds what this one has linked.
+  Linker(const Library& library, Module& module, std::string tag);
+
+  // The functions that earlier Linkers added to the module, sorted.
+  const std::vector<Id>& earlier_functions() const { return earlier_functions_; }
 
   // What the module lacks for `needs`, such as "the capability Float64"; empty if nothing. Whether
   // derivatives are allowed depends on the place of the call, and is for the caller to judge.
@@ -99,11 +104,14 @@ class Linker {
   Id link(const Library::Function& function);
 
  private:
+  void recall(Instruction name);
   void copy_item(Word item);
   Id id_for(Word library_id);
 
   const Library& library_;
   Module& module_;
+  std::string tag_;
+  std::vector<Id> earlier_functions_;
   std::vector<Id> ids_;  // By the library's; 0 until it is linked.
   std::vector<Word> words_;
 };

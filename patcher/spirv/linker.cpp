@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <charconv>
 
 #include "spirv/float_mode.hpp"
 #include "spirv/library.hpp"
@@ -10,6 +11,32 @@ namespace {
 bool is_free(spv::Capability capability) { return capability == spv::CapabilityDerivativeControl; }
 
 }  // namespace
+
+Linker::Linker(const Library& library, Module& module, std::string tag)
+    : library_(library), module_(module), tag_(std::move(tag) + "#") {
+  module.for_each(Section::Names, {spv::OpName}, [&](Instruction name) { recall(name); });
+  std::ranges::sort(earlier_functions_);
+}
+
+// A function's tag is on its first label, since the function has a name of its own.
+void Linker::recall(Instruction name) {
+  std::string_view text = name.string(2);
+  if (!text.starts_with(tag_)) return;
+  text.remove_prefix(tag_.size());
+  Word number = ~Word{0};
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  Instruction item = module_.find_definition(name.word(1));
+  if (!item || number >= library_.items_.size()) return;
+  if (item.op() == spv::OpLabel) {
+    do {
+      item = item.previous();
+    } while (item.op() == spv::OpFunctionParameter);
+  }
+  if (item.op() != library_.lines_[library_.items_[number].first_line].op) return;
+  if (item.op() == spv::OpFunction) earlier_functions_.push_back(item.id());
+  ids_.resize(library_.id_count_);
+  ids_[number] = item.id();
+}
 
 std::string Linker::lack(const Needs& needs) const {
   for (const spv::Capability capability : needs.capabilities) {
@@ -36,6 +63,7 @@ void Linker::copy_item(Word number) {
   }
   // Types and constants get their ids from the module, which may have them already.
   const std::size_t result_at = kind == spv::OpFunction ? 0 : grammar::layout_of(kind).result_at;
+  Id tagged = 0;
   for (Word at = item.first_line; at < item.end_line; ++at) {
     const Library::Line& line = library_.lines_[at];
     words_.clear();
@@ -47,13 +75,17 @@ void Linker::copy_item(Word number) {
     const Words operands = Words(words_).subspan(result_at);
     if (result_at == 1) {
       ids_[number] = module_.type(kind, operands).id();
+      // The module would not give these the same id again.
+      if (kind == spv::OpTypeStruct || kind == spv::OpTypeArray) tagged = ids_[number];
     } else if (result_at == 2) {
       ids_[number] = module_.constant(kind, Type(module_, words_[0]), operands).id();
     } else {
       const Instruction copy = module_.append(Section::Functions, line.op, operands);
       if (line.precise) make_precise(copy);
+      if (line.op == spv::OpLabel && tagged == 0) tagged = copy.id();
     }
   }
+  if (tagged != 0) module_.add_name(tagged, tag_ + std::to_string(number));
   if (!item.name.empty()) module_.add_name(ids_[number], item.name);
 }
 

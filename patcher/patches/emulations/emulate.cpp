@@ -1,5 +1,6 @@
 // Users' own functions in place of GLSL's builtins. Each use becomes one call, so it is safe in a
 // loop's header; what it takes to fit the function to the use goes into an adapter.
+#include <algorithm>
 #include <map>
 
 #include "patches/emulations/emulated_call.hpp"
@@ -22,7 +23,27 @@ std::string missing_overload(FunctionLibrary::Overload overload, const BuiltinUs
 class Emulator {
  public:
   Emulator(Pass& pass, const FunctionLibrary& library)
-      : module_(pass.module()), library_(library), linker_(library.code(), module_) {}
+      : module_(pass.module()),
+        library_(library),
+        linker_(library.code(), module_, pass.options().identity()) {}
+
+  bool has_run_before() const { return !linker_.earlier_functions().empty(); }
+
+  // Not the library's own uses of a builtin: they stay, so that a function can wrap its builtin.
+  std::vector<Instruction> uses() const {
+    std::vector<Fact> wanted(library_.triggers().begin(), library_.triggers().end());
+    wanted.emplace_back(spv::OpFunction);
+    std::vector<Instruction> found;
+    bool in_library = false;
+    for (const Instruction instruction : module_.find(wanted)) {
+      if (instruction.op() == spv::OpFunction) {
+        in_library = std::ranges::binary_search(linker_.earlier_functions(), instruction.id());
+      } else if (!in_library) {
+        found.push_back(instruction);
+      }
+    }
+    return found;
+  }
 
   Value replace(Builder& b, Instruction old) {
     const Callee& callee = callee_for(old);
@@ -127,13 +148,12 @@ void check(const Choice& choice) {
 void run(Pass& pass) {
   const auto& library = pass.options().kept<FunctionLibrary>();
   Emulator emulator(pass, library);
-  // Found before anything is linked, so the library's own uses of a builtin stay.
-  for (const Instruction use : pass.module().find(library.triggers())) {
+  for (const Instruction use : emulator.uses()) {
     const auto make = [&](Builder& b, Instruction old) { return emulator.replace(b, old); };
     if (Builder::replace(use, make)) pass.count();
   }
   if (emulator.obstacle().empty()) return;
-  if (pass.report.sites == 0) Pass::decline(emulator.obstacle());
+  if (pass.report.sites == 0 && !emulator.has_run_before()) Pass::decline(emulator.obstacle());
   pass.remark(emulator.obstacle());
 }
 
@@ -155,6 +175,7 @@ extern constexpr Patch emulate{
                  .type = OptionType::Module,
                  .summary = "The compiled library, with a function emulate_NAME for each builtin.",
                  .required = true}},
+    .hides = true,
     .check = check,
     .run = run,
 };

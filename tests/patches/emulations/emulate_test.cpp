@@ -222,6 +222,29 @@ TEST_F(Emulate, OtherPatchesMendTheLibrarysCode) {
             (std::vector<float>{-1, 3}));
 }
 
+TEST_F(Emulate, ReplacesWhatLaterPatchesAddAndStillLinksEachFunctionOnce) {
+  const std::string list = with(R"(
+    struct Steps { float up[2]; };
+    float raised(Steps steps, float x) { return x + steps.up[1]; }
+    float emulate_sqrt(float x) { return raised(Steps(float[](0, 1)), sqrt(x)); }
+    float emulate_roundEven(float x) { return raised(Steps(float[](0, 2)), floor(x)); })");
+  const Shader shader = patched(compute("result = packUnorm4x8(vec4(x, 0, 0, 0)) % 256 + sqrt(y);"),
+                                "lower-pack," + list);
+  EXPECT_EQ(count(shader, GLSLstd450RoundEven), 0);
+  EXPECT_EQ(count(shader, GLSLstd450Sqrt), 1);
+  EXPECT_EQ(functions_named(shader, "raised"), 1);
+  EXPECT_EQ(execute(shader, 0.5F, 16.0F), (127 + 2) + (4 + 1));
+}
+
+TEST_F(Emulate, AUseThatALaterPatchAddsAndNoOverloadFitsUndoesNothing) {
+  const std::string list =
+      with(std::string(kPlusOne) + "vec2 emulate_roundEven(vec2 x) { return x; }");
+  const Shader shader =
+      patched(compute("result = packUnorm4x8(vec4(sqrt(x)));"), "lower-pack," + list);
+  EXPECT_EQ(count(shader, GLSLstd450Sqrt), 0);
+  EXPECT_TRUE(contains(shader.remark(), "emulate_roundEven(vec4)"));
+}
+
 TEST_F(Emulate, EveryBuiltinsNameCompilesToTheInstructionThatItReplaces) {
   // One overload of each, with the simplest types of its signature.
   const auto type_of = [](char letter, bool vectors) -> std::string {
@@ -314,7 +337,7 @@ TEST_F(Emulate, LinksAChainOfCallsOfAnyDepth) {
   const Library library(call_chain(kDepth));
   const Shader shader = compute("result = x;");
   Module module(shader.words, scan(shader.words));
-  Linker(library, module).link(library.functions().front());
+  Linker(library, module, "library").link(library.functions().front());
   EXPECT_EQ(count(from_words(module.write()), spv::OpFunction), kDepth + 1);
 }
 
