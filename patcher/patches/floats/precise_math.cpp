@@ -1,5 +1,6 @@
 // A driver may fuse and reorder float arithmetic, and may do so differently in two shaders that
 // compute the same thing.
+#include "patches/floats/precision.hpp"
 #include "patches/pass.hpp"
 #include "spirv/float_mode.hpp"
 
@@ -13,8 +14,9 @@ void run(Pass& pass) {
       return b.add(b.mul(fma.arg(0), fma.arg(1)), fma.arg(2));
     });
   }
+  const Precision precision(pass);
   for (const Instruction arithmetic : pass.module().find(kFloatArithmetic)) {
-    if (make_precise(arithmetic)) pass.count();
+    if (precision.tighten(arithmetic)) pass.count();
   }
 }
 

@@ -2,6 +2,7 @@
 // execution mode and precise arithmetic to stop every driver that does.
 #include <algorithm>
 
+#include "patches/floats/precision.hpp"
 #include "patches/pass.hpp"
 #include "spirv/entry_points.hpp"
 #include "spirv/float_mode.hpp"
@@ -10,9 +11,11 @@
 namespace shadermend::patches {
 namespace {
 
-Feature feature_for(Word width) {
-  if (width == 16) return Feature::PreserveNan16;
-  return width == 32 ? Feature::PreserveNan32 : Feature::PreserveNan64;
+void note_missing_feature(Pass& pass, Word width) {
+  const std::string name(name_of(preserve_feature(width)));
+  pass.remark("without the device's " + name + " (offline: --assume " + name +
+              ") it only forbids contraction, which some drivers do not heed");
+  pass.report.unfinished = true;
 }
 
 void add_mode(Pass& pass, const EntryPoint& entry, Word width) {
@@ -20,30 +23,28 @@ void add_mode(Pass& pass, const EntryPoint& entry, Word width) {
     if (mode.word(2) == recent::kFPFastMathDefault) return;
     if (mode.word(2) == spv::ExecutionModeSignedZeroInfNanPreserve && mode.word(3) == width) return;
   }
-  if (!pass.has(feature_for(width))) {
-    const std::string name(name_of(feature_for(width)));
-    pass.remark("without the device's " + name + " (offline: --assume " + name +
-                ") it only forbids contraction, which some drivers do not heed");
-    pass.report.unfinished = true;
-    return;
-  }
+  if (!pass.has(preserve_feature(width))) return note_missing_feature(pass, width);
   pass.module().add_capability(spv::CapabilitySignedZeroInfNanPreserve);
   pass.module().add_extension("SPV_KHR_float_controls", kVersion1_4);
   entry.add_mode(spv::ExecutionModeSignedZeroInfNanPreserve, {width});
   pass.count();
 }
 
-void clear_fast_math(Pass& pass) {
+void clear_fast_math(Pass& pass, const Precision& precision) {
   Module& module = pass.module();
   for (const Instruction mode : fast_math_defaults(module)) {
-    if (Value(module, mode.word(4)).constant() == 0U) continue;
-    mode.set_word(4, module.uint(0).id());
+    const Type type(module, mode.word(3));
+    const auto flags = Value(module, mode.word(4)).constant();
+    const Word kept = static_cast<Word>(flags.value_or(0)) & precision.required_flags(type);
+    if (kept != 0) note_missing_feature(pass, type.width());
+    if (flags == kept) continue;
+    mode.set_word(4, module.uint(kept).id());
     pass.count();
   }
   if (!module.facts().has(spv::DecorationFPFastMathMode)) return;
   for (const Instruction decoration : module.section(Section::Decorations)) {
     if (decoration.op() == spv::OpDecorate && decoration.word(2) == spv::DecorationFPFastMathMode) {
-      pass.count(make_precise(module.definition(decoration.word(1))));
+      pass.count(precision.tighten(module.definition(decoration.word(1))));
     }
   }
 }
@@ -60,9 +61,10 @@ void run(Pass& pass) {
       if (bytes.has(width / 8)) add_mode(pass, entry, width);
     }
   }
-  clear_fast_math(pass);
+  const Precision precision(pass);
+  clear_fast_math(pass, precision);
   for (const Instruction arithmetic : module.find(kFloatArithmetic)) {
-    pass.count(make_precise(arithmetic));
+    pass.count(precision.tighten(arithmetic));
   }
 }
 

@@ -40,8 +40,8 @@ TEST(PreserveNan, AsksOnlyForTheWidthsThatTheDeviceCanPreserve) {
             2);
 }
 
-TEST(PreserveNan, ClearsFastMathFlagsWhereTheOlderControlsAreInvalid) {
-  const Shader shader = current_assembly(R"(
+Shader with_fast_math() {
+  return current_assembly(R"(
     OpCapability Shader
     OpCapability FloatControls2
     OpExtension "SPV_KHR_float_controls2"
@@ -49,12 +49,12 @@ TEST(PreserveNan, ClearsFastMathFlagsWhereTheOlderControlsAreInvalid) {
     OpEntryPoint GLCompute %main "main"
     OpExecutionMode %main LocalSize 1 1 1
     OpExecutionModeId %main FPFastMathDefault %float %fast
-    OpDecorate %difference FPFastMathMode NotNaN|NotInf
+    OpDecorate %difference FPFastMathMode NotNaN|NotInf|NSZ|AllowContract
     %void = OpTypeVoid
     %fn = OpTypeFunction %void
     %float = OpTypeFloat 32
     %uint = OpTypeInt 32 0
-    %fast = OpConstant %uint 7
+    %fast = OpConstant %uint 0x10007
     %one = OpConstant %float 1
     %main = OpFunction %void None %fn
     %1 = OpLabel
@@ -62,7 +62,19 @@ TEST(PreserveNan, ClearsFastMathFlagsWhereTheOlderControlsAreInvalid) {
     %sum = OpFAdd %float %one %one
     OpReturn
     OpFunctionEnd)");
-  const Shader mended = patched(shader, "preserve-nan");
+}
+
+TEST(PreserveNan, KeepsTheFastMathFlagsThatADeviceWithoutTheFeatureRequires) {
+  for (const char* patch : {"preserve-nan", "precise-math"}) {
+    const Shader mended = patched(with_fast_math(), patch, without({Feature::PreserveNan32}));
+    EXPECT_EQ(count(mended, spv::DecorationFPFastMathMode), 2);
+    for (const Words flags : instructions(mended, spv::OpDecorate)) EXPECT_EQ(flags[3], 7);
+    for (const Words constant : instructions(mended, spv::OpConstant)) EXPECT_NE(constant[3], 0);
+  }
+}
+
+TEST(PreserveNan, ClearsFastMathFlagsWhereTheOlderControlsAreInvalid) {
+  const Shader mended = patched(with_fast_math(), "preserve-nan");
   EXPECT_EQ(count(mended, spv::DecorationNoContraction), 0);
   EXPECT_EQ(count(mended, spv::ExecutionModeSignedZeroInfNanPreserve), 0);
   for (const Words decoration : instructions(mended, spv::OpDecorate)) EXPECT_EQ(decoration[3], 0);
