@@ -1,5 +1,7 @@
 // GLSL's barrier() and HLSL's GroupMemoryBarrier order only shared memory, yet shaders pass data
 // through buffers and images across them. No barrier is added: one in divergent flow would hang.
+#include <algorithm>
+
 #include "patches/pass.hpp"
 
 namespace shadermend::patches {
@@ -13,16 +15,29 @@ constexpr Word kStrong =
 constexpr Word kFlushes =
     Word{spv::MemorySemanticsMakeAvailableMask} | spv::MemorySemanticsMakeVisibleMask;
 
+std::size_t memory_scope_at(Instruction barrier) {
+  return barrier.op() == spv::OpControlBarrier ? 1 : 0;
+}
+
+// A device with vulkanMemoryModel enabled may forbid this scope, even to modules of the older
+// model. One that has it already shows that it is allowed.
+bool has_device_scope(Module& module) {
+  return std::ranges::any_of(
+      module.find({spv::OpControlBarrier, spv::OpMemoryBarrier}), [](Instruction barrier) {
+        return barrier.arg(memory_scope_at(barrier)).constant() == Word{spv::ScopeDevice};
+      });
+}
+
 void run(Pass& pass) {
   Module& module = pass.module();
   const bool vulkan_model = module.has_capability(spv::CapabilityVulkanMemoryModel);
-  // Only that model has Workgroup memory scope in tessellation control, and it has no Device scope
-  // without a further feature.
+  // Only that model has Workgroup memory scope in tessellation control.
   const bool has_workgroup_scope = vulkan_model || !module.facts().stages.has(Stage::TessControl);
   const spv::Scope widest = vulkan_model ? spv::ScopeQueueFamily : spv::ScopeDevice;
 
+  const bool has_widest = vulkan_model || has_device_scope(module);
   pass.edit([&](Builder&, Instruction barrier) {
-    const std::size_t scope_at = barrier.op() == spv::OpControlBarrier ? 1 : 0;
+    const std::size_t scope_at = memory_scope_at(barrier);
     const auto scope = barrier.arg(scope_at).constant();
     const auto semantics = barrier.arg(scope_at + 1).constant();
     if (!scope || !semantics) return false;
@@ -39,6 +54,10 @@ void run(Pass& pass) {
     // The old constants may have other uses.
     if (is_narrow) {
       const spv::Scope wide = for_workgroup && has_workgroup_scope ? spv::ScopeWorkgroup : widest;
+      if (wide == widest && !has_widest) {
+        pass.remark("left a barrier that would need Device scope, which the device may forbid");
+        return false;
+      }
       barrier.set_arg(scope_at, module.uint(wide));
     }
     barrier.set_arg(scope_at + 1, module.uint(strong));
@@ -59,7 +78,8 @@ extern constexpr Patch strong_barriers{
     .cost = "Each barrier waits for more of the outstanding memory accesses.",
     .declines =
         "It never adds a barrier, and leaves one whose scope or semantics is a specialization "
-        "constant.",
+        "constant. It leaves one that would need Device scope, such as barrier() in tessellation "
+        "control, unless another barrier in the module has that scope.",
     .symptoms = {Symptom::Flicker, Symptom::Garbage},
     .triggers = {spv::OpControlBarrier, spv::OpMemoryBarrier},
     .run = run,

@@ -4,6 +4,7 @@
 
 #include "patches/pass.hpp"
 #include "spirv/output_parts.hpp"
+#include "spirv/plain_types.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -90,12 +91,19 @@ IdMap listed_by_several_stages(Module& module) {
 
 void run(Pass& pass) {
   const VariableUses uses(pass.module(), {spv::StorageClassOutput});
+  std::optional<PlainTypes> types;
+  if (pass.module().has_capability(spv::CapabilityPhysicalStorageBufferAddresses) &&
+      !pass.module().has_capability(spv::CapabilityStorageInputOutput16)) {
+    types.emplace(pass.module());
+  }
   const IdMap doubtful = listed_by_several_stages(pass.module());
   for (const EntryPoint& entry : entry_points(pass.module(), kStages)) {
     const std::vector<VariableUse> own = uses.by(entry);
     Targets targets;
     for (const Value output : outputs_of(entry)) {
       if (doubtful.get(output.id()) != 0 && !may_write(own, {output})) continue;
+      // A buffer address has no null.
+      if (types && !types->is_plain(output.type().pointee())) continue;
       if (!has_initializer(output)) targets.add(output, own);
     }
     targets.zero(Builder::at_start(entry.function()));

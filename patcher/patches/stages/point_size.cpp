@@ -43,6 +43,26 @@ std::vector<VariableUse> vertex_sites(std::vector<VariableUse> uses,
   return uses;
 }
 
+// A point's builtins must all be in the stream that is rasterized.
+void join_stream_of_position(const EntryPoint& entry, const BuiltinPlace& size) {
+  const auto position = find_builtin(entry, kOutput, spv::BuiltInPosition);
+  if (!position || size.member != Module::kNoMember) return;
+  Module& module = entry.module();
+  const Id variable = position->variable.id();
+  auto stream = module.decoration_value(variable, spv::DecorationStream);
+  if (!stream && position->member != Module::kNoMember) {
+    stream = module.decoration_value(block_type(position->variable).id(), spv::DecorationStream,
+                                     position->member);
+  }
+  if (stream) module.decorate(size.variable.id(), spv::DecorationStream, {*stream});
+}
+
+// For lines and triangles a size is of no use, and could take the outputs past the device's limit.
+bool can_make_points(const EntryPoint& entry) {
+  return (entry.stage() != Stage::Geometry && entry.stage() != Stage::Mesh) ||
+         entry.mode(spv::ExecutionModeOutputPoints);
+}
+
 std::uint32_t write_size(const EntryPoint& entry, const VariableUses& uses) {
   Module& module = entry.module();
   const Value one = module.real(module.float_type(), 1);
@@ -62,6 +82,7 @@ std::uint32_t write_size(const EntryPoint& entry, const VariableUses& uses) {
     type = module.type(spv::OpTypeArray, {type.id(), vertices});
   }
   const BuiltinPlace size = declare_builtin(entry, kOutput, spv::BuiltInPointSize, type);
+  if (!is_mesh) join_stream_of_position(entry, size);
   for (const VariableUse& site : sites) {
     if (uses.is_shared(site)) {
       Pass::decline("several entry points share the code that makes vertices");
@@ -82,7 +103,7 @@ void run(Pass& pass) {
   const VariableUses uses(module, {kOutput});
   bool lacks_feature = false;
   for (const EntryPoint& entry : entry_points(module, kPositionStages)) {
-    if (has_own_size(entry, uses.by(entry))) continue;
+    if (!can_make_points(entry) || has_own_size(entry, uses.by(entry))) continue;
     const bool is_geometry = entry.stage() == Stage::Geometry;
     if (is_geometry || entry.stage() == Stage::TessEvaluation) {
       lacks_feature = !pass.has(kFeature);
@@ -112,7 +133,7 @@ extern constexpr Patch point_size{
     .declines =
         "Tessellation and geometry shaders need shaderTessellationAndGeometryPointSize; without "
         "it their points are one pixel wide anyway. It leaves a geometry or mesh shader that "
-        "writes the size anywhere.",
+        "writes the size anywhere, or that makes lines or triangles.",
     .symptoms = {Symptom::Garbage, Symptom::Flicker},
     .stages = kPositionStages,
     .triggers = {spv::BuiltInPosition},

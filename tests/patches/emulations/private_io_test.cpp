@@ -190,6 +190,65 @@ TEST(PrivateIo, LeavesTypesThatOnlyAnInterfaceMayHave) {
   privatized(shader, {.inputs = 1});
 }
 
+TEST(PrivateIo, LeavesTheSharedOutputsOfATaskShader) {
+  const Shader shader = assembly(R"(; Version: 1.3
+    OpCapability MeshShadingNV
+    OpExtension "SPV_NV_mesh_shader"
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint TaskNV %main "main" %index %tasks
+    OpExecutionMode %main LocalSize 2 1 1
+    OpDecorate %index BuiltIn LocalInvocationIndex
+    OpDecorate %tasks BuiltIn TaskCountNV
+    %void = OpTypeVoid
+    %action = OpTypeFunction %void
+    %uint = OpTypeInt 32 0
+    %input = OpTypePointer Input %uint
+    %output = OpTypePointer Output %uint
+    %index = OpVariable %input Input
+    %tasks = OpVariable %output Output
+    %main = OpFunction %void None %action
+    %1 = OpLabel
+    %2 = OpLoad %uint %index
+    OpStore %tasks %2
+    OpReturn
+    OpFunctionEnd)");
+  privatized(shader, {.outputs = 1});
+}
+
+// Vulkan has since forbidden these, but compilers wrote them and drivers took them.
+TEST(PrivateIo, LeavesBufferAddressesAndSoDoesZeroOutputs) {
+  const Shader shader = assembly(R"(; Version: 1.5
+    OpCapability Shader
+    OpCapability PhysicalStorageBufferAddresses
+    OpMemoryModel PhysicalStorageBuffer64 GLSL450
+    OpEntryPoint Vertex %main "main" %given %passed %number
+    OpDecorate %given Location 0
+    OpDecorate %given AliasedPointer
+    OpDecorate %passed Location 0
+    OpDecorate %passed AliasedPointer
+    OpDecorate %number Location 1
+    %void = OpTypeVoid
+    %action = OpTypeFunction %void
+    %float = OpTypeFloat 32
+    %address = OpTypePointer PhysicalStorageBuffer %float
+    %input = OpTypePointer Input %address
+    %output = OpTypePointer Output %address
+    %out_float = OpTypePointer Output %float
+    %given = OpVariable %input Input
+    %passed = OpVariable %output Output
+    %number = OpVariable %out_float Output
+    %main = OpFunction %void None %action
+    %1 = OpLabel
+    %2 = OpLoad %address %given
+    OpStore %passed %2
+    %3 = OpLoad %float %2 Aligned 4
+    OpStore %number %3
+    OpReturn
+    OpFunctionEnd)");
+  privatized(shader, {.inputs = 1, .outputs = 1});
+  EXPECT_EQ(count(patched(shader, "zero-outputs"), spv::OpConstantNull), 1);
+}
+
 // Two entry points list FragDepth, and one writes it. The colour starts from an initializer.
 constexpr std::string_view kTwoEntries = R"(
   OpCapability Shader

@@ -76,7 +76,7 @@ TEST(StrongBarriers, FlushesUnderTheVulkanMemoryModel) {
 }
 
 TEST(StrongBarriers, GivesTessellationControlAScopeThatItMayUse) {
-  const Shader mended = patched(tess_control("barrier();"), "strong-barriers");
+  const Shader mended = patched(tess_control("memoryBarrier(); barrier();"), "strong-barriers");
   EXPECT_EQ(barriers(mended, spv::OpControlBarrier),
             (Operands{{spv::ScopeWorkgroup, spv::ScopeDevice, kStrong}}));
   const Picture picture = draw({mended, tess_evaluation(), fragment("color = vec4(1, 2, 3, 4);")});
@@ -88,6 +88,12 @@ TEST(StrongBarriers, LeavesAStrongOne) {
       "memoryBarrier(gl_ScopeWorkgroup, gl_StorageSemanticsBuffer | gl_StorageSemanticsShared |"
       "              gl_StorageSemanticsImage, gl_SemanticsAcquireRelease);");
   EXPECT_FALSE(try_patch(shader, "strong-barriers").changed);
+}
+
+TEST(StrongBarriers, BringsNoDeviceScopeToAModuleWithoutIt) {
+  const Shader same = try_patch(tess_control("barrier();"), "strong-barriers");
+  EXPECT_FALSE(same.changed);
+  EXPECT_TRUE(contains(same.remark(), "Device scope"));
 }
 
 }  // namespace

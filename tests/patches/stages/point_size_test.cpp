@@ -105,17 +105,45 @@ Shader block_that_starts_with(const std::string& size) {
                               function("main", "")});
 }
 
+Shader point_geometry(const std::string& declarations = {}, const std::string& body = {}) {
+  return glsl(Stage::Geometry, "layout(points) in; layout(points, max_vertices = 1) out;" +
+                                   declarations + "void main() { gl_Position = vec4(1);" + body +
+                                   "EmitVertex(); }");
+}
+
+TEST(PointSize, JoinsTheStreamOfThePosition) {
+  const Shader shader =
+      point_geometry("layout(stream = 1) out gl_PerVertex { vec4 gl_Position; };");
+  const Shader mended = patched(shader, kPatch, {{kFeature}});
+  EXPECT_EQ(count(mended, spv::DecorationStream), count(shader, spv::DecorationStream) + 1);
+}
+
+TEST(PointSize, LeavesGeometryAndMeshShadersThatMakeTriangles) {
+  for (const Shader& shader : {geometry(), mesh()}) {
+    const Shader same = try_patch(shader, kPatch, {{kFeature}});
+    EXPECT_FALSE(same.changed);
+    EXPECT_EQ(same.declined(), "");
+  }
+}
+
 TEST(PointSize, LeavesAShaderThatSetsIt) {
-  for (const Shader& shader :
-       {vertex("gl_PointSize = 2;"), geometry("gl_PointSize = 2;"),
-        mesh("gl_MeshVerticesEXT[i].gl_PointSize = 2;"), block_that_starts_with("2")}) {
+  const Shader points = glsl(Stage::Mesh, R"(
+    layout(points, max_vertices = 1, max_primitives = 1) out;
+    void main() {
+      SetMeshOutputsEXT(1, 0);
+      gl_MeshVerticesEXT[0].gl_Position = vec4(1);
+      gl_MeshVerticesEXT[0].gl_PointSize = 2;
+    })",
+                             {.version = kVersion1_4});
+  for (const Shader& shader : {vertex("gl_PointSize = 2;"), point_geometry("", "gl_PointSize = 2;"),
+                               points, block_that_starts_with("2")}) {
     EXPECT_FALSE(try_patch(shader, kPatch).changed);
   }
   EXPECT_EQ(patched(block_that_starts_with("0"), kPatch).sites(), 1);
 }
 
 TEST(PointSize, NamesTheFeatureThatLaterStagesNeed) {
-  for (const Shader& shader : {tess_evaluation(), geometry()}) {
+  for (const Shader& shader : {tess_evaluation(), point_geometry()}) {
     EXPECT_TRUE(
         contains(try_patch(shader, kPatch, without({kFeature})).declined(), name_of(kFeature)));
   }
