@@ -1,7 +1,7 @@
-// A record as JSON. Apart, since nlohmann/json is slow to compile.
+// A record as JSON.
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
+#include "engine/plain_json.hpp"
 #include "engine/record.hpp"
 #include "rules/declarations.hpp"
 #include "rules/text.hpp"
@@ -9,24 +9,38 @@
 namespace shadermend {
 namespace {
 
-using Json = nlohmann::ordered_json;
-// The ordered kind copies values as it grows, by recursion, so it never holds a file's.
-using ReadJson = nlohmann::json;
-
 constexpr std::size_t kMaxRecordBytes = std::size_t{16} << 20;
 
-Json form_json(const ShaderRecord::Form& form) {
-  Json outcomes = Json::array();
-  for (const ShaderRecord::PatchOutcome& outcome : form.outcomes) {
-    outcomes.push_back({{"patch", outcome.patch},
-                        {"outcome", kOutcomeNames[static_cast<std::size_t>(outcome.kind)]},
-                        {"sites", outcome.sites},
-                        {"reason", outcome.reason}});
-  }
-  return {{"pipeline", form.pipeline},
-          {"file", form.file},
-          {"replacement", form.replacement},
-          {"patches", outcomes}};
+template <class Item>
+PlainJson array_json(const std::vector<Item>& items, PlainJson (*item_json)(const Item&)) {
+  PlainJson json = PlainJson::array();
+  for (const Item& item : items) json.add(item_json(item));
+  return json;
+}
+
+PlainJson texts_json(std::initializer_list<std::pair<std::string_view, std::string_view>> members) {
+  PlainJson json = PlainJson::object();
+  for (const auto& [key, text] : members) json.add(key, text);
+  return json;
+}
+
+PlainJson entry_point_json(const ShaderRecord::EntryPoint& entry_point) {
+  return texts_json({{"name", entry_point.name}, {"stage", name_of(entry_point.stage)}});
+}
+
+PlainJson outcome_json(const ShaderRecord::PatchOutcome& outcome) {
+  PlainJson json = texts_json({{"patch", outcome.patch},
+                               {"outcome", kOutcomeNames[static_cast<std::size_t>(outcome.kind)]}});
+  json.add("sites", outcome.sites);
+  json.add("reason", outcome.reason);
+  return json;
+}
+
+PlainJson form_json(const ShaderRecord::Form& form) {
+  PlainJson json = texts_json(
+      {{"pipeline", form.pipeline}, {"file", form.file}, {"replacement", form.replacement}});
+  json.add("patches", array_json(form.outcomes, outcome_json));
+  return json;
 }
 
 // The position of `name` in `names`, as an enum whose last value stands for any other name.
@@ -35,16 +49,17 @@ Enum named(const std::array<std::string_view, Count>& names, const std::string& 
   return static_cast<Enum>(std::find(names.begin(), names.end() - 1, name) - names.begin());
 }
 
-std::string text(const ReadJson& object, const char* key) {
-  return object.at(key).get<std::string>();
-}
-
-ShaderRecord::Form read_form(const ReadJson& json) {
-  ShaderRecord::Form form{text(json, "pipeline"), text(json, "file"), text(json, "replacement")};
-  for (const ReadJson& outcome : json.at("patches")) {
-    form.outcomes.push_back({text(outcome, "patch"),
-                             named<Outcome::Kind>(kOutcomeNames, text(outcome, "outcome")),
-                             outcome.at("sites").get<std::uint32_t>(), text(outcome, "reason")});
+ShaderRecord::Form read_form(const PlainJson& json) {
+  ShaderRecord::Form form;
+  form.pipeline = json.text_at("pipeline");
+  form.file = json.text_at("file");
+  form.replacement = json.text_at("replacement");
+  for (const PlainJson& item : json.items_at("patches")) {
+    ShaderRecord::PatchOutcome& outcome = form.outcomes.emplace_back();
+    outcome.patch = item.text_at("patch");
+    outcome.kind = named<Outcome::Kind>(kOutcomeNames, item.text_at("outcome"));
+    outcome.sites = static_cast<std::uint32_t>(item.count_at("sites"));
+    outcome.reason = item.text_at("reason");
   }
   return form;
 }
@@ -58,30 +73,25 @@ bool is_form_of(std::uint64_t hash, const std::string& file) {
 }  // namespace
 
 void write_record(const Path& folder, const ShaderRecord& record) {
-  Json entry_points = Json::array();
-  for (const ShaderRecord::EntryPoint& entry_point : record.entry_points) {
-    entry_points.push_back({{"name", entry_point.name}, {"stage", name_of(entry_point.stage)}});
-  }
-  Json forms = Json::array();
-  for (const ShaderRecord::Form& form : record.forms) forms.push_back(form_json(form));
-  const Json json{
-      {"hash", hash_text(record.hash)},
-      {"bytes", record.bytes},
-      {"stages", stage_names(record.stages())},
-      {"entry_points", entry_points},
-      {"name", record.name},
-      {"source", record.source},
-      {"error", record.error},
-      {"application", {{"name", record.app}, {"engine", record.engine}, {"exe", record.exe}}},
-      {"driver",
-       {{"name", record.driver},
-        {"version", record.driver_version},
-        {"vendor", record.vendor},
-        {"device", record.device}}},
-      {"settings", hash_text(record.settings)},
-      {"forms", forms}};
-  write_file(record_path(folder, record.hash),
-             json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+  PlainJson stages = PlainJson::array();
+  for (const auto& name : stage_names(record.stages())) stages.add(PlainJson(name));
+  PlainJson json = PlainJson::object();
+  json.add("hash", hash_text(record.hash));
+  json.add("bytes", record.bytes);
+  json.add("stages", std::move(stages));
+  json.add("entry_points", array_json(record.entry_points, entry_point_json));
+  json.add("name", record.name);
+  json.add("source", record.source);
+  json.add("error", record.error);
+  json.add("application",
+           texts_json({{"name", record.app}, {"engine", record.engine}, {"exe", record.exe}}));
+  json.add("driver", texts_json({{"name", record.driver},
+                                 {"version", record.driver_version},
+                                 {"vendor", record.vendor},
+                                 {"device", record.device}}));
+  json.add("settings", hash_text(record.settings));
+  json.add("forms", array_json(record.forms, form_json));
+  write_file(record_path(folder, record.hash), json.dump() + "\n");
 }
 
 ShaderRecord read_record(const Path& folder, std::uint64_t hash) {
@@ -89,25 +99,25 @@ ShaderRecord read_record(const Path& folder, std::uint64_t hash) {
   ShaderRecord record;
   record.hash = hash;
   try {
-    const ReadJson json = ReadJson::parse(read_file(path, kMaxRecordBytes));
-    record.bytes = json.at("bytes").get<std::uint64_t>();
-    for (const ReadJson& entry_point : json.at("entry_points")) {
+    const PlainJson json = PlainJson::parse(read_file(path, kMaxRecordBytes));
+    record.bytes = json.count_at("bytes");
+    for (const PlainJson& entry_point : json.items_at("entry_points")) {
       record.entry_points.push_back(
-          {text(entry_point, "name"), named<Stage>(kStageNames, text(entry_point, "stage"))});
+          {entry_point.text_at("name"), named<Stage>(kStageNames, entry_point.text_at("stage"))});
     }
-    record.name = text(json, "name");
-    record.source = text(json, "source");
-    record.error = text(json, "error");
-    record.app = text(json.at("application"), "name");
-    record.engine = text(json.at("application"), "engine");
-    record.exe = text(json.at("application"), "exe");
-    record.driver = text(json.at("driver"), "name");
-    record.driver_version = text(json.at("driver"), "version");
-    record.vendor = text(json.at("driver"), "vendor");
-    record.device = text(json.at("driver"), "device");
-    record.settings = parse_hash(text(json, "settings")).value_or(0);
-    for (const ReadJson& form : json.at("forms")) record.forms.push_back(read_form(form));
-  } catch (const ReadJson::exception& error) {
+    record.name = json.text_at("name");
+    record.source = json.text_at("source");
+    record.error = json.text_at("error");
+    record.app = json.object_at("application").text_at("name");
+    record.engine = json.object_at("application").text_at("engine");
+    record.exe = json.object_at("application").text_at("exe");
+    record.driver = json.object_at("driver").text_at("name");
+    record.driver_version = json.object_at("driver").text_at("version");
+    record.vendor = json.object_at("driver").text_at("vendor");
+    record.device = json.object_at("driver").text_at("device");
+    record.settings = parse_hash(json.text_at("settings")).value_or(0);
+    for (const PlainJson& form : json.items_at("forms")) record.forms.push_back(read_form(form));
+  } catch (const BadJson& error) {
     throw FileError(path, std::string("not a shader's record: ") + error.what());
   }
   for (const ShaderRecord::Form& form : record.forms) {

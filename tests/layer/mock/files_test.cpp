@@ -94,6 +94,23 @@ TEST_F(Files, TheDumpRecordsTheApplicationAndTheNamesOfModulesAndInlineCode) {
   EXPECT_EQ(count_lines(of_inline, "harbour lights"), 1) << of_inline;
 }
 
+TEST_F(Files, ADamagedRecordIsWrittenAfresh) {
+  set_variable("SHADERMEND_DUMP", path("dump"));
+  start("isnan");
+  const Code& shader = reporting_shader(VK_SHADER_STAGE_COMPUTE_BIT);
+  const std::string record = "dump/" + hash_of(shader) + ".json";
+  Module(device(), shader);
+  const std::string whole = read(record);
+  const std::string deep = std::string(500'000, '[') + std::string(500'000, ']');
+  for (const std::string& damaged : std::vector<std::string>{
+           "", "null", "{}", R"({"bytes": -1})", whole.substr(0, whole.size() / 2), deep}) {
+    write(record, damaged);
+    Module(device(), shader);
+    EXPECT_EQ(read(record), whole) << damaged.substr(0, 20);
+  }
+  EXPECT_EQ(log(), "");
+}
+
 TEST_F(Files, ABadReplacementIsLoggedWithItsHashAndTheOriginalIsUsed) {
   const Code& code = reporting_shader(kCompute);
   set_variable("SHADERMEND_REPLACE", path("replace"));

@@ -231,6 +231,43 @@ TEST_P(MemoryByRoute, EachAllocationCanFail) {
   }
 }
 
+// Each round starts with a record that has to be read, given another form and a name, and written.
+TEST_F(Memory, EachAllocationOfDumpingCanFail) {
+  set_variable("SHADERMEND_DUMP", path("dump"));
+  const Code& code = reporting_shader(kCompute);
+  const std::string record = "dump/" + hash_of(code) + ".json";
+  start("compute-builtins");
+  Module(device(), code);
+  const std::string earlier = read(record);
+
+  start("isnan");
+  const VkShaderModuleCreateInfo in_line = module_info(code);
+  const VkDebugUtilsObjectNameInfoEXT name{VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
+                                           &in_line, VK_OBJECT_TYPE_UNKNOWN, 0,
+                                           "the tide's height"};
+  const std::vector infos{compute_info({}, &name)};
+  const Code patched = Batch(device(), infos).codes()[0];
+  const std::string finished = read(record);
+  ASSERT_NE(patched, code);
+  ASSERT_EQ(count_lines(finished, name.pObjectName), 1) << finished;
+  const std::size_t before = live_bytes();
+  for (std::size_t successes = 0;; ++successes) {
+    SCOPED_TRACE("allocation " + std::to_string(successes));
+    write(record, earlier);
+    clear_log();
+    watch.fail_after(successes);
+    const Code got = Batch(device(), infos).codes()[0];
+    const bool failed = watch.stop_failing();
+    ASSERT_TRUE(got == patched || got == code);
+    if (got != patched || read(record) != finished) {
+      ASSERT_GE(lines_with("out of memory"), 1) << log();
+    }
+    ASSERT_TRUE(read(record).ends_with("\n}\n"));
+    ASSERT_EQ(live_bytes(), before);
+    if (!failed) break;
+  }
+}
+
 TEST_F(Memory, EachAllocationOfStartingUpAndEndingCanFail) {
   write("rules.toml", "version = 1\n[[rule]]\napp = 'Harbour'\npatches = ['isnan']\n");
   set_variable("SHADERMEND_RULES", path("rules.toml"));
