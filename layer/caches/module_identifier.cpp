@@ -2,6 +2,7 @@
 #include "caches/module_identifier.hpp"
 
 #include "hooks.hpp"
+#include "routes/fallback.hpp"
 #include "routes/shader_module.hpp"
 
 namespace shadermend::layer {

@@ -3,16 +3,12 @@
 
 #include <algorithm>
 
+#include "routes/fallback.hpp"
 #include "routes/pipeline_library.hpp"
 #include "routes/rewrite.hpp"
-#include "routes/shader_module.hpp"
 #include "workgroup_count/counts.hpp"
 
 namespace shadermend::layer {
-
-// A module that was changed and not kept leaves nothing to try again with. Says so, once,
-// and has later ones kept.
-void warn_of_failure_without_original(Device& device, VkResult result) noexcept;
 
 // `Create` is VkResult(std::span<const Info>, VkPipeline*), and calls the next layer.
 template <class Info, class Create>

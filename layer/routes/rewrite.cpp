@@ -1,6 +1,7 @@
 #include "routes/rewrite.hpp"
 
 #include "caches/module_identifier.hpp"
+#include "routes/fallback.hpp"
 #include "routes/shader_module.hpp"
 #include "routes/stage_use.hpp"
 

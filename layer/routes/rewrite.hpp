@@ -84,12 +84,14 @@ class Rewrite {
 // For any kind of pipeline's create-info.
 template <class Info>
 std::uint64_t pipeline_flags(const Info& info) {
-#ifdef VK_KHR_maintenance5
-  if (const auto* wide = find_in_chain<VkPipelineCreateFlags2CreateInfoKHR>(
-          info.pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR)) {
-    return wide->flags;
-  }
-#endif
+  // VkPipelineCreateFlags2CreateInfo, spelt out because applications use it whether or not this
+  // build's headers have it, and its flags decide which pointers are ignored.
+  struct WideFlags {
+    VkBaseInStructure header;
+    VkFlags64 flags;
+  };
+  constexpr auto kWideFlags = static_cast<VkStructureType>(1'000'470'005);
+  if (const auto* wide = find_in_chain<WideFlags>(info.pNext, kWideFlags)) return wide->flags;
   return info.flags;
 }
 

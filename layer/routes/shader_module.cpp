@@ -3,6 +3,7 @@
 
 #include "hooks.hpp"
 #include "object_names.hpp"
+#include "routes/fallback.hpp"
 
 namespace shadermend::layer {
 namespace {
@@ -86,22 +87,6 @@ std::optional<Words> code_of(const Device& device, const void* code, std::size_t
   device.log().warn("shader " + hash_text(module_hash(words)) + " is left as it is: its " +
                     std::to_string(bytes) + " bytes are not whole words, so it is not SPIR-V");
   return std::nullopt;
-}
-
-void warn_of_rejection(const Device& device, std::span<const Words> originals,
-                       VkResult result) noexcept try {
-  std::string hashes;
-  for (const Words code : originals) {
-    hashes += (hashes.empty() ? "" : ", ") + hash_text(module_hash(code));
-  }
-  device.log().warn("the driver rejected patched shader " + hashes + " (VkResult " +
-                    std::to_string(result) + "); using the original");
-} catch (const std::bad_alloc&) {
-  device.log().warn("the driver rejected a patched shader; using the original");
-}
-
-void warn_of_no_memory(const Device& device) noexcept {
-  device.log().warn("out of memory: a shader goes to the driver unpatched");
 }
 
 PFN_vkVoidFunction shader_module_hook(std::string_view name) {

@@ -24,12 +24,4 @@ inline VkShaderModuleCreateInfo with_code(VkShaderModuleCreateInfo info, Words c
   return info;
 }
 
-// Errors that may be the driver's verdict on patched code. Compilers report failure as any of them.
-constexpr bool may_be_rejection(VkResult result) {
-  return result < 0 && result != VK_ERROR_DEVICE_LOST;
-}
-void warn_of_rejection(const Device& device, std::span<const Words> originals,
-                       VkResult result) noexcept;
-void warn_of_no_memory(const Device& device) noexcept;
-
 }  // namespace shadermend::layer

@@ -6,6 +6,7 @@
 #include "caches/shader_binary.hpp"
 #include "hooks.hpp"
 #include "object_names.hpp"
+#include "routes/fallback.hpp"
 #include "routes/rewrite.hpp"
 #include "routes/shader_module.hpp"
 #include "routes/stage_use.hpp"
@@ -77,7 +78,8 @@ class Attempt {
     std::fill_n(shaders_, infos_.size(), VkShaderEXT{});
     for (std::size_t i = 0; i < infos_.size(); ++i) {
       if (infos_[i].codeType == VK_SHADER_CODE_TYPE_BINARY_EXT) {
-        if (!unwrap(i)) return VK_ERROR_INCOMPATIBLE_SHADER_BINARY_EXT;
+        refused_binary = !unwrap(i);
+        if (refused_binary) return VK_ERROR_INCOMPATIBLE_SHADER_BINARY_EXT;
       } else if (infos_[i].codeType == VK_SHADER_CODE_TYPE_SPIRV_EXT && form == Form::Patched) {
         mend(i, sight);
       }
@@ -102,6 +104,7 @@ class Attempt {
   }
 
   PatchedShaders patched;
+  bool refused_binary = false;  // By the layer, so the driver has not been called.
 
  private:
   Info& edit(std::size_t i) {
@@ -192,16 +195,19 @@ class Attempt {
   std::vector<std::pair<std::size_t, std::shared_ptr<const PrivateLayout>>> counted_;
 };
 
-// Returns nothing if the driver rejected the batch and it can be taken apart.
+// Returns nothing if the batch failed and is to be taken apart.
 std::optional<VkResult> create_together(Device& device, Infos infos,
                                         const VkAllocationCallbacks* allocator,
                                         VkShaderEXT* shaders, Sight sight) {
   try {
     Attempt attempt(device, infos, allocator, shaders);
     const VkResult result = attempt.run(Form::Patched, sight);
+    const bool separable = infos.size() > 1 && std::none_of(infos.begin(), infos.end(), is_linked);
+    // The application takes the first null shader for the one at fault.
+    if (separable && attempt.refused_binary) return {};
     if (!may_be_rejection(result) || attempt.patched.empty()) return result;
     attempt.destroy_all();
-    if (infos.size() > 1 && std::none_of(infos.begin(), infos.end(), is_linked)) return {};
+    if (separable) return {};
     warn_of_rejection(device, attempt.patched.originals(), result);
   } catch (const std::bad_alloc&) {
     warn_of_no_memory(device);

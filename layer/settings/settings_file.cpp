@@ -1,12 +1,9 @@
 // vk_layer_settings.txt, which Vulkan Configurator writes: lines of "shadermend_patch.KEY = VALUE".
 #include <sys/stat.h>
 
-#include <cerrno>
-#include <cstdio>
 #include <cstdlib>
-#include <cstring>
-#include <memory>
 
+#include "engine/files.hpp"
 #include "patches/spelling.hpp"
 #include "settings/sources.hpp"
 
@@ -35,18 +32,6 @@ std::string find_file() {
   return has_type(kFileName, S_IFREG) ? kFileName : "";
 }
 
-// Returns why it could not, or null.
-const char* read_text(const std::string& path, std::string& text) {
-  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "re"), std::fclose);
-  if (!file) return std::strerror(errno);
-  std::array<char, 4096> block;
-  while (const std::size_t size = std::fread(block.data(), 1, block.size(), file.get())) {
-    text.append(block.data(), size);
-    if (text.size() > kMaxFileBytes) return "it is larger than 1 MiB";
-  }
-  return text.find('\0') != text.npos ? "it is not UTF-8 text" : nullptr;
-}
-
 // A '#' starts a comment unless it is inside a word, as it may be in a path.
 std::string_view without_comment(std::string_view line) {
   return trimmed(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
@@ -68,8 +53,11 @@ SettingValues read_settings_file() {
   const std::string path = find_file();
   if (path.empty()) return values;
   std::string text;
-  if (const char* cause = read_text(path, text)) {
-    values.warnings.push_back("cannot read " + path + ": " + cause);
+  try {
+    text = read_file(path, kMaxFileBytes);
+    if (text.find('\0') != text.npos) throw FileError(path, "it is not UTF-8 text");
+  } catch (const FileError& error) {
+    values.warnings.push_back(std::string("cannot read ") + error.what());
     return values;
   }
 

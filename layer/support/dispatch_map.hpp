@@ -33,6 +33,7 @@ class DispatchMap {
   // `room` becomes the slot if no free one is left. It is made beforehand because the loader
   // cannot be told that an object which the driver has created is not wanted after all.
   void add(const void* handle, std::unique_ptr<Slot> room, std::unique_ptr<State> owned) noexcept {
+    abandon(key_of(handle));
     State* const state = owned.release();
     room->state = state;
     Slot* slot = &first_;
@@ -64,6 +65,14 @@ class DispatchMap {
  private:
   // The loader starts each dispatchable object with a pointer that it shares with its parent.
   static const void* key_of(const void* handle) { return *static_cast<void* const*>(handle); }
+
+  // The key of a device that the application never destroyed is free once its instance is gone.
+  // Its state is left as it is, since destroying it would call a driver that is gone too.
+  void abandon(const void* key) {
+    for (Slot* slot = &first_; slot != nullptr; slot = slot->next) {
+      if (slot->key == key) slot->key = nullptr;
+    }
+  }
 
   Slot first_;
 };

@@ -20,6 +20,8 @@ constexpr Obstacle kObstacles[] = {
     OBSTACLE("VK_EXT_device_generated_commands", "and the layer cannot see generated dispatches"),
     OBSTACLE("VK_NV_device_generated_commands_compute",
              "and the layer cannot see generated dispatches"),
+    OBSTACLE("VK_KHR_device_address_commands",
+             "and the layer cannot see dispatches that take an address"),
     OBSTACLE("VK_KHR_pipeline_binary", "and a binary does not say whether it reads the count"),
     OBSTACLE("VK_NV_command_buffer_inheritance", "so a dispatch's pipeline may not be known"),
     OBSTACLE("VK_QCOM_tile_shading", "and the count cannot be copied inside a render pass"),

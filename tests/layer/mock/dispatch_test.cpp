@@ -1,4 +1,5 @@
 // Which commands the layer takes, and to whom its state belongs.
+#include "../../../layer/support/dispatch_map.hpp"
 #include "layer/support/mock_test.hpp"
 
 namespace shadermend::layer_test {
@@ -55,6 +56,20 @@ TEST_F(Dispatch, InstancesHaveTheirOwnSettingsAndComeAndGoInAnyOrder) {
     EXPECT_EQ(Module(other_device, code).received(), mended(code, "compute-builtins"));
     start("isnan");
   }
+}
+
+// The loader frees a leaked device's table with its instance, and the next may get the address.
+TEST(DispatchMap, ANewDeviceDoesNotInheritTheStateOfALeakedOne) {
+  using Map = layer::DispatchMap<std::string>;
+  static constinit Map map;
+  const int table = 0;
+  const void* const handle = &table;
+  for (const char* state : {"leaked", "new"}) {
+    map.add(&handle, std::make_unique<Map::Slot>(), std::make_unique<std::string>(state));
+  }
+  EXPECT_EQ(map.at(&handle), "new");
+  EXPECT_EQ(*map.remove(&handle), "new");
+  EXPECT_EQ(map.find(&handle), nullptr);
 }
 
 TEST_F(Dispatch, ManyDevicesLiveAtOnce) {

@@ -112,6 +112,22 @@ TEST_F(Identifiers, TheRestOfTheBatchIsMadeUnlessItReturnsEarly) {
   EXPECT_EQ(batch.codes(), (std::vector{mended(code), Code{}, Code{}}));
 }
 
+TEST_F(Identifiers, AnEarlyReturnCountsInWideFlagsWhateverTheHeaders) {
+  start(kMainPatches);
+  const Module module(device(), code);
+  std::vector infos{by_identifier(save(code)), compute_info(module)};
+  const struct {
+    VkBaseInStructure header{static_cast<VkStructureType>(1'000'470'005)};
+    VkFlags64 flags = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT |
+                      VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT;
+  } wide;
+#ifdef VK_KHR_maintenance5
+  ASSERT_EQ(wide.header.sType, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR);
+#endif
+  infos[0].pNext = &wide;
+  EXPECT_EQ(Batch(device(), infos).codes(), (std::vector{Code{}, Code{}}));
+}
+
 TEST_F(Identifiers, AnEmptyOneIsIgnoredWithItsPointer) {
   start(kMainPatches);
   const auto* empty = memory.seal(VkPipelineShaderStageModuleIdentifierCreateInfoEXT{

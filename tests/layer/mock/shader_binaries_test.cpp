@@ -86,6 +86,30 @@ TEST_F(ShaderBinaries, AreRefusedIfUnpatchedOrPatchedUnderOtherSettings) {
   }
 }
 
+TEST_F(ShaderBinaries, TheRefusedOneIsTheFirstNullOfItsBatch) {
+  start("");
+  const auto binary = save();
+  start(kMainPatches);
+  const VkShaderCreateInfoEXT source{.sType = VK_STRUCTURE_TYPE_SHADER_CREATE_INFO_EXT,
+                                     .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                                     .codeType = VK_SHADER_CODE_TYPE_SPIRV_EXT,
+                                     .codeSize = code.size() * sizeof(Word),
+                                     .pCode = code.data(),
+                                     .pName = "main"};
+  std::array infos{source, source};
+  infos[1].codeType = VK_SHADER_CODE_TYPE_BINARY_EXT;
+  infos[1].codeSize = binary.size();
+  infos[1].pCode = binary.data();
+  std::array<VkShaderEXT, 2> shaders{};
+  EXPECT_EQ(DEVICE_COMMAND(device(), vkCreateShadersEXT)(device(), 2, infos.data(), nullptr,
+                                                         shaders.data()),
+            VK_INCOMPATIBLE_SHADER_BINARY_EXT);
+  EXPECT_EQ(shaders[1], VkShaderEXT{});
+  ASSERT_NE(shaders[0], VkShaderEXT{});
+  EXPECT_EQ(mock::shaders_in(device(), mock::handle_of(shaders[0])).at(0).code, mended(code));
+  DEVICE_COMMAND(device(), vkDestroyShaderEXT)(device(), shaders[0], nullptr);
+}
+
 #else
 TEST(ShaderBinaries, All) { GTEST_SKIP() << "built with Vulkan headers that lack them"; }
 #endif

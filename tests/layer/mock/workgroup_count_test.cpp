@@ -35,7 +35,8 @@ TEST_F(WorkgroupCount, CommandsAreHookedOnlyWhileItIsConfigured) {
 TEST_F(WorkgroupCount, DeclinesAndHooksNothingWhereItCannotFollowTheCommands) {
   const Recipe recipe{{{VK_SHADER_STAGE_COMPUTE_BIT, reader(Stage::Compute)}}};
   for (const char* extension :
-       {"VK_EXT_descriptor_buffer", "VK_EXT_descriptor_heap", "VK_EXT_device_generated_commands"}) {
+       {"VK_EXT_descriptor_buffer", "VK_EXT_descriptor_heap", "VK_EXT_device_generated_commands",
+        "VK_KHR_device_address_commands"}) {
     mock::behaviour().extensions.insert(extension);
     start("num-workgroups", {}, {.extensions = {extension}});
     EXPECT_EQ(codes(Program(device(), Route::Module, recipe)), codes(recipe));

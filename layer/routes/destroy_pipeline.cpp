@@ -1,6 +1,6 @@
-#include "routes/pipeline_batch.hpp"
-
+// vkDestroyPipeline: forgets a pipeline before its handle can be given out again.
 #include "hooks.hpp"
+#include "workgroup_count/counts.hpp"
 
 namespace shadermend::layer {
 namespace {
@@ -16,15 +16,6 @@ VKAPI_ATTR void VKAPI_CALL destroy_pipeline(VkDevice handle, VkPipeline pipeline
 }
 
 }  // namespace
-
-void warn_of_failure_without_original(Device& device, VkResult result) noexcept try {
-  if (!device.has_unkept_changes || device.keeps_every_original.exchange(true)) return;
-  device.log().warn("the driver failed to create a pipeline (VkResult " + std::to_string(result) +
-                    "), whose modules may be patched (SHADERMEND_LOG=info lists them); modules "
-                    "created from now on can fall back to their originals");
-} catch (const std::bad_alloc&) {
-  device.log().warn("the driver failed to create a pipeline, whose modules may be patched");
-}
 
 PFN_vkVoidFunction pipeline_hook(std::string_view name) {
   SHADERMEND_HOOK(vkDestroyPipeline, destroy_pipeline);
