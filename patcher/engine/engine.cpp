@@ -89,6 +89,10 @@ class Engine::State {
     } catch (const Malformed& error) {
       mended.errors.push_back(std::string(kUnreadableInput) + ": " + error.what());
       dump_malformed(words, error.what());
+    } catch (const std::logic_error& error) {
+      // A bounds check of the standard library's: it must not reach the application.
+      mended = {};
+      mended.errors.push_back(std::string(kOwnFault) + ": " + error.what());
     }
     return mended;
   }

@@ -101,10 +101,10 @@ void log_mend(Configuration::State& configuration, Words words, const Context& c
   const Log& log = configuration.log;
   const bool first = sight == Engine::Sight::First;
   Lines lines(log, words);
-  // Pipelines would repeat what the module was told, but may bring new invalid output.
+  // Pipelines would repeat what the module was told, but may bring new failures.
   for (const std::string& error : mended.errors) {
-    lines.write(first || error.starts_with(kInvalidOutput) ? LogLevel::Warn : LogLevel::Debug,
-                error);
+    const bool is_new = first || error.starts_with(kInvalidOutput) || error.starts_with(kOwnFault);
+    lines.write(is_new ? LogLevel::Warn : LogLevel::Debug, error);
   }
   for (const std::string& warning : mended.warnings) {
     lines.write(first ? LogLevel::Warn : LogLevel::Debug, warning);

@@ -24,6 +24,19 @@ TEST(Engine, IsSilentByDefault) {
   EXPECT_EQ(session.final_log(), "");
 }
 
+// In the layer, an exception would end the application.
+TEST(Engine, AFailedBoundsCheckInAPatchLeavesTheShaderWithAWarning) {
+  struct Faulty final : PipelineState::SubgroupSizes {
+    std::string_view refusal(Word) const override { throw std::out_of_range("past the end"); }
+  } sizes;
+  const std::vector<Word> words = compute("result = float(isnan(x));").words;
+  const Session session({.patches = "isnan,subgroup-size:size=32"});
+  const PipelineState pipeline{.stage = Stage::Compute, .entry = "main", .subgroup_sizes = &sizes};
+  EXPECT_FALSE(session.mend(words, pipeline).changed());
+  EXPECT_TRUE(contains(session.logged(), hash_of(words)));
+  EXPECT_TRUE(contains(session.logged(), "past the end"));
+}
+
 TEST(Engine, AlwaysSaysThatDefectsAreOn) {
   EXPECT_TRUE(contains(Session({.defects = "folded-isnan"}).logged(), "folded-isnan"));
 }
