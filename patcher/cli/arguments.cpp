@@ -12,6 +12,10 @@ namespace {
 
 bool is_option(std::string_view word) { return word.size() > 1 && word[0] == '-'; }
 
+bool repeats(const Argument& argument) {
+  return std::holds_alternative<std::vector<std::string>*>(argument.value);
+}
+
 void declare(CLI::App& app, const Argument& argument) {
   if (bool* const* flag = std::get_if<bool*>(&argument.value)) {
     app.add_flag(argument.names, **flag);
@@ -22,11 +26,12 @@ void declare(CLI::App& app, const Argument& argument) {
   option->type_name(argument.value_name);
   // Else "--assume A in.spv" would take both words.
   if (is_option(argument.names)) option->allow_extra_args(false);
+  // check_given() refuses a second value in plainer words than CLI11's.
+  if (is_option(argument.names) && !repeats(argument)) option->take_last();
 }
 
 std::string label_of(const Argument& argument) {
-  const bool repeats = std::holds_alternative<std::vector<std::string>*>(argument.value);
-  if (!is_option(argument.names)) return argument.names + (repeats ? "..." : "");
+  if (!is_option(argument.names)) return argument.names + (repeats(argument) ? "..." : "");
   return joined(split(argument.names, ",")) +
          (argument.value_name.empty() ? "" : " " + argument.value_name);
 }
@@ -55,7 +60,24 @@ std::string help_text(std::string_view command, const Syntax& syntax) {
     if (!is_option(argument.names)) continue;
     for (const std::string_view name : split(argument.names, ",")) names.push_back(name);
   }
-  throw UsageError(unknown_word("option", word.substr(0, word.find('=')), names));
+  const std::string name = word.substr(0, word.find('='));
+  if (std::find(names.begin(), names.end(), name) != names.end()) {
+    throw UsageError("'" + name + "' comes after --; put the options before it");
+  }
+  throw UsageError(unknown_word("option", name, names));
+}
+
+void check_given(const CLI::App& app, const Argument& argument) {
+  const std::string name(split(argument.names, ",")[0]);
+  const std::string label = name + (is_option(name) ? " " + argument.value_name : "");
+  const std::size_t count = app.count(name);
+  if (count > 1 && !repeats(argument) && !std::holds_alternative<bool*>(argument.value)) {
+    throw UsageError(label + " is given more than once");
+  }
+  if (!argument.required) return;
+  if (count == 0) throw UsageError("missing " + label);
+  std::string* const* const text = std::get_if<std::string*>(&argument.value);
+  if (text != nullptr && (*text)->empty()) throw UsageError(label + " is empty");
 }
 
 }  // namespace
@@ -76,6 +98,9 @@ bool parse_arguments(std::string_view command, const Syntax& syntax,
     return false;
   } catch (const CLI::ConversionError& error) {
     throw UsageError(std::string(error.what()) + "; it takes a number");
+  } catch (const CLI::ArgumentMismatch&) {
+    // Only the last word can lack its value: any other takes the next.
+    throw UsageError("missing the value after " + *(own_end - 1));
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }
@@ -83,12 +108,7 @@ bool parse_arguments(std::string_view command, const Syntax& syntax,
   std::vector<std::string> extras = app.remaining();
   std::erase(extras, "--");
   if (!extras.empty() && is_option(extras[0])) refuse_option(extras[0], syntax);
-  for (const Argument& argument : syntax.arguments) {
-    const std::string name(split(argument.names, ",")[0]);
-    if (argument.required && app.count(name) == 0) {
-      throw UsageError("missing " + name + (is_option(name) ? " " + argument.value_name : ""));
-    }
-  }
+  for (const Argument& argument : syntax.arguments) check_given(app, argument);
   if (syntax.command == nullptr) {
     if (extras.empty()) return true;
     throw UsageError("unexpected argument '" + extras[0] + "'");

@@ -27,8 +27,7 @@ std::uint32_t one_named(const std::string& name, Find find) {
 
 std::optional<Stage> stage_named(const std::string& name) {
   if (name.empty()) return std::nullopt;
-  return static_cast<Stage>(one_named(
-      name, [](std::string_view text) { return positions_named(text, "stage", kStageNames); }));
+  return static_cast<Stage>(one_named(name, stages_named));
 }
 
 std::optional<std::string> if_given(const std::string& text) {

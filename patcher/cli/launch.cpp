@@ -82,6 +82,11 @@ std::string variable(const std::string& name) {
   return value == nullptr ? "" : value;
 }
 
+bool layer_is_disabled() {
+  const std::string value = variable("SHADERMEND_DISABLE");
+  return !value.empty() && value != "0";
+}
+
 Variables layer_variables() {
   const Path share = share_folder();
   const Path manifests = share / "vulkan/implicit_layer.d";
@@ -98,9 +103,12 @@ Variables layer_variables() {
   const char* const search = variable("VK_IMPLICIT_LAYER_PATH").empty()
                                  ? "VK_ADD_IMPLICIT_LAYER_PATH"
                                  : "VK_IMPLICIT_LAYER_PATH";
-  return {{"SHADERMEND", "1"},
-          {"XDG_DATA_DIRS", data},
-          {search, with_first(manifests, variable(search))}};
+  Variables variables{{"SHADERMEND", "1"},
+                      {"XDG_DATA_DIRS", data},
+                      {search, with_first(manifests, variable(search))}};
+  // The loader skips the layer if this is set at all, even to 0.
+  if (!layer_is_disabled()) variables["SHADERMEND_DISABLE"] = "";
+  return variables;
 }
 
 Path layer_32_library() try {
@@ -134,7 +142,13 @@ Variables settings_variables(const Settings& settings) {
 }
 
 void set_variables(const Variables& variables) {
-  for (const auto& [name, value] : variables) ::setenv(name.c_str(), value.c_str(), 1);
+  for (const auto& [name, value] : variables) {
+    if (value.empty()) {
+      ::unsetenv(name.c_str());
+    } else {
+      ::setenv(name.c_str(), value.c_str(), 1);
+    }
+  }
 }
 
 std::vector<char*> pointers_to(std::vector<std::string>& words) {

@@ -10,9 +10,11 @@
 
 namespace shadermend {
 
-// Variables to set, on top of this process's own.
+// Variables to set, on top of this process's own. One that is empty is removed.
 using Variables = std::map<std::string, std::string>;
 
+// SHADERMEND_DISABLE has a value that turns the layer off.
+bool layer_is_disabled();
 // Those that make the loader find and enable the layer. Throws FileError if it is not there.
 Variables layer_variables();
 // The library of the 32-bit layer beside this program; empty if it is not there.

@@ -3,30 +3,58 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "cli/command.hpp"
 #include "cli/console.hpp"
 
 namespace shadermend {
+namespace {
+
+namespace fs = std::filesystem;
+
+void replace_file(const Path& path, std::string_view bytes) {
+  std::error_code ignored;  // Some file systems have no permissions.
+  const fs::file_status before = fs::status(path, ignored);
+  write_file(path, bytes);
+  if (fs::exists(before)) fs::permissions(path, before.permissions() & fs::perms::all, ignored);
+}
+
+}  // namespace
 
 bool is_standard_output(const Path& path) {
   return path == "-" || path == "/dev/stdout" || path == "/dev/fd/1" || path == "/proc/self/fd/1";
 }
 
+void refuse_to_overwrite(const Path& output, const Path& input, const std::string& what) {
+  std::error_code ignored;
+  if (fs::is_regular_file(input, ignored) && fs::equivalent(input, output, ignored)) {
+    throw UsageError(output.string() + ": the output would overwrite " + what);
+  }
+}
+
+void refuse_folder(const Path& output) {
+  std::error_code ignored;
+  if (output.native().ends_with('/') || fs::is_directory(output, ignored)) {
+    throw FileError(output, "a folder; -o names the file to write");
+  }
+}
+
 void write_output(const Path& path, std::string_view bytes) {
   if (is_standard_output(path)) return print(bytes);
+  refuse_folder(path);
   std::error_code error;
-  if (std::filesystem::is_other(path, error)) {
+  if (fs::is_other(path, error)) {
     const int descriptor = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
     const bool written = descriptor >= 0 && write_all(descriptor, bytes);
     const std::string cause = last_error_text();
     if (descriptor >= 0) ::close(descriptor);
     if (!written) throw FileError(path, cause);
-  } else if (std::filesystem::is_symlink(path, error)) {
-    const Path real = std::filesystem::canonical(path, error);
+  } else if (fs::is_symlink(path, error)) {
+    const Path real = fs::canonical(path, error);
     if (error) throw FileError(path, "a broken link: " + error.message());
-    write_file(real, bytes);
+    replace_file(real, bytes);
   } else {
     create_folder(path.parent_path());
-    write_file(path, bytes);
+    replace_file(path, bytes);
   }
 }
 

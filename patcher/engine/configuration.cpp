@@ -65,6 +65,9 @@ void read_replacements(State& state, const Path& folder) {
     for (const Path& path : listed.misnamed) {
       state.log.warn(path.string() + " replaces nothing: name it HASH.spv, as in the dump");
     }
+    for (const Path& path : listed.uncompiled) {
+      state.log.warn(path.string() + " replaces nothing: `shadermend compile` it to HASH.spv");
+    }
   } catch (const FileError& error) {
     complain(state, Fault::File, std::string("cannot read replacements: ") + error.what());
   }

@@ -36,13 +36,20 @@ std::string resources_beyond(Words replacement, Words original) {
 
 ReplacementFolder list_replacements(const Path& folder) {
   ReplacementFolder listed;
-  for (const Path& path : list_folder(folder)) {
+  const std::vector<Path> paths = list_folder(folder);
+  for (const Path& path : paths) {
     if (!has_extension(path, ".spv")) continue;
     if (const std::optional<std::uint64_t> hash = parse_hash(path.stem().native())) {
       listed.files[*hash] = path;
     } else if (!path.stem().extension().native().starts_with(".patched")) {
       listed.misnamed.push_back(path);
     }
+  }
+  for (const Path& path : paths) {
+    const std::string name = path.filename();
+    const std::optional<std::uint64_t> hash = parse_hash(name.substr(0, name.find('.')));
+    const bool is_source = !has_extension(path, ".spv") && !has_extension(path, ".json");
+    if (hash && is_source && !listed.files.contains(*hash)) listed.uncompiled.push_back(path);
   }
   return listed;
 }

@@ -12,7 +12,8 @@ namespace shadermend {
 
 struct ReplacementFolder {
   std::map<std::uint64_t, Path> files;
-  std::vector<Path> misnamed;  // SPIR-V files that are neither HASH.spv nor part of a dump.
+  std::vector<Path> misnamed;    // SPIR-V files that are neither HASH.spv nor part of a dump.
+  std::vector<Path> uncompiled;  // Such as HASH.frag with no HASH.spv beside it.
 };
 // Throws FileError.
 ReplacementFolder list_replacements(const Path& folder);

@@ -6,6 +6,7 @@
 
 #include "patches/spelling.hpp"
 #include "rules/text.hpp"
+#include "spirv/stage.hpp"
 
 namespace shadermend {
 namespace {
@@ -82,8 +83,6 @@ std::string dotted(std::initializer_list<std::uint32_t> numbers) {
 
 }  // namespace
 
-std::span<const std::string_view> driver_names() { return kDrivers; }
-
 std::string driver_name(std::uint32_t driver_id) {
   if (driver_id == 0) return {};
   return driver_id <= std::size(kDrivers) ? std::string(kDrivers[driver_id - 1])
@@ -156,6 +155,19 @@ std::vector<std::uint32_t> vendors_named(std::string_view name) {
   std::vector<std::uint32_t> ids = positions_named(name, "vendor", kVendors);
   for (std::uint32_t& id : ids) id = kVendorIds[id];
   return ids;
+}
+
+std::vector<std::uint32_t> stages_named(std::string_view name) {
+  // The nearest spelling would be no help to someone who knows Direct3D's names.
+  constexpr std::pair<std::string_view, Stage> kDirect3d[] = {{"pixel", Stage::Fragment},
+                                                              {"hull", Stage::TessControl},
+                                                              {"domain", Stage::TessEvaluation},
+                                                              {"amplification", Stage::Task}};
+  for (const auto& [other, stage] : kDirect3d) {
+    if (normal_name(name) == other)
+      throw BadValue(unknown_word("stage", name, std::array{name_of(stage)}));
+  }
+  return positions_named(name, "stage", kStageNames);
 }
 
 VersionRange::VersionRange(std::string_view text) {

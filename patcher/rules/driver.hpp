@@ -1,4 +1,4 @@
-// Drivers, vendors and versions, as rules name them.
+// Drivers, vendors, versions and stages, as rules name them.
 #pragma once
 
 #include <span>
@@ -11,9 +11,8 @@
 
 namespace shadermend {
 
-// Indexed by VkDriverId - 1: "mesa-llvmpipe" for VK_DRIVER_ID_MESA_LLVMPIPE.
-std::span<const std::string_view> driver_names();
-// The number itself for a driver newer than this build; empty for 0.
+// "mesa-llvmpipe" for VK_DRIVER_ID_MESA_LLVMPIPE; the number itself for a driver newer than this
+// build; empty for 0.
 std::string driver_name(std::uint32_t driver_id);
 // "nvidia", or "0x1234" for a vendor with no name here.
 std::string vendor_name(std::uint32_t vendor_id);
@@ -26,9 +25,10 @@ class BadValue : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Each throws BadValue. A name may be a glob, so it can stand for several drivers or vendors.
+// Each throws BadValue. A name may be a glob, so it can stand for several.
 std::vector<std::uint32_t> drivers_named(std::string_view name);
 std::vector<std::uint32_t> vendors_named(std::string_view name);
+std::vector<std::uint32_t> stages_named(std::string_view name);
 // Positions in `names` of those that `glob` matches, in either case and with '_' for '-'.
 std::vector<std::uint32_t> positions_named(std::string_view glob, std::string_view kind,
                                            std::span<const std::string_view> names);

@@ -36,7 +36,7 @@ void add_device(Rule& rule, std::string_view item) {
 void add_version(Rule& rule, std::string_view item) { rule.driver_versions.emplace_back(item); }
 
 void add_stage(Rule& rule, std::string_view item) {
-  for (const std::uint32_t stage : positions_named(item, "stage", kStageNames)) {
+  for (const std::uint32_t stage : stages_named(item)) {
     rule.stages.add(static_cast<Stage>(stage));
   }
 }

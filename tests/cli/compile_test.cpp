@@ -109,5 +109,21 @@ TEST_F(Compiling, WrongUsageIsStatusTwo) {
   EXPECT_FALSE(file_exists(folder / "out.spv"));
 }
 
+TEST_F(Compiling, EachErrorIsALineOfItsOwn) {
+  const Ran ran = compile("a.frag", "#version 450\nvoid main() { int a = absent(2); }\n");
+  EXPECT_TRUE(refuses(ran, 1, "found\nshadermend: error: a.frag:2: '='"));
+  std::string code = listing(from_words(busy));
+  code.replace(code.find("OpIsNan"), 7, "OpFNegate");
+  const Ran invalid = compile("a.spvasm", code);
+  EXPECT_TRUE(refuses(invalid, 1, "= OpFNegate"));
+  EXPECT_FALSE(contains(invalid.err, "\\x0a"));
+}
+
+TEST_F(Compiling, AFolderIsNoPlaceForTheOutput) {
+  folder.write("a.vert", kEmptyMain);
+  EXPECT_TRUE(refuses(run({"compile", "a.vert", "-o", "new/"}), 1, "new/: a folder"));
+  EXPECT_FALSE(file_exists(folder / "new"));
+}
+
 }  // namespace
 }  // namespace shadermend::test

@@ -40,6 +40,15 @@ TEST_F(Installation, CheckNamesTheLayersCopyTheDeviceAndTheRules) {
   EXPECT_TRUE(contains(ran.out, "driver \"mesa-llvmpipe\", driver-version \"2"));
   EXPECT_TRUE(contains(ran.out, rules + ": valid, 1 rule"));
   EXPECT_EQ(run({"check"}, {{"SHADERMEND_DISABLE", "1"}}).status, 1);
+  const Ran zero = run({"check"}, {{"SHADERMEND_DISABLE", "0"}});
+  EXPECT_EQ(zero.status, 0);
+  EXPECT_TRUE(contains(zero.out, "unset SHADERMEND_DISABLE"));
+}
+
+TEST_F(Installation, ProbeShowsProgressAndNamesTheDevices) {
+  need_driver();
+  EXPECT_TRUE(contains(on_terminal({"probe", "--only", "isnan"}), "\r2 of 2 checks\r"));
+  EXPECT_TRUE(refuses(run({"probe", "--device", "99"}), 1, "the devices are: 0 'llvmpipe"));
 }
 
 TEST_F(Installation, RunPrefersItsOwnCopyToAnInstalledOne) {

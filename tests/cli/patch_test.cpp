@@ -151,5 +151,12 @@ TEST_F(Patching, WritesThroughALink) {
   EXPECT_EQ(read_words(folder / "real.spv"), plain);
 }
 
+TEST_F(Patching, InPlaceKeepsThePermissions) {
+  run_command({"chmod", "600", folder.write("in.spv", busy)});
+  output_of({"patch", "-p", "isnan", "in.spv", "-o", "in.spv"});
+  EXPECT_NE(read_words(folder / "in.spv"), busy);
+  EXPECT_EQ(run_command({"stat", "-c", "%a", folder / "in.spv"}).out, "600\n");
+}
+
 }  // namespace
 }  // namespace shadermend::test

@@ -121,5 +121,44 @@ TEST_F(Running, RefusesToRunWithoutTheLayer) {
       refuses(run_command({folder / "bin/shadermend", "run", "--", "true"}), 1, "not installed"));
 }
 
+TEST_F(Usage, AValueThatIsMissingEmptyOrRepeatedIsNamed) {
+  EXPECT_TRUE(refuses(run({"patch", "a", "-o"}), 2, "missing the value after -o"));
+  EXPECT_TRUE(refuses(run({"run", "--dump", "--", "true"}), 2, "missing the value after --dump"));
+  EXPECT_TRUE(refuses(run({"patch", "a", "-o", ""}), 2, "-o OUT is empty"));
+  EXPECT_TRUE(refuses(run({"inspect", ""}), 2, "FILE is empty"));
+  EXPECT_TRUE(refuses(run({"patch", "a", "-o", "b", "-o", "c"}), 2, "given more than once"));
+  EXPECT_TRUE(refuses(run({"patch", "--", "a", "-o", "b"}), 2, "'-o' comes after --"));
+  EXPECT_TRUE(refuses(run({"patch", "--stage", "Pixel", "a", "-o", "b"}), 2, "mean 'fragment'"));
+}
+
+TEST_F(Usage, RulesThatAreReadAreNeverOverwritten) {
+  const std::string rules = "[[rule]]\npatches = 'isnan'\n";
+  folder.write("fix/a.toml", rules);
+  folder.write("in.spv", busy);
+  EXPECT_TRUE(refuses(run({"find", "--rules", "fix", "-o", "./fix/a.toml", "--", "false"}), 2,
+                      "would overwrite rules"));
+  EXPECT_TRUE(refuses(run({"patch", "--rules", "fix/a.toml", "in.spv", "-o", "fix/a.toml"}), 2,
+                      "would overwrite the rules"));
+  EXPECT_EQ(read_file(folder / "fix/a.toml"), rules);
+}
+
+TEST_F(Usage, AFileOfTheWrongKindIsNamed) {
+  folder.write("in.spv", busy);
+  EXPECT_TRUE(refuses(run({"check", "in.spv"}), 1, "in.spv:1: this is not UTF-8 text"));
+  folder.write("replace/" + busy_hash + ".frag.glsl", "void main() {}");
+  const std::vector<std::string> words{"patch", "--replace", "replace", "in.spv", "-o", "out.spv"};
+  EXPECT_TRUE(refuses(run(words), 0, ".frag.glsl replaces nothing: `shadermend compile`"));
+  folder.write("replace/" + busy_hash + ".spv", plain);
+  EXPECT_FALSE(contains(run(words).err, "replaces nothing"));
+}
+
+TEST_F(Running, SaysWhenTheLayerIsDisabledAndTakesZeroForNo) {
+  const auto with = [&](const std::string& value) {
+    return run({"run", "--", "printenv", "SHADERMEND_DISABLE"}, {{"SHADERMEND_DISABLE", value}});
+  };
+  for (const char* value : {"1", "true"}) EXPECT_TRUE(refuses(with(value), 0, "stays off"));
+  for (const char* value : {"0", ""}) EXPECT_EQ(with(value).status, 1) << "it is still set";
+}
+
 }  // namespace
 }  // namespace shadermend::test

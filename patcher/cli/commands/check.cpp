@@ -1,3 +1,4 @@
+#include <cstdlib>
 #include <set>
 
 #include "cli/command.hpp"
@@ -58,8 +59,12 @@ bool show_layer() {
   if (!plain.finds_layer && launched.finds_layer) {
     print("  For SHADERMEND=1 alone, install it under ~/.local, /usr/local or /usr.\n");
   }
-  const bool disabled = variable("SHADERMEND_DISABLE") == "1";
-  if (disabled) print("  SHADERMEND_DISABLE=1 is set, so the layer stays off.\n");
+  const bool disabled = layer_is_disabled();
+  if (disabled) {
+    print("  SHADERMEND_DISABLE is set, so the layer stays off.\n");
+  } else if (std::getenv("SHADERMEND_DISABLE") != nullptr) {
+    print("  For SHADERMEND=1 alone, unset SHADERMEND_DISABLE: the loader ignores its value.\n");
+  }
   for (const std::string& device : plain.devices)
     print("\nDevice, as rules name it\n  " + device + "\n");
   return !disabled && !(plain.library.empty() && launched.library.empty());

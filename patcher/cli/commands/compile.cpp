@@ -1,10 +1,13 @@
 #include <algorithm>
 
 #include "cli/command.hpp"
+#include "cli/console.hpp"
 #include "cli/output.hpp"
+#include "engine/validation.hpp"
 #include "patches/choice.hpp"
 #include "patches/emulations/function_library.hpp"
 #include "patches/spelling.hpp"
+#include "rules/text.hpp"
 #include "toolchain/glsl.hpp"
 
 namespace shadermend {
@@ -50,18 +53,18 @@ class Compile final : public Command {
              "Write it even if it is not a valid module or library"}}};
   }
 
-  int run() override {
-    std::error_code ignored;
-    if (std::filesystem::is_regular_file(in_, ignored) &&
-        std::filesystem::equivalent(in_, out_, ignored)) {
-      throw UsageError(out_ + ": the output would overwrite the source");
-    }
+  int run() override try {
+    refuse_to_overwrite(out_, in_, "the source");
     const std::vector<Word> words = compile();
-    if (const auto error = unchecked_ ? std::nullopt : validation_error(words)) {
+    if (const auto error =
+            unchecked_ ? std::nullopt : validator_complaint(words, Features::all())) {
       throw FileError(in_, "the result is not valid SPIR-V: " + *error);
     }
     write_output(out_, bytes_of(words));
     return kExitSuccess;
+  } catch (const SourceError& errors) {
+    for (const std::string_view error : split(errors.what(), "\n")) print_error(error);
+    return kExitFailure;
   }
 
  private:

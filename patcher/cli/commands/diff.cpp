@@ -27,9 +27,9 @@ class DiffFiles final : public Command {
 
   int run() override {
     constexpr std::string_view kWhen[] = {"auto", "always", "never"};
-    if (nearest(colour_, kWhen) != colour_)
-      throw UsageError(unknown_word("--color", colour_, kWhen));
-    const bool colour = colour_ == "always" || (colour_ == "auto" && output_has_colour());
+    const std::string when = lower_case(colour_);
+    if (nearest(when, kWhen) != when) throw UsageError(unknown_word("--color", colour_, kWhen));
+    const bool colour = when == "always" || (when == "auto" && output_has_colour());
     const std::vector<Word> before = read_checked_module(before_);
     const std::vector<Word> after = read_checked_module(after_);
     const auto heading = [&](const char* mark, const std::string& path, Words words) {

@@ -96,8 +96,9 @@ class Find final : public Command {
       throw UsageError("--timeout must be from 0 (no limit) to 1000000 seconds");
     }
     // Now, and not after an hour of searching.
-    if (fs::is_directory(output_) || output_.ends_with('/')) {
-      throw FileError(output_, "a folder; -o names the rule file");
+    refuse_folder(output_);
+    for (const LoadedRules::File& kept : load_rules(rule_places(joined(rules_, ":"))).files) {
+      refuse_to_overwrite(output_, kept.path, "rules that --rules keeps");
     }
   }
 

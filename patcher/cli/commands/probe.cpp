@@ -70,6 +70,7 @@ class Probe final : public Command {
     if (rules_to_screen && json_) {
       throw UsageError("--json and the rules cannot both go to standard output");
     }
+    if (!rules_to_screen) refuse_folder(output_);
     options_.defects = checked_list(joined(defects_), ListOf::Defects);
     const probe::Report report = measure(chosen_checks(only_));
 
@@ -82,7 +83,7 @@ class Probe final : public Command {
 
  private:
   probe::Report measure(const std::vector<probe::Check>& checks) const {
-    const Progress progress("checks", checks.size());
+    const Progress progress("check", checks.size());
     probe::Options options = options_;
     options.on_progress = [&](std::size_t done) { progress.show(done); };
     return probe::run_probe(checks, options);

@@ -40,9 +40,7 @@ class Run final : public Command {
     variables.merge(settings_variables(settings));
     if (!log_.empty()) variables["SHADERMEND_LOG"] = log_;
     if (!log_file_.empty()) variables["SHADERMEND_LOG_FILE"] = std::filesystem::absolute(log_file_);
-    if (variable("SHADERMEND_DISABLE") == "1") {
-      print_warning("SHADERMEND_DISABLE=1 is set, so the layer stays off");
-    }
+    if (layer_is_disabled()) print_warning("SHADERMEND_DISABLE is set, so the layer stays off");
     warn_if_out_of_reach(command_[0]);
     return become(command_, variables);
   }

@@ -88,7 +88,8 @@ VkPhysicalDevice pick_device(const Device::State& state) {
   for (std::size_t index = 0; index < devices.size(); ++index) {
     VkPhysicalDeviceProperties properties;
     state.vk.GetPhysicalDeviceProperties(devices[index], &properties);
-    listing += "\n  " + std::to_string(index) + "  " + properties.deviceName;
+    listing +=
+        (index == 0 ? " " : ", ") + std::to_string(index) + " '" + properties.deviceName + "'";
     if (by_index ? std::stoul(wanted) != index
                  : strcasestr(properties.deviceName, wanted.c_str()) == nullptr) {
       continue;
