@@ -66,6 +66,7 @@ void prepare(Device& device, Arena& arena, VkDeviceCreateInfo& info) {
   }
   enable_features(physical, device.engine().wants(), arena, info);
   device.features = enabled_features(physical, info);
+  device.robust_buffers = has_robust_buffers(info);
   if (device.features.has(Feature::SubgroupSizeControl)) {
     physical.query_properties(&device.subgroup_limits);
   }

@@ -21,6 +21,10 @@ struct Device {
     return physical->instance.allocator ? &*physical->instance.allocator : nullptr;
   }
 
+  Context context(const PipelineState& pipeline = {}) const {
+    return {features, pipeline, robust_buffers};
+  }
+
   VkDevice handle = VK_NULL_HANDLE;
   DeviceCommands next;
   // Null while nothing is configured, and then the rest is unused.
@@ -28,6 +32,7 @@ struct Device {
   std::optional<VkAllocationCallbacks> allocator;
 
   Features features;
+  bool robust_buffers = false;
   VkPhysicalDeviceSubgroupSizeControlProperties subgroup_limits{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
   bool has_shading_rates = false;

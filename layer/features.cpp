@@ -205,6 +205,12 @@ Features enabled_features(const PhysicalDevice& physical, const VkDeviceCreateIn
   return features;
 }
 
+bool has_robust_buffers(const VkDeviceCreateInfo& info) {
+  const auto* robustness = find_in_chain<VkPhysicalDeviceRobustness2FeaturesEXT>(
+      info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT);
+  return robustness != nullptr && robustness->robustBufferAccess2 != VK_FALSE;
+}
+
 void enable_features(const PhysicalDevice& physical, Features wanted, Arena& arena,
                      VkDeviceCreateInfo& info) {
   const Features present = enabled_features(physical, info);

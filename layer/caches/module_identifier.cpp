@@ -16,7 +16,7 @@ VKAPI_ATTR void VKAPI_CALL get_identifier(VkDevice handle, const VkShaderModuleC
   try {
     if (const auto code =
             device.active() ? code_of(device, info->pCode, info->codeSize) : std::nullopt) {
-      mended = device.engine().mend_without_log(*code, {.features = device.features});
+      mended = device.engine().mend_without_log(*code, device.context());
     }
   } catch (const std::bad_alloc&) {
     warn_of_no_memory(device);

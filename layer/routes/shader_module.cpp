@@ -12,7 +12,7 @@ namespace {
 std::optional<VkResult> create_mended(Device& device, const VkShaderModuleCreateInfo& info,
                                       Words code, const VkAllocationCallbacks* allocator,
                                       VkShaderModule* module) {
-  const Mended mended = device.engine().mend(code, {.features = device.features});
+  const Mended mended = device.engine().mend(code, device.context());
   if (!mended.changed() && mended.depends_on.empty()) return std::nullopt;
 
   std::shared_ptr<const KeptModule> kept;

@@ -110,7 +110,7 @@ PipelineState state_for(const StageUse& use, const PipelineState& state) {
 Mended mend_for(const Device& device, Words code, const StageUse& use, const PipelineState& state,
                 Sight sight) {
   const SubgroupSizes sizes(device, code, use);
-  Context context{device.features, state};
+  Context context = device.context(state);
   context.pipeline.subgroup_sizes = &sizes;
   return sight ? device.engine().mend(code, context, *sight)
                : device.engine().mend_without_log(code, context);

@@ -58,7 +58,8 @@ Patcher::Result Patcher::patch(const Word* words, std::size_t count) const {
 
 Patcher::Result Patcher::patch(const Word* words, std::size_t count,
                                const Pipeline& pipeline) const {
-  Context context{state_->features, {.sample_shading = pipeline.sample_shading}};
+  Context context{
+      state_->features, {.sample_shading = pipeline.sample_shading}, pipeline.robust_buffers};
   // No pipeline can turn it on without the feature.
   if (pipeline.sample_shading) context.features.add(Feature::SampleRateShading);
   const Words module(words, count);

@@ -41,6 +41,7 @@ std::vector<Argument> Circumstances::arguments() {
       {"--assume", &features_, "FEATURE",
        "A feature that the device has enabled, by Vulkan's name; a glob, or `all`; may be given "
        "again"},
+      {"--robust-buffers", &robust_buffers_, "", "The device has robustBufferAccess2 enabled"},
       {"--sample-shading", &sample_shading_, "", "The pipeline turns sample shading on"},
       {"--stage", &stage_, "STAGE", "The stage that the pipeline uses the module for"},
       {"--entry", &entry_, "NAME", "With --stage: the entry point that it uses (main)"},
@@ -68,6 +69,7 @@ Context Circumstances::context() const {
   }
   // No pipeline can turn it on without the feature.
   if (sample_shading_) context.features.add(Feature::SampleRateShading);
+  context.robust_buffers = robust_buffers_;
   context.pipeline.sample_shading = sample_shading_;
   context.pipeline.stage = stage_named(stage_);
   context.pipeline.last_stage = stage_named(last_stage_);

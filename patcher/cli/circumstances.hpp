@@ -16,6 +16,7 @@ class Circumstances {
 
  private:
   std::vector<std::string> features_;
+  bool robust_buffers_ = false;
   bool sample_shading_ = false;
   std::string stage_;
   std::string entry_;

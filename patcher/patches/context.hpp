@@ -115,6 +115,8 @@ PipelineParts differences(const PipelineState& state, Stages module_stages);
 struct Context {
   Features features;
   PipelineState pipeline;
+  // robustBufferAccess2 is enabled. It is no Feature, since with it patches may do less, not more.
+  bool robust_buffers = false;
 };
 
 }  // namespace shadermend

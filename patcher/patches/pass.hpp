@@ -18,6 +18,7 @@ class Pass {
   Module& module() const { return module_; }
   const Choice& options() const { return choice_; }
   bool has(Feature feature) const { return context_.features.has(feature); }
+  bool has_robust_buffers() const { return context_.robust_buffers; }
   void require(Feature feature) const;  // Declines without it.
   // Name the part that is read: the layer then patches again for a pipeline that differs in it.
   const PipelineState& pipeline(PipelinePart part);

@@ -35,9 +35,9 @@ inline constexpr Stages kPositionStages{Stage::Vertex, Stage::TessEvaluation, St
 
 // Indexed by Stage.
 inline constexpr std::array<std::string_view, 15> kStageNames{
-    "vertex",       "tess-control", "tess-evaluation", "geometry", "task",
-    "mesh",         "fragment",     "compute",         "raygen",   "intersection",
-    "any-hit",      "closest-hit",  "miss",            "callable", "other"};
+    "vertex",  "tess-control", "tess-evaluation", "geometry", "task",        "mesh", "fragment",
+    "compute", "raygen",       "intersection",    "any-hit",  "closest-hit", "miss", "callable",
+    "other"};
 
 constexpr std::string_view name_of(Stage stage) {
   return kStageNames[static_cast<std::size_t>(stage)];

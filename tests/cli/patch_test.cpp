@@ -33,6 +33,17 @@ TEST_F(Patching, SampleShadingAndDefectsReachThePatches) {
   EXPECT_EQ(count(from_words(read_words(folder / "out.spv")), spv::OpIsNan), 0U);
 }
 
+TEST_F(Patching, RobustBuffersReachThePatches) {
+  folder.write("in.spv", compute("result = x;").words);
+  const auto length_queries = [&] {
+    return count(from_words(read_words(folder / "out.spv")), spv::OpArrayLength);
+  };
+  output_of({"patch", "-p", "clamp-index", "--robust-buffers", "in.spv", "-o", "out.spv"});
+  const std::size_t guarded = length_queries();
+  output_of({"patch", "-p", "clamp-index", "in.spv", "-o", "out.spv"});
+  EXPECT_GT(length_queries(), guarded);
+}
+
 TEST_F(Patching, BadCodeIsNamedAndLeavesNoOutput) {
   std::vector<Word> small_bound = plain;
   small_bound[3] = 3;

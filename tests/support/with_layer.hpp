@@ -11,7 +11,7 @@ Environment layer_environment(Environment settings = {});
 // While it lives, device() is a new one with the layer enabled and validation beneath it, so that
 // execute() and draw() go through the layer:
 //
-//   WithLayer layer({{"SHADERMEND_PATCHES", "isnan"}});
+//   WithLayer layer(Environment{{"SHADERMEND_PATCHES", "isnan"}});
 class WithLayer {
  public:
   explicit WithLayer(Environment settings);

@@ -23,6 +23,7 @@ class __attribute__((visibility("default"))) Patcher {
   struct Pipeline {
     // sampleShadingEnable is set, and minSampleShading x samples > 1.
     bool sample_shading = false;
+    bool robust_buffers = false;  // robustBufferAccess2 is in force.
   };
 
   struct Outcome {

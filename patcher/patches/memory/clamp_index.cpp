@@ -101,6 +101,14 @@ Value run_time_length(Builder& b, Instruction chain, std::size_t at) {
               std::array{block.id(), static_cast<Word>(*member)});
 }
 
+bool indexes_buffer_array(Instruction user, Type type, bool is_outermost) {
+  if (type.op() != spv::OpTypeArray && type.op() != spv::OpTypeRuntimeArray) return false;
+  const Type base = user.arg(0).type();
+  const bool is_in_buffer = base.storage() == spv::StorageClassUniform ||
+                            base.storage() == spv::StorageClassStorageBuffer;
+  return is_in_buffer && !(is_outermost && points_to_descriptor_array(base));
+}
+
 // Argument `at` of `user` indexes `type`.
 void clamp(Pass& pass, Instruction user, std::size_t at, Type type) {
   Module& module = pass.module();
@@ -121,6 +129,8 @@ void clamp(Pass& pass, Instruction user, std::size_t at, Type type) {
       points_to_descriptor_array(base)) {
     return;
   }
+  // A correct shader may then count on reading zero, and on its write being dropped.
+  if (pass.has_robust_buffers() && indexes_buffer_array(user, type, is_outermost)) return;
   Value clamped;
   if (length) {
     clamped = clamp_to_constant(b, index, *length);
@@ -183,12 +193,13 @@ extern constexpr Patch clamp_index{
         "array and this driver has something else there.",
     .cost =
         "One clamp for each index that is not known to be in range, and a length query for a "
-        "run-time array. A shader that counts on robustBufferAccess2 to read zero or to drop a "
-        "write past a buffer's end gets the last element instead.",
+        "run-time array.",
     .declines =
         "It leaves indices whose bound the shader cannot learn: into unsized descriptor arrays, "
         "into run-time arrays behind a buffer address or a variable pointer, and through untyped "
-        "pointers. It also leaves a specialized constant index into descriptors.",
+        "pointers. It also leaves a specialized constant index into descriptors, and arrays in "
+        "buffers where robustBufferAccess2 (offline: --robust-buffers) already defines what lies "
+        "past the end.",
     .symptoms = {Symptom::Crash, Symptom::Hang, Symptom::Garbage},
     .triggers = {spv::OpAccessChain, spv::OpInBoundsAccessChain, spv::OpPtrAccessChain,
                  spv::OpVectorExtractDynamic, spv::OpVectorInsertDynamic},

@@ -174,6 +174,29 @@ TEST_F(Features, ADeviceThatCannotBeMadeGivesTheDriversError) {
   EXPECT_EQ(mock::records().device_requests.size(), 2U);
 }
 
+TEST_F(Features, BuffersThatTheDeviceGuardsAreNotClamped) {
+  const Code indexing = compile_glsl(R"(#version 450
+    layout(binding = 0) buffer Data { uint at; uint few[4]; uint rest[]; } data[2];
+    shared uint tile[4];
+    void main() {
+      uint at = data[0].at;
+      data[at].rest[at] = data[0].few[at] + tile[at];
+    })",
+                                     Stage::Compute);
+  const auto count = [&](std::string_view word) {
+    return count_lines(disassemble(Module(device(), indexing).received()), word);
+  };
+  create("clamp-index");
+  EXPECT_EQ(count("OpArrayLength"), 1);
+  EXPECT_EQ(count("SClamp"), 3);
+  const VkPhysicalDeviceRobustness2FeaturesEXT robustness{.sType = TYPE(ROBUSTNESS_2_FEATURES_EXT),
+                                                          .robustBufferAccess2 = VK_TRUE};
+  options.next = &robustness;
+  create("clamp-index");
+  EXPECT_EQ(count("OpArrayLength"), 0);
+  EXPECT_EQ(count("SClamp"), 2);  // The descriptor and the tile.
+}
+
 TEST_F(Features, NanIsPreservedOnlyWhereTheDeviceCan) {
   const auto asks_to_preserve = [&] {
     const std::string text = disassemble(Module(device(), fragment).received());
