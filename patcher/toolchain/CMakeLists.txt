@@ -16,5 +16,7 @@ if(SHADERMEND_BUILD_PROGRAM OR SHADERMEND_BUILD_TESTS)
     PUBLIC shadermend_toolchain
     PRIVATE glslang::SPIRV glslang::glslang glslang::glslang-default-resource-limits
             SPIRV-Tools-opt)
+  # glslang is built without the type information that this check of UBSan needs.
+  target_compile_options(shadermend_compiler PRIVATE -fno-sanitize=vptr)
   shadermend_warnings(shadermend_compiler)
 endif()
