@@ -172,5 +172,14 @@ TEST(RuleWriter, AnyNameStaysTextAndMatchesItself) {
   }
 }
 
+TEST(RuleText, AnAccentOutsideQuotesIsASyntaxError) {
+  for (const char* text : {"version = 1\nné = 1\n", "version = 1\nname = é\n",
+                           "version = 1\nname = \"\"\"\\\n\"\"\" é\n"}) {
+    const ParsedRules parsed = parse_rules(text, "fix.toml");
+    ASSERT_EQ(parsed.errors.size(), 1U) << text;
+    EXPECT_TRUE(parsed.errors[0].starts_with("fix.toml:")) << parsed.errors[0];
+  }
+}
+
 }  // namespace
 }  // namespace shadermend::test
