@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 
 #include "engine/depth_limits.hpp"
@@ -47,6 +48,26 @@ bool write_all(int descriptor, std::string_view bytes) noexcept {
   return true;
 }
 
+bool write_all_without_signal(int descriptor, std::string_view bytes) noexcept {
+  sigset_t deadly;
+  sigemptyset(&deadly);
+  sigaddset(&deadly, SIGPIPE);
+  sigaddset(&deadly, SIGXFSZ);
+  sigset_t before;
+  pthread_sigmask(SIG_BLOCK, &deadly, &before);
+  const bool written = write_all(descriptor, bytes);
+  const int error = errno;
+  if (!written && (error == EPIPE || error == EFBIG)) {
+    // Takes the one that this write raised.
+    sigdelset(&deadly, error == EPIPE ? SIGXFSZ : SIGPIPE);
+    const timespec now{};
+    sigtimedwait(&deadly, nullptr, &now);
+  }
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  errno = error;
+  return written;
+}
+
 std::string_view bytes_of(Words words) {
   return {reinterpret_cast<const char*>(words.data()), words.size_bytes()};
 }
@@ -86,7 +107,7 @@ void write_file(const Path& path, std::string_view bytes) {
     descriptor = ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor < 0 && errno != EEXIST) throw FileError(path, last_error_text());
   }
-  int error = write_all(descriptor, bytes) ? 0 : errno;
+  int error = write_all_without_signal(descriptor, bytes) ? 0 : errno;
   if (::close(descriptor) != 0 && error == 0) error = errno;
   if (error == 0 && ::rename(temporary.c_str(), path.c_str()) != 0) error = errno;
   if (error == 0) return;

@@ -24,6 +24,8 @@ class FileError : public std::runtime_error {
 std::string last_error_text();
 // False, with errno set, if not all of it could be written.
 bool write_all(int descriptor, std::string_view bytes) noexcept;
+// The same, but a closed pipe or a limit on file size does not end the application.
+bool write_all_without_signal(int descriptor, std::string_view bytes) noexcept;
 std::string_view bytes_of(Words words);
 // In either case. `extension` has its dot.
 bool has_extension(const Path& path, std::string_view extension);

@@ -39,10 +39,10 @@ void Log::write(LogLevel level, std::string_view message) const noexcept {
     std::string line = level == LogLevel::Warn ? "shadermend: warning: " : "shadermend: ";
     line += printable(message);
     // One call, so that the lines of several threads and processes do not mix.
-    write_all(descriptor, line + '\n');
+    write_all_without_signal(descriptor, line + '\n');
     if (listener_) listener_(level, line);
   } catch (...) {
-    write_all(descriptor, "shadermend: warning: out of memory while logging\n");
+    write_all_without_signal(descriptor, "shadermend: warning: out of memory while logging\n");
   }
 }
 

@@ -1,6 +1,5 @@
 #include <sys/resource.h>
 
-#include <csignal>
 #include <thread>
 
 #include "engine/record.hpp"
@@ -107,11 +106,9 @@ TEST_F(Dumping, AFullFolderGivesOneWarningAndNoHalfFile) {
   rlimit before{};
   getrlimit(RLIMIT_FSIZE, &before);
   const rlimit small{words.size() * sizeof(Word) - 1, before.rlim_max};
-  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
   setrlimit(RLIMIT_FSIZE, &small);
   const bool changed = session.mend(words).changed() && session.mend(words).changed();
   setrlimit(RLIMIT_FSIZE, &before);
-  std::signal(SIGXFSZ, handler);
   EXPECT_TRUE(changed);
   EXPECT_EQ(session.lines_logged(), 1U);
   EXPECT_EQ(files_in(dump), Names{});
