@@ -17,6 +17,14 @@ bool is_decoration(spv::Op op) {
          is_on_member(op);
 }
 
+// A group may repeat what its target has. Written out twice, that would be invalid.
+bool has_already(Module& module, Instruction decoration, Id target, Word member) {
+  const Instruction own =
+      module.decoration(target, enumerant<spv::Decoration>(decoration.word(2)), member);
+  return own && std::ranges::equal(own.words().subspan(member == Module::kNoMember ? 2 : 3),
+                                   decoration.words().subspan(2));
+}
+
 void apply_group(Module& module, Instruction use, std::size_t& words_left) {
   const bool on_members = use.op() == spv::OpGroupMemberDecorate;
   const std::vector<Instruction> decorations = module.decorations(use.word(1));
@@ -24,11 +32,13 @@ void apply_group(Module& module, Instruction use, std::size_t& words_left) {
     for (const Instruction decoration : decorations) {
       if (words_left < decoration.size()) throw Malformed("its decoration groups are too large");
       words_left -= decoration.size();
+      const Word member = on_members ? use.word(at + 1) : Module::kNoMember;
+      if (has_already(module, decoration, use.word(at), member)) continue;
       if (!on_members) {
         module.copy_decoration(decoration, use.word(at));
         continue;
       }
-      std::vector<Word> words{use.word(at), use.word(at + 1)};
+      std::vector<Word> words{use.word(at), member};
       words.insert(words.end(), decoration.words().begin() + 2, decoration.words().end());
       const bool is_string = decoration.op() == spv::OpDecorateString;
       module.append(Section::Decorations,
