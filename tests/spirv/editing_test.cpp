@@ -90,7 +90,8 @@ TEST(Builder, AReplacementTakesTheOldIdAndLeavesTheOperationItsDecorations) {
 
 TEST(Module, DissolvesDecorationGroups) {
   Editing editing(
-      loop("OpDecorate %group RelaxedPrecision\n%group = OpDecorationGroup\n"
+      loop("OpDecorate %x RelaxedPrecision\n"
+           "OpDecorate %group RelaxedPrecision\n%group = OpDecorationGroup\n"
            "OpGroupDecorate %group %x %sum"));
   const Id sum = editing.module.find({spv::OpFAdd}).at(0).id();
   EXPECT_TRUE(editing.module.decoration(sum, spv::DecorationRelaxedPrecision));
