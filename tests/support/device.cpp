@@ -4,6 +4,10 @@
 
 #include "support/stack.hpp"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 namespace shadermend::test {
 namespace {
 
@@ -14,6 +18,10 @@ std::unique_ptr<gpu::Device> open_device;
 gpu::Device& device() {
   if (!open_device) {
     need_driver();
+#ifdef __SANITIZE_ADDRESS__
+    // Lavapipe keeps what it learns of the CPU in a global, which is lost when it is unloaded.
+    const __lsan::ScopedDisabler drivers_own;
+#endif
     try {
       open_device = std::make_unique<gpu::Device>(
           gpu::DeviceOptions{.application = "shadermend-test",
