@@ -102,7 +102,8 @@ TEST(Package, BuildsAProgramAgainstAMovedCopy) {
   const TempFolder build;
   succeed({CMAKE, "-G", "Ninja", "-S", source_folder() + "/tests/install/consumer", "-B",
            build.path(), "-DCMAKE_PREFIX_PATH=" + copy.prefix(),
-           std::string("-DCMAKE_CXX_COMPILER=") + COMPILER, "-DCMAKE_CXX_FLAGS=" FLAGS});
+           std::string("-DCMAKE_CXX_COMPILER=") + COMPILER,
+           std::string("-DCMAKE_CXX_FLAGS=") + FLAGS});
   succeed({CMAKE, "--build", build.path()});
   EXPECT_TRUE(contains(succeed({"ldd", build / "consumer"}).out, copy.prefix()));
 
