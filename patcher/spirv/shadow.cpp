@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "spirv/pointers.hpp"
+
 namespace shadermend {
 namespace {
 
@@ -38,10 +40,6 @@ bool interpolates(GLSLstd450 instruction) {
   return instruction == GLSLstd450InterpolateAtCentroid ||
          instruction == GLSLstd450InterpolateAtSample ||
          instruction == GLSLstd450InterpolateAtOffset;
-}
-
-bool derives_pointer(spv::Op op) {
-  return op == spv::OpAccessChain || op == spv::OpInBoundsAccessChain || op == spv::OpCopyObject;
 }
 
 class Shadower {

@@ -5,20 +5,13 @@
 #include "patches/pass.hpp"
 #include "spirv/descriptors.hpp"
 #include "spirv/plain_types.hpp"
+#include "spirv/pointers.hpp"
 
 namespace shadermend::patches {
 namespace {
 
 // How far back a pointer to a run-time array is followed to find its block.
 constexpr unsigned kMaxPointerCopies = 16;
-
-bool is_access_chain(Instruction instruction) {
-  return instruction.op() == spv::OpAccessChain || instruction.op() == spv::OpInBoundsAccessChain;
-}
-
-bool keeps_base(Instruction pointer) {
-  return is_access_chain(pointer) || pointer.op() == spv::OpCopyObject;
-}
 
 // The largest value that the index can have, taken as unsigned.
 std::uint64_t upper_bound(Value index) {
@@ -65,7 +58,7 @@ bool may_be_variable_pointer(Value pointer) {
     return false;
   }
   Instruction source = pointer.definition();
-  for (unsigned copies = 0; copies < kMaxPointerCopies && keeps_base(source); ++copies) {
+  for (unsigned copies = 0; copies < kMaxPointerCopies && derives_pointer(source.op()); ++copies) {
     source = source.arg(0).definition();
   }
   return source.op() != spv::OpVariable;
@@ -80,11 +73,12 @@ Value run_time_length(Builder& b, Instruction chain, std::size_t at) {
     if (module.decoration(chain.id(), spv::DecorationNonUniform)) non_uniform = true;
     if (at > 1) break;
     chain = chain.arg(0).definition();
-    if (!keeps_base(chain) || copies == kMaxPointerCopies) return {};
+    if (!derives_pointer(chain.op()) || copies == kMaxPointerCopies) return {};
     at = chain.arg_count();
   }
   Value block = chain.arg(0);
-  if (!is_access_chain(chain) || descriptor_behind(block.type()) != Descriptor::StorageBuffer ||
+  if (!is_access_chain(chain.op()) ||
+      descriptor_behind(block.type()) != Descriptor::StorageBuffer ||
       may_be_variable_pointer(block)) {
     return {};
   }
@@ -119,7 +113,7 @@ void clamp(Pass& pass, Instruction user, std::size_t at, Type type) {
 
   Builder b = Builder::before(user);
   const Type base = user.arg(0).type();
-  const bool is_outermost = at == 1 && is_access_chain(user);
+  const bool is_outermost = at == 1 && is_access_chain(user.op());
   if (is_outermost && base.storage() == spv::StorageClassOutput &&
       module.facts().stages.has(Stage::TessControl) && is_invocation_id(index)) {
     return;
@@ -152,7 +146,7 @@ void clamp_chain(Pass& pass, Instruction chain) {
   if (base.op() != spv::OpTypePointer) return;
   Type type = base.pointee();
   // OpPtrAccessChain first steps through an array whose length nothing tells.
-  for (std::size_t at = is_access_chain(chain) ? 1 : 2; at < chain.arg_count(); ++at) {
+  for (std::size_t at = is_access_chain(chain.op()) ? 1 : 2; at < chain.arg_count(); ++at) {
     switch (type.op()) {
       case spv::OpTypeStruct:
         type = type.element(static_cast<Word>(chain.arg(at).constant().value_or(~Word{0})));
@@ -170,9 +164,7 @@ void clamp_chain(Pass& pass, Instruction chain) {
 }
 
 void run(Pass& pass) {
-  for (const Instruction user :
-       pass.module().find({spv::OpAccessChain, spv::OpInBoundsAccessChain, spv::OpPtrAccessChain,
-                           spv::OpVectorExtractDynamic, spv::OpVectorInsertDynamic})) {
+  for (const Instruction user : pass.module().find(pass.options().patch().triggers)) {
     if (user.op() != spv::OpVectorExtractDynamic && user.op() != spv::OpVectorInsertDynamic) {
       clamp_chain(pass, user);
     } else if (user.arg(0).type().is_vector()) {
