@@ -4,6 +4,7 @@
 
 #include <cerrno>
 
+#include "engine/environment.hpp"
 #include "hooks.hpp"
 #include "physical_device.hpp"
 #include "settings/settings.hpp"
@@ -77,7 +78,8 @@ VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* info,
 
   auto instance = std::make_unique<Instance>();
   auto room = std::make_unique<DispatchMap<Instance>::Slot>();
-  if (!turned_off()) configure(*instance, *info);
+  // Several ways of enabling a layer make the loader ignore its disable variable.
+  if (!layer_is_disabled()) configure(*instance, *info);
 
   // On Vulkan 1.0, the driver's identity and float controls can only be had through this. The
   // loader keeps it from a driver that lacks it.

@@ -4,6 +4,7 @@
 #include "hooks.hpp"
 #include "object_names.hpp"
 #include "routes/fallback.hpp"
+#include "rules/declarations.hpp"
 
 namespace shadermend::layer {
 namespace {
@@ -72,14 +73,9 @@ VKAPI_ATTR void VKAPI_CALL destroy_shader_module(VkDevice handle, VkShaderModule
 KeptModule::KeptModule(Words code, const Mended& mended, const VkAllocationCallbacks* allocator)
     : memory(allocator, VK_SYSTEM_ALLOCATION_SCOPE_OBJECT),
       original(memory.copy_array(code.data(), code.size()), code.size()),
+      stages(stages_of(code)),
       depends_on(mended.depends_on),
-      changed(mended.changed()) {
-  for_each_instruction(code, [&](Words instruction) {
-    if (opcode_of(instruction[0]) == spv::OpEntryPoint && instruction.size() > 1) {
-      stages.add(stage_of(instruction[1]));
-    }
-  });
-}
+      changed(mended.changed()) {}
 
 std::optional<Words> code_of(const Device& device, const void* code, std::size_t bytes) {
   const Words words(static_cast<const Word*>(code), code != nullptr ? bytes / sizeof(Word) : 0);

@@ -2,8 +2,7 @@
 
 #include <sys/auxv.h>
 
-#include <cstdlib>
-
+#include "engine/environment.hpp"
 #include "patches/registry.hpp"
 #include "patches/spelling.hpp"
 #include "settings/sources.hpp"
@@ -14,11 +13,6 @@ namespace {
 
 // Set-uid, set-gid or with capabilities: its environment is a less privileged user's.
 bool privileged() { return getauxval(AT_SECURE) != 0; }
-
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 bool has_file_option(std::string_view patches) {
   const std::string text = lower_case(patches);
@@ -34,7 +28,7 @@ SettingValues read_environment() {
   SettingValues values;
   for (const SettingKey& key : kSettingKeys) {
     const char* name = variable(key.variable).empty() ? key.ecosystem_variable : key.variable;
-    const std::string_view value = variable(name);
+    const std::string value = variable(name);
     if (value.empty()) continue;
     if (privileged() && (key.is_path || has_file_option(value))) {
       values.warnings.push_back(
@@ -57,10 +51,11 @@ bool read_switch(SettingValues& values, Setting setting) {
 }
 
 LogLevel read_log_level(SettingValues& values) {
-  constexpr std::array<std::string_view, 4> kLevels{"off", "warn", "info", "debug"};
   const std::string word = lower_case(trimmed(values[Setting::Log]));
   const auto level = log_level_named(word);
-  if (!level && !word.empty()) values.warnings.push_back(unknown_word("log level", word, kLevels));
+  if (!level && !word.empty()) {
+    values.warnings.push_back(unknown_word("log level", word, kLogLevelNames));
+  }
   return level.value_or(LogLevel::Warn);
 }
 
@@ -81,11 +76,6 @@ void SettingValues::fall_back_on(const SettingValues& weaker) {
     if (values_[i].empty()) values_[i] = weaker.values_[i];
   }
   warnings.insert(warnings.end(), weaker.warnings.begin(), weaker.warnings.end());
-}
-
-bool turned_off() {
-  const std::string_view value = variable("SHADERMEND_DISABLE");
-  return !value.empty() && value != "0";
 }
 
 LayerSettings read_settings([[maybe_unused]] const VkInstanceCreateInfo& info) {

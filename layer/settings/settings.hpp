@@ -16,9 +16,6 @@ struct LayerSettings {
   std::vector<std::string> warnings;
 };
 
-// Several ways of enabling a layer make the loader ignore its disable variable.
-bool turned_off();
-
 // Each setting is from the environment, else vk_layer_settings.txt, else the application.
 LayerSettings read_settings(const VkInstanceCreateInfo& info);
 

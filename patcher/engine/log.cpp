@@ -3,17 +3,16 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <array>
-
 #include "engine/files.hpp"
 #include "patches/spelling.hpp"
 
 namespace shadermend {
 
 std::optional<LogLevel> log_level_named(std::string_view name) {
-  constexpr std::array<std::string_view, 4> kNames{"off", "warn", "info", "debug"};
-  for (std::size_t level = 0; level < kNames.size(); ++level) {
-    if (same_ignoring_case(trimmed(name), kNames[level])) return static_cast<LogLevel>(level);
+  for (std::size_t level = 0; level < kLogLevelNames.size(); ++level) {
+    if (same_ignoring_case(trimmed(name), kLogLevelNames[level])) {
+      return static_cast<LogLevel>(level);
+    }
   }
   return std::nullopt;
 }

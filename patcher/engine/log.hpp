@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -12,6 +13,8 @@
 namespace shadermend {
 
 enum class LogLevel : std::uint8_t { Off, Warn, Info, Debug };
+// Indexed by LogLevel.
+inline constexpr std::array<std::string_view, 4> kLogLevelNames{"off", "warn", "info", "debug"};
 std::optional<LogLevel> log_level_named(std::string_view name);
 
 // Writes whole lines that start "shadermend:". Safe from any thread, and never throws.

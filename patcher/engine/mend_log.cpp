@@ -8,13 +8,6 @@ namespace {
 
 using Kind = Outcome::Kind;
 
-Stages stages_of(Words words) {
-  Stages stages;
-  if (words.empty() || words[0] != spv::MagicNumber) return stages;
-  for_each_entry_point(words, [&](const EntryPointName& entry) { stages.add(entry.stage); });
-  return stages;
-}
-
 // Hashes the shader for the first line that is written, and not otherwise.
 class Lines {
  public:

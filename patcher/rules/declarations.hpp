@@ -33,6 +33,14 @@ void for_each_entry_point(Words module, Visit visit) {
   });
 }
 
+// None if the words are not SPIR-V.
+inline Stages stages_of(Words words) {
+  Stages stages;
+  if (words.empty() || words[0] != spv::MagicNumber) return stages;
+  for_each_entry_point(words, [&](const EntryPointName& entry) { stages.add(entry.stage); });
+  return stages;
+}
+
 // The builtin that an instruction gives to a variable or a member, if it gives one.
 inline std::optional<Word> builtin_declared_by(Words instruction) {
   const spv::Op op = opcode_of(instruction[0]);

@@ -4,6 +4,8 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/loader_view.hpp"
+#include "cli/own_layer.hpp"
+#include "engine/environment.hpp"
 #include "engine/rule_files.hpp"
 #include "engine/validation.hpp"
 

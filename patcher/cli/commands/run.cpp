@@ -1,7 +1,9 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/launch.hpp"
+#include "cli/own_layer.hpp"
 #include "cli/settings_arguments.hpp"
+#include "engine/environment.hpp"
 #include "patches/spelling.hpp"
 
 namespace shadermend {
@@ -31,8 +33,7 @@ class Run final : public Command {
 
   int run() override {
     if (!log_.empty() && !log_level_named(log_)) {
-      constexpr std::string_view kLevels[] = {"off", "warn", "info", "debug"};
-      throw UsageError(unknown_word("log level", log_, kLevels));
+      throw UsageError(unknown_word("log level", log_, kLogLevelNames));
     }
     Settings settings = settings_.settings();
     settings.validate = validate_;

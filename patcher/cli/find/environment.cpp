@@ -1,6 +1,8 @@
 #include "cli/find/environment.hpp"
 
 #include "cli/console.hpp"
+#include "cli/own_layer.hpp"
+#include "engine/environment.hpp"
 
 namespace shadermend::find {
 
