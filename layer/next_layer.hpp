@@ -48,7 +48,7 @@
   X(FreeMemory) X(BindBufferMemory) X(MapMemory) X(DestroyCommandPool) X(AllocateCommandBuffers) \
   X(FreeCommandBuffers) X(BeginCommandBuffer) X(EndCommandBuffer) X(CmdBindDescriptorSets) \
   X(CmdPushDescriptorSetKHR) X(CmdPushDescriptorSetWithTemplateKHR) X(CmdPipelineBarrier) \
-  X(CmdCopyBuffer) \
+  X(CmdCopyBuffer) X(ResetCommandPool) X(ResetCommandBuffer) \
   SHADERMEND_SHADER_OBJECT_COMMANDS(X) \
   SHADERMEND_PIPELINE_BINARY_COMMANDS(X) \
   SHADERMEND_MAINTENANCE6_COMMANDS(X)

@@ -55,12 +55,35 @@ VKAPI_ATTR void VKAPI_CALL destroy_pool(VkDevice handle, VkCommandPool pool,
   device.next.DestroyCommandPool(handle, pool, allocator);
 }
 
-// However a command buffer is reset, this comes before its next use.
+void release(const Device& device, VkCommandBuffer commands) {
+  with_recording(device, commands, [](Recording& recording) { recording.reset(); });
+}
+
+// Some applications take new command buffers after each reset, and never free the old ones.
+VKAPI_ATTR VkResult VKAPI_CALL reset_pool(VkDevice handle, VkCommandPool pool,
+                                          VkCommandPoolResetFlags flags) {
+  const Device& device = devices.at(handle);
+  const VkResult result = device.next.ResetCommandPool(handle, pool, flags);
+  if (const auto members = device.counts->pools.find(pool); members && result == VK_SUCCESS) {
+    for (VkCommandBuffer commands : *members) release(device, commands);
+  }
+  return result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL reset_buffer(VkCommandBuffer commands,
+                                            VkCommandBufferResetFlags flags) {
+  const Device& device = devices.at(commands);
+  const VkResult result = device.next.ResetCommandBuffer(commands, flags);
+  if (result == VK_SUCCESS) release(device, commands);
+  return result;
+}
+
+// This too may reset the command buffer.
 VKAPI_ATTR VkResult VKAPI_CALL begin(VkCommandBuffer commands,
                                      const VkCommandBufferBeginInfo* info) {
   const Device& device = devices.at(commands);
   const VkResult result = device.next.BeginCommandBuffer(commands, info);
-  with_recording(device, commands, [](Recording& recording) { recording.reset(); });
+  release(device, commands);
   return result;
 }
 
@@ -128,6 +151,8 @@ PFN_vkVoidFunction count_command_buffer_hook(std::string_view name) {
   SHADERMEND_HOOK(vkAllocateCommandBuffers, allocate_buffers);
   SHADERMEND_HOOK(vkFreeCommandBuffers, free_buffers);
   SHADERMEND_HOOK(vkDestroyCommandPool, destroy_pool);
+  SHADERMEND_HOOK(vkResetCommandPool, reset_pool);
+  SHADERMEND_HOOK(vkResetCommandBuffer, reset_buffer);
   SHADERMEND_HOOK(vkBeginCommandBuffer, begin);
   SHADERMEND_HOOK(vkEndCommandBuffer, end);
   return nullptr;
