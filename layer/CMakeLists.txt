@@ -11,12 +11,10 @@ file(RELATIVE_PATH library_dir ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_LIBD
 
 set(sizes ${CMAKE_CURRENT_BINARY_DIR}/structure_sizes.inc)
 set(sizes_generator ${PROJECT_SOURCE_DIR}/scripts/generate/structure_sizes.py)
-file(REAL_PATH ${VULKAN_INCLUDE_DIR}/vulkan vulkan_dir)
-find_file(vulkan_registry vk.xml HINTS ${vulkan_dir}/../../share/vulkan/registry NO_CACHE REQUIRED)
+set(vulkan_header ${VULKAN_INCLUDE_DIR}/vulkan/vulkan_core.h)
 add_custom_command(OUTPUT ${sizes}
-  COMMAND Python3::Interpreter ${sizes_generator} ${vulkan_registry} ${vulkan_dir}/vulkan_core.h
-    ${sizes}
-  DEPENDS ${sizes_generator} ${vulkan_registry} ${vulkan_dir}/vulkan_core.h
+  COMMAND Python3::Interpreter ${sizes_generator} ${VULKAN_REGISTRY} ${vulkan_header} ${sizes}
+  DEPENDS ${sizes_generator} ${VULKAN_REGISTRY} ${vulkan_header}
   VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)

@@ -90,6 +90,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
   if (allocator != nullptr) device->allocator = *allocator;
   if (instance.configuration) {
     device->physical = &instance.physical_device(physical);
+    device->physical->warn_of_unknown_extensions();
     if (enables_hidden_extension(*device, *info)) return VK_ERROR_EXTENSION_NOT_PRESENT;
   }
 

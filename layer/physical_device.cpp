@@ -55,6 +55,14 @@ bool PhysicalDevice::hides(std::string_view extension) const {
                      [&](const std::string& each) { return same_ignoring_case(each, extension); });
 }
 
+void PhysicalDevice::warn_of_unknown_extensions() const {
+  if (!engine || engine->hidden_extensions().empty()) return;
+  std::vector<std::string_view> offered;
+  offered.reserve(extensions_.size());
+  for (const VkExtensionProperties& each : extensions_) offered.emplace_back(each.extensionName);
+  engine->warn_of_unknown_extensions(offered);
+}
+
 void PhysicalDevice::query_features(void* structure) const {
   VkPhysicalDeviceFeatures2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, structure};
   if (api_version >= VK_API_VERSION_1_1) {

@@ -15,6 +15,8 @@ class PhysicalDevice {
   // As the application sees it.
   bool has_extension(std::string_view name) const;
   bool hides(std::string_view extension) const;
+  // Throws std::bad_alloc.
+  void warn_of_unknown_extensions() const;
 
   // Each fills in one structure of a chained query, or leaves it if Vulkan 1.0 is all there is.
   void query_features(void* structure) const;

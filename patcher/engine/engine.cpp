@@ -8,6 +8,7 @@
 #include "engine/mend_log.hpp"
 #include "engine/output_check.hpp"
 #include "engine/replacement.hpp"
+#include "engine/unknown_extensions.hpp"
 #include "patches/registry.hpp"
 #include "rules/rule_set.hpp"
 
@@ -96,6 +97,8 @@ class Engine::State {
     }
     return mended;
   }
+
+  const std::vector<const Rule*>& rules() const { return rules_.all(); }
 
   Configuration::State& configuration;
   Selection possible;  // Every patch that some shader may get.
@@ -256,6 +259,12 @@ Features Engine::wants() const { return state_->possible.wants(); }
 
 const std::vector<std::string>& Engine::hidden_extensions() const {
   return state_->hidden_extensions;
+}
+
+void Engine::warn_of_unknown_extensions(std::span<const std::string_view> offered) const {
+  for (const std::string& warning : unknown_extensions(state_->rules(), offered)) {
+    state_->configuration.log.warn(warning);
+  }
 }
 
 std::uint64_t Engine::digest() const { return state_->digest; }

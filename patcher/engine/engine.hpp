@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -72,6 +73,8 @@ class Engine {
   // Features that those patches would use.
   Features wants() const;
   const std::vector<std::string>& hidden_extensions() const;
+  // Of those hidden that are neither known nor among the device's.
+  void warn_of_unknown_extensions(std::span<const std::string_view> offered) const;
   // Of the version, patches, defects, rules and replacement files: all that decides the output.
   std::uint64_t digest() const;
 

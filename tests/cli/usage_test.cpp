@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "patches/registry.hpp"
 #include "program.hpp"
 
@@ -150,6 +152,18 @@ TEST_F(Usage, AFileOfTheWrongKindIsNamed) {
   EXPECT_TRUE(refuses(run(words), 0, ".frag.glsl replaces nothing: `shadermend compile`"));
   folder.write("replace/" + busy_hash + ".spv", plain);
   EXPECT_FALSE(contains(run(words).err, "replaces nothing"));
+}
+
+TEST_F(Usage, CheckWarnsOfHiddenExtensionsThatNoDeviceIsKnownToHave) {
+  const auto check = [&](const std::string& names) {
+    return run({"check", folder.write("a.toml", "[[rule]]\nhide-extensions = [" + names + "]")});
+  };
+  EXPECT_EQ(check("'vk_ext_MESH_shader'").err, "");
+  EXPECT_TRUE(refuses(check("'VK_EXT_mesh_shadr'"), 0, "did you mean 'VK_EXT_mesh_shader'"));
+  EXPECT_TRUE(refuses(check("'VK_KHR_surface'"), 0, "a.toml:1: rule hides an unknown device"));
+  std::string many;
+  for (int name = 0; name < 1000; ++name) many += "'VK_EXT_" + std::to_string(name) + "',";
+  EXPECT_EQ(std::ranges::count(check(many).err, '\n'), 20);
 }
 
 TEST_F(Running, SaysWhenTheLayerIsDisabledAndTakesZeroForNo) {

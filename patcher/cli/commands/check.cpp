@@ -7,6 +7,7 @@
 #include "cli/own_layer.hpp"
 #include "engine/environment.hpp"
 #include "engine/rule_files.hpp"
+#include "engine/unknown_extensions.hpp"
 #include "engine/validation.hpp"
 
 namespace shadermend {
@@ -26,8 +27,17 @@ void check_replacements(LoadedRules& loaded) {
   }
 }
 
+// The layer also knows those of its device, so it warns only once there is one.
+void check_extensions(LoadedRules& loaded) {
+  std::vector<const Rule*> rules;
+  rules.reserve(loaded.rules.size());
+  for (const Rule& rule : loaded.rules) rules.push_back(&rule);
+  for (const std::string& warning : unknown_extensions(rules)) loaded.warnings.push_back(warning);
+}
+
 bool show_rules(LoadedRules loaded, const std::string& indent) {
   check_replacements(loaded);
+  check_extensions(loaded);
   for (const std::string& warning : loaded.warnings) print_warning(warning);
   for (const std::string& error : loaded.errors) print_error(error);
   for (const LoadedRules::File& file : loaded.files) {
