@@ -5,6 +5,8 @@ if(SHADERMEND_BUILD_32_BIT)
   add_dependencies(installable shadermend_layer_32)
 endif()
 
+include(${CMAKE_CURRENT_LIST_DIR}/notices.cmake)
+
 file(RELATIVE_PATH library_dir ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_LIBDIR})
 configure_file(scripts/lib/uninstall.in uninstall @ONLY)
 install(PROGRAMS ${PROJECT_BINARY_DIR}/uninstall DESTINATION share/shadermend)

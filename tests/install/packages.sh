@@ -21,6 +21,7 @@ main_job() {
     ./main_job.sh "$way" "$1/bin/shadermend" "$PWD/install_client" 64
     ./main_job.sh "$way" "$1/bin/shadermend" "$PWD/install_client_32" 32
   done
+  test -s "$1/share/doc/shadermend/third-party/SPIRV-Tools.txt"
   "$1/bin/shadermend" check | grep -F "$1/"
 }
 

@@ -38,6 +38,30 @@ TEST(Prefix, UninstallLeavesOnlyTheUsersFiles) {
   ASSERT_TRUE(file_exists(copy.program()));
   succeed({copy / "share/shadermend/uninstall"});
   EXPECT_EQ(files_in(copy.prefix()), others);
+  EXPECT_FALSE(fs::exists(copy / "share/doc/shadermend"));
+}
+
+TEST(Prefix, HasTheLicenceOfEachLibraryThatIsCompiledIn) {
+  if (!file_exists("/etc/debian_version")) skip("other systems may not keep every licence");
+  const Installed copy;
+  const std::string folder = copy / "share/doc/shadermend/third-party/";
+  for (const auto& [library, holder] :
+       std::map<std::string, std::string>{{"CLI11", "Cincinnati"},
+                                          {"fmt", "Zverovich"},
+                                          {"glslang", "3Dlabs"},
+                                          {"libstdc++", "RUNTIME LIBRARY EXCEPTION"},
+                                          {"nlohmann-json", "Lohmann"},
+                                          {"SPIRV-Headers", "Khronos"},
+                                          {"SPIRV-Tools", "Khronos"},
+                                          {"toml++", "Gillard"},
+                                          {"Vulkan-Headers", "Khronos"},
+                                          {"xxHash", "Collet"}}) {
+    EXPECT_TRUE(contains(read_file(folder + library + ".txt"), holder)) << library;
+  }
+  // The files of SPIRV-Tools and libstdc++ only point to these.
+  EXPECT_TRUE(contains(read_file(folder + "Apache-2.0.txt"), "TERMS AND CONDITIONS"));
+  EXPECT_TRUE(contains(read_file(folder + "GPL.txt"), "TERMS AND CONDITIONS"));
+  for (const std::string& name : files_in(folder)) EXPECT_FALSE(fs::is_symlink(folder + name));
 }
 
 TEST(Prefix, RunWarnsOfA32BitProgramWhenThatLayerIsMissing) {
