@@ -165,6 +165,13 @@ bool Configuration::empty() const { return state_->empty; }
 
 Configuration::Fault Configuration::fault() const { return state_->fault; }
 
+std::vector<Path> Configuration::rule_files() const {
+  std::vector<Path> paths;
+  paths.reserve(state_->rules.files.size());
+  for (const LoadedRules::File& file : state_->rules.files) paths.push_back(file.path);
+  return paths;
+}
+
 void Configuration::log_summary() const {
   // Launchers and games make instances only to look at the devices.
   if (state_->saw_shaders.raised()) warn_of_unused(*state_);

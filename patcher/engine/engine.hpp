@@ -35,6 +35,7 @@ class Configuration {
   // The worst of the bad input: within a rule file, a file that cannot be used, a misspelt list.
   enum class Fault : std::uint8_t { None, Rule, File, Usage };
   Fault fault() const;
+  std::vector<std::filesystem::path> rule_files() const;
   // The summary, and warnings of rules and replacements that were never used.
   void log_summary() const;
 

@@ -24,6 +24,7 @@ TEST_F(Usage, WrongUsageIsStatus2AndNamesTheNearestWord) {
   EXPECT_TRUE(refuses(run({"pacth"}), 2, "did you mean 'patch'"));
   EXPECT_TRUE(refuses(run({"list", "--jsno"}), 2, "did you mean '--json'"));
   EXPECT_TRUE(refuses(run({"list", "isnna"}), 2, "did you mean 'isnan'"));
+  EXPECT_FALSE(contains(run({"list", "--defects", "neutral"}).err, "did you mean 'neutral'"));
   EXPECT_TRUE(refuses(run({"list", "isnan", "more"}), 2, "unexpected argument 'more'"));
   EXPECT_TRUE(refuses(run({"patch", "a.spv", "b.spv"}), 2, "missing -o OUT"));
   EXPECT_TRUE(refuses(run({"diff", "a", "b", "-U", "x"}), 2, "takes a number"));
@@ -139,8 +140,10 @@ TEST_F(Usage, RulesThatAreReadAreNeverOverwritten) {
   folder.write("in.spv", busy);
   EXPECT_TRUE(refuses(run({"find", "--rules", "fix", "-o", "./fix/a.toml", "--", "false"}), 2,
                       "would overwrite rules"));
-  EXPECT_TRUE(refuses(run({"patch", "--rules", "fix/a.toml", "in.spv", "-o", "fix/a.toml"}), 2,
-                      "would overwrite the rules"));
+  for (const char* place : {"fix/a.toml", "fix"}) {
+    EXPECT_TRUE(refuses(run({"patch", "--rules", place, "in.spv", "-o", "fix/a.toml"}), 2,
+                        "would overwrite the rules"));
+  }
   EXPECT_EQ(read_file(folder / "fix/a.toml"), rules);
 }
 

@@ -91,7 +91,8 @@ class List final : public Command {
   std::vector<const Patch*> chosen(const std::string& name) const {
     if (const Patch* const patch = find_patch(name)) return {patch};
     std::vector<const Patch*> patches;
-    std::vector<std::string_view> names{"neutral"};
+    std::vector<std::string_view> names;
+    if (!defects_) names.emplace_back("neutral");
     for (const Patch* patch : defects_ ? all_defects() : all_patches()) {
       names.push_back(patch->name);
       if (name.empty() || (name == "neutral" && patch->neutral) || is_for_symptom(*patch, name)) {

@@ -9,7 +9,6 @@
 #include "cli/parallel.hpp"
 #include "cli/settings_arguments.hpp"
 #include "engine/output_check.hpp"
-#include "engine/rule_files.hpp"
 
 namespace shadermend {
 namespace {
@@ -128,10 +127,11 @@ class PatchFiles final : public Command {
     const Target target = circumstances_.target();
     Settings settings = settings_.settings();
     settings.validate = !no_validate_;
-    for (const Path& rules : rule_places(settings.rules))
-      refuse_to_overwrite(out_, rules, "the rules");
     const Log log(LogLevel::Warn);
     const Configuration configuration(settings, log);
+    for (const Path& rules : configuration.rule_files()) {
+      refuse_to_overwrite(out_, rules, "the rules");
+    }
     if (configuration.fault() == Configuration::Fault::File) {
       throw std::runtime_error("nothing was patched, since a file above cannot be used");
     }
