@@ -38,7 +38,13 @@ Variables settings_variables(const Settings& settings) {
     return path.empty() ? "" : fs::absolute(path).string();
   };
   std::vector<std::string> rules;
-  for (const Path& place : rule_places(settings.rules)) rules.push_back(anchored(place));
+  const std::vector<Path> places = rule_places(settings.rules);
+  for (const Path& place : places) {
+    rules.push_back(anchored(place));
+    if (places.size() > 1 && rules.back().find(':') != std::string::npos) {
+      throw FileError(rules.back(), "beside other rules, this path cannot have ':' in it");
+    }
+  }
   Variables variables{{"SHADERMEND_PATCHES", anchored_patches(settings.patches)},
                       {"SHADERMEND_DEFECTS", settings.defects},
                       {"SHADERMEND_RULES", joined(rules, ":")},

@@ -90,7 +90,7 @@ TEST_F(List, TheManualsPageOpensWithTheSymptoms) {
 
 TEST_F(List, TheManualsPageIsCurrent) {
   EXPECT_TRUE(output_of({"list", "--markdown"}) == read_file(source_folder() + "/docs/patches.md"))
-      << "run: build/dev/bin/shadermend list --markdown > docs/patches.md";
+      << "run: build/release/bin/shadermend list --markdown > docs/patches.md";
 }
 
 TEST_F(Running, PassesTheCommandsWordsAndStatusThrough) {
@@ -115,6 +115,16 @@ TEST_F(Running, SetsTheVariablesWithAbsolutePaths) {
   EXPECT_TRUE(contains(ran.out, "XDG_DATA_DIRS=/usr/local/share:/usr/share:/"));
   EXPECT_TRUE(refuses(run({"run", "--rules", "absent.toml", "--", "true"}), 1,
                       "absent.toml: No such file"));
+}
+
+TEST_F(Running, RefusesRulesWhosePathsTheLayerWouldSplit) {
+  folder.write("a:b/one.toml", "");
+  folder.write("a:b/two.toml", "");
+  const auto with = [&](const std::string& rules) {
+    return run_program({"run", "--rules", rules, "--", "true"}, {.folder = folder / "a:b"});
+  };
+  EXPECT_EQ(with("one.toml").status, 0);
+  EXPECT_TRUE(refuses(with("one.toml:two.toml"), 1, "a:b/one.toml: beside other rules"));
 }
 
 TEST_F(Running, RefusesToRunWithoutTheLayer) {
