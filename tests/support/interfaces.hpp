@@ -41,13 +41,9 @@ inline std::string function(const std::string& name, const std::string& code) {
          "\nOpReturn\nOpFunctionEnd\n";
 }
 
-// As DXC and Slang write them: the vertex shaders "first" and "second" share a function that copies
-// attribute 0 to a plain Position, and the fragment shader "coord" shows FragCoord.
-inline Shader plain_module() {
-  return handwritten({.head = R"(
-    OpEntryPoint Vertex %first "first" %attribute %position
-    OpEntryPoint Vertex %second "second" %attribute %position
-    OpEntryPoint Fragment %show "coord" %coord %color
+// Entry points and functions over %attribute, a plain %position, %coord and %color.
+inline Shader with_plain_variables(const std::string& entry_points, const std::string& functions) {
+  return handwritten({.head = entry_points + R"(
     OpExecutionMode %show OriginUpperLeft
     OpDecorate %attribute Location 0
     OpDecorate %position BuiltIn Position
@@ -58,29 +54,27 @@ inline Shader plain_module() {
     %position = OpVariable %out_vec4 Output
     %coord = OpVariable %in_vec4 Input
     %color = OpVariable %out_vec4 Output)" +
-                              function("place", "OpCopyMemory %position %attribute") +
+                              function("place", "OpCopyMemory %position %attribute") + functions});
+}
+
+// As DXC and Slang write them: the vertex shaders "first" and "second" share a function that copies
+// attribute 0 to a plain Position, and the fragment shader "coord" shows FragCoord.
+inline Shader plain_module() {
+  return with_plain_variables(R"(
+    OpEntryPoint Vertex %first "first" %attribute %position
+    OpEntryPoint Vertex %second "second" %attribute %position
+    OpEntryPoint Fragment %show "coord" %coord %color)",
                               function("first", "%1 = OpFunctionCall %void %place") +
-                              function("second", "%2 = OpFunctionCall %void %place") +
-                              function("show", "OpCopyMemory %color %coord")});
+                                  function("second", "%2 = OpFunctionCall %void %place") +
+                                  function("show", "OpCopyMemory %color %coord"));
 }
 
 // As older versions of DXC write them: each entry point lists the other stage's variables too.
 inline Shader overlisted_module() {
-  return handwritten({.head = R"(
+  return with_plain_variables(R"(
     OpEntryPoint Vertex %place "place" %attribute %position %coord %color
-    OpEntryPoint Fragment %show "coord" %attribute %position %coord %color
-    OpExecutionMode %show OriginUpperLeft
-    OpDecorate %attribute Location 0
-    OpDecorate %position BuiltIn Position
-    OpDecorate %coord BuiltIn FragCoord
-    OpDecorate %color Location 0)",
-                      .body = R"(
-    %attribute = OpVariable %in_vec4 Input
-    %position = OpVariable %out_vec4 Output
-    %coord = OpVariable %in_vec4 Input
-    %color = OpVariable %out_vec4 Output)" +
-                              function("place", "OpCopyMemory %position %attribute") +
-                              function("show", "OpStore %color %white")});
+    OpEntryPoint Fragment %show "coord" %attribute %position %coord %color)",
+                              function("show", "OpStore %color %white"));
 }
 
 // Draws plain_module(), or what a patch made of it, with these positions.
