@@ -34,20 +34,20 @@ list(TRANSFORM hot_commands REPLACE ".*PFN_([A-Za-z0-9]+)\\).*" "\"\\1\",")
 list(JOIN hot_commands "\n" hot_commands)
 file(CONFIGURE OUTPUT hot_commands.inc CONTENT "${hot_commands}\n")
 
-# layer_test(NAME FILES [LABELS label...]) runs on both loaders.
+# layer_test(NAME FILES [STACKS stack...] [LABELS label...]) runs on both loaders, and on STACKS.
 function(layer_test name files)
-  cmake_parse_arguments(PARSE_ARGV 2 test "" "" LABELS)
+  cmake_parse_arguments(PARSE_ARGV 2 test "" "" "STACKS;LABELS")
   file(GLOB sources CONFIGURE_DEPENDS ${files})
-  shadermend_test(${name} STACKS system current SOURCES ${sources} LIBRARIES layer_test_support
-    DEPENDS shadermend_layer)
+  shadermend_test(${name} STACKS system current ${test_STACKS} SOURCES ${sources}
+    LIBRARIES layer_test_support DEPENDS shadermend_layer)
   set_property(TEST ${name}.system ${name}.current APPEND PROPERTY LABELS ${test_LABELS})
 endfunction()
 
 layer_test(mock mock/*.cpp LABELS mock)
 target_include_directories(test_mock PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 layer_test(threads threads/*.cpp LABELS mock threads)
-layer_test(workgroup_count workgroup_count/*.cpp)
-layer_test(layer end_to_end/*.cpp)
+layer_test(workgroup_count workgroup_count/*.cpp STACKS gpu)
+layer_test(layer end_to_end/*.cpp STACKS gpu)
 add_dependencies(test_layer mock_client)
 if(TARGET shadermend)
   add_dependencies(test_layer shadermend)

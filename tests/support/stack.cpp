@@ -6,6 +6,7 @@
 
 #include <filesystem>
 
+#include "support/current_tools.hpp"
 #include "support/paths.hpp"
 #include "support/process.hpp"
 
@@ -15,8 +16,6 @@ namespace {
 namespace fs = std::filesystem;
 
 bool in_ci() { return variable("CI") == "true"; }
-
-std::string current_folder() { return source_folder() + "/.deps/current"; }
 
 std::string lavapipe_under(const std::string& prefix) {
   utsname machine{};
@@ -120,7 +119,7 @@ std::optional<Absence> stack_absence() {
 }
 
 void enter_stack(char** argv) {
-  if (stack() == "current" && !stack_absence()) {
+  if (has_current_tools() && !stack_absence()) {
     const std::string libraries = link_current_libraries();
     const std::string path = variable("LD_LIBRARY_PATH");
     if (!path.starts_with(libraries)) {
@@ -136,10 +135,11 @@ void enter_stack(char** argv) {
     setenv(name, kHome.path().c_str(), 1);
   }
   setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
+  setenv("__GL_SHADER_DISK_CACHE", "0", 1);
   setenv("NODEVICE_SELECT", "1", 1);
   if (stack() != "gpu") setenv("VK_DRIVER_FILES", driver_manifest().c_str(), 1);
   // Unlike VK_LAYER_PATH, this leaves the XDG folders in the search, after it.
-  if (stack() == "current") {
+  if (has_current_tools()) {
     setenv("VK_ADD_LAYER_PATH", (current_folder() + "/share/vulkan/explicit_layer.d").c_str(), 1);
   }
 }

@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-#include "support/paths.hpp"
+#include "support/current_tools.hpp"
 #include "support/stack.hpp"
 #include "toolchain/source_text.hpp"
 #include "toolchain/spirv_tools.hpp"
@@ -13,8 +13,7 @@ namespace {
 // A test does not export the SPIRV-Tools that it links, so this copy binds only to itself.
 void* current_symbol(const char* name) {
   static void* const kLibrary =
-      dlopen((source_folder() + "/.deps/current/lib/libSPIRV-Tools-shared.so").c_str(),
-             RTLD_NOW | RTLD_LOCAL);
+      dlopen((current_folder() + "/lib/libSPIRV-Tools-shared.so").c_str(), RTLD_NOW | RTLD_LOCAL);
   void* symbol = kLibrary != nullptr ? dlsym(kLibrary, name) : nullptr;
   if (symbol == nullptr) fail(std::string("the current stack's SPIRV-Tools lacks ") + name);
   return symbol;
@@ -47,7 +46,7 @@ std::optional<std::string> current_validation_error(Words words, Features /*feat
 }
 
 std::vector<decltype(&validation_error)> validators() {
-  if (stack() == "current") return {validation_error, current_validation_error};
+  if (has_current_tools()) return {validation_error, current_validation_error};
   return {validation_error};
 }
 
@@ -71,7 +70,7 @@ std::optional<std::string> newly_invalid(Words input, Words output, Features fea
 }
 
 std::vector<Word> assemble_with_current(std::string_view text, Word version) {
-  need_stack("current", "has an assembler that knows these instructions");
+  need_current_tools("an assembler that knows these instructions");
   spv_context context = CURRENT(spvContextCreate)(SPV_ENV_UNIVERSAL_1_6);
   spv_binary binary = nullptr;
   spv_diagnostic diagnostic = nullptr;

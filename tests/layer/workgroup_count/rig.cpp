@@ -19,6 +19,18 @@ test::Environment with_defaults(test::Environment settings) {
   return settings;
 }
 
+std::uint32_t coherent_type(VkPhysicalDevice physical, const VkMemoryRequirements& needs) {
+  VkPhysicalDeviceMemoryProperties memory{};
+  vkGetPhysicalDeviceMemoryProperties(physical, &memory);
+  for (std::uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
+    if ((needs.memoryTypeBits >> type & 1) != 0 &&
+        (memory.memoryTypes[type].propertyFlags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT) != 0) {
+      return type;
+    }
+  }
+  test::fail("the device has no coherent memory for a buffer");
+}
+
 }  // namespace
 
 Rig::Rig(const RigOptions& options)
@@ -66,8 +78,8 @@ Rig::Buffer Rig::buffer(VkBufferUsageFlags usage, const void* next) {
   check(vkCreateBuffer(*device, &info, nullptr, &made.handle));
   VkMemoryRequirements needs{};
   vkGetBufferMemoryRequirements(*device, made.handle, &needs);
-  // A software driver's first memory type is coherent.
-  const VkMemoryAllocateInfo request{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size};
+  const VkMemoryAllocateInfo request{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size,
+                                     coherent_type(instance->physical_device(), needs)};
   VkDeviceMemory memory{};
   check(vkAllocateMemory(*device, &request, nullptr, &memory));
   clean_ups_.emplace_back([this, made, memory] {

@@ -1,3 +1,4 @@
+#include "support/current_tools.hpp"
 #include "support/interfaces.hpp"
 
 namespace shadermend::test {
@@ -45,7 +46,7 @@ TEST(NanToZero, FollowsAnArrayThatASpecializationSizes) {
                {"layout(constant_id = 0) const int n = 1; layout(location = 0) out vec4 c[n];"}),
       kPatch);
   EXPECT_EQ(shade(shader, {kMixed}), kMended);
-  need_stack("current", "has a validation layer that sees the length of such an array");
+  need_current_tools("a validation layer that sees the length of such an array");
   shader.constants = {{0, 2}};
   EXPECT_EQ(
       draw({shader}, {.resources = pushed({kMixed}), .targets = {kFloat, kFloat}}).at(1, 1, 1),
