@@ -1,77 +1,11 @@
 #include "layer/end_to_end/execute.hpp"
 
-#include <gtest/gtest.h>
-
-#include <bit>
 #include <limits>
 
-#include "layer/support/application.hpp"
-#include "probe/gpu/job.hpp"
-#include "support/stack.hpp"
+#include "layer/end_to_end/rays.hpp"
 
 namespace shadermend::layer_test {
 namespace {
-
-#define TYPE(name) VK_STRUCTURE_TYPE_##name
-
-// No more than the way needs, so that the layer has to add what its patches want.
-DeviceOptions options_for(const Way& way, Sealed& memory) {
-  DeviceOptions options;
-  void* chain = nullptr;
-  const auto add = [&](auto features, std::vector<const char*> extensions = {}) {
-    features.pNext = chain;
-    chain = memory.put(features);
-    options.extensions.insert(options.extensions.end(), extensions.begin(), extensions.end());
-  };
-  add(VkPhysicalDeviceVulkan13Features{.sType = TYPE(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES),
-                                       .dynamicRendering = VK_TRUE,
-                                       .maintenance4 = VK_TRUE});
-  if (makes_shader_objects(way.route)) {
-#ifdef VK_EXT_shader_object
-    add(VkPhysicalDeviceShaderObjectFeaturesEXT{TYPE(PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT),
-                                                nullptr, VK_TRUE},
-        {"VK_EXT_shader_object"});
-#endif
-  } else if (way.route != Route::Module || way.has(VK_SHADER_STAGE_RAYGEN_BIT_KHR)) {
-    add(
-        VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT{
-            TYPE(PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT), nullptr, VK_TRUE},
-        {"VK_EXT_graphics_pipeline_library", "VK_KHR_pipeline_library"});
-  }
-  if (way.has(VK_SHADER_STAGE_MESH_BIT_EXT)) {
-    add(VkPhysicalDeviceMeshShaderFeaturesEXT{TYPE(PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT),
-                                              nullptr, VK_TRUE, VK_TRUE},
-        {"VK_EXT_mesh_shader"});
-  }
-  if (way.has(VK_SHADER_STAGE_RAYGEN_BIT_KHR)) {
-    add(VkPhysicalDeviceVulkan12Features{.sType = TYPE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES),
-                                         .bufferDeviceAddress = VK_TRUE});
-    add(
-        VkPhysicalDeviceRayTracingPipelineFeaturesKHR{
-            TYPE(PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR), nullptr, VK_TRUE},
-        {"VK_KHR_ray_tracing_pipeline", "VK_KHR_acceleration_structure",
-         "VK_KHR_deferred_host_operations"});
-  }
-  add(VkPhysicalDeviceFeatures2{.sType = TYPE(PHYSICAL_DEVICE_FEATURES_2),
-                                .features = {.vertexPipelineStoresAndAtomics = VK_TRUE,
-                                             .fragmentStoresAndAtomics = VK_TRUE}});
-  options.next = chain;
-  return options;
-}
-
-// Lends a device to gpu::Job.
-struct Borrowed : gpu::Device::State {
-  Borrowed(const Instance& owner, VkDevice lent) {
-#define LOAD(name) \
-  vk.name = reinterpret_cast<PFN_vk##name>(vkGetInstanceProcAddr(owner, "vk" #name));
-    SHADERMEND_VULKAN_COMMANDS(LOAD)
-#undef LOAD
-    physical = owner.physical_device();
-    device = lent;
-    vkGetDeviceQueue(device, 0, 0, &queue);
-  }
-  ~Borrowed() { device = VK_NULL_HANDLE; }
-};
 
 #ifdef VK_EXT_shader_object
 void bind_shader_objects(VkCommandBuffer commands, const Program& program, const Way& way) {
@@ -139,51 +73,21 @@ void draw(gpu::Job& job, VkDevice device, const Way& way, VkRenderPass render_pa
 }
 
 // The pipeline's groups are the ray generation shader and then the callable one.
-void trace(gpu::Job& job, const Instance& instance, const Program& program) {
-  VkDevice device = program.device();
-  const auto limits = instance.properties<VkPhysicalDeviceRayTracingPipelinePropertiesKHR>(
-      TYPE(PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_PROPERTIES_KHR));
-  const VkDeviceSize slot = std::max(limits.shaderGroupBaseAlignment, limits.shaderGroupHandleSize);
-  const VkBuffer table =
-      job.make<VkBuffer>(vkCreateBuffer, vkDestroyBuffer,
-                         VkBufferCreateInfo{.sType = TYPE(BUFFER_CREATE_INFO),
-                                            .size = 3 * slot,
-                                            .usage = VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR |
-                                                     VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
-                                                     VK_BUFFER_USAGE_TRANSFER_DST_BIT});
-  VkMemoryRequirements needs;
-  vkGetBufferMemoryRequirements(device, table, &needs);
-  const VkMemoryAllocateFlagsInfo addressable{TYPE(MEMORY_ALLOCATE_FLAGS_INFO), nullptr,
-                                              VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-  const VkMemoryAllocateInfo allocation{TYPE(MEMORY_ALLOCATE_INFO), &addressable, needs.size,
-                                        static_cast<Word>(std::countr_zero(needs.memoryTypeBits))};
-  vkBindBufferMemory(device, table,
-                     job.make<VkDeviceMemory>(vkAllocateMemory, vkFreeMemory, allocation), 0);
-  const VkBufferDeviceAddressInfo of_table{TYPE(BUFFER_DEVICE_ADDRESS_INFO), nullptr, table};
-  const VkDeviceAddress address = vkGetBufferDeviceAddress(device, &of_table);
-
-  std::array<VkStridedDeviceAddressRegionKHR, 2> regions{};
-  for (Word group = 0; group < regions.size(); ++group) {
-    std::vector<char> handle(limits.shaderGroupHandleSize);
-    DEVICE_COMMAND(device, vkGetRayTracingShaderGroupHandlesKHR)
-    (device, program.pipeline(), group, 1, handle.size(), handle.data());
-    const VkDeviceSize offset = slot - address % slot + group * slot;
-    vkCmdUpdateBuffer(job.commands, table, offset, handle.size(), handle.data());
-    regions[group] = {address + offset, slot, slot};
-  }
-  job.barrier();
+void trace(Session& session, const Program& program) {
+  const auto regions = group_regions(session, program.pipeline(), 2);
   const VkStridedDeviceAddressRegionKHR none{};
-  DEVICE_COMMAND(device, vkCmdTraceRaysKHR)
-  (job.commands, &regions[0], &none, &none, &regions[1], 1, 1, 1);
+  DEVICE_COMMAND(session.device(), vkCmdTraceRaysKHR)
+  (session.job().commands, &regions[0], &none, &none, &regions[1], 1, 1, 1);
 }
 
-Report run(const Instance& instance, VkDevice device, const Way& way) {
-  const Borrowed state(instance, device);
-  gpu::Job job(state);
+}  // namespace
+
+Report execute(Session& session, const Way& way, Recipe recipe) {
+  VkDevice device = session.device();
+  gpu::Job& job = session.job();
   const Report inputs{std::numeric_limits<float>::quiet_NaN(), 1,
                       std::numeric_limits<float>::infinity()};
   gpu::Resources resources{{gpu::storage(0, std::vector{inputs})}};
-  Recipe recipe = way.recipe();
   const VkPipelineBindPoint point = bind_point_of(recipe);
   recipe.layout = job.bind(resources, point);
   recipe.render_pass = empty_render_pass(job);
@@ -204,40 +108,15 @@ Report run(const Instance& instance, VkDevice device, const Way& way) {
   switch (point) {
     case VK_PIPELINE_BIND_POINT_COMPUTE: vkCmdDispatch(job.commands, 2, 1, 1); break;
     case VK_PIPELINE_BIND_POINT_GRAPHICS: draw(job, device, way, recipe.render_pass); break;
-    default: trace(job, instance, program);
+    default: trace(session, program);
   }
   job.finish();
   return gpu::values_of<Report>(resources.buffers[0].bytes).at(0);
 }
 
-bool is_expected(const std::string& message) {
-  // Old validation loses a fragment shader library's multisample state, with or without the layer.
-  return message.find("simulated defects are on") != std::string::npos ||
-         (test::stack() == "system" && message.find("renderpass-06631") != std::string::npos);
-}
-
-}  // namespace
-
 Report execute(const Way& way) {
-  if (const char* reason = missing_from_headers(way.route)) test::skip(reason);
-  test::need_driver();
-  const Instance instance({.layers = {"VK_LAYER_KHRONOS_validation"},
-                           .extensions = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME}});
-  Sealed memory;
-  const DeviceOptions options = options_for(way, memory);
-  memory.seal();
-  for (const std::string extension : options.extensions) {
-    if (instance.has_device_extension(extension.c_str())) continue;
-    // The current driver has every one of them, so there a skip would hide something.
-    (test::stack() == "current" ? test::fail : test::skip)("the driver lacks " + extension);
-  }
-  Messages messages;
-  const Messenger messenger(instance, messages);
-  const Report report = run(instance, Device(instance, options), way);
-  for (const std::string& text : messages.texts) {
-    if (!is_expected(text)) ADD_FAILURE() << text;
-  }
-  return report;
+  Session session(way);
+  return execute(session, way, way.recipe());
 }
 
 }  // namespace shadermend::layer_test

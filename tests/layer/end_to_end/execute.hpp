@@ -1,11 +1,12 @@
 #pragma once
 
-#include "layer/support/ways.hpp"
+#include "layer/end_to_end/session.hpp"
 
 namespace shadermend::layer_test {
 
-// Runs the reporting shaders this way, on a new device of the stack's driver, with the validation
-// layer enabled. Any message from that fails the test; a driver without the route skips it.
+// Runs the reporting shaders this way, in a session of their own.
 Report execute(const Way& way);
+// The same for a recipe that the caller has changed.
+Report execute(Session& session, const Way& way, Recipe recipe);
 
 }  // namespace shadermend::layer_test

@@ -9,7 +9,7 @@ namespace {
 
 using test::contains;
 
-std::vector<Way> lavapipes_ways() {
+std::vector<Way> runnable_ways() {
   std::vector<Way> ways = all_ways();
   std::erase_if(ways, [](const Way& way) { return way.route == Route::NvRayTracing; });
   return ways;
@@ -37,7 +37,7 @@ void expect_values(const Way& way, const Report& report, bool mended) {
 }
 
 class Values : public testing::TestWithParam<Way> {};
-INSTANTIATE_TEST_SUITE_P(, Values, testing::ValuesIn(lavapipes_ways()),
+INSTANTIATE_TEST_SUITE_P(, Values, testing::ValuesIn(runnable_ways()),
                          testing::PrintToStringParamName());
 
 TEST_P(Values, AreWrongUnderTheDefectsAndRightOnceMended) {
@@ -87,6 +87,37 @@ TEST(Position, IsChangedOnceWhicheverStageIsLast) {
                             {1e-5}))
         << stages.size() << " stages";
   }
+}
+
+// One fragment for all four pixels lies where they meet.
+TEST(ShadingRate, OfAPrimitiveIsGoneOnceDropped) {
+  const Way way{
+      Route::Module, "Vertex", {VK_SHADER_STAGE_VERTEX_BIT, VK_SHADER_STAGE_FRAGMENT_BIT}};
+  const VkPhysicalDeviceFragmentShadingRateFeaturesKHR features{
+      .sType = TYPE(PHYSICAL_DEVICE_FRAGMENT_SHADING_RATE_FEATURES_KHR),
+      .primitiveFragmentShadingRate = VK_TRUE};
+  const VkPipelineFragmentShadingRateStateCreateInfoKHR by_primitive{
+      .sType = TYPE(PIPELINE_FRAGMENT_SHADING_RATE_STATE_CREATE_INFO_KHR),
+      .fragmentSize = {1, 1},
+      .combinerOps = {VK_FRAGMENT_SHADING_RATE_COMBINER_OP_REPLACE_KHR,
+                      VK_FRAGMENT_SHADING_RATE_COMBINER_OP_KEEP_KHR}};
+  Recipe recipe = way.recipe();
+  recipe.next = &by_primitive;
+  recipe.sources[0].code =
+      test::vertex(
+          "gl_PrimitiveShadingRateEXT = gl_ShadingRateFlag2VerticalPixelsEXT |"
+          "                             gl_ShadingRateFlag2HorizontalPixelsEXT;",
+          {"#extension GL_EXT_fragment_shading_rate : require\n"})
+          .words;
+  const auto fragments = [&] {
+    Session session(way, {{VK_KHR_FRAGMENT_SHADING_RATE_EXTENSION_NAME}, &features});
+    return execute(session, way, recipe).frag_coords;
+  };
+  using Coords = decltype(Report::frag_coords);
+  EXPECT_EQ(fragments(), (Coords{{{}, {}, {}, {1, 1}}}));
+  const test::WithLayer layer(
+      test::Environment{{"SHADERMEND_PATCHES", "drop-builtin:name=PrimitiveShadingRateKHR"}});
+  EXPECT_EQ(fragments(), (Coords{{{0.5F, 0.5F}, {1.5F, 0.5F}, {0.5F, 1.5F}, {1.5F, 1.5F}}}));
 }
 
 // The application's module is faultless, so only validation beneath the layer can object.

@@ -65,6 +65,23 @@ TEST(ExplicitLod, ChangesSparseSamples) {
   EXPECT_EQ(count(mended, spv::OpImageSparseSampleDrefExplicitLod), 1);
 }
 
+TEST(ExplicitLod, ASparseSampleReadsTheFirstLevelAndKeepsItsResidency) {
+  if (stack() == "current") skip("lavapipe crashes on a sparse sample of an ordinary image");
+  const std::pair<std::string, gpu::Texture::Kind> cases[] = {
+      {"sparseTextureARB(tex, uv * 4, texel)", gpu::Texture::Kind::Combined},
+      {"sparseTextureARB(shadow, vec3(uv * 4, 0.5), texel.r)", gpu::Texture::Kind::Shadow}};
+  for (const auto& [sample, kind] : cases) {
+    const bool is_shadow = kind == gpu::Texture::Kind::Shadow;
+    const Shader shader =
+        fragment("vec4 texel; int code = " + sample +
+                     "; color = vec4(sparseTexelsResidentARB(code) ? texel.r : -1);",
+                 {std::string("#extension GL_ARB_sparse_texture2 : require\n") +
+                  (is_shadow ? "layout(binding = 0) uniform sampler2DShadow shadow;" : "")});
+    EXPECT_EQ(red_of(shader, kind), is_shadow ? 1 : 0.75F) << sample;
+    EXPECT_EQ(red_of(patched(shader, kPatch), kind), is_shadow ? 0 : 0.25F) << sample;
+  }
+}
+
 TEST(ExplicitLod, LeavesExplicitLevelsGradientsAndGathers) {
   const Shader shader =
       sampling("textureLod(tex, far, 1) + textureGrad(tex, far, uv, uv) + textureGather(tex, far)");

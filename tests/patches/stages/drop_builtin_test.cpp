@@ -82,9 +82,10 @@ TEST(DropBuiltin, TakesAnExtensionWithItsLastBuiltin) {
 }
 
 TEST(DropBuiltin, TakesStencilAndShadingRate) {
-  const Shader stencil = patched(fragment("gl_FragStencilRefARB = 1;",
-                                          {"#extension GL_ARB_shader_stencil_export : require\n"}),
-                                 "drop-builtin:name=FragStencilRefEXT");
+  const Shader stencil =
+      patched(fragment("gl_FragStencilRefARB = 3; color = vec4(gl_FragStencilRefARB);",
+                       {"#extension GL_ARB_shader_stencil_export : require\n"}),
+              "drop-builtin:name=FragStencilRefEXT");
   const Shader rate = patched(vertex("gl_PrimitiveShadingRateEXT = 1;",
                                      {"#extension GL_EXT_fragment_shading_rate : require\n"}),
                               "drop-builtin:name=PrimitiveShadingRateKHR");
@@ -92,6 +93,8 @@ TEST(DropBuiltin, TakesStencilAndShadingRate) {
     EXPECT_EQ(count(shader, spv::OpCapability), 1);
     EXPECT_EQ(count(shader, spv::OpExtension), 0);
   }
+  // The device needs neither extension.
+  EXPECT_TRUE(shows(draw({rate, stencil}), everywhere({3, 3, 3, 3})));
 }
 
 TEST(DropBuiltin, EmptiesAMeshShadersPrimitiveBlock) {

@@ -1,0 +1,41 @@
+// A new device of the stack's driver, with validation enabled, and one job to run on it.
+#pragma once
+
+#include <optional>
+
+#include "layer/support/application.hpp"
+#include "layer/support/ways.hpp"
+#include "probe/gpu/job.hpp"
+
+#define TYPE(name) VK_STRUCTURE_TYPE_##name
+
+namespace shadermend::layer_test {
+
+class Session {
+ public:
+  // Enables what `way` needs and `extra`, whose chain ends the others. A driver without one of the
+  // extensions skips the test.
+  explicit Session(const Way& way, const DeviceOptions& extra = {});
+  // Fails the test if validation said anything.
+  ~Session();
+
+  const Instance& instance() const { return *instance_; }
+  VkDevice device() const { return *device_; }
+  gpu::Job& job() { return *job_; }
+
+ private:
+  // Lends the device to gpu::Job.
+  struct Borrowed : gpu::Device::State {
+    Borrowed(const Instance& owner, VkDevice lent);
+    ~Borrowed() { device = VK_NULL_HANDLE; }
+  };
+
+  Messages messages_;
+  std::optional<Instance> instance_;
+  std::optional<Messenger> messenger_;
+  std::optional<Device> device_;
+  std::optional<Borrowed> state_;
+  std::optional<gpu::Job> job_;
+};
+
+}  // namespace shadermend::layer_test
