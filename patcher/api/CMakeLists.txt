@@ -21,7 +21,8 @@ set_target_properties(shadermend_api PROPERTIES
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/shadermend)
-write_basic_package_version_file(shadermend-config-version.cmake COMPATIBILITY SameMinorVersion)
+# A program written for one release builds against every later one.
+write_basic_package_version_file(shadermend-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(TARGETS shadermend_api EXPORT shadermend INCLUDES DESTINATION include)
 install(DIRECTORY shadermend DESTINATION include)
 install(EXPORT shadermend NAMESPACE shadermend:: FILE shadermend-targets.cmake
