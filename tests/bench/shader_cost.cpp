@@ -1,6 +1,9 @@
 // What neutral patches add to the time that a shader runs.
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <ctime>
+
 #include "bench/devices.hpp"
 #include "bench/sections.hpp"
 #include "choices/every_choice.hpp"
@@ -13,6 +16,7 @@ namespace {
 // Something for every patch, in about the proportions of a lighting shader.
 constexpr std::string_view kShading = R"(#version 450
 layout(binding = 0) buffer Data { vec4 lights[64]; uint count; vec4 results[]; };
+layout(binding = 1) uniform sampler2D maps[2];
 
 vec4 shade(vec3 at, uint seed) {
   mediump vec3 sum;
@@ -29,6 +33,7 @@ vec4 shade(vec3 at, uint seed) {
     vec3 tint = unpackUnorm4x8(seed).rgb * weights[int(facing * 3.0)];
     sum += min(tint * (facing + glint) / sqrt(dot(to, to) + 1.0), vec3(2.0));
   }
+  sum *= textureLod(maps[count & 1u], at.xy, 0.0).rgb;
   return any(isnan(sum)) ? vec4(0.0) : vec4(sum, 1.0);
 }
 )";
@@ -63,23 +68,40 @@ gpu::Shader compiled(Stage stage, std::string_view shared, std::string_view own)
   return {compile_glsl(std::string(shared).append(own), stage, {.version = kVersion1_3}), stage};
 }
 
-std::function<void()> running(const Device& device, const Shaders& shaders, Word amount) {
+void run(const Device& device, const Shaders& shaders, const gpu::Afterwards& afterwards) {
   std::vector<float> floats(4 * 129, 1.5F);
   floats[256] = std::bit_cast<float>(Word{16});
-  const gpu::Resources resources{.buffers = {gpu::storage(0, floats)}};
-  return [=] {
-    if (shaders.size() == 1) {
-      device->run(shaders[0], {.resources = resources, .groups = {256 * amount, 1, 1}});
-    } else {
-      device->run(shaders, {128, 128, resources, gpu::Topology::Triangles, 3 * amount});
-    }
-  };
+  const gpu::Texture map = gpu::mip_levels(1, {{0.5F, 0.5F, 0.5F, 1}});
+  const gpu::Resources resources{.buffers = {gpu::storage(0, floats)}, .textures = {map, map}};
+  if (shaders.size() == 1) {
+    device->run(shaders[0],
+                {.resources = resources, .groups = {1024, 1, 1}, .afterwards = afterwards});
+  } else {
+    device->run(shaders,
+                {.width = 256, .height = 256, .resources = resources, .afterwards = afterwards});
+  }
 }
 
-// Less a short run, which takes away compiling.
-Figure run_time(Table& table, const Device& device, const Shaders& shaders) {
-  return table.time(running(device, shaders, 40), Table::Clock::ProcessCpu) -
-         table.time(running(device, shaders, 1), Table::Clock::ProcessCpu);
+// Of all the driver's threads.
+double cpu_time(const std::function<void()>& work) {
+  const std::clock_t start = std::clock();
+  work();
+  return static_cast<double>(std::clock() - start);
+}
+
+// Both stay compiled and take turns, so that each pair of runs meets the same noise.
+double median_ratio(const Device& device, const Shaders& mended, const Shaders& original) {
+  std::array<double, 61> ratios{};
+  run(device, original, [&](const auto& run_original) {
+    run(device, mended, [&](const auto& run_mended) {
+      for (double& ratio : ratios) {
+        const double before = cpu_time(run_original);
+        ratio = cpu_time(run_mended) / before;
+      }
+    });
+  });
+  std::ranges::sort(ratios);
+  return ratios[ratios.size() / 2];
 }
 
 // Nothing if no shader changes.
@@ -98,23 +120,22 @@ Shaders patched(Shaders shaders, const Selection& selection, Features features) 
 
 void shader_cost(Table& table) {
   const Device device = bare_device();
-  std::vector<std::pair<Shaders, Figure>> workloads;
-  for (const Shaders& shaders : {Shaders{compiled(Stage::Compute, kShading, kCompute)},
-                                 Shaders{compiled(Stage::Vertex, "", kVertex),
-                                         compiled(Stage::Fragment, kShading, kFragment)}}) {
-    workloads.emplace_back(shaders, run_time(table, device, shaders));
-  }
+  const std::array workloads{Shaders{compiled(Stage::Compute, kShading, kCompute)},
+                             Shaders{compiled(Stage::Vertex, "", kVertex),
+                                     compiled(Stage::Fragment, kShading, kFragment)}};
+  const auto add_row = [&](std::string_view title, const Shaders& mended, const Shaders& original) {
+    table.row(fmt::format("{} ({})", title, mended.size() == 1 ? "dispatch" : "draw"),
+              known(median_ratio(device, mended, original)), "x the time");
+  };
+  for (const Shaders& shaders : workloads) add_row("No patch, for the noise", shaders, shaders);
   std::vector<std::string> lists{"neutral"};
   for (const Patch* patch : all_patches()) {
     if (patch->neutral) lists.push_back(test::usual_choice(*patch));
   }
   for (const std::string& list : lists) {
-    for (const auto& [shaders, unpatched] : workloads) {
+    for (const Shaders& shaders : workloads) {
       const Shaders mended = patched(shaders, test::selection_from(list), device->features());
-      if (mended.empty()) continue;
-      table.row(fmt::format("{} ({})", list, mended.size() == 1 ? "dispatch" : "draw"),
-                run_time(table, device, mended) / unpatched, "x the time");
-      break;
+      if (!mended.empty()) add_row(list, mended, shaders);
     }
   }
 }

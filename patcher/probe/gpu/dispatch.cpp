@@ -24,7 +24,7 @@ Resources Device::run(const Shader& shader, const Dispatch& dispatch) {
   } else {
     job.vk.CmdDispatch(job.commands, x, y, z);
   }
-  job.finish();
+  job.finish(dispatch.afterwards);
   return resources;
 }
 

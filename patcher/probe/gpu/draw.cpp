@@ -212,7 +212,7 @@ Picture Device::run(const std::vector<Shader>& shaders, const Draw& draw) {
     job.vk.CmdDraw(job.commands, draw.vertices, 1, 0, 0);
   }
   job.vk.CmdEndRenderPass(job.commands);
-  job.finish();
+  job.finish(draw.afterwards);
   return picture;
 }
 

@@ -142,7 +142,7 @@ void Job::barrier() {
                         &everything, 0, nullptr, 0, nullptr);
 }
 
-void Job::finish() {
+void Job::finish(const Afterwards& afterwards) {
   barrier();
   for (const Download& download : downloads_) {
     if (download.image.handle == VK_NULL_HANDLE) continue;
@@ -156,8 +156,12 @@ void Job::finish() {
   const VkSubmitInfo submit{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                             .commandBufferCount = 1,
                             .pCommandBuffers = &commands};
-  check(vk.QueueSubmit(state_.queue, 1, &submit, VK_NULL_HANDLE), "vkQueueSubmit");
-  check(vk.QueueWaitIdle(state_.queue), "vkQueueWaitIdle");
+  const auto run = [&] {
+    check(vk.QueueSubmit(state_.queue, 1, &submit, VK_NULL_HANDLE), "vkQueueSubmit");
+    check(vk.QueueWaitIdle(state_.queue), "vkQueueWaitIdle");
+  };
+  run();
+  if (afterwards) afterwards(run);
   for (const Download& download : downloads_) {
     std::memcpy(download.into, download.source.data, download.size);
   }

@@ -54,7 +54,7 @@ class Job {
   // finish() fills `into` from the image's first level.
   void read_back(const Image& image, void* into, std::size_t size);
   void barrier();
-  void finish();
+  void finish(const Afterwards& afterwards = {});
 
   const Commands& vk;
   VkCommandBuffer commands = VK_NULL_HANDLE;

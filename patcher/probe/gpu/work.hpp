@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstring>
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -82,11 +83,16 @@ struct Resources {
   Bytes push_constants;
 };
 
+// Called once the work is done. `again` submits the same commands and waits, with nothing to
+// compile.
+using Afterwards = std::function<void(const std::function<void()>& again)>;
+
 struct Dispatch {
   Resources resources;
   Extent groups{1, 1, 1};
   Extent base{0, 0, 0};
   bool indirect = false;  // Takes `groups` from a buffer; there is then no base.
+  Afterwards afterwards;
 };
 
 enum class Topology : std::uint8_t { Triangles, TriangleStrip, Lines, Points, Patches };
@@ -114,6 +120,8 @@ struct Draw {
   bool depth = false;  // Adds a depth target, cleared to 1, that every fragment writes.
   bool depth_clamp = false;
   std::array<float, 2> depth_range{0, 1};
+
+  Afterwards afterwards;
 };
 
 struct Picture {
