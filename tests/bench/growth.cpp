@@ -1,5 +1,6 @@
 // Memory, and how time and memory grow with a module.
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include "bench/heap.hpp"
 #include "bench/modules.hpp"
@@ -78,6 +79,15 @@ void require_applied(Words module, const Selection& selection) {
   if (patched.words.empty()) throw Declined("the generated module was not changed");
 }
 
+// In a loop, the C library hands the last round's pages to a small module, but never to a large
+// one.
+std::function<void()> on_fresh_memory(Words module, const Selection& selection) {
+  return [=] {
+    patch(module, selection);
+    malloc_trim(0);
+  };
+}
+
 Figure peak(Words module, const Selection& selection) {
   return known(static_cast<double>(peak_bytes([&] { patch(module, selection); })));
 }
@@ -103,16 +113,19 @@ void growth(Table& table) {
   static const std::array kModules{module_with(1'000), module_with(10'000), module_with(100'000)};
   for (const std::string list : {kMainThree, "clamp-index", "loop-limit", "neutral"}) {
     const Selection selection = test::selection_from(list);
-    std::vector<Figure> seconds;
+    std::vector<Figure> fresh;
+    std::vector<Figure> repeated;
     for (const Words module : kModules) {
       require_applied(module, selection);
-      seconds.push_back(table.time(patching({module}, selection)));
+      fresh.push_back(table.time(on_fresh_memory(module, selection)));
+      repeated.push_back(table.time(patching({module}, selection)));
     }
     for (std::size_t step = 1; step < kModules.size(); ++step) {
       const std::string title =
           fmt::format("{}, up to {:.0f} MiB", list == kMainThree ? "The main three" : list,
                       static_cast<double>(Words(kModules[step]).size_bytes()) / 0x1p20);
-      table.row(title, seconds[step] / seconds[step - 1], "x the time", at_most(12));
+      table.row(title, fresh[step] / fresh[step - 1], "x the time", at_most(12));
+      table.row(title + ", on a used heap", repeated[step] / repeated[step - 1], "x the time");
       table.row(title, peak(kModules[step], selection) / peak(kModules[step - 1], selection),
                 "x the memory", at_most(12));
     }
