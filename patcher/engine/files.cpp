@@ -9,8 +9,8 @@
 #include <csignal>
 #include <cstring>
 
-#include "engine/depth_limits.hpp"
 #include "patches/spelling.hpp"
+#include "spirv/depth_limits.hpp"
 #include "spirv/facts.hpp"
 
 namespace shadermend {
@@ -156,7 +156,7 @@ std::vector<Word> read_module(const Path& path) {
   } catch (const Malformed& error) {
     throw FileError(path, error.what());
   }
-  if (const auto complaint = depth_complaint(words)) throw FileError(path, *complaint);
+  if (const auto complaint = tools_limit_complaint(words)) throw FileError(path, *complaint);
   return words;
 }
 

@@ -5,9 +5,9 @@
 #include <csignal>
 #include <exception>
 
-#include "engine/depth_limits.hpp"
 #include "patches/spelling.hpp"
 #include "rules/text.hpp"
+#include "spirv/depth_limits.hpp"
 #include "toolchain/spirv_tools.hpp"
 
 namespace shadermend {
@@ -51,7 +51,7 @@ bool run_on_own_thread(Job& job) {
 }  // namespace
 
 std::optional<std::string> validator_complaint(Words words, Features features) {
-  if (std::optional<std::string> complaint = depth_complaint(words)) return complaint;
+  if (std::optional<std::string> complaint = tools_limit_complaint(words)) return complaint;
   Job job{words, features};
   if (!run_on_own_thread(job)) throw std::bad_alloc();
   if (job.failure) std::rethrow_exception(job.failure);

@@ -31,6 +31,7 @@ class Attempt {
  public:
   Attempt(Words words, const Facts& facts, const Selection& selection, const Context& context)
       : module_(words, facts), context_(context) {
+    module_.forget_additions();
     steps_.reserve(selection.size() + 1);
     for (const Choice& choice : selection) steps_.push_back({&choice, {&choice.patch()}});
   }
@@ -42,19 +43,15 @@ class Attempt {
 
   // False if it was spoilt, which adds to `refusals`.
   bool run(std::vector<Refusal>& refusals, PipelineParts& depends_on) {
-    for (int sweep = 0; sweep <= kMaxSweeps; ++sweep) {
-      const bool is_for_defects = sweep == kMaxSweeps;
-      for (std::size_t index = 0; index < steps_.size(); ++index) {
-        if ((steps_[index].choice->patch().group == Group::Defects) != is_for_defects) continue;
-        if (!std::exchange(steps_[index].is_due, false)) continue;
-        if (!run_step(index, refusals, depends_on)) return false;
-      }
+    for (int sweep = 0; sweep < kMaxSweeps && std::exchange(is_any_due_, false); ++sweep) {
+      if (!run_due(false, refusals, depends_on)) return false;
     }
-    return true;
+    return run_due(true, refusals, depends_on);
   }
 
   void finish(Patched& patched) {
     std::vector<const Choice*> marked;
+    marked.reserve(steps_.size());
     bool changed = false;
     for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
       if (needs_mark(*step, changed)) marked.push_back(step->choice);
@@ -75,6 +72,16 @@ class Attempt {
   }
 
  private:
+  bool run_due(bool defects, std::vector<Refusal>& refusals, PipelineParts& depends_on) {
+    for (std::size_t index = 0; index < steps_.size(); ++index) {
+      Step& step = steps_[index];
+      if (!step.is_due || (step.choice->patch().group == Group::Defects) != defects) continue;
+      step.is_due = false;
+      if (!run_step(index, refusals, depends_on)) return false;
+    }
+    return true;
+  }
+
   // One that had nothing to do is marked too if, next time, it could find work in a later one's.
   bool needs_mark(const Step& step, bool changed_later) const {
     if (step.was_marked || step.is_unfinished) return false;
@@ -99,7 +106,6 @@ class Attempt {
       return true;
     }
 
-    module_.forget_additions();
     const std::size_t edits = module_.edits();
     Pass pass(module_, choice, context_);
     const std::optional<std::string> reason = run_patch(pass);
@@ -112,6 +118,7 @@ class Attempt {
     }
     record(step, pass.report, has_edited);
     if (has_edited && pass.report.sites != 0) wake_hiders(index);
+    if (has_edited) module_.forget_additions();
     for (const Patch* patch : pass.report.brought_in) bring_in(*patch);
     return true;
   }
@@ -141,11 +148,12 @@ class Attempt {
   void wake_hiders(std::size_t latest) {
     for (std::size_t index = 0; index < steps_.size(); ++index) {
       const Patch& patch = steps_[index].choice->patch();
-      if (index == latest || !patch.hides) continue;
+      if (index == latest || !patch.hides || steps_[index].is_due) continue;
       const auto is_added = [&](Fact trigger) { return module_.additions().has(trigger); };
       // One that lists no triggers has them in its options.
-      steps_[index].is_due |=
-          patch.triggers.empty() || std::ranges::any_of(patch.triggers, is_added);
+      if (patch.triggers.empty() || std::ranges::any_of(patch.triggers, is_added)) {
+        steps_[index].is_due = is_any_due_ = true;
+      }
     }
   }
 
@@ -154,12 +162,14 @@ class Attempt {
     const auto place = std::ranges::lower_bound(steps_, running_order(patch), {}, order);
     if (place != steps_.end() && &place->choice->patch() == &patch) return;
     steps_.insert(place, {&brought_in_.emplace_front(patch), {&patch}});
+    is_any_due_ = true;
   }
 
   Module module_;
   const Context& context_;
   std::vector<Step> steps_;
   std::forward_list<Choice> brought_in_;
+  bool is_any_due_ = true;
 };
 
 }  // namespace

@@ -111,6 +111,7 @@ std::vector<Value> detach_members(Module& module, const std::vector<BuiltinPlace
   if (!any) return variables;
   check_no_values(module, members);
   const VariableUses uses(module, {spv::StorageClassInput, spv::StorageClassOutput});
+  std::vector<Relisting> beside_blocks;
   for (const VariableUse& use : uses.all()) {
     const Id id = use.variable.id();
     if (own.get(id) == 0) continue;
@@ -119,19 +120,13 @@ std::vector<Value> detach_members(Module& module, const std::vector<BuiltinPlace
       if (own.get(id) == kNotYetMade) {
         variables.push_back(add_own_variable({use.variable, member}));
         own[id] = variables.back().id();
+        beside_blocks.push_back({use.variable, variables.back()});
       }
       return Value(module, own.get(id));
     });
   }
   remove_members(module, members);
-  if (variables.empty()) return variables;
-  for (const EntryPoint& entry : entry_points(module)) {
-    std::vector<Value> listed;
-    for (const Id id : entry.interface()) {
-      if (own.get(id) != 0 && own.get(id) != kNotYetMade) listed.emplace_back(module, own.get(id));
-    }
-    entry.change_interface({}, listed);
-  }
+  relist(module, beside_blocks);
   return variables;
 }
 

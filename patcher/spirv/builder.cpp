@@ -117,19 +117,17 @@ Value Builder::again(Instruction old, std::initializer_list<Value> arguments) {
 
 Value Builder::emit(spv::Op op, Type type, Words head, std::span<const Value> arguments,
                     Words tail) {
-  const std::size_t count = 2 + head.size() + arguments.size() + tail.size();
-  std::array<Word, 12> few;
-  std::vector<Word> many(count > few.size() ? count : 0);
-  Word* const words = many.empty() ? few.data() : many.data();
-  Word* at = words;
+  Word* const words =
+      module().start_instruction(op, 2 + head.size() + arguments.size() + tail.size());
+  Word* at = words + 1;
   *at++ = type.id();
   *at++ = module().fresh_id();
   for (const Word word : head) *at++ = word;
   for (const Value argument : arguments) *at++ = argument.id();
   for (const Word word : tail) *at++ = word;
-  last_ = module().insert_before(place_, op, Words(words, count));
+  last_ = module().insert_before(place_, words);
   if (precise_ && is_float_arithmetic(last_)) make_precise(last_);
-  return {module(), words[1]};
+  return {module(), words[2]};
 }
 
 Value Builder::op(spv::Op op, Type type, Words words) { return emit(op, type, words, {}); }

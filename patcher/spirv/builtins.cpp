@@ -42,29 +42,31 @@ std::vector<Use> find_uses(Module& module, Stages stages, std::vector<BuiltinPla
   if (module.facts().entry_points > 1) entry_points(module, stages);
   const std::vector<EntryPoint> entries = entry_points(module);
   std::optional<Usage> usage;
-  std::vector<BuiltinPlace> used;
+  std::size_t kept = 0;
   for (const BuiltinPlace& place : places) {
     const Id variable = place.variable.id();
-    std::vector<EntryPoint> users;
+    const std::size_t earlier = uses.size();
     for (const EntryPoint& entry : entries) {
-      if (entry.lists(variable)) users.push_back(entry);
+      if (entry.lists(variable)) uses.push_back({entry, kept});
     }
     // Some old compilers leave builtins out of the interface, and drivers accept that.
-    if (users.empty()) {
+    if (uses.size() == earlier) {
       if (!usage) usage.emplace(module);
       for (const EntryPoint& entry : entries) {
         if (!std::ranges::binary_search(usage->variables(entry.function_id()), variable)) continue;
         entry.add_to_interface(place.variable);
-        users.push_back(entry);
+        uses.push_back({entry, kept});
       }
     }
-    if (std::ranges::none_of(users, [&](const auto& user) { return stages.has(user.stage()); })) {
-      continue;
+    const auto own = uses.begin() + static_cast<std::ptrdiff_t>(earlier);
+    if (std::any_of(own, uses.end(),
+                    [&](const Use& use) { return stages.has(use.entry.stage()); })) {
+      places[kept++] = place;
+    } else {
+      uses.erase(own, uses.end());
     }
-    for (EntryPoint& user : users) uses.push_back({std::move(user), used.size()});
-    used.push_back(place);
   }
-  places = std::move(used);
+  places.resize(kept);
   return uses;
 }
 
@@ -100,6 +102,7 @@ std::vector<BuiltinPlace> find_builtins(Module& module, spv::StorageClass storag
   std::vector<BuiltinPlace> places;
   if (!module.facts().has(builtin)) return places;
   for (const Instruction decoration : module.section(Section::Decorations)) {
+    if (decoration.words().back() != static_cast<Word>(builtin)) continue;
     if (decoration.op() == spv::OpMemberDecorate && is_builtin(decoration, 3, builtin)) {
       add_members(places, storage, decoration);
     } else if (decoration.op() == spv::OpDecorate && is_builtin(decoration, 2, builtin)) {
@@ -132,9 +135,11 @@ std::optional<BuiltinPlace> find_builtin(const EntryPoint& entry, spv::StorageCl
 
 BuiltinPlace declare_builtin(const EntryPoint& entry, spv::StorageClass storage,
                              spv::BuiltIn builtin, Type type) {
-  if (const auto place = find_builtin(entry, storage, builtin)) return *place;
   Module& module = entry.module();
   const std::vector<BuiltinPlace> others = find_builtins(module, storage, builtin);
+  for (const BuiltinPlace& place : others) {
+    if (entry.lists(place.variable.id())) return place;
+  }
   // Another entry point's input serves, and an old compiler's unlisted one must.
   const auto shared = std::ranges::find_if(others, [&](const BuiltinPlace& other) {
     return storage == spv::StorageClassInput && other.variable.type().pointee() == type;

@@ -5,6 +5,31 @@
 #include <utility>
 
 namespace shadermend {
+namespace {
+
+// With the rare opcodes, which share a key.
+constexpr auto kShapesBlocks = [] {
+  std::array<bool, 256> table{};
+  for (const spv::Op op : {spv::OpFunction, spv::OpFunctionEnd, spv::OpLabel, spv::OpLoopMerge,
+                           spv::OpSelectionMerge, OpcodeFilter::kFirstRare}) {
+    table[op] = true;
+  }
+  return table;
+}();
+
+// Of the block that ends before `place`. Debug information can follow it. Null if there is none.
+Instruction terminator_before(Instruction place) {
+  for (Instruction at = place.previous(); at.op() != spv::OpLabel; at = at.previous()) {
+    const spv::Op op = at.op();
+    if (at.id() == 0 && op != spv::OpLine && op != spv::OpNoLine && op != spv::OpLoopMerge &&
+        op != spv::OpSelectionMerge) {
+      return at;
+    }
+  }
+  return {};
+}
+
+}  // namespace
 
 ControlFlow::ControlFlow(Module& module) : module_(module), block_of_(module.id_space()) {
   read_blocks();
@@ -30,28 +55,28 @@ void ControlFlow::read_blocks() {
   for (const Instruction instruction : module_.section(Section::Functions)) {
     const Words words = instruction.words();
     const spv::Op op = opcode_of(words[0]);
-    if (op == spv::OpFunction || op == spv::OpFunctionEnd) {
-      function = instruction;
-      current = 0;
-    } else if (op == spv::OpLabel) {
-      if (!function || function.op() != spv::OpFunction) throw Malformed("a block has no function");
-      current = end();
-      blocks_.push_back({.function = function, .label = instruction});
-    }
-    if (current == 0) continue;
-    const grammar::Layout& layout = grammar::layout_of(op);
-    if (layout.result_at != 0) {
-      block_of_[words[layout.result_at]] = current;
-    } else if (op == spv::OpSelectionMerge || op == spv::OpLoopMerge) {
-      blocks_[current].merge = instruction;
-    } else if (op != spv::OpLine && op != spv::OpNoLine) {
-      blocks_[current].terminator = instruction;
-      // The result of an opcode that the grammar lacks.
-      if (!layout.known && words.size() > 2 && module_.find_definition(words[2]) == instruction) {
-        block_of_[words[2]] = current;
+    if (kShapesBlocks[OpcodeFilter::key_of(op)]) {
+      if (op == spv::OpSelectionMerge || op == spv::OpLoopMerge) {
+        if (current != 0) blocks_[current].merge = instruction;
+      } else if (op < spv::OpUnreachable) {
+        if (current != 0) blocks_[current].terminator = terminator_before(instruction);
+        current = op == spv::OpLabel ? add_block(function, instruction) : 0;
+        if (op != spv::OpLabel) function = instruction;
+      } else if (words.size() > 2 && module_.find_definition(words[2]) == instruction) {
+        block_of_[words[2]] = current;  // Also for an opcode that the grammar lacks.
       }
     }
+    // Whether it has a result is hard to predict, so id 0 stands for none.
+    const Word result_at = grammar::layout_of(op).result_at;
+    block_of_[words[result_at] * ((result_at + 1) / 2)] = current;
   }
+  block_of_[0] = 0;
+}
+
+BlockIndex ControlFlow::add_block(Instruction function, Instruction label) {
+  if (!function || function.op() != spv::OpFunction) throw Malformed("a block has no function");
+  blocks_.push_back({.function = function, .label = label});
+  return end() - 1;
 }
 
 // Block 0 leads to the first block of each function.

@@ -65,6 +65,7 @@ class ControlFlow {
 
   BlockIndex target(Id label) const;
   void read_blocks();
+  BlockIndex add_block(Instruction function, Instruction label);
   void link_blocks();
   void sort_blocks();
   void find_dominators();

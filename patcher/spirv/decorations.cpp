@@ -64,24 +64,29 @@ void Module::dissolve_groups() {
 void Module::index_decorations() {
   if (!decoration_links_.empty()) return;
   first_decoration_ = IdMap(space_);
-  decoration_links_.reserve(256);
-  decoration_links_.emplace_back();  // Link 0 ends every chain.
+  decoration_links_.reserve(120);
+  decoration_links_.emplace_back();
   for (const Instruction decoration : section(Section::Decorations)) {
-    link_decoration(decoration.node_);
+    if (is_decoration(decoration.op())) link_new_decoration(decoration.node_);
   }
 }
 
-// A link is never taken out: one whose instruction has gone or moved on no longer matches.
-void Module::link_decoration(std::uint32_t node) {
-  const Word* words = nodes_[node].words;
-  if (!is_decoration(opcode_of(words[0]))) return;
-  Word& first = first_decoration_[words[1]];
-  for (Word link = first; link != 0 && node < linked_below_; link = decoration_links_[link].next) {
-    if (decoration_links_[link].node == node) return;
-  }
+[[gnu::always_inline]] inline void Module::link_new_decoration(Node node) {
+  Word& first = first_decoration_[nodes_.words(node)[1]];
   linked_below_ = std::max(linked_below_, node + 1);
   decoration_links_.push_back({node, first});
   first = static_cast<Word>(decoration_links_.size() - 1);
+}
+
+// A link is never taken out: one whose instruction has gone or moved on no longer matches.
+void Module::link_decoration(Node node) {
+  const Word* words = nodes_.words(node);
+  if (!is_decoration(opcode_of(words[0]))) return;
+  for (Word link = node < linked_below_ ? first_decoration_.get(words[1]) : 0; link != 0;
+       link = decoration_links_[link].next) {
+    if (decoration_links_[link].node == node) return;
+  }
+  link_new_decoration(node);
 }
 
 Instruction Module::decoration(Id target, spv::Decoration kind, Word member) {
@@ -90,7 +95,7 @@ Instruction Module::decoration(Id target, spv::Decoration kind, Word member) {
   if (is_scanned && !facts_.has(kind)) return {};
   index_decorations();
   for (Word link = first_decoration_.get(target); link != 0; link = decoration_links_[link].next) {
-    const Word* words = nodes_[decoration_links_[link].node].words;
+    const Word* words = nodes_.words(decoration_links_[link].node);
     const spv::Op op = opcode_of(words[0]);
     if (!is_decoration(op) || words[1] != target) continue;
     if (is_on_member(op) ? words[2] == member && words[3] == static_cast<Word>(kind)

@@ -17,6 +17,11 @@ bool belongs_in_interface(Value variable) {
          storage == spv::StorageClassOutput;
 }
 
+bool is_listed(Instruction declaration, Id variable) {
+  const Words listed = declaration.words().subspan(interface_start(declaration));
+  return std::ranges::find(listed, variable) != listed.end();
+}
+
 bool is_mode_of(Instruction mode, Id function) {
   return (mode.op() == spv::OpExecutionMode || mode.op() == spv::OpExecutionModeId) &&
          mode.word(1) == function;
@@ -40,35 +45,38 @@ std::vector<Id> EntryPoint::interface() const {
 }
 
 bool EntryPoint::lists(Id variable) const {
-  return std::ranges::any_of(declarations(), [&](Instruction declaration) {
-    const Words listed = declaration.words().subspan(interface_start(declaration));
-    return std::ranges::find(listed, variable) != listed.end();
-  });
+  return std::ranges::any_of(
+      declarations(), [&](Instruction declaration) { return is_listed(declaration, variable); });
 }
 
-void EntryPoint::add_to_interface(Value variable) const { change_interface({}, {variable}); }
-
-void EntryPoint::change_interface(std::vector<Id> unlisted,
-                                  const std::vector<Value>& listed) const {
-  std::vector<Id> added;
-  for (const Value variable : listed) {
-    if (belongs_in_interface(variable)) added.push_back(variable.id());
-  }
-  // One that is there already moves to the end, and so is there once.
-  unlisted.insert(unlisted.end(), added.begin(), added.end());
-  if (unlisted.empty()) return;
-  sort_and_merge(unlisted);
-  sort_and_merge(added);
+void EntryPoint::add_to_interface(Value variable) const {
+  if (!belongs_in_interface(variable)) return;
   for (const Instruction declaration : declarations()) {
+    if (!is_listed(declaration, variable.id())) declaration.add_word(variable.id());
+  }
+}
+
+void relist(Module& module, std::span<Relisting> changes) {
+  const auto id_of = [](const Relisting& change) { return change.changed.id(); };
+  std::ranges::sort(changes, {}, id_of);
+  std::vector<Word> words;
+  for (const Instruction declaration : module.section(Section::EntryPoints)) {
+    if (declaration.op() != spv::OpEntryPoint) continue;
     const Words old = declaration.words();
     const std::size_t start = interface_start(declaration);
-    std::vector<Word> words;
-    words.reserve(old.size() + added.size());
+    words.clear();
+    words.reserve(old.size() + changes.size());
     for (std::size_t at = 1; at < old.size(); ++at) {
-      if (at < start || !std::ranges::binary_search(unlisted, old[at])) words.push_back(old[at]);
+      const auto change = std::ranges::lower_bound(changes, old[at], {}, id_of);
+      if (at < start || change == changes.end() || id_of(*change) != old[at]) {
+        words.push_back(old[at]);
+        continue;
+      }
+      for (const Value variable : {change->added, change->changed}) {
+        if (variable && belongs_in_interface(variable)) words.push_back(variable.id());
+      }
     }
-    words.insert(words.end(), added.begin(), added.end());
-    declaration.rewrite(spv::OpEntryPoint, words);
+    if (!std::ranges::equal(words, old.subspan(1))) declaration.rewrite(spv::OpEntryPoint, words);
   }
 }
 
@@ -95,9 +103,9 @@ void EntryPoint::add_mode(spv::ExecutionMode mode, std::initializer_list<Word> l
 
 std::vector<Instruction> EntryPoint::returns() const {
   std::vector<Instruction> found;
-  static constexpr OpcodeFilter kEnds{spv::OpReturn, spv::OpFunctionEnd};
-  for (Instruction at = module().next(function(), kEnds); at && at.op() == spv::OpReturn;
-       at = module().next(at, kEnds)) {
+  const OpcodeFilter ends{spv::OpReturn, spv::OpFunctionEnd};
+  for (Instruction at = module().next(function(), ends); at && at.op() == spv::OpReturn;
+       at = module().next(at, ends)) {
     found.push_back(at);
   }
   return found;
@@ -115,6 +123,7 @@ std::vector<EntryPoint> entry_points(Module& module, Stages stages) {
       same->several_.push_back(declaration);
     }
   }
+  if (stages == Stages::all()) return entries;
   std::erase_if(entries, [&](const EntryPoint& entry) {
     const auto wanted = [&](Instruction other) { return stages.has(stage_of(other.word(1))); };
     if (std::ranges::none_of(entry.declarations(), wanted)) return true;

@@ -24,8 +24,6 @@ class EntryPoint {
   bool lists(Id variable) const;
   // Lists a global variable, if the module's version wants its storage class listed.
   void add_to_interface(Value variable) const;
-  // Removes `unlisted`, and adds those of `listed` that the version wants. Linear in both.
-  void change_interface(std::vector<Id> unlisted, const std::vector<Value>& listed) const;
 
   Instruction mode(spv::ExecutionMode mode) const;  // The first, or null.
   std::vector<Instruction> modes() const;
@@ -42,6 +40,13 @@ class EntryPoint {
 
 // Throws Declined if one of their functions also serves a stage outside `stages`.
 std::vector<EntryPoint> entry_points(Module& module, Stages stages = Stages::all());
+
+struct Relisting {
+  Value changed;  // A variable whose storage class may have changed.
+  Value added;    // One to list wherever that is listed, or null.
+};
+// Brings every interface up to date, as the module's version wants it. Sorts `changes`.
+void relist(Module& module, std::span<Relisting> changes);
 
 // Which functions and global variables each entry point uses, as the module stands when it is made.
 class Usage {

@@ -11,20 +11,40 @@ namespace {
 constexpr std::uint64_t kMix = 0x9E3779B97F4A7C15;
 
 // Structs, arrays and specialization constants are told apart by their decorations.
-bool can_be_shared(spv::Op op) {
+constexpr bool can_be_shared(spv::Op op) {
   return (op >= spv::OpTypeVoid && op <= spv::OpTypeSampledImage) || op == spv::OpTypePointer ||
          op == spv::OpTypeFunction ||
          (op >= spv::OpConstantTrue && op <= spv::OpConstantComposite) || op == spv::OpConstantNull;
 }
 
-bool is_constant(spv::Op op) { return grammar::layout_of(op).result_at == 2; }
+void add_shared(OpcodeFilter& filter) {
+  filter.add(spv::OpTypeVoid, spv::OpTypeSampledImage);
+  filter.add(spv::OpTypePointer, spv::OpTypeFunction);
+  filter.add(spv::OpConstantTrue, spv::OpConstantNull);
+}
 
-bool declares(const Word* words, spv::Op op, Id type, Words operands) {
-  const std::size_t first_operand = type != 0 ? 3 : 2;
-  return words[0] == (static_cast<Word>(first_operand + operands.size()) << 16 | op) &&
-         (type == 0 || words[1] == type) &&
-         std::mismatch(operands.begin(), operands.end(), words + first_operand).first ==
-             operands.end();
+// Beside its result, a declaration has this word, if it is that long, and those from word 3 on.
+Word leading_word(const Word* declaration) {
+  const bool is_constant = opcode_of(*declaration) >= spv::OpConstantTrue;
+  const Word has_it = length_of(*declaration) > 2 ? 1 : 0;
+  return declaration[has_it * (is_constant ? 1 : 2)];
+}
+
+bool declare_the_same(const Word* a, const Word* b) {
+  if (a[0] != b[0] || leading_word(a) != leading_word(b)) return false;
+  for (Word at = 3; at < length_of(*a); ++at) {
+    if (a[at] != b[at]) return false;
+  }
+  return true;
+}
+
+// Their lengths are hard to predict, so up to four words take no branch.
+std::uint32_t hash_of(const Word* declaration) {
+  const Word length = length_of(*declaration);
+  const Word last = declaration[(length - 1) * (length > 3 ? 1 : 0)];
+  std::uint64_t hash = (std::uint64_t{leading_word(declaration)} << 32 | last) * kMix;
+  for (Word at = 3; at + 1 < length; ++at) hash = (std::rotl(hash, 32) + declaration[at]) * kMix;
+  return static_cast<std::uint32_t>(hash >> 40) + opcode_of(*declaration);
 }
 
 // Rounds to nearest, ties to even.
@@ -42,61 +62,45 @@ std::uint64_t half_bits(double number) {
 
 }  // namespace
 
-std::uint32_t& Module::interned_slot(spv::Op op, Id type, Words operands) {
-  std::uint64_t hash = (op + (std::uint64_t{type} << 16)) * kMix;
-  for (const Word operand : operands) hash = (std::rotl(hash, 23) ^ operand) * kMix;
-  const std::size_t mask = interned_.size() - 1;
-  for (auto slot = static_cast<std::size_t>(hash >> 36);; ++slot) {
-    std::uint32_t& node = interned_[slot & mask];
-    if (node == 0 || declares(nodes_[node].words, op, type, operands)) return node;
-  }
+void Module::link_global(Node node, std::uint32_t hash) {
+  std::uint32_t& first = first_global_[hash & (first_global_.size() - 1)];
+  global_links_.push_back({node, first});
+  first = static_cast<std::uint32_t>(global_links_.size() - 1);
 }
 
-std::uint32_t Module::search_globals(spv::Op op, Id type, Words operands) {
-  const OpcodeFilter filter{op};
-  const std::uint32_t end = end_of(Section::Globals).node_;
-  for (std::uint32_t node = end - 1; (node = next_node(node, end, filter)) != end;) {
-    if (declares(nodes_[node].words, op, type, operands)) return node;
-  }
-  return 0;
-}
-
-void Module::index_globals() {
-  interned_count_ = 0;
-  for (const Instruction global : section(Section::Globals)) {
-    interned_count_ += can_be_shared(global.op());
-  }
-  interned_.assign(std::bit_ceil(2 * interned_count_ + 128), 0);
-  for (const Instruction global : section(Section::Globals)) {
-    const spv::Op op = global.op();
-    if (!can_be_shared(op)) continue;
-    std::uint32_t& slot = interned_slot(op, is_constant(op) ? global.word(1) : 0, global.args());
-    if (slot == 0) slot = global.node_;
-  }
+[[gnu::flatten]] void Module::index_globals() {
+  const std::size_t expected = std::max<std::size_t>(original_globals_, 2 * global_links_.size());
+  first_global_.assign(std::bit_ceil(expected + 32), 0);
+  global_links_.reserve(first_global_.size());
+  global_links_.assign(1, {});
+  OpcodeFilter shared;
+  add_shared(shared);
+  for_each(Section::Globals, shared, [&](Instruction global) {
+    link_global(global.node_, hash_of(nodes_.words(global.node_)));
+  });
 }
 
 Id Module::intern(spv::Op op, Id type, Words operands) {
-  std::uint32_t* slot = nullptr;
-  if (can_be_shared(op) && searches_left_ != 0) {
-    --searches_left_;
-    if (const auto node = search_globals(op, type, operands)) return Instruction(this, node).id();
-  } else if (can_be_shared(op)) {
-    if (interned_count_ * 2 >= interned_.size()) index_globals();
-    slot = &interned_slot(op, type, operands);
-    if (*slot != 0) return Instruction(this, *slot).id();
+  const std::size_t result_at = grammar::layout_of(op).result_at;
+  Word* const words = start_instruction(op, result_at + operands.size());
+  words[1] = type;
+  for (std::size_t at = 0; at < operands.size(); ++at) words[result_at + 1 + at] = operands[at];
+  const bool is_shared = can_be_shared(op);
+  const std::uint32_t hash = is_shared ? hash_of(words) : 0;
+  if (is_shared) {
+    if (global_links_.size() >= first_global_.size()) index_globals();
+    for (std::uint32_t link = first_global_[hash & (first_global_.size() - 1)]; link != 0;
+         link = global_links_[link].next) {
+      const Word* const known = nodes_.words(global_links_[link].node);
+      if (!declare_the_same(known, words)) continue;
+      free_ = {words, free_.data() + free_.size()};
+      return known[result_at];
+    }
   }
-  const Id id = fresh_id();
-  const std::size_t head = is_constant(op) ? 2 : 1;
-  const std::span words(allocate(head + operands.size()), head + operands.size());
-  words[0] = type;
-  words[head - 1] = id;
-  std::ranges::copy(operands, words.subspan(head).begin());
-  const Instruction added = append(Section::Globals, op, words);
-  if (slot) {
-    *slot = added.node_;
-    ++interned_count_;
-  }
-  return id;
+  words[result_at] = fresh_id();
+  const Instruction added = insert_before(end_of(Section::Globals), words);
+  if (is_shared) link_global(added.node_, hash);
+  return words[result_at];
 }
 
 template <class Declare>
@@ -134,10 +138,10 @@ Value Module::constant(spv::Op op, Type type, Words operands) {
 }
 
 Value Module::composite(Type type, std::initializer_list<Value> parts) {
-  std::vector<Word> ids;
-  ids.reserve(parts.size());
-  for (const Value part : parts) ids.push_back(part.id());
-  return constant(spv::OpConstantComposite, type, ids);
+  std::array<Word, kMaxComponents> ids;
+  std::size_t count = 0;
+  for (const Value part : parts) ids.at(count++) = part.id();
+  return constant(spv::OpConstantComposite, type, Words(ids).first(count));
 }
 
 Value Module::bits(Type type, std::uint64_t bits) {
@@ -181,7 +185,7 @@ Value Module::add_variable(spv::StorageClass storage, Type pointee, Value initia
 void Module::hoist(Id id) {
   const Instruction moved = definition(id);
   const Instruction base = definition(moved.word(moved.op() == spv::OpTypePointer ? 3 : 1));
-  move_before({this, nodes_[base.node_].next}, moved);
+  move_before({this, nodes_.next(base.node_)}, moved);
 }
 
 }  // namespace shadermend

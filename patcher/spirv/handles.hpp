@@ -46,6 +46,7 @@ class Instruction {
 
   void set_word(std::size_t index, Word word) const;
   void set_arg(std::size_t index, Value value) const;
+  void add_word(Word word) const;
   // Puts another instruction in its place. `operands` are words 1 and on.
   void rewrite(spv::Op op, Words operands) const;
   void rewrite(spv::Op op, std::initializer_list<Word> operands) const;
@@ -60,6 +61,7 @@ class Instruction {
   friend class Module;
   Instruction(Module* module, std::uint32_t node) : module_(module), node_(node) {}
   std::size_t first_arg() const;
+  void become(const Word* composed) const;
 
   Module* module_ = nullptr;
   std::uint32_t node_ = 0;

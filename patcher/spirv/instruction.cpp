@@ -56,12 +56,6 @@ void reject_undefined(Id id) {
   throw Malformed("truncated or damaged: id " + std::to_string(id) + " is used but not defined");
 }
 
-GLSLstd450 Instruction::glsl() const {
-  const bool is_glsl =
-      op() == spv::OpExtInst && word(4) < GLSLstd450Count && module_->is_glsl_set(word(3));
-  return is_glsl ? static_cast<GLSLstd450>(word(4)) : GLSLstd450Bad;
-}
-
 std::string_view Instruction::string(std::size_t index) const {
   if (index >= size()) reject_operand(*this, index);
   return literal_string(words().subspan(index));
@@ -120,10 +114,19 @@ void Instruction::set_arg(std::size_t index, Value value) const {
   module_->writable(node_)[at] = value.id();
 }
 
+void Instruction::add_word(Word word) const {
+  Word* const longer = module_->start_instruction(op(), size());
+  *std::ranges::copy(words().subspan(1), longer + 1).out = word;
+  become(longer);
+}
+
 void Instruction::rewrite(spv::Op op, Words operands) const {
-  const Word* composed = module_->compose(op, operands);
+  become(module_->compose(op, operands));
+}
+
+void Instruction::become(const Word* composed) const {
   remove();
-  module_->nodes_[node_].words = composed;
+  module_->nodes_.set_words(node_, composed);
   module_->note_added(node_);
 }
 
@@ -137,15 +140,14 @@ void Instruction::remove() const {
   if (result != 0 && module_->definitions_.get(result) == node_) module_->definitions_[result] = 0;
   ++module_->edits_;
   module_->size_ -= size();
-  module_->mark_edited(node_);
-  module_->nodes_[node_].words = &Module::kEmpty;
+  module_->nodes_.set_words(node_, &NodeList::kEmpty);
 }
 
 Instruction Instruction::previous() const {
-  std::uint32_t node = node_;
+  Node node = node_;
   do {
-    node = module_->nodes_[node].previous;
-  } while (node != 0 && module_->nodes_[node].words == &Module::kEmpty);
+    node = module_->nodes_.previous(node);
+  } while (node != 0 && module_->nodes_.is_empty(node));
   return {module_, node};
 }
 

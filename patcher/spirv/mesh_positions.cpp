@@ -106,7 +106,7 @@ std::uint32_t change_place(const BuiltinPlace& place, const std::vector<Variable
                            const PositionChange& change) {
   std::vector<VariableUse> uses;
   for (const VariableUse& use : all) {
-    if (use.kind == Kind::Chain || !use.touches(place)) continue;
+    if (use.kind == Kind::Chain || !touches(use, place)) continue;
     if (use.kind == Kind::Other) throw Declined("a pointer to a mesh position is passed on");
     uses.push_back(use);
   }

@@ -7,7 +7,7 @@
 namespace shadermend {
 namespace {
 
-constexpr std::size_t kChunkWords = 1024;
+constexpr std::size_t kChunkWords = 2048;
 // Patched code may be larger than any input, but not without end.
 constexpr std::size_t kMaxOutputWords = 4 * kMaxModuleBytes / sizeof(Word);
 
@@ -23,20 +23,15 @@ std::vector<Word> Module::write() const {
   // Instructions that are neighbours in memory are copied as one run.
   const Word* run = original_.data();
   const Word* run_end = run + kHeaderWords;
-  for (std::uint32_t node = nodes_[0].next; node != 0; node = nodes_[node].next) {
-    const Word* first = nodes_[node].words;
-    if (first == &kEmpty) continue;
+  for (Node node = nodes_.next(0); node != 0; node = nodes_.next(node)) {
+    const Word* first = nodes_.words(node);
+    if (nodes_.is_empty(node)) continue;
     if (first != run_end) {
       words.insert(words.end(), run, run_end);
       run = first;
     }
-    if (keys_[node] != OpcodeFilter::kEdited) {
-      const auto* edited = static_cast<const OpcodeFilter::Key*>(
-          std::memchr(&keys_[node], OpcodeFilter::kEdited, keys_.size() - node));
-      node = static_cast<std::uint32_t>(edited - keys_.data()) - 1;
-      first = nodes_[node].words;
-    }
-    run_end = first + length_of(*first);
+    node = nodes_.last_of_run(node);
+    run_end = nodes_.words(node) + length_of(*nodes_.words(node));
   }
   words.insert(words.end(), run, run_end);
   words[3] = next_id_;
@@ -62,40 +57,36 @@ Word* Module::allocate(std::size_t count) {
   return words;
 }
 
-const Word* Module::compose(spv::Op op, Words operands) {
-  const std::size_t length = operands.size() + 1;
+Word* Module::start_instruction(spv::Op op, std::size_t operands) {
+  const std::size_t length = operands + 1;
   if (length > kMaxInstructionWords) decline("an instruction would pass SPIR-V's limit");
   if (size_ + length > kMaxOutputWords) decline("the patched module would be too large");
   if (length < grammar::layout_of(op).least_words) reject("an operand is missing");
   Word* words = allocate(length);
   words[0] = static_cast<Word>(length) << spv::WordCountShift | op;
-  for (std::size_t at = 1; at < length; ++at) words[at] = operands[at - 1];
   return words;
 }
 
-Word* Module::writable(std::uint32_t node) {
+const Word* Module::compose(spv::Op op, Words operands) {
+  Word* const words = start_instruction(op, operands.size());
+  for (std::size_t at = 0; at < operands.size(); ++at) words[1 + at] = operands[at];
+  return words;
+}
+
+Word* Module::writable(Node node) {
   ++edits_;
-  mark_edited(node);
-  const Word*& words = nodes_[node].words;
+  const Word* const words = nodes_.words(node);
   const std::less<> before;
-  if (!before(words, original_.data()) && before(words, original_.data() + original_.size())) {
-    Word* copy = allocate(length_of(*words));
-    std::copy_n(words, length_of(*words), copy);
-    words = copy;
+  if (before(words, original_.data()) || !before(words, original_.data() + original_.size())) {
+    return const_cast<Word*>(words);  // It is in one of our chunks.
   }
-  return const_cast<Word*>(words);  // It is in one of our chunks.
+  Word* const copy = allocate(length_of(*words));
+  std::copy_n(words, length_of(*words), copy);
+  nodes_.set_words(node, copy);
+  return copy;
 }
 
-void Module::link_before(std::uint32_t place, std::uint32_t node) {
-  const std::uint32_t previous = nodes_[place].previous;
-  nodes_[node].previous = previous;
-  nodes_[node].next = place;
-  nodes_[previous].next = node;
-  mark_edited(previous);
-  nodes_[place].previous = node;
-}
-
-void Module::note_added(std::uint32_t node) {
+void Module::note_added(Node node) {
   const Instruction added(this, node);
   ++edits_;
   size_ += added.size();
@@ -117,13 +108,13 @@ void Module::note_added(std::uint32_t node) {
   }
 }
 
-[[gnu::flatten]] Instruction Module::insert_before(Instruction place, spv::Op op, Words operands) {
+Instruction Module::insert_before(Instruction place, spv::Op op, Words operands) {
+  return insert_before(place, compose(op, operands));
+}
+
+Instruction Module::insert_before(Instruction place, const Word* words) {
   if (!place) reject("a function or block does not end");
-  const auto node = static_cast<std::uint32_t>(nodes_.size());
-  if (node == nodes_.capacity()) nodes_.reserve(node + node / 2);
-  nodes_.push_back({compose(op, operands), 0, 0});
-  keys_.push_back(OpcodeFilter::kEdited);
-  link_before(place.node_, node);
+  const Node node = nodes_.add_before(place.node_, words);
   note_added(node);
   return {this, node};
 }
@@ -145,12 +136,8 @@ void Module::move_before(Instruction place, Instruction moved) {
   if (!place || !moved) reject("a function or block does not end");
   if (place == moved) return;
   ++edits_;
-  const Node node = nodes_[moved.node_];
-  mark_edited(moved.node_);
-  mark_edited(node.previous);
-  nodes_[node.previous].next = node.next;
-  nodes_[node.next].previous = node.previous;
-  link_before(place.node_, moved.node_);
+  nodes_.unlink(moved.node_);
+  nodes_.link_before(place.node_, moved.node_);
 }
 
 void Module::erase(Instruction instruction) {

@@ -10,7 +10,7 @@
 #include "spirv/grammar.hpp"
 #include "spirv/handles.hpp"
 #include "spirv/id_map.hpp"
-#include "spirv/opcode_filter.hpp"
+#include "spirv/node_list.hpp"
 
 namespace shadermend {
 
@@ -58,9 +58,7 @@ class Module {
   template <class Visit>
   void for_each(Section section, const OpcodeFilter& filter, Visit visit);
   // The first after `from` that `filter` passes; null at the end of the module.
-  Instruction next(Instruction from, const OpcodeFilter& filter) {
-    return {this, next_node(from.node_, 0, filter)};
-  }
+  Instruction next(Instruction from, const OpcodeFilter& filter);
   // The instructions of the functions that have one of these opcodes or extended instructions, in
   // order. Other facts are ignored.
   std::vector<Instruction> find(std::span<const Fact> wanted);
@@ -142,48 +140,41 @@ class Module {
   void add_name(Id target, std::string_view name);
 
  private:
+  friend class Builder;
   friend class Instruction;
-  struct Node {
-    // NOLINTNEXTLINE(modernize-use-equals-default): that would make a vector zero them first.
-    Node() {}
-    Node(const Word* first, std::uint32_t before, std::uint32_t after)
-        : words(first), previous(before), next(after) {}
-
-    const Word* words;
-    std::uint32_t previous;
-    std::uint32_t next;
-  };
-  struct DecorationLink {
-    std::uint32_t node;
+  // In a chain of nodes. Link 0 ends every chain.
+  struct Link {
+    Node node;
     std::uint32_t next;
   };
   // Node 0 closes the ring; the sections' ends follow it.
-  static constexpr std::uint32_t kFirstNode = 2 + static_cast<std::uint32_t>(Section::Functions);
-  static constexpr Word kEmpty = 0;
-
-  std::uint32_t next_node(std::uint32_t node, std::uint32_t end, const OpcodeFilter& filter) const;
+  static constexpr Node kFirstNode = 2 + static_cast<std::uint32_t>(Section::Functions);
 
   void index();
   struct Cursor {
     const Word* words;
-    std::uint32_t node;
+    Node node;
     std::size_t results;  // So far, of those with a slot in the dense table.
   };
   void index_usual(Cursor& cursor);
-  void index_unusual(Cursor& cursor, std::vector<std::uint32_t>& unknown);
+  void index_unusual(Cursor& cursor, std::vector<Node>& unknown);
   void check_results(std::size_t results);
-  std::uint32_t divide_sections();
+  Node divide_sections();
   void check_function_ends();
-  void define_unknown(const std::vector<std::uint32_t>& nodes);
-  void check_function_ids(std::uint32_t first_function);
-  void check_ids(std::uint32_t first, std::uint32_t end);
-  void mark_edited(std::uint32_t node) { keys_[node] = OpcodeFilter::kEdited; }
-  void link_before(std::uint32_t place, std::uint32_t node);
+  void check_depths(Node first_global, Node first_function);
+  void define_unknown(const std::vector<Node>& nodes);
+  void check_preamble_ids(Node end);
+  void check_global_ids(Node first, Node end);
+  void check_function_ids(Node first_function);
+  void check_ids(Node first, Node end);
   void add_chunk(std::size_t count);
   Word* allocate(std::size_t count);
+  // Room for an instruction, with its first word written.
+  Word* start_instruction(spv::Op op, std::size_t operands);
   const Word* compose(spv::Op op, Words operands);
-  void note_added(std::uint32_t node);
-  Word* writable(std::uint32_t node);
+  Instruction insert_before(Instruction place, const Word* words);
+  void note_added(Node node);
+  Word* writable(Node node);
 
   // Patches ask for the same few types and constants again and again.
   struct Recent {
@@ -195,13 +186,13 @@ class Module {
   Id remembered(Word kind, std::uint64_t value, Declare declare);
   Id declare_bits(Type type, std::uint64_t bits);
   Id intern(spv::Op op, Id type, Words operands);
-  std::uint32_t& interned_slot(spv::Op op, Id type, Words operands);
   void index_globals();
-  std::uint32_t search_globals(spv::Op op, Id type, Words operands);
+  void link_global(Node node, std::uint32_t hash);
 
   void dissolve_groups();
   void index_decorations();
-  void link_decoration(std::uint32_t node);
+  void link_decoration(Node node);
+  void link_new_decoration(Node node);
   Instruction name_instruction(Id target);
 
   Words original_;
@@ -211,24 +202,22 @@ class Module {
   Id next_id_;
   std::size_t edits_ = 0;
   std::size_t size_;  // In words.
-  std::vector<Node> nodes_;
-  // A byte for each node. One that is not kEdited lies in the original words, just before the next
-  // node's, so runs of them can be searched and copied without following links.
-  std::vector<OpcodeFilter::Key> keys_;
+  NodeList nodes_;
   IdMap definitions_;
+  std::uint32_t original_globals_ = 0;
   Id glsl_set_ = 0;
 
   std::vector<std::unique_ptr<Word[]>> chunks_;
-  std::span<Word> free_;
+  std::array<Word, 512> first_chunk_;
+  std::span<Word> free_{first_chunk_};
 
   // Built when first needed.
-  std::vector<std::uint32_t> interned_;  // Nodes, by open addressing.
-  std::size_t interned_count_ = 0;
   std::array<Recent, 32> recent_;
-  unsigned searches_left_ = 6;  // Until the table is worth building.
+  std::vector<std::uint32_t> first_global_;  // For each hash, a link.
+  std::vector<Link> global_links_;
   IdMap first_decoration_;
-  std::vector<DecorationLink> decoration_links_;
-  std::uint32_t linked_below_ = 0;  // A node from here on is in no chain yet.
+  std::vector<Link> decoration_links_;
+  Node linked_below_ = 0;  // A node from here on is in no chain yet.
   std::optional<IdMap> names_;
 };
 
@@ -236,22 +225,21 @@ class Module::Range {
  public:
   class Iterator {
    public:
-    Iterator(Module* module, std::uint32_t before, std::uint32_t end)
-        : module_(module), node_(before), end_(end) {
+    Iterator(Module* module, Node before, Node end) : module_(module), node_(before), end_(end) {
       ++*this;
     }
     Instruction operator*() const { return {module_, node_}; }
     bool operator!=(std::nullptr_t) const { return node_ != end_; }
     void operator++() {
       do {
-        node_ = module_->nodes_[node_].next;
-      } while (node_ != end_ && module_->nodes_[node_].words == &kEmpty);
+        node_ = module_->nodes_.next(node_);
+      } while (node_ != end_ && module_->nodes_.is_empty(node_));
     }
 
    private:
     Module* module_;
-    std::uint32_t node_;
-    std::uint32_t end_;
+    Node node_;
+    Node end_;
   };
 
   Range(Module* module, Section section)
@@ -261,7 +249,7 @@ class Module::Range {
 
  private:
   Module* module_;
-  std::uint32_t before_;
+  Node before_;
 };
 
 [[noreturn]] void reject_operand(Instruction instruction, std::size_t index);
@@ -269,25 +257,19 @@ class Module::Range {
 
 inline Module::Range Module::section(Section section) { return {this, section}; }
 
-inline std::uint32_t Module::next_node(std::uint32_t node, std::uint32_t end,
-                                       const OpcodeFilter& filter) const {
-  while ((node = nodes_[node].next) != end) {
-    const OpcodeFilter::Key* key = &keys_[node];
-#pragma GCC unroll 4
-    while (!filter.stops_at(*key)) ++key;
-    node = static_cast<std::uint32_t>(key - keys_.data());
-    if (*key != OpcodeFilter::kEdited) break;
-    const Word* const words = nodes_[node].words;
-    if (words != &kEmpty && filter.stops_at(OpcodeFilter::key_of(opcode_of(*words)))) break;
-  }
-  return node;
-}
-
 template <class Visit>
 void Module::for_each(Section section, const OpcodeFilter& filter, Visit visit) {
-  const std::uint32_t end = 1 + static_cast<std::uint32_t>(section);
-  for (std::uint32_t node = end - 1; (node = next_node(node, end, filter)) != end;) {
-    visit(Instruction(this, node));
+  const Node end = 1 + static_cast<std::uint32_t>(section);
+  for (Node node = nodes_.next(end - 1); node != end;) {
+    NodeList::Hits hits = nodes_.search(node, end, filter);
+    node = hits.next;
+    for (const std::size_t edits = edits_; hits.passing != 0; hits.passing &= hits.passing - 1) {
+      const Node found = hits.first + std::countr_zero(hits.passing);
+      visit(Instruction(this, found));
+      if (edits_ == edits) continue;
+      node = nodes_.next(found);
+      break;
+    }
   }
 }
 
@@ -298,10 +280,10 @@ inline Instruction Module::definition(Id id) {
 }
 
 inline Words Instruction::words() const {
-  const Word* first = module_->nodes_[node_].words;
+  const Word* first = module_->nodes_.words(node_);
   return {first, length_of(*first)};
 }
-inline spv::Op Instruction::op() const { return opcode_of(*module_->nodes_[node_].words); }
+inline spv::Op Instruction::op() const { return opcode_of(*module_->nodes_.words(node_)); }
 inline std::size_t Instruction::size() const { return words().size(); }
 inline Word Instruction::word(std::size_t index) const {
   const Words all = words();
@@ -312,6 +294,12 @@ inline Id Instruction::id() const {
   const std::size_t at = grammar::layout_of(op()).result_at;
   return at == 0 ? 0 : word(at);
 }
+inline GLSLstd450 Instruction::glsl() const {
+  if (op() != spv::OpExtInst || word(4) >= GLSLstd450Count) return GLSLstd450Bad;
+  const Id set = word(3);
+  const bool is_glsl = (set == module_->glsl_set_ && set != 0) || module_->is_glsl_set(set);
+  return is_glsl ? static_cast<GLSLstd450>(word(4)) : GLSLstd450Bad;
+}
 inline Value Instruction::value() const { return {*module_, id()}; }
 inline Type Instruction::type() const { return {*module_, word(1)}; }
 inline std::size_t Instruction::first_arg() const {
@@ -321,10 +309,10 @@ inline Value Instruction::arg(std::size_t index) const {
   return {*module_, word(first_arg() + index)};
 }
 inline Instruction Instruction::next() const {
-  std::uint32_t node = node_;
+  Node node = node_;
   do {
-    node = module_->nodes_[node].next;
-  } while (node != 0 && module_->nodes_[node].words == &Module::kEmpty);
+    node = module_->nodes_.next(node);
+  } while (node != 0 && module_->nodes_.is_empty(node));
   return {module_, node};
 }
 

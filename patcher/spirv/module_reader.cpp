@@ -3,6 +3,7 @@
 #include <numeric>
 #include <utility>
 
+#include "spirv/depth_limits.hpp"
 #include "spirv/module.hpp"
 
 namespace shadermend {
@@ -72,11 +73,11 @@ std::string describe(spv::Op op) {
 
 // In blocks of a fixed size, which compilers turn into vector code.
 std::size_t count_from(Words words, Word least) {
-  constexpr std::size_t kLanes = 8;
-  std::array<Word, kLanes> counts{};
-  for (; words.size() >= kLanes; words = words.subspan(kLanes)) {
+  constexpr std::size_t kBlock = 8;
+  std::array<Word, kBlock> counts{};
+  for (; words.size() >= kBlock; words = words.subspan(kBlock)) {
 #pragma GCC unroll 8
-    for (std::size_t lane = 0; lane < kLanes; ++lane) counts[lane] += words[lane] >= least ? 1 : 0;
+    for (std::size_t lane = 0; lane < kBlock; ++lane) counts[lane] += words[lane] >= least ? 1 : 0;
   }
   return std::accumulate(counts.begin(), counts.end(), std::size_t{0}) +
          std::ranges::count_if(words, [&](Word word) { return word >= least; });
@@ -95,6 +96,7 @@ Module::Module(Words words, const Facts& facts)
       space_(space_of(words)),
       next_id_(space_.bound),
       size_(words.size()),
+      nodes_(kFirstNode, facts.instructions),
       definitions_(space_) {
   index();
   for (const Instruction import : section(Section::Imports)) {
@@ -106,38 +108,38 @@ Module::Module(Words words, const Facts& facts)
 // The hottest loop in patching. It stops at anything but a whole core instruction with a small id,
 // and has no other branch, since whether an instruction has a result is hard to predict.
 [[gnu::noinline]] void Module::index_usual(Cursor& cursor) {
-  Node* const nodes = nodes_.data();
-  OpcodeFilter::Key* const keys = keys_.data();
+  const Word** const all_words = nodes_.all_words();
+  OpcodeFilter::Key* const keys = nodes_.all_keys();
   const std::span<Word> definitions = definitions_.dense();
   const std::size_t end = nodes_.size();
   const Word* words = cursor.words;
-  std::uint32_t node = cursor.node;
+  std::size_t node = cursor.node;
   std::size_t results = 0;
   for (; node < end; ++node) {
     const Word op = opcode_of(*words);
-    const Word length = length_of(*words);
+    const Word length = length_at(words);
     if (op > OpcodeFilter::kFirstRare) break;
     const grammar::Layout& layout = grammar::kCoreLayouts[op];
     if (length < layout.least_words || !layout.known) break;
     const Word has_result = (layout.result_at + 1U) / 2;
     const Id id = words[layout.result_at] * has_result;
     if (id >= definitions.size()) break;
-    definitions[id] = node;
+    definitions[id] = static_cast<Node>(node);
     results += has_result;
-    nodes[node] = {words, node - 1, node + 1};
+    all_words[node] = words;
     keys[node] = static_cast<OpcodeFilter::Key>(op);
     words += length;
   }
-  cursor = {words, node, cursor.results + results};
+  cursor = {words, static_cast<Node>(node), cursor.results + results};
 }
 
-void Module::index_unusual(Cursor& cursor, std::vector<std::uint32_t>& unknown) {
-  const std::uint32_t node = cursor.node++;
+void Module::index_unusual(Cursor& cursor, std::vector<Node>& unknown) {
+  const Node node = cursor.node++;
   const Word* const words = std::exchange(cursor.words, cursor.words + length_of(*cursor.words));
   const spv::Op op = opcode_of(*words);
   const grammar::Layout& layout = grammar::layout_of(op);
-  nodes_[node] = {words, node - 1, node + 1};
-  keys_[node] = OpcodeFilter::key_of(op);
+  nodes_.all_words()[node] = words;
+  nodes_.all_keys()[node] = OpcodeFilter::key_of(op);
   if (length_of(*words) < layout.least_words) reject(op, " lacks operands");
   if (!layout.known) unknown.push_back(node);
   if (layout.result_at == 0) return;
@@ -152,7 +154,7 @@ void Module::check_results(std::size_t results) {
   const std::span<Word> definitions = definitions_.dense();
   if (!definitions.empty()) definitions[0] = 0;
   if (count_from(definitions, 1) == results) return;
-  for (std::uint32_t node = kFirstNode; node < nodes_.size(); ++node) {
+  for (Node node = kFirstNode; node < nodes_.size(); ++node) {
     const Instruction instruction(this, node);
     if (grammar::layout_of(instruction.op()).result_at == 0) continue;
     if (instruction.id() == 0) reject_id(instruction.op(), 0, space_.bound);
@@ -161,33 +163,32 @@ void Module::check_results(std::size_t results) {
 }
 
 // Links in the end of each section. Returns the first function's node.
-std::uint32_t Module::divide_sections() {
-  const auto end = static_cast<std::uint32_t>(nodes_.size());
-  const auto op_at = [&](std::uint32_t node) { return opcode_of(*nodes_[node].words); };
-  nodes_[0] = {&kEmpty, end - 1, kFirstNode};
-  nodes_[kFirstNode].previous = 0;
-  nodes_[end - 1].next = 0;
+Node Module::divide_sections() {
+  const Node end = nodes_.size();
+  const auto op_at = [&](Node node) { return opcode_of(*nodes_.words(node)); };
   std::array<std::uint32_t, kFirstNode - 1> section_ends{};
-  std::uint32_t node = kFirstNode;
+  Node node = kFirstNode;
   for (std::size_t at = 0; at < static_cast<std::size_t>(Section::Functions); ++at) {
     const auto section = static_cast<Section>(at);
     for (; node < end; ++node) {
-      if (kSectionsByKey[keys_[node]] <= section) continue;
+      while (node + 1 < end && kSectionsByKey[nodes_.key(node)] <= section) ++node;
       if (!has_no_section(op_at(node)) && section_of(op_at(node)) > section) break;
     }
     if (node == end) throw Malformed("truncated: it has no function");
-    std::uint32_t after = node;
+    Node after = node;
     while (section != Section::Globals && after > kFirstNode && has_no_section(op_at(after - 1))) {
       --after;
     }
     section_ends[at] = after;
   }
-  for (std::uint32_t at = 0; at < section_ends.size(); ++at) link_before(section_ends[at], 1 + at);
+  for (std::uint32_t at = 0; at < section_ends.size(); ++at) {
+    nodes_.link_before(section_ends[at], 1 + at);
+  }
   return node;
 }
 
 void Module::check_function_ends() {
-  const std::string_view keys(reinterpret_cast<const char*>(keys_.data()), keys_.size());
+  const std::string_view keys(reinterpret_cast<const char*>(nodes_.all_keys()), nodes_.size());
   const auto next = [&](spv::Op op, std::size_t from) {
     return keys.find(static_cast<char>(OpcodeFilter::key_of(op)), from);
   };
@@ -202,27 +203,41 @@ void Module::check_function_ends() {
 }
 
 void Module::index() {
-  const std::uint32_t end = kFirstNode + facts_.instructions;
-  nodes_.reserve(end + 128 + end / 8);
-  nodes_.resize(end);
-  std::fill_n(nodes_.begin(), kFirstNode, Node{&kEmpty, 0, 0});
-  keys_.reserve(nodes_.capacity());
-  keys_.resize(end, OpcodeFilter::kEdited);
-
-  std::vector<std::uint32_t> unknown;
+  const Node end = nodes_.size();
+  std::vector<Node> unknown;
   Cursor cursor{original_.data() + kHeaderWords, kFirstNode, 0};
   for (index_usual(cursor); cursor.node < end; index_usual(cursor)) index_unusual(cursor, unknown);
   check_results(cursor.results);
   check_function_ends();
-  const std::uint32_t first_function = divide_sections();
+  const Node first_function = divide_sections();
   define_unknown(unknown);
-  check_ids(kFirstNode, first_function);
+  const Node after_preamble = nodes_.next(end_of(Section::Decorations).node_);
+  const Node first_global = after_preamble < kFirstNode ? first_function : after_preamble;
+  original_globals_ = first_function - first_global;
+  check_preamble_ids(first_global);
+  check_global_ids(first_global, first_function);
   check_function_ids(first_function);
+  check_depths(first_global, first_function);
+}
+
+// Few modules have enough types or functions to be worth measuring.
+void Module::check_depths(Node first_global, Node first_function) {
+  const auto has_more = [&](std::size_t limit, Node first, Node end,
+                            std::initializer_list<spv::Op> opcodes) {
+    return end - first > limit && nodes_.count_passing(first, end, opcodes) > limit;
+  };
+  const Node end = nodes_.size();
+  if (has_more(
+          kMaxTypeNesting, first_global, first_function,
+          {spv::OpTypeArray, spv::OpTypeRuntimeArray, spv::OpTypeStruct, spv::OpTypePointer}) ||
+      has_more(kMaxCallDepth, first_function, end, {spv::OpFunction})) {
+    if (const auto complaint = depth_complaint(original_)) throw Malformed(*complaint);
+  }
 }
 
 // Guesses the results of opcodes that the grammar lacks, so that code which uses them has types.
-void Module::define_unknown(const std::vector<std::uint32_t>& nodes) {
-  for (const std::uint32_t node : nodes) {
+void Module::define_unknown(const std::vector<Node>& nodes) {
+  for (const Node node : nodes) {
     const Words words = Instruction(this, node).words();
     for (std::size_t at = 1; at < 3 && at < words.size(); ++at) {
       if (words[at] == 0 || words[at] >= space_.bound) break;
@@ -233,30 +248,50 @@ void Module::define_unknown(const std::vector<std::uint32_t>& nodes) {
   }
 }
 
-void Module::check_ids(std::uint32_t first, std::uint32_t end) {
+void Module::check_ids(Node first, Node end) {
   const Id bound = space_.bound;
-  const auto is_small = [bound](Word word) { return word < bound; };
-  for (std::uint32_t node = first; node < end; ++node) {
+  for (Node node = first; node < end; ++node) {
     const Instruction instruction(this, node);
     const Words words = instruction.words();
-    const grammar::Layout& layout = grammar::layout_of(instruction.op());
-    // Most of the preamble uses just one id, in word 1, or has no large word at all.
-    const bool uses_one = layout.id_mask <= 2 && layout.tail == grammar::Tail::Literals;
-    if (uses_one ? layout.id_mask == 0 || (words.size() > 1 && is_small(words[1]))
-                 : std::all_of(words.begin() + 1, words.end(), is_small)) {
+    if (std::all_of(words.begin() + 1, words.end(), [&](Word word) { return word < bound; })) {
       continue;
     }
     instruction.for_each_id([&](std::size_t at) {
-      if (!is_small(words[at])) reject_id(instruction.op(), words[at], bound);
+      if (words[at] >= bound) reject_id(instruction.op(), words[at], bound);
     });
   }
 }
 
-void Module::check_function_ids(std::uint32_t first_function) {
+void Module::check_preamble_ids(Node end) {
+  const Id bound = space_.bound;
+  for (Node node = kFirstNode; node < end; ++node) {
+    const Word* const words = nodes_.words(node);
+    const grammar::Layout& layout = grammar::layout_of(opcode_of(*words));
+    // Most use no id but their target.
+    if (layout.id_mask > 2 || layout.tail != grammar::Tail::Literals ||
+        (layout.id_mask == 2 && (length_of(*words) == 1 || words[1] >= bound))) {
+      check_ids(node, node + 1);
+    }
+  }
+}
+
+// As for functions, but a constant's last word may be large too.
+void Module::check_global_ids(Node first, Node end) {
+  const Word least = std::min<Id>(space_.bound, 0x10000);
+  std::size_t large = end - first;
+  for (Node node = first; node < end; ++node) {
+    const Word last = nodes_.words(node + 1)[-1];
+    large +=
+        static_cast<int>(nodes_.key(node) == spv::OpConstant) & static_cast<int>(last >= least);
+  }
+  if (count_from({nodes_.words(first), nodes_.words(end)}, least) != large) check_ids(first, end);
+}
+
+void Module::check_function_ids(Node first_function) {
   // In functions nearly every word is an id or a small literal. If the only large ones are the
   // instructions' first words, which are above 0xFFFF, the grammar need not be asked.
-  const auto end = static_cast<std::uint32_t>(nodes_.size());
-  const Words code(nodes_[first_function].words, original_.data() + original_.size());
+  const Node end = nodes_.size();
+  const Words code(nodes_.words(first_function), original_.data() + original_.size());
   if (count_from(code, std::min<Id>(space_.bound, 0x10000)) != end - first_function) {
     check_ids(first_function, end);
   }

@@ -48,12 +48,11 @@ void check_whole(const Facts& facts, spv::Op last) {
 
 // The opcodes that tell more than their own presence. One lookup passes over the others.
 constexpr auto kTellsMore = [] {
-  std::array<bool, Fact::kSlots> table{};
-  for (const Fact fact :
-       {Fact(spv::OpCapability), Fact(spv::OpEntryPoint), Fact(spv::OpDecorate),
-        Fact(spv::OpMemberDecorate), Fact(spv::OpVariable), Fact(spv::OpExtInst),
-        Fact(spv::OpExtInstImport), Fact(spv::OpFOrdEqual), Fact(spv::OpFUnordNotEqual)}) {
-    table[fact.slot()] = true;
+  std::array<bool, grammar::kCoreOpcodes> table{};
+  for (const spv::Op op : {spv::OpCapability, spv::OpEntryPoint, spv::OpDecorate,
+                           spv::OpMemberDecorate, spv::OpVariable, spv::OpExtInst,
+                           spv::OpExtInstImport, spv::OpFOrdEqual, spv::OpFUnordNotEqual}) {
+    table[op] = true;
   }
   return table;
 }();
@@ -70,7 +69,7 @@ bool compares_with_itself(Words comparison, const Ring& ring, std::uint32_t coun
   return same_value(comparison[3], comparison[4], {earlier.data(), size});
 }
 
-void add_decoration(Facts& facts, Words words, std::size_t at) {
+[[gnu::always_inline]] inline void add_decoration(Facts& facts, Words words, std::size_t at) {
   if (words.size() <= at) return;
   facts.add(enumerant<spv::Decoration>(words[at]));
   if (words[at] == spv::DecorationBuiltIn && words.size() > at + 1) {
@@ -78,7 +77,7 @@ void add_decoration(Facts& facts, Words words, std::size_t at) {
   }
 }
 
-inline void add_operands(Facts& facts, Words words) {
+[[gnu::always_inline]] inline void add_operands(Facts& facts, Words words) {
   switch (opcode_of(words[0])) {
     case spv::OpDecorate: add_decoration(facts, words, 2); break;
     case spv::OpMemberDecorate: add_decoration(facts, words, 3); break;
@@ -116,12 +115,13 @@ Facts scan(Words module) {
   spv::Op op = spv::OpNop;
   const Word* const end = module.data() + module.size();
   for (const Word* at = module.data() + kHeaderWords; at != end;) {
-    const Word length = length_of(*at);
+    const Word length = length_at(at);
     if (length - 1 >= static_cast<std::size_t>(end - at)) reject_length(module, at);
     op = opcode_of(*at);
-    const Fact fact(op);
-    facts.add(fact);
-    if (kTellsMore[fact.slot()]) {
+    if (op < kTellsMore.size() && !kTellsMore[op]) [[likely]] {
+      facts.add(op);
+    } else {
+      facts.add(op);
       const Words words(at, length);
       if (can_test_for_nan(op)) {
         if (length == 5 && compares_with_itself(words, ring, count)) {

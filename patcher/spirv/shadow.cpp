@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "spirv/pointer_trace.hpp"
 #include "spirv/pointers.hpp"
 
 namespace shadermend {
@@ -44,7 +45,8 @@ bool interpolates(GLSLstd450 instruction) {
 
 class Shadower {
  public:
-  explicit Shadower(Module& module) : module_(module), real_type_(module.id_space()) {}
+  explicit Shadower(Module& module)
+      : module_(module), interpolates_(may_interpolate(module.facts())) {}
 
   Shadow convert(Value variable, Original original) {
     const Type type = variable.type();
@@ -54,7 +56,8 @@ class Shadower {
     if (original == Original::Keep) {
       const Id real_id = module_.fresh_id();
       module_.insert_before(definition, spv::OpVariable, {type.id(), real_id, definition.word(3)});
-      real = reals_[id] = {module_, real_id};
+      real = {module_, real_id};
+      if (interpolates_) reals_[id] = real;
       if (const std::string_view name = module_.name(id); !name.empty()) {
         module_.add_name(real_id, name);
       }
@@ -71,53 +74,23 @@ class Shadower {
     if (definition.size() > 4 && pointee != type.pointee()) {
       definition.set_word(4, plain_constant(definition.arg(1), pointee, definition).id());
     }
-    real_type_[id] = type.id();
     return {variable, real};
   }
 
-  // Definitions come before their uses, so one pass follows every pointer.
-  void follow_pointers() {
-    module_.for_each(Section::Functions, pointer_users(), [&](Instruction instruction) {
-      const Words words = instruction.words();
-      const spv::Op op = instruction.op();
-      if (derives_pointer(op)) {
-        if (is_shadowed(words[3])) retype(instruction);
-      } else if (op == spv::OpLoad || op == spv::OpStore || op == spv::OpCopyMemory) {
-        reshape_access(instruction);
-      } else if (op == spv::OpExtInst) {
-        if (words.size() > 5 && is_shadowed(words[5])) follow_extended(instruction);
-      } else if (op <= spv::OpReturnValue || op >= spv::OpPtrEqual) {
-        refuse_if_shadowed(instruction);
+  void follow_pointers(std::span<const Value> variables) {
+    const Trace trace = has_blocks_ ? Trace::Everything : Trace::PointersOnly;
+    trace_pointers(module_, variables, trace, [&](const VariableUse& use) {
+      switch (use.kind) {
+        case VariableUse::Kind::Chain: retype(use.instruction); break;
+        case VariableUse::Kind::Load:
+        case VariableUse::Kind::Store: reshape_access(use.instruction); break;
+        case VariableUse::Kind::Other: follow_other(use.instruction); break;
+        case VariableUse::Kind::Emit: break;
       }
     });
   }
 
  private:
-  OpcodeFilter pointer_users() const {
-    OpcodeFilter filter{spv::OpAccessChain,  spv::OpInBoundsAccessChain, spv::OpCopyObject,
-                        spv::OpFunctionCall, spv::OpPtrAccessChain,      spv::OpReturnValue};
-    if (has_blocks_) {
-      for (const spv::Op op : {spv::OpLoad, spv::OpStore, spv::OpCopyMemory}) filter.add(op);
-    }
-    // These are common, and take no pointers in most modules.
-    const Facts& facts = module_.facts();
-    if (facts.has(spv::CapabilityVariablePointers) ||
-        facts.has(spv::CapabilityVariablePointersStorageBuffer)) {
-      for (const spv::Op op : {spv::OpSelect, spv::OpPhi}) filter.add(op);
-    }
-    bool has_other_sets = false;
-    for (const Instruction import : module_.section(Section::Imports)) {
-      has_other_sets |= !module_.is_glsl_set(import.id());
-    }
-    if (has_other_sets || facts.has(GLSLstd450InterpolateAtCentroid) ||
-        facts.has(GLSLstd450InterpolateAtSample) || facts.has(GLSLstd450InterpolateAtOffset)) {
-      filter.add(spv::OpExtInst);
-    }
-    return filter;
-  }
-
-  bool is_shadowed(Id pointer) const { return real_type_.get(pointer) != 0; }
-
   // A Private variable may not hold a struct that has builtins or locations.
   Type plain(Type type, unsigned depth = 0) {
     const Instruction definition = type.definition();
@@ -157,15 +130,15 @@ class Shadower {
 
   void retype(Instruction derived) {
     const Type type = derived.type();
-    real_type_[derived.id()] = type.id();
+    if (interpolates_) real_types_[derived.id()] = type;
     derived.set_word(1, module_.pointer(spv::StorageClassPrivate, plain(type.pointee())).id());
   }
 
   // The rest of the code still has values of the decorated types.
   void reshape_access(Instruction access) {
+    if (access.op() == spv::OpNop) return;  // A copy between two shadows comes twice.
     const Value first = access.arg(0);
     const bool is_copy = access.op() == spv::OpCopyMemory;
-    if (!is_shadowed(first.id()) && !(is_copy && is_shadowed(access.word(2)))) return;
     const Type held = first.type().pointee();
     Builder b = Builder::before(access);
     if (is_copy) {
@@ -181,12 +154,13 @@ class Shadower {
     }
   }
 
-  void follow_extended(Instruction extended) {
-    if (interpolates(extended.glsl())) {
-      extended.set_arg(0, real_pointer(extended.arg(0), extended));
-    } else if (extended.glsl() == GLSLstd450Bad && !module_.is_debug_info(extended)) {
-      refuse_if_shadowed(extended);
-    }
+  void follow_other(Instruction user) {
+    if (interpolates(user.glsl())) return user.set_arg(0, real_pointer(user.arg(0), user));
+    if (user.glsl() != GLSLstd450Bad) return;
+    const std::string_view name = grammar::name_of(grammar::Vocabulary::Opcode, user.op());
+    throw Declined("a pointer to an input or output goes to " +
+                   (name.empty() ? "opcode " + std::to_string(user.op()) : std::string(name)) +
+                   ", where it cannot be followed");
   }
 
   // The same path into the real variable.
@@ -202,28 +176,16 @@ class Shadower {
     Builder b = Builder::before(user);
     pointer = real->second;
     for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-      pointer = b.again(*step, {module_, real_type_.get(step->id())}, std::array{pointer});
+      pointer = b.again(*step, real_types_[step->id()], std::array{pointer});
     }
     return pointer;
   }
 
-  void refuse_if_shadowed(Instruction instruction) const {
-    const Words words = instruction.words();
-    if (std::ranges::none_of(words.subspan(1), [&](Word word) { return is_shadowed(word); }))
-      return;
-    bool refused = !grammar::layout_of(instruction.op()).known;
-    instruction.for_each_id([&](std::size_t at) { refused |= is_shadowed(words[at]); });
-    if (!refused || module_.is_debug_info(instruction)) return;
-    const std::string_view name = grammar::name_of(grammar::Vocabulary::Opcode, instruction.op());
-    throw Declined(
-        "a pointer to an input or output goes to " +
-        (name.empty() ? "opcode " + std::to_string(instruction.op()) : std::string(name)) +
-        ", where it cannot be followed");
-  }
-
   Module& module_;
-  IdMap real_type_;  // For each pointer into a shadow, the type that it had.
+  bool interpolates_;
+  // Only if it does: the real variable of each shadow, and the type that each chain had.
   std::map<Id, Value> reals_;
+  std::map<Id, Type> real_types_;
   std::map<Id, Type> plain_;
   bool has_blocks_ = false;
 };
@@ -237,20 +199,12 @@ std::vector<Shadow> make_shadows(Module& module, const std::vector<Value>& varia
   Shadower shadower(module);
   shadows.reserve(variables.size());
   for (const Value variable : variables) shadows.push_back(shadower.convert(variable, original));
-  shadower.follow_pointers();
+  shadower.follow_pointers(variables);
 
-  for (const EntryPoint& entry : entry_points(module)) {
-    const std::vector<Id> interface = entry.interface();
-    std::vector<Id> unlisted;
-    std::vector<Value> listed;
-    for (const Shadow& shadow : shadows) {
-      if (!std::ranges::binary_search(interface, shadow.copy.id())) continue;
-      unlisted.push_back(shadow.copy.id());
-      listed.push_back(shadow.copy);
-      if (shadow.real) listed.push_back(shadow.real);
-    }
-    entry.change_interface(std::move(unlisted), listed);
-  }
+  std::vector<Relisting> changes;
+  changes.reserve(shadows.size());
+  for (const Shadow& shadow : shadows) changes.push_back({shadow.copy, shadow.real});
+  relist(module, changes);
   return shadows;
 }
 

@@ -4,34 +4,9 @@
 #include <vector>
 
 #include "spirv/builtins.hpp"
+#include "spirv/pointer_trace.hpp"
 
 namespace shadermend {
-
-struct VariableUse {
-  enum class Kind : std::uint8_t {
-    Chain,  // Makes a pointer further in.
-    Load,
-    Store,
-    Other,  // The pointer goes where it cannot be followed; it may be written.
-    Emit,   // A geometry shader's emit. It has no variable.
-  };
-
-  // Enough for a vertex, a member and a component.
-  using Path = std::array<Id, 3>;
-
-  bool may_write() const { return kind == Kind::Store || kind == Kind::Other; }
-  Value index(Word level) const { return {instruction.module(), path.at(level)}; }
-  // Whether it reaches the place, a part of it, or something that holds it.
-  bool touches(const BuiltinPlace& place) const;
-
-  Kind kind = Kind::Other;
-  Instruction instruction;
-  Value variable;
-  Path path{};     // The first indices from the variable to the pointer.
-  Word depth = 0;  // The number of all those indices.
-  Id function = 0;
-  bool in_first_block = false;
-};
 
 // As the module stands when it is made.
 class VariableUses {
@@ -51,6 +26,8 @@ class VariableUses {
   IdMap callers_;
 };
 
+// Whether it reaches the place, a part of it, or something that holds it.
+bool touches(const VariableUse& use, const BuiltinPlace& place);
 bool may_write(const std::vector<VariableUse>& uses, const BuiltinPlace& place);
 inline bool has_initializer(Value variable) { return variable.definition().size() > 4; }
 

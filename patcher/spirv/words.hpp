@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <spirv/unified1/spirv.hpp>
 #include <stdexcept>
@@ -47,6 +48,13 @@ class Declined : public std::runtime_error {
 
 constexpr spv::Op opcode_of(Word first) { return static_cast<spv::Op>(first & spv::OpCodeMask); }
 constexpr Word length_of(Word first) { return first >> spv::WordCountShift; }
+
+// The same, read straight from memory: in a walk, each instruction waits for the last one's length.
+inline Word length_at(const Word* instruction) {
+  std::uint16_t length = 0;
+  std::memcpy(&length, reinterpret_cast<const char*>(instruction) + 2, sizeof length);
+  return length;
+}
 
 // A word from the input may have any value, and SPIR-V's enums hold only 31 bits.
 template <class Enum>

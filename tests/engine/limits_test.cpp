@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "session.hpp"
+#include "spirv/depth_limits.hpp"
 
 namespace shadermend::test {
 namespace {
@@ -48,11 +49,48 @@ TEST(Limits, AModulePastOneIsPassedOnWithAWarning) {
   EXPECT_TRUE(contains(session.logged(), hash_of(words) + ": left as it is: its id bound"));
 }
 
-TEST(Limits, AModuleTooDeepToValidateIsStillPatched) {
-  const std::vector<Word> words = with_nested_arrays(50'000);
-  const Session session({.patches = "fragcoord-half-pixel", .validate = true});
-  on_small_stack([&] { EXPECT_TRUE(session.mend(words).changed()); });
-  EXPECT_EQ(session.logged(), "");
+// The busy shader, with more functions that call each other in a chain of `length`.
+std::vector<Word> with_nested_calls(unsigned length) {
+  std::vector<Word> words = busy_shader();
+  std::vector<Word> head;
+  for_each_instruction(words, [&](Words instruction) {
+    if (opcode_of(instruction[0]) != spv::OpFunction || !head.empty()) return;
+    head.assign(instruction.begin(), instruction.end());
+  });
+  for (Id callee = 0; length-- > 0; callee = head[2]) {
+    head[2] = words[3]++;
+    words.insert(words.end(), head.begin(), head.end());
+    words.insert(words.end(), {2U << 16 | spv::OpLabel, words[3]++});
+    if (callee != 0) {
+      words.insert(words.end(), {4U << 16 | spv::OpFunctionCall, head[1], words[3]++, callee});
+    }
+    words.insert(words.end(), {1U << 16 | spv::OpReturn, 1U << 16 | spv::OpFunctionEnd});
+  }
+  return words;
+}
+
+TEST(Limits, AModuleThatIsTooDeepIsPassedOnWithAWarning) {
+  const std::pair<std::vector<Word>, std::string> cases[]{
+      {with_nested_arrays(kMaxTypeNesting + 1), "types are nested deeper than the limit of 255"},
+      {with_nested_arrays(50'000), "types are nested deeper than the limit of 255"},
+      {with_nested_calls(kMaxCallDepth + 1), "calls are nested deeper than the limit of 1024"},
+      {with_nested_calls(50'000), "calls are nested deeper than the limit of 1024"}};
+  for (const auto& each : cases) {
+    const Session session({.patches = "fragcoord-half-pixel"});
+    on_small_stack([&] { EXPECT_FALSE(session.mend(each.first).changed()); });
+    EXPECT_TRUE(contains(session.logged(),
+                         hash_of(each.first) + " (fragment): left as it is: its " + each.second))
+        << session.logged();
+  }
+}
+
+TEST(Limits, AModuleAtTheDepthLimitsIsPatchedOnASmallStack) {
+  for (const auto& words :
+       {with_nested_arrays(kMaxTypeNesting), with_nested_calls(kMaxCallDepth)}) {
+    const Session session({.patches = "neutral"});
+    on_small_stack([&] { EXPECT_TRUE(session.mend(words).changed()); });
+    EXPECT_FALSE(contains(session.logged(), "left as it is")) << session.logged();
+  }
 }
 
 TEST(Limits, RulesReplacementsAndDumpsFitASmallStack) {

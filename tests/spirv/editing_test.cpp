@@ -126,7 +126,7 @@ TEST(Module, EncodesNarrowConstants) {
 }
 
 TEST(Module, SearchesAndWritesWhatAPlainWalkSeesAfterAnyEdits) {
-  for (unsigned seed = 0; seed < 50; ++seed) {
+  for (unsigned seed = 0; seed < 200; ++seed) {
     Editing editing(loop());
     Module& module = editing.module;
     std::mt19937 random(seed);
@@ -135,17 +135,36 @@ TEST(Module, SearchesAndWritesWhatAPlainWalkSeesAfterAnyEdits) {
       for (const Instruction each : module.section(Section::Functions)) all.push_back(each);
       return all;
     };
-    for (unsigned edits = seed % 6; edits != 0; --edits) {
-      const std::vector<Instruction> all = walk();
-      const Instruction place = all[random() % all.size()];
-      switch (random() % 4) {
-        case 0: module.insert_before(place, spv::OpBranch, {seed + 1}); break;
-        case 1: module.move_before(place, all[random() % all.size()]); break;
+    std::vector<Instruction> model = walk();
+    for (unsigned edits = seed % 25; edits != 0; --edits) {
+      const Instruction place = model[random() % model.size()];
+      const Instruction other = model[random() % model.size()];
+      const auto put_before_place = [&](Instruction added) {
+        model.insert(std::ranges::find(model, place), added);
+      };
+      switch (random() % 5) {
+        case 0:
+          // Runs of every length, some long enough to outgrow the storage.
+          for (unsigned run = random() % (edits % 4 == 0 ? 400 : 4); run != 0; --run) {
+            put_before_place(module.insert_before(
+                place, random() % 2 == 0 ? spv::OpBranch : spv::OpReturnValue, {run}));
+          }
+          break;
+        case 1:
+          module.move_before(place, other);
+          if (other != place && std::erase(model, other) != 0) put_before_place(other);
+          break;
         case 2: place.rewrite(spv::OpBranch, {seed + 1}); break;
-        default: place.remove();
+        case 3:
+          if (place.size() > 1) place.set_word(1, place.word(1));
+          break;
+        default: place.remove(); std::erase(model, place);
       }
     }
     std::vector<Instruction> branches = walk();
+    ASSERT_EQ(branches, model) << seed;
+    for (std::size_t at = 1; at < model.size(); ++at)
+      ASSERT_EQ(model[at].previous(), model[at - 1]);
     std::vector<Word> code;
     for (const Instruction each : branches) {
       code.insert(code.end(), each.words().begin(), each.words().end());
@@ -155,6 +174,22 @@ TEST(Module, SearchesAndWritesWhatAPlainWalkSeesAfterAnyEdits) {
     std::erase_if(branches, [](Instruction each) { return each.op() != spv::OpBranch; });
     EXPECT_EQ(module.find({spv::OpBranch}), branches) << seed;
   }
+}
+
+TEST(Module, FindsExactlyWhatIsWantedHoweverManyOpcodesThatIs) {
+  Editing editing(fragment(R"(
+    ivec2 n = ivec2(uv * uv + uv / 3.0 - uv);
+    n = ((n * n + n / 3 - n % 5) << 2 >> 1 | n) & ~n ^ -n;
+    color = vec4(n, n.x < 2 || n.y >= 3 ? -uv : uv * 2.0);)"));
+  std::vector<Fact> wanted;
+  std::vector<Instruction> expected;
+  for (const Instruction each : editing.module.section(Section::Functions)) {
+    if (each.op() == spv::OpLoad) continue;
+    if (std::ranges::count(wanted, each.op(), &Fact::op) == 0) wanted.emplace_back(each.op());
+    expected.push_back(each);
+  }
+  ASSERT_GT(wanted.size(), 20U);
+  EXPECT_EQ(editing.module.find(wanted), expected);
 }
 
 TEST(Shadow, InterpolationGoesOnReadingTheRealInput) {

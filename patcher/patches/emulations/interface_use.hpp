@@ -28,7 +28,7 @@ struct InterfaceUse {
     Id function;
   };
 
-  // Fills in the rest of `variables`, and the other members, in one pass over the code.
+  // Fills in the rest of `variables`, and the other members.
   void trace(Module& module);
 
   std::vector<Variable> variables;

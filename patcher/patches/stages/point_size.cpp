@@ -21,23 +21,32 @@ bool starts_with_size(const BuiltinPlace& size) {
   return initial.constant() != 0U;
 }
 
+bool is_in_first_block(Instruction instruction) {
+  unsigned labels = 0;
+  for (Instruction at = instruction; at && at.op() != spv::OpFunction; at = at.previous()) {
+    if (at.op() == spv::OpLabel && ++labels == 2) return false;
+  }
+  return true;
+}
+
 // Where only some paths write it, a store at the start can serve the others.
 bool has_own_size(const EntryPoint& entry, const std::vector<VariableUse>& uses) {
   const auto size = find_builtin(entry, kOutput, spv::BuiltInPointSize);
   if (!size) return false;
   if (starts_with_size(*size)) return true;
   const bool one_vertex = entry.stage() == Stage::Vertex || entry.stage() == Stage::TessEvaluation;
-  return std::ranges::any_of(uses, [&](const VariableUse& use) {
-    const bool always = use.in_first_block && use.function == entry.function_id();
-    return use.may_write() && use.touches(*size) && (always || !one_vertex);
+  const auto first = std::ranges::find_if(uses, [&](const VariableUse& use) {
+    return use.may_write() && touches(use, *size) &&
+           (!one_vertex || use.function == entry.function_id());
   });
+  return first != uses.end() && (!one_vertex || is_in_first_block(first->instruction));
 }
 
 // A geometry shader's emits, or a mesh shader's stores of a position.
 std::vector<VariableUse> vertex_sites(std::vector<VariableUse> uses,
                                       const std::optional<BuiltinPlace>& mesh_position) {
   std::erase_if(uses, [&](const VariableUse& use) {
-    return mesh_position ? !use.may_write() || !use.touches(*mesh_position)
+    return mesh_position ? !use.may_write() || !touches(use, *mesh_position)
                          : use.kind != Kind::Emit;
   });
   return uses;

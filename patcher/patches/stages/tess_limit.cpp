@@ -51,7 +51,7 @@ void run(Pass& pass) {
         pass.remark("the levels' initial values are not capped");
       }
       for (const VariableUse& use : uses.all()) {
-        if (!use.may_write() || !use.touches(*place)) continue;
+        if (!use.may_write() || !touches(use, *place)) continue;
         if (use.kind != VariableUse::Kind::Store) {
           Pass::decline("a pointer to a tessellation level is passed on");
         }

@@ -1,4 +1,4 @@
-#include "engine/depth_limits.hpp"
+#include "spirv/depth_limits.hpp"
 
 #include <algorithm>
 #include <unordered_map>
@@ -82,20 +82,27 @@ std::size_t call_depth(Words module) {
   return depth + remaining;
 }
 
-}  // namespace
-
-std::optional<std::string> depth_complaint(Words module) {
-  const Extent largest = largest_type(module);
+std::optional<std::string> complaint_about(Words module, Extent largest) {
   if (largest.depth > kMaxTypeNesting) {
     return "its types are nested deeper than the limit of " + std::to_string(kMaxTypeNesting);
-  }
-  if (largest.members > kMaxTypeMembers) {
-    return "a type has more nested members than the limit of " + std::to_string(kMaxTypeMembers);
   }
   if (call_depth(module) > kMaxCallDepth) {
     return "its calls are nested deeper than the limit of " + std::to_string(kMaxCallDepth);
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> depth_complaint(Words module) {
+  return complaint_about(module, largest_type(module));
+}
+
+std::optional<std::string> tools_limit_complaint(Words module) {
+  const Extent largest = largest_type(module);
+  if (auto complaint = complaint_about(module, largest)) return complaint;
+  if (largest.members <= kMaxTypeMembers) return std::nullopt;
+  return "a type has more nested members than the limit of " + std::to_string(kMaxTypeMembers);
 }
 
 }  // namespace shadermend

@@ -1,4 +1,4 @@
-// SPIRV-Tools takes quadratic or exponential time on deep types and calls, so it never gets them.
+// Limits on deep types and calls, on which SPIRV-Tools takes quadratic or exponential time.
 #pragma once
 
 #include <optional>
@@ -12,7 +12,9 @@ inline constexpr std::size_t kMaxCallDepth = 1024;
 // With nested structures written out. An array counts as one element.
 inline constexpr std::size_t kMaxTypeMembers = std::size_t{1} << 20;
 
-// Which of these, or kMaxTypeNesting, the module is past. It need not be valid.
+// Whether it is past kMaxTypeNesting or kMaxCallDepth. It need not be valid.
 std::optional<std::string> depth_complaint(Words module);
+// The same, or past kMaxTypeMembers, which only SPIRV-Tools needs.
+std::optional<std::string> tools_limit_complaint(Words module);
 
 }  // namespace shadermend
