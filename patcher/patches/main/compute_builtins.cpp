@@ -16,23 +16,30 @@ Value global_id(Builder& b, const EntryPoint& entry) {
   return b.add(first, local_id(b, entry));
 }
 
+Value size_along(Builder& b, Value size, Word axis) {
+  const auto known = size.constant(axis);
+  return known ? b.module().uint(static_cast<Word>(*known)) : b.extract(size, axis);
+}
+
 Value index_from_id(Builder& b, const EntryPoint& entry) {
   const Value size = workgroup_size(b, entry);
-  const Value id = local_id(b, entry);
-  Value index = b.extract(id, 2);
-  for (const Word axis : {1, 0}) {
-    index = b.mul(index, b.extract(size, axis));
-    index = b.add(index, b.extract(id, axis));
+  Value id;
+  Value index;
+  for (const Word axis : {2, 1, 0}) {
+    if (size.constant(axis) == 1U) continue;  // The id is 0 along it.
+    if (!id) id = local_id(b, entry);
+    const Value own = b.extract(id, axis);
+    index = index ? b.add(b.mul(index, size_along(b, size, axis)), own) : own;
   }
-  return index;
+  return index ? index : b.module().uint(0);
 }
 
 Value id_from_index(Builder& b, const EntryPoint& entry) {
   const Value size = workgroup_size(b, entry);
   const Value index =
       read_builtin(b, entry, spv::BuiltInLocalInvocationIndex, size.type().scalar());
-  const Value width = b.extract(size, 0);
-  const Value height = b.extract(size, 1);
+  const Value width = size_along(b, size, 0);
+  const Value height = size_along(b, size, 1);
   const Value row = b.udiv(index, width);
   return b.construct(size.type(), {b.umod(index, width), b.umod(row, height), b.udiv(row, height)});
 }

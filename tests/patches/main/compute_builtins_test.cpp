@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "support/harness.hpp"
 
 namespace shadermend::test {
@@ -52,6 +54,20 @@ TEST(ComputeBuiltins, MendsADriverThatLacksThem) {
     EXPECT_EQ(count(mended, spv::BuiltInLocalInvocationIndex), 0);
     EXPECT_NE(recorded(defective(shader, kDefect)), expected());
     EXPECT_EQ(recorded(defective(mended, kDefect)), expected());
+  }
+}
+
+TEST(ComputeBuiltins, NumbersAWorkgroupThatIsFlatAlongAnyAxes) {
+  for (Word axes = 0; axes < 8; ++axes) {
+    const Extent size{(axes & 1) != 0 ? 4U : 1U, (axes & 2) != 0 ? 3U : 1U, axes > 3 ? 2U : 1U};
+    const Shader shader = recorder(fmt::format(
+        "local_size_x = {}, local_size_y = {}, local_size_z = {}", size[0], size[1], size[2]));
+    const Shader mended = defective(patched(shader, "compute-builtins"), kDefect);
+    const std::vector<Ids> all = run_on(mended, std::vector<Ids>(1 + size[0] * size[1] * size[2]));
+    ASSERT_EQ(all[0][0], all.size() - 1);
+    for (const Ids& ids : std::span(all).subspan(1)) {
+      EXPECT_EQ(ids[3], (ids[6] * size[1] + ids[5]) * size[0] + ids[4]) << axes;
+    }
   }
 }
 
