@@ -23,6 +23,25 @@ void store(Builder& b, Value pointer, Value value) {
   }
 }
 
+Value product(Builder& b, Value x, Value y) {
+  const auto known_x = x.constant(), known_y = y.constant();
+  if (!known_x || !known_y) return b.mul(x, y);
+  return b.module().uint(static_cast<Word>(*known_x * *known_y));
+}
+
+// Calls `body` for first, first + step and so on below `end`. `first` is below `step`, so a short
+// range needs no loop, which a driver cannot tell.
+void for_share(Builder& b, Value first, Value end, Value step, Callback<void(Value)> body) {
+  const auto known_end = end.constant(), known_step = step.constant();
+  if (!known_end || !known_step || *known_end > *known_step) {
+    b.count_loop(first, end, step, body);
+  } else if (*known_end == *known_step) {
+    body(first);
+  } else {
+    b.if_then(b.compare(spv::OpULessThan, first, end), [&] { body(first); });
+  }
+}
+
 Value invocations(Builder& b, const EntryPoint& entry) {
   const Value size = workgroup_size(b, entry);
   const auto x = size.constant(0), y = size.constant(1), z = size.constant(2);
@@ -56,9 +75,9 @@ void Filler::fill_arrays(Builder& b, const Part& part, Value first, Value step) 
     if (part.path[at].is_member()) continue;
     strides[at] = total;
     const Value count = element_count(b, part.path[at].from);
-    total = total ? b.mul(total, count) : count;
+    total = total ? product(b, total, count) : count;
   }
-  b.count_loop(first, total, step, [&](Value rest) {
+  for_share(b, first, total, step, [&](Value rest) {
     Value pointer = part.variable;
     for (std::size_t at = 0; at < part.path.size(); ++at) {
       if (part.path[at].is_member()) {

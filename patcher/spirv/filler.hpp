@@ -14,7 +14,8 @@ class Filler {
   const PlainTypes& types() const { return types_; }
 
   // Of each array, it stores elements first, first + step and so on; what is in no array, only if
-  // `first` is 0. Pointers and opaque parts are left. For code inside Builder::function.
+  // `first` is 0. `first` must be below `step`. Pointers and opaque parts are left. For code inside
+  // Builder::function.
   void fill(Builder& b, std::span<const Value> variables, Value first, Value step);
 
   // Starts the entry point with all its invocations filling those of `variables` that are

@@ -25,6 +25,15 @@ TEST(ZeroShared, ClearsArraysShorterAndLongerThanTheWorkgroup) {
   }
 }
 
+TEST(ZeroShared, LoopsOnlyOverAnArrayLongerThanTheWorkgroup) {
+  for (const int length : {15, 16, 17}) {
+    const Shader shader = summing("shared uint a[" + std::to_string(length) + "];",
+                                  "for (int k = 0; k < a.length(); ++k) sum += a[k];");
+    expect_zero(shader);
+    EXPECT_EQ(count(patched(shader, "zero-shared"), spv::OpLoopMerge), length > 16 ? 2 : 1);
+  }
+}
+
 TEST(ZeroShared, ClearsScalarsAndNestedTypes) {
   expect_zero(
       summing("struct In { bool b; uvec3 v[5]; mat2 m; };"
