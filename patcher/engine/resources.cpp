@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <unordered_map>
 #include <vector>
 
 namespace shadermend {
@@ -96,8 +95,8 @@ class Reader {
 
   std::map<std::pair<Id, Word>, Word> decorations_;
   std::map<std::pair<Id, Word>, Word> member_locations_;
-  std::unordered_map<Id, Word> constants_;
-  std::unordered_map<Id, Type> types_;
+  std::map<Id, Word> constants_;
+  std::map<Id, Type> types_;
   std::set<Resource> resources_;
 };
 

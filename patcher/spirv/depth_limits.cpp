@@ -1,7 +1,7 @@
 #include "spirv/depth_limits.hpp"
 
 #include <algorithm>
-#include <unordered_map>
+#include <map>
 #include <vector>
 
 namespace shadermend {
@@ -26,13 +26,16 @@ Words inner_types(Words instruction) {
   }
 }
 
+enum class Pointers : std::uint8_t { EndNesting, AreALevel };
+
 // A type is declared after its parts, so one pass will do.
-Extent largest_type(Words module) {
-  std::unordered_map<Id, Extent> extents;
+Extent largest_type(Words module, Pointers pointers) {
+  std::map<Id, Extent> extents;
   Extent largest;
   for_each_instruction(module, [&](Words instruction) {
     const Words inner = inner_types(instruction);
-    if (inner.empty()) return;
+    const bool is_pointer = opcode_of(instruction[0]) == spv::OpTypePointer;
+    if (inner.empty() || (is_pointer && pointers == Pointers::EndNesting)) return;
     Extent outer{.members = 0};
     for (const Id id : inner) {
       const auto known = extents.find(id);
@@ -40,7 +43,7 @@ Extent largest_type(Words module) {
       outer.depth = std::max(outer.depth, part.depth + 1);
       outer.members = std::min<std::uint64_t>(outer.members + part.members, kMaxTypeMembers + 1);
     }
-    if (opcode_of(instruction[0]) == spv::OpTypePointer) outer.members = 1;
+    if (is_pointer) outer.members = 1;
     extents[instruction[1]] = outer;
     largest = {std::max(largest.depth, outer.depth), std::max(largest.members, outer.members)};
   });
@@ -54,7 +57,7 @@ std::size_t call_depth(Words module) {
     std::vector<Id> callees;
     std::size_t callers = 0;
   };
-  std::unordered_map<Id, Function> functions;
+  std::map<Id, Function> functions;
   Id current = 0;
   for_each_instruction(module, [&](Words instruction) {
     if (instruction.size() < 4) return;
@@ -95,11 +98,11 @@ std::optional<std::string> complaint_about(Words module, Extent largest) {
 }  // namespace
 
 std::optional<std::string> depth_complaint(Words module) {
-  return complaint_about(module, largest_type(module));
+  return complaint_about(module, largest_type(module, Pointers::EndNesting));
 }
 
 std::optional<std::string> tools_limit_complaint(Words module) {
-  const Extent largest = largest_type(module);
+  const Extent largest = largest_type(module, Pointers::AreALevel);
   if (auto complaint = complaint_about(module, largest)) return complaint;
   if (largest.members <= kMaxTypeMembers) return std::nullopt;
   return "a type has more nested members than the limit of " + std::to_string(kMaxTypeMembers);

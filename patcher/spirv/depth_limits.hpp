@@ -14,7 +14,7 @@ inline constexpr std::size_t kMaxTypeMembers = std::size_t{1} << 20;
 
 // Whether it is past kMaxTypeNesting or kMaxCallDepth. It need not be valid.
 std::optional<std::string> depth_complaint(Words module);
-// The same, or past kMaxTypeMembers, which only SPIRV-Tools needs.
+// The same with pointers counted as nesting, or past kMaxTypeMembers. Only SPIRV-Tools needs those.
 std::optional<std::string> tools_limit_complaint(Words module);
 
 }  // namespace shadermend

@@ -32,6 +32,21 @@ void sort_and_merge(std::vector<Id>& ids) {
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
 }
 
+Id changed_id(const Relisting& change) { return change.changed.id(); }
+
+// New code in a function serves all its declarations, so each must list what one of them does.
+void list_alike(const EntryPoint& entry, std::span<const Relisting> changes) {
+  std::vector<Id> wanted = entry.interface();
+  std::erase_if(wanted,
+                [&](Id id) { return !std::ranges::binary_search(changes, id, {}, changed_id); });
+  for (const Instruction declaration : entry.declarations()) {
+    std::vector<Word> words(declaration.words().begin() + 1, declaration.words().end());
+    std::ranges::set_difference(wanted, EntryPoint(declaration).interface(),
+                                std::back_inserter(words));
+    if (words.size() >= declaration.size()) declaration.rewrite(spv::OpEntryPoint, words);
+  }
+}
+
 }  // namespace
 
 std::vector<Id> EntryPoint::interface() const {
@@ -57,8 +72,12 @@ void EntryPoint::add_to_interface(Value variable) const {
 }
 
 void relist(Module& module, std::span<Relisting> changes) {
-  const auto id_of = [](const Relisting& change) { return change.changed.id(); };
-  std::ranges::sort(changes, {}, id_of);
+  std::ranges::sort(changes, {}, changed_id);
+  if (module.facts().entry_points > 1) {
+    for (const EntryPoint& entry : entry_points(module)) {
+      if (entry.declarations().size() > 1) list_alike(entry, changes);
+    }
+  }
   std::vector<Word> words;
   for (const Instruction declaration : module.section(Section::EntryPoints)) {
     if (declaration.op() != spv::OpEntryPoint) continue;
@@ -67,8 +86,8 @@ void relist(Module& module, std::span<Relisting> changes) {
     words.clear();
     words.reserve(old.size() + changes.size());
     for (std::size_t at = 1; at < old.size(); ++at) {
-      const auto change = std::ranges::lower_bound(changes, old[at], {}, id_of);
-      if (at < start || change == changes.end() || id_of(*change) != old[at]) {
+      const auto change = std::ranges::lower_bound(changes, old[at], {}, changed_id);
+      if (at < start || change == changes.end() || changed_id(*change) != old[at]) {
         words.push_back(old[at]);
         continue;
       }

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "spirv/module.hpp"
 
@@ -11,16 +12,14 @@ namespace {
 constexpr std::uint64_t kMix = 0x9E3779B97F4A7C15;
 
 // Structs, arrays and specialization constants are told apart by their decorations.
-constexpr bool can_be_shared(spv::Op op) {
-  return (op >= spv::OpTypeVoid && op <= spv::OpTypeSampledImage) || op == spv::OpTypePointer ||
-         op == spv::OpTypeFunction ||
-         (op >= spv::OpConstantTrue && op <= spv::OpConstantComposite) || op == spv::OpConstantNull;
-}
+constexpr std::pair<spv::Op, spv::Op> kSharedRanges[]{{spv::OpTypeVoid, spv::OpTypeSampledImage},
+                                                      {spv::OpTypePointer, spv::OpTypeFunction},
+                                                      {spv::OpConstantTrue, spv::OpConstantNull}};
 
-void add_shared(OpcodeFilter& filter) {
-  filter.add(spv::OpTypeVoid, spv::OpTypeSampledImage);
-  filter.add(spv::OpTypePointer, spv::OpTypeFunction);
-  filter.add(spv::OpConstantTrue, spv::OpConstantNull);
+constexpr bool can_be_shared(spv::Op op) {
+  bool is_shared = false;
+  for (const auto& [first, last] : kSharedRanges) is_shared |= op >= first && op <= last;
+  return is_shared;
 }
 
 // Beside its result, a declaration has this word, if it is that long, and those from word 3 on.
@@ -62,10 +61,9 @@ std::uint64_t half_bits(double number) {
 
 }  // namespace
 
-void Module::link_global(Node node, std::uint32_t hash) {
+void Module::link_global(std::size_t link, std::uint32_t hash) {
   std::uint32_t& first = first_global_[hash & (first_global_.size() - 1)];
-  global_links_.push_back({node, first});
-  first = static_cast<std::uint32_t>(global_links_.size() - 1);
+  global_links_[link].next = std::exchange(first, static_cast<std::uint32_t>(link));
 }
 
 [[gnu::flatten]] void Module::index_globals() {
@@ -74,10 +72,14 @@ void Module::link_global(Node node, std::uint32_t hash) {
   global_links_.reserve(first_global_.size());
   global_links_.assign(1, {});
   OpcodeFilter shared;
-  add_shared(shared);
+  for (const auto& [first, last] : kSharedRanges) shared.add(first, last);
   for_each(Section::Globals, shared, [&](Instruction global) {
-    link_global(global.node_, hash_of(nodes_.words(global.node_)));
+    global_links_.push_back({global.node_, 0});
   });
+  // Backwards, so that of two alike the first is found: it is the one that any other may use.
+  for (std::size_t link = global_links_.size(); --link != 0;) {
+    link_global(link, hash_of(nodes_.words(global_links_[link].node)));
+  }
 }
 
 Id Module::intern(spv::Op op, Id type, Words operands) {
@@ -99,7 +101,10 @@ Id Module::intern(spv::Op op, Id type, Words operands) {
   }
   words[result_at] = fresh_id();
   const Instruction added = insert_before(end_of(Section::Globals), words);
-  if (is_shared) link_global(added.node_, hash);
+  if (is_shared) {
+    global_links_.push_back({added.node_, 0});
+    link_global(global_links_.size() - 1, hash);
+  }
   return words[result_at];
 }
 

@@ -107,8 +107,8 @@ class Module {
 
   // Not yet in any entry point's interface.
   Value add_variable(spv::StorageClass storage, Type pointee, Value initializer = {});
-  // Moves a pointer type or a null constant up to the type that it is made of, so that any
-  // declaration may use it.
+  // Moves a pointer type, or a null or scalar constant, up to the type that it is made of, so that
+  // any declaration may use it.
   void hoist(Id id);
 
   // ---- Decorations (decorations.cpp). Groups have been dissolved into plain decorations.
@@ -187,7 +187,7 @@ class Module {
   Id declare_bits(Type type, std::uint64_t bits);
   Id intern(spv::Op op, Id type, Words operands);
   void index_globals();
-  void link_global(Node node, std::uint32_t hash);
+  void link_global(std::size_t link, std::uint32_t hash);
 
   void dissolve_groups();
   void index_decorations();

@@ -227,9 +227,8 @@ void Module::check_depths(Node first_global, Node first_function) {
     return end - first > limit && nodes_.count_passing(first, end, opcodes) > limit;
   };
   const Node end = nodes_.size();
-  if (has_more(
-          kMaxTypeNesting, first_global, first_function,
-          {spv::OpTypeArray, spv::OpTypeRuntimeArray, spv::OpTypeStruct, spv::OpTypePointer}) ||
+  if (has_more(kMaxTypeNesting, first_global, first_function,
+               {spv::OpTypeArray, spv::OpTypeRuntimeArray, spv::OpTypeStruct}) ||
       has_more(kMaxCallDepth, first_function, end, {spv::OpFunction})) {
     if (const auto complaint = depth_complaint(original_)) throw Malformed(*complaint);
   }

@@ -49,6 +49,13 @@ void NodeList::link_before(Node place, Node node) {
   link(node, place);
 }
 
+void NodeList::unlink(Node node) {
+  const Node after = next(node);
+  // Or the next number would still take it for its predecessor.
+  link(node, after);
+  link(previous(node), after);
+}
+
 void NodeList::set_words(Node node, const Word* words) {
   words_[node] = words;
   keys_[node] = OpcodeFilter::key_of(opcode_of(*words));

@@ -34,7 +34,7 @@ class NodeList {
   void set_words(Node node, const Word* words);
   Node add_before(Node place, const Word* words);
   void link_before(Node place, Node node);
-  void unlink(Node node) { link(previous(node), next(node)); }
+  void unlink(Node node);
 
   // Neighbouring nodes, of which at least one passes a filter, unless the search is over.
   struct Hits {

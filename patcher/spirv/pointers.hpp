@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+
 #include "spirv/facts.hpp"
 
 namespace shadermend {
@@ -13,10 +16,16 @@ constexpr bool derives_pointer(spv::Op op) {
   return is_access_chain(op) || op == spv::OpCopyObject;
 }
 
-// Whether the module may have an InterpolateAt* instruction, which takes a pointer to an input.
+// These take a pointer to an input.
+inline constexpr std::array kInterpolations{
+    GLSLstd450InterpolateAtCentroid, GLSLstd450InterpolateAtSample, GLSLstd450InterpolateAtOffset};
+
+inline bool interpolates(GLSLstd450 instruction) {
+  return std::ranges::count(kInterpolations, instruction) != 0;
+}
+
 inline bool may_interpolate(const Facts& facts) {
-  return facts.has(GLSLstd450InterpolateAtCentroid) || facts.has(GLSLstd450InterpolateAtSample) ||
-         facts.has(GLSLstd450InterpolateAtOffset);
+  return std::ranges::any_of(kInterpolations, [&](GLSLstd450 each) { return facts.has(each); });
 }
 
 }  // namespace shadermend

@@ -37,12 +37,6 @@ Value reshape(Builder& b, Value value, Type type) {
   return reshape(b, value, type, parts_left);
 }
 
-bool interpolates(GLSLstd450 instruction) {
-  return instruction == GLSLstd450InterpolateAtCentroid ||
-         instruction == GLSLstd450InterpolateAtSample ||
-         instruction == GLSLstd450InterpolateAtOffset;
-}
-
 class Shadower {
  public:
   explicit Shadower(Module& module)

@@ -21,8 +21,10 @@ VariableUses::VariableUses(Module& module, std::initializer_list<spv::StorageCla
     }
   }
   uses_.reserve(kUsualCount);
-  trace_pointers(module, variables, Trace::Everything,
-                 [&](const VariableUse& use) { uses_.push_back(use); });
+  trace_pointers(module, variables, Trace::Everything, [&](const VariableUse& use) {
+    // In an unknown instruction, what looks like a pointer's id is more likely a literal.
+    if (grammar::layout_of(use.instruction.op()).known) uses_.push_back(use);
+  });
   if (module.facts().entry_points < 2) return;
   usage_.emplace(module);
   callers_ = IdMap(module.id_space());

@@ -23,7 +23,7 @@ void on_small_stack(std::function<void()> work) {
 }
 
 // The busy shader with arrays of arrays of its float, `depth` deep, before its function.
-std::vector<Word> with_nested_arrays(unsigned depth) {
+std::vector<Word> with_nested_arrays(unsigned depth, bool through_pointers = false) {
   std::vector<Word> words = busy_shader();
   Id inner = 0;
   Id length = 0;
@@ -37,6 +37,10 @@ std::vector<Word> with_nested_arrays(unsigned depth) {
   std::vector<Word> types;
   for (; depth-- > 0; inner = words[3]++) {
     types.insert(types.end(), {4U << 16 | spv::OpTypeArray, words[3], inner, length});
+    if (!through_pointers) continue;
+    inner = words[3]++;
+    types.insert(types.end(),
+                 {4U << 16 | spv::OpTypePointer, words[3], spv::StorageClassPrivate, inner});
   }
   words.insert(words.begin() + function, types.begin(), types.end());
   return words;
@@ -85,8 +89,8 @@ TEST(Limits, AModuleThatIsTooDeepIsPassedOnWithAWarning) {
 }
 
 TEST(Limits, AModuleAtTheDepthLimitsIsPatchedOnASmallStack) {
-  for (const auto& words :
-       {with_nested_arrays(kMaxTypeNesting), with_nested_calls(kMaxCallDepth)}) {
+  for (const auto& words : {with_nested_arrays(kMaxTypeNesting), with_nested_arrays(50'000, true),
+                            with_nested_calls(kMaxCallDepth)}) {
     const Session session({.patches = "neutral"});
     on_small_stack([&] { EXPECT_TRUE(session.mend(words).changed()); });
     EXPECT_FALSE(contains(session.logged(), "left as it is")) << session.logged();

@@ -176,6 +176,21 @@ TEST(Module, SearchesAndWritesWhatAPlainWalkSeesAfterAnyEdits) {
   }
 }
 
+TEST(Module, MovingAnInstructionToWhereItIsChangesNothing) {
+  Editing editing(loop());
+  Module& module = editing.module;
+  for (const Instruction merge : module.find({spv::OpLoopMerge}))
+    module.move_before(merge.next(), merge);
+  EXPECT_EQ(module.write(), editing.words);
+}
+
+TEST(Module, GivesTheFirstOfTwoDeclarationsThatAreAlike) {
+  Editing editing(loop());
+  const Id first = editing.module.float_type().id();
+  editing.module.append(Section::Globals, spv::OpTypeFloat, {editing.module.fresh_id(), 32});
+  EXPECT_EQ(Editing(from_words(editing.module.write())).module.float_type().id(), first);
+}
+
 TEST(Module, FindsExactlyWhatIsWantedHoweverManyOpcodesThatIs) {
   Editing editing(fragment(R"(
     ivec2 n = ivec2(uv * uv + uv / 3.0 - uv);

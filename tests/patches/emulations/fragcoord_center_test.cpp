@@ -31,6 +31,29 @@ TEST(FragcoordCenter, PatchesAModuleThatHasOtherStages) {
   EXPECT_TRUE(shows(draw({with_entry(module, "coord")}), centers));
 }
 
+TEST(FragcoordCenter, ListsTheInputUnderEveryNameOfTheFunction) {
+  const Shader mended = patched(assembly(R"(
+    OpCapability Shader
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint Fragment %main "main" %coord
+    OpEntryPoint Fragment %main "also"
+    OpExecutionMode %main OriginUpperLeft
+    OpDecorate %coord BuiltIn FragCoord
+    %void = OpTypeVoid
+    %fn = OpTypeFunction %void
+    %float = OpTypeFloat 32
+    %vec4 = OpTypeVector %float 4
+    %input = OpTypePointer Input %vec4
+    %coord = OpVariable %input Input
+    %main = OpFunction %void None %fn
+    %start = OpLabel
+    OpReturn
+    OpFunctionEnd)"),
+                                "fragcoord-center");
+  const auto declarations = instructions(mended, spv::OpEntryPoint);
+  EXPECT_EQ(declarations.at(0).back(), declarations.at(1).back());
+}
+
 TEST(FragcoordCenter, DeclinesCoarseShading) {
   const Shader shader = fragment("color = gl_FragCoord;");
   EXPECT_TRUE(patched(shader, kPatch).depends_on.has(PipelinePart::CoarseShading));

@@ -142,6 +142,15 @@ TEST(PointSize, LeavesAShaderThatSetsIt) {
   EXPECT_EQ(patched(block_that_starts_with("0"), kPatch).sites(), 1);
 }
 
+TEST(PointSize, DoesNotTakeAnUnknownInstructionsLiteralForAWrite) {
+  Shader shader = vertex("");
+  std::vector<Word> unknown{0x7ABC};
+  for (const Words variable : instructions(shader, spv::OpVariable)) unknown.push_back(variable[2]);
+  unknown[0] |= static_cast<Word>(unknown.size()) << spv::WordCountShift;
+  shader.words.insert(shader.words.end() - 2, unknown.begin(), unknown.end());
+  sized(shader);
+}
+
 TEST(PointSize, NamesTheFeatureThatLaterStagesNeed) {
   for (const Shader& shader : {tess_evaluation(), point_geometry()}) {
     EXPECT_TRUE(
