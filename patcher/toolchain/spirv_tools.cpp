@@ -59,9 +59,9 @@ void choose_oldest_valid_version(std::vector<Word>& words) {
   words[1] = kVersion1_3;
 }
 
-std::optional<std::string> try_disassemble(Words words, IdStyle ids, Diagnostic& diagnostic) {
-  std::uint32_t options = SPV_BINARY_TO_TEXT_OPTION_INDENT;
-  if (ids == IdStyle::Names) options |= SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES;
+std::optional<std::string> try_disassemble(Words words, Diagnostic& diagnostic) {
+  const std::uint32_t options =
+      SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES;
   spv_text raw = nullptr;
   const spv_result_t result =
       spvBinaryToText(context_for(SPV_ENV_UNIVERSAL_1_6).get(), words.data(), words.size(), options,
@@ -126,13 +126,13 @@ std::vector<Word> assemble(std::string_view text, std::string_view file_name) {
   return words;
 }
 
-std::string disassemble(Words words, IdStyle ids) {
+std::string disassemble(Words words) {
   Diagnostic diagnostic;
-  if (auto text = try_disassemble(words, ids, diagnostic)) return *std::move(text);
+  if (auto text = try_disassemble(words, diagnostic)) return *std::move(text);
   const std::vector<Word> copy = without_new_languages(words);
   if (copy.empty()) throw Malformed(diagnostic.text());
   Diagnostic second;
-  if (auto text = try_disassemble(copy, ids, second)) return *std::move(text);
+  if (auto text = try_disassemble(copy, second)) return *std::move(text);
   throw Malformed(second.text());
 }
 

@@ -25,8 +25,7 @@ std::optional<std::string> validation_error(Words words, Features features = Fea
 // gets the oldest version in which it is valid. Throws SourceError.
 std::vector<Word> assemble(std::string_view text, std::string_view file_name = "<text>");
 
-enum class IdStyle : std::uint8_t { Names, Numbers };
 // Throws Malformed.
-std::string disassemble(Words words, IdStyle ids = IdStyle::Names);
+std::string disassemble(Words words);
 
 }  // namespace shadermend

@@ -34,8 +34,8 @@ TEST(Assemble, KeepsNumericIdsAndTheCommentedVersion) {
   const std::vector<Word> words =
       assemble("; SPIR-V\n; Version: 1.4\n" + std::string(kEmptyShader));
   EXPECT_EQ(words[1], kVersion1_4);
-  EXPECT_TRUE(contains(disassemble(words, IdStyle::Numbers), "%7 = OpFunction"));
-  EXPECT_EQ(assemble(disassemble(words, IdStyle::Numbers)), words);
+  EXPECT_TRUE(contains(disassemble(words), "%7 = OpFunction"));
+  EXPECT_EQ(assemble(disassemble(words)), words);
 }
 
 TEST(Assemble, ChoosesTheOldestValidVersion) {
