@@ -7,11 +7,8 @@ namespace {
 
 // Indexed by Topology and by TargetFormat.
 constexpr std::array kTopologies{VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
-                                 VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP,
-                                 VK_PRIMITIVE_TOPOLOGY_LINE_LIST, VK_PRIMITIVE_TOPOLOGY_POINT_LIST,
-                                 VK_PRIMITIVE_TOPOLOGY_PATCH_LIST};
-constexpr std::array kTargetFormats{VK_FORMAT_R32G32B32A32_SFLOAT, VK_FORMAT_R32G32B32A32_UINT,
-                                    VK_FORMAT_R32G32B32A32_SINT};
+                                 VK_PRIMITIVE_TOPOLOGY_POINT_LIST};
+constexpr std::array kTargetFormats{VK_FORMAT_R32G32B32A32_SFLOAT, VK_FORMAT_R32G32B32A32_UINT};
 
 // A render pass and its images, which are read back into a picture.
 class Targets {
@@ -135,16 +132,14 @@ void bind_pipeline(Job& job, const std::vector<Shader>& shaders, const Draw& dra
   const bool tessellated = has_stage(shaders, Stage::TessEvaluation);
   const VkPipelineInputAssemblyStateCreateInfo assembly{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-      .topology = kTopologies.at(
-          static_cast<std::size_t>(tessellated ? Topology::Patches : draw.topology))};
+      .topology = tessellated ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST
+                              : kTopologies.at(static_cast<std::size_t>(draw.topology))};
   const VkPipelineTessellationStateCreateInfo tessellation{
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
-      .patchControlPoints = draw.patch_size};
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO, .patchControlPoints = 3};
 
   const VkViewport viewport{.width = static_cast<float>(draw.width),
                             .height = static_cast<float>(draw.height),
-                            .minDepth = draw.depth_range[0],
-                            .maxDepth = draw.depth_range[1]};
+                            .maxDepth = 1};
   const VkRect2D scissor{{0, 0}, {draw.width, draw.height}};
   const VkPipelineViewportStateCreateInfo viewports{
       VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, nullptr, 0, 1, &viewport, 1, &scissor};

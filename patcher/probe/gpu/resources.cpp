@@ -7,11 +7,6 @@
 namespace shadermend::gpu {
 namespace {
 
-// Indexed by Texture::Kind.
-constexpr std::array kTextureTypes{
-    VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
-    VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, VK_DESCRIPTOR_TYPE_SAMPLER, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE};
-
 struct Binding {
   Word count() const { return size_of(buffers) + size_of(images); }
 
@@ -97,7 +92,6 @@ VkDescriptorImageInfo Job::upload(Texture& texture) {
                                           .compareEnable = is_shadow ? VK_TRUE : VK_FALSE,
                                           .compareOp = VK_COMPARE_OP_LESS,
                                           .maxLod = VK_LOD_CLAMP_NONE});
-  if (texture.kind == Texture::Kind::Sampler) return {sampler};
 
   const Image made =
       image(is_shadow ? VK_FORMAT_D32_SFLOAT : VK_FORMAT_R32G32B32A32_SFLOAT, texture.size,
@@ -135,7 +129,9 @@ VkPipelineLayout Job::bind(Resources& resources, VkPipelineBindPoint point) {
         .buffers.push_back(upload(each));
   }
   for (Texture& each : resources.textures) {
-    binding_of(each, kTextureTypes.at(static_cast<std::size_t>(each.kind)))
+    binding_of(each, each.kind == Texture::Kind::Storage
+                         ? VK_DESCRIPTOR_TYPE_STORAGE_IMAGE
+                         : VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER)
         .images.push_back(upload(each));
   }
   barrier();

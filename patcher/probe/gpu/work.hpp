@@ -61,8 +61,6 @@ struct Texture {
   enum class Kind : std::uint8_t {
     Combined,  // sampler2D
     Shadow,    // sampler2DShadow: passes where the reference is less than the texel's red
-    Sampled,   // texture2D
-    Sampler,   // sampler; it has no levels
     Storage,   // image2D; its first level is read back
   };
 
@@ -95,9 +93,9 @@ struct Dispatch {
   Afterwards afterwards;
 };
 
-enum class Topology : std::uint8_t { Triangles, TriangleStrip, Lines, Points, Patches };
+enum class Topology : std::uint8_t { Triangles, Points };
 // Four components of 32 bits. Integers come back as the bits of a Texel.
-enum class TargetFormat : std::uint8_t { Float, Unsigned, Signed };
+enum class TargetFormat : std::uint8_t { Float, Unsigned };
 enum class Blend : std::uint8_t { None, Add, TimesSecondSource };
 
 struct Draw {
@@ -105,9 +103,8 @@ struct Draw {
   Word height = 4;
   Resources resources;
 
-  Topology topology = Topology::Triangles;  // Always Patches with tessellation shaders.
-  Word vertices = 3;                        // With a mesh shader, the number of workgroups.
-  Word patch_size = 3;
+  Topology topology = Topology::Triangles;     // With tessellation shaders, patches of three.
+  Word vertices = 3;                           // With a mesh shader, the number of workgroups.
   std::vector<std::vector<Texel>> attributes;  // By location, then by vertex.
 
   Word samples = 1;
@@ -119,7 +116,6 @@ struct Draw {
   Blend blend = Blend::None;
   bool depth = false;  // Adds a depth target, cleared to 1, that every fragment writes.
   bool depth_clamp = false;
-  std::array<float, 2> depth_range{0, 1};
 
   Afterwards afterwards;
 };
