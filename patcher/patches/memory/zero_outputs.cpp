@@ -28,7 +28,7 @@ bool wants_zero(Word builtin, const BuiltinPlace& place, const std::vector<Varia
 }
 
 struct Targets {
-  void add(Value output, const std::vector<VariableUse>& uses) {
+  void add(Value output, const std::vector<VariableUse>& uses, bool has_null) {
     Module& module = output.module();
     const Type type = output.type().pointee();
     const auto builtin_of = [&](Id target, Word member) {
@@ -42,11 +42,13 @@ struct Targets {
         const Word kind = builtin_of(type.id(), member).value_or(spv::BuiltInMax);
         if (wants_zero(kind, {output, member}, uses)) places.push_back({output, member});
       }
-    } else if (module.has_capability(spv::CapabilityStorageInputOutput16)) {
-      // There may be no 16-bit constants.
-      for (OutputPart& part : parts_of(output)) parts.push_back(std::move(part));
-    } else {
+    } else if (has_null) {
       places.push_back({output});
+    } else {
+      // A 16-bit number can be converted from a wider zero, but a buffer address has none.
+      for (OutputPart& part : parts_of(output)) {
+        if (part.type.is_float() || part.type.is_integer()) parts.push_back(std::move(part));
+      }
     }
   }
 
@@ -92,8 +94,8 @@ IdMap listed_by_several_stages(Module& module) {
 void run(Pass& pass) {
   const VariableUses uses(pass.module(), {spv::StorageClassOutput});
   std::optional<PlainTypes> types;
-  if (pass.module().has_capability(spv::CapabilityPhysicalStorageBufferAddresses) &&
-      !pass.module().has_capability(spv::CapabilityStorageInputOutput16)) {
+  if (pass.module().has_capability(spv::CapabilityPhysicalStorageBufferAddresses) ||
+      pass.module().has_capability(spv::CapabilityStorageInputOutput16)) {
     types.emplace(pass.module());
   }
   const IdMap doubtful = listed_by_several_stages(pass.module());
@@ -102,9 +104,8 @@ void run(Pass& pass) {
     Targets targets;
     for (const Value output : outputs_of(entry)) {
       if (doubtful.get(output.id()) != 0 && !may_write(own, {output})) continue;
-      // A buffer address has no null.
-      if (types && !types->is_plain(output.type().pointee())) continue;
-      if (!has_initializer(output)) targets.add(output, own);
+      if (has_initializer(output)) continue;
+      targets.add(output, own, !types || types->is_plain(output.type().pointee()));
     }
     targets.zero(Builder::at_start(entry.function()));
     for (const VariableUse& use : own) {

@@ -62,6 +62,34 @@ TEST(ZeroOutputs, NeedsNoSixteenBitConstants) {
   EXPECT_EQ(shade(mended)[1], 1);
 }
 
+TEST(ZeroOutputs, LeavesABufferAddressBesideASixteenBitOutput) {
+  const Shader shader = assembly(R"(; Version: 1.5
+    OpCapability Shader
+    OpCapability StorageInputOutput16
+    OpCapability PhysicalStorageBufferAddresses
+    OpMemoryModel PhysicalStorageBuffer64 GLSL450
+    OpEntryPoint Vertex %main "main" %passed %number
+    OpDecorate %passed Location 0
+    OpDecorate %passed AliasedPointer
+    OpDecorate %number Location 1
+    %void = OpTypeVoid
+    %action = OpTypeFunction %void
+    %float = OpTypeFloat 32
+    %half = OpTypeFloat 16
+    %address = OpTypePointer PhysicalStorageBuffer %float
+    %out_address = OpTypePointer Output %address
+    %out_half = OpTypePointer Output %half
+    %passed = OpVariable %out_address Output
+    %number = OpVariable %out_half Output
+    %main = OpFunction %void None %action
+    %1 = OpLabel
+    OpReturn
+    OpFunctionEnd)");
+  const Shader mended = patched(shader, kPatch);
+  EXPECT_EQ(count(mended, spv::OpStore), 1);
+  EXPECT_EQ(count(mended, spv::OpFConvert), 1);
+}
+
 TEST(ZeroOutputs, ServesEachEntryPoint) {
   const Shader module = patched(shared_color_module(), kPatch);
   EXPECT_EQ(module.sites(), 3);
