@@ -6,7 +6,9 @@
 #include "patches/emulations/interface_use.hpp"
 #include "patches/pass.hpp"
 #include "spirv/builtins.hpp"
+#include "spirv/plain_types.hpp"
 #include "spirv/shadow.hpp"
+#include "spirv/variable_uses.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -22,32 +24,6 @@ bool can_change_while_running(Module& module, Id variable, Stages stages) {
   if (!builtin) return false;
   if (builtin == spv::BuiltInHelperInvocation) return true;
   return builtin == spv::BuiltInRayTmaxKHR && stages.has(Stage::Intersection);
-}
-
-// The types that an input or output may have, but a Private variable may not: those with a pointer
-// in them, or with a 16-bit number where the module has only StorageInputOutput16.
-IdMap interface_only_types(Module& module) {
-  const bool lacks_float16 = !module.has_capability(spv::CapabilityFloat16);
-  const bool lacks_int16 = !module.has_capability(spv::CapabilityInt16);
-  IdMap found(module.id_space());
-  const auto is_found = [&](Id type) { return found.get(type) != 0; };
-  const auto belongs = [&](Instruction type) {
-    switch (type.op()) {
-      case spv::OpTypeFloat: return type.word(2) == 16 && lacks_float16;
-      case spv::OpTypeInt: return type.word(2) == 16 && lacks_int16;
-      case spv::OpTypePointer:
-      case spv::OpTypeForwardPointer: return true;
-      case spv::OpTypeVector:
-      case spv::OpTypeMatrix:
-      case spv::OpTypeArray: return is_found(type.word(2));
-      case spv::OpTypeStruct: return std::ranges::any_of(type.args(), is_found);
-      default: return false;
-    }
-  };
-  for (const Instruction global : module.section(Section::Globals)) {
-    if (belongs(global)) found[global.word(1)] = 1;
-  }
-  return found;
 }
 
 bool is_per_vertex(Value variable, Stages stages) {
@@ -73,10 +49,11 @@ std::vector<InterfaceUse::Variable> candidates(Module& module,
       for (const Id id : EntryPoint(declaration).interface()) listers[id] |= bit;
     }
   }
-  std::optional<IdMap> interface_only;
+  // Only with these can an input or output have a type that a Private variable cannot.
+  std::optional<PlainTypes> types;
   if (module.has_capability(spv::CapabilityStorageInputOutput16) ||
       module.has_capability(spv::CapabilityPhysicalStorageBufferAddresses)) {
-    interface_only = interface_only_types(module);
+    types.emplace(module);
   }
   std::vector<InterfaceUse::Variable> found;
   for (const Instruction global : module.section(Section::Globals)) {
@@ -91,8 +68,7 @@ std::vector<InterfaceUse::Variable> candidates(Module& module,
     if (is_output ? is_shared : can_change_while_running(module, global.id(), stages)) continue;
     const Type type = global.type().pointee();
     const bool is_array = type.op() == spv::OpTypeArray || type.op() == spv::OpTypeRuntimeArray;
-    if ((is_array && !type.length()) || (interface_only && interface_only->get(type.id())))
-      continue;
+    if ((is_array && !type.length()) || (types && !types->is_plain(type))) continue;
     found.push_back(
         {global.value(), is_output, !is_output && is_per_vertex(global.value(), stages)});
   }
@@ -116,8 +92,9 @@ bool may_touch(Type block, Word member, Stage stage) {
 // What one entry point copies of one variable.
 struct Copy {
   const InterfaceUse::Variable* variable;
-  Shadow shadow;
+  std::size_t place;        // Among the variables that get a shadow.
   std::vector<Word> parts;  // Or just kEveryPart.
+  Shadow shadow;
 };
 
 void copy_parts(Builder& b, const std::vector<Word>& parts, Value to, Value from) {
@@ -186,8 +163,8 @@ std::vector<Word> parts_to_copy(const InterfaceUse& use, Word number, Stage stag
     if (!functions.empty() && !std::ranges::binary_search(functions, access->function)) continue;
     if (parts.empty() || parts.back() != access->part) parts.push_back(access->part);
   }
-  const bool has_initializer = variable.variable.definition().size() > 4;
-  if (!has_initializer && (parts.empty() || parts.back() != InterfaceUse::kEveryPart)) return parts;
+  const bool is_whole = !parts.empty() && parts.back() == InterfaceUse::kEveryPart;
+  if (!is_whole && !has_initializer(variable.variable)) return parts;
   const Type type = type_with_parts(variable);
   if (type.op() != spv::OpTypeStruct) return {InterfaceUse::kEveryPart};
   parts.clear();
@@ -227,7 +204,6 @@ void run(Pass& pass) {
   std::optional<Usage> usage;
   if (use.uncalled_functions != 1) usage.emplace(module);
   std::vector<std::vector<Copy>> copies(entries.size());
-  std::vector<std::vector<std::size_t>> places(entries.size());
   for (std::size_t at = 0; at < entries.size(); ++at) {
     const EntryPoint& entry = entries[at];
     const std::vector<Id> listed = entry.interface();
@@ -237,16 +213,13 @@ void run(Pass& pass) {
       if (!std::ranges::binary_search(listed, variables[place].id())) continue;
       std::vector<Word> parts = parts_to_copy(use, numbers[place], entry.stage(), functions);
       if (parts.empty()) continue;
-      copies[at].push_back({&use.variables[numbers[place]], {}, std::move(parts)});
-      places[at].push_back(place);
+      copies[at].push_back({&use.variables[numbers[place]], place, std::move(parts)});
     }
   }
 
   const std::vector<Shadow> shadows = make_shadows(module, variables, Original::Keep);
   for (std::size_t at = 0; at < entries.size(); ++at) {
-    for (std::size_t copy = 0; copy < copies[at].size(); ++copy) {
-      copies[at][copy].shadow = shadows[places[at][copy]];
-    }
+    for (Copy& copy : copies[at]) copy.shadow = shadows[copy.place];
     if (!copies[at].empty()) wrap(entries[at], copies[at]);
   }
   pass.count(static_cast<std::uint32_t>(variables.size()));
@@ -270,8 +243,7 @@ extern constexpr Patch private_io{
     .declines =
         "It leaves HelperInvocation and other volatile inputs, inputs that go to interpolateAt*, "
         "the outputs of tessellation-control, task and mesh shaders, pointers, arrays sized by a "
-        "specialization "
-        "constant, and 16-bit variables where the module has only 16-bit storage.",
+        "specialization constant, and 16-bit variables where the module has only 16-bit storage.",
     .symptoms = {Symptom::Garbage, Symptom::Crash},
     .triggers = {spv::StorageClassInput, spv::StorageClassOutput},
     .run = run,
