@@ -62,7 +62,7 @@ enum class Group : std::uint8_t {
   Floats,
   Integers,
   Memory,
-  Pipeline,
+  Stages,
   Control,
   Finding,
   Defects,

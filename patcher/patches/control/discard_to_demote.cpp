@@ -230,8 +230,7 @@ extern constexpr Patch discard_to_demote{
         "a texture or takes a derivative after a neighbouring pixel has discarded.",
     .cost =
         "A discarded fragment runs the rest of the shader, without its writes. A loop around or "
-        "after a "
-        "discard gains a counter, and helpers leave it after 4096 iterations.",
+        "after a discard gains a counter, and helpers leave it after 4096 iterations.",
     .declines =
         "It declines without shaderDemoteToHelperInvocation, or if later code uses a value that "
         "the discarded path lacks and no local variable can hold. It keeps a discard that is a "

@@ -2,6 +2,7 @@
 // any other code runs, so an initializer or zero-shared's stores have the last word.
 #include "patches/pass.hpp"
 #include "spirv/filler.hpp"
+#include "spirv/variable_uses.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -35,7 +36,7 @@ void run(Pass& pass) {
   IdMap fillers(module.id_space());  // A function for each pointer type.
   const auto dirty = [&](Builder& b, Instruction variable) {
     const Type pointer = variable.type();
-    if (variable.size() > 4 || !filler.types().is_plain(pointer.pointee())) return;
+    if (has_initializer(variable.value()) || !filler.types().is_plain(pointer.pointee())) return;
     pass.count();
     if (is_scalar_or_vector(pointer.pointee())) {
       return b.store(variable.value(), module.bits(pointer.pointee(), kPattern));

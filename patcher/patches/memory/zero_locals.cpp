@@ -2,6 +2,7 @@
 // were only ever tried on a driver which happens to give zero come to depend on that.
 #include "patches/pass.hpp"
 #include "spirv/plain_types.hpp"
+#include "spirv/variable_uses.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -12,7 +13,7 @@ void run(Pass& pass) {
 
   const auto initialize = [&](Instruction variable) {
     const Type type = variable.type().pointee();
-    if (variable.size() > 4 || !types.is_plain(type)) return;
+    if (has_initializer(variable.value()) || !types.is_plain(type)) return;
     const Id zero = module.null(type).id();
     if (variable.word(3) == spv::StorageClassPrivate) module.hoist(zero);
     variable.rewrite(spv::OpVariable, {variable.word(1), variable.id(), variable.word(3), zero});

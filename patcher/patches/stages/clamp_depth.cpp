@@ -26,7 +26,7 @@ void run(Pass& pass) {
 
 extern constexpr Patch clamp_depth{
     .name = "clamp-depth",
-    .group = Group::Pipeline,
+    .group = Group::Stages,
     .summary = "Clamps the depth that a fragment shader writes to [0, 1]. NaN becomes 0.",
     .mends =
         "A sky, decals or shadows vanish or show through walls, because a shader writes a depth "

@@ -2,9 +2,9 @@
 #include <algorithm>
 
 #include "patches/pass.hpp"
-#include "patches/spelling.hpp"
 #include "spirv/block_members.hpp"
 #include "spirv/shadow.hpp"
+#include "spirv/variable_uses.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -110,9 +110,8 @@ void drop_capabilities(Module& module, spv::BuiltIn dropped) {
 
 void run(Pass& pass) {
   Module& module = pass.module();
-  const Droppable& dropped = *std::ranges::find_if(kDroppable, [&](const Droppable& candidate) {
-    return same_ignoring_case(candidate.name, pass.options().text("name"));
-  });
+  const Droppable& dropped =
+      *std::ranges::find(kDroppable, pass.options().text("name"), &Droppable::name);
   std::vector<BuiltinPlace> places =
       find_builtins(module, spv::StorageClassOutput, dropped.builtin);
   if (dropped.per_vertex) {
@@ -122,8 +121,8 @@ void run(Pass& pass) {
   if (places.empty()) return;
   const std::vector<Value> variables = detach_members(module, places);
   for (const Shadow& shadow : make_shadows(module, variables, Original::Hide)) {
+    if (has_initializer(shadow.copy)) continue;
     const Instruction copy = shadow.copy.definition();
-    if (copy.size() > 4) continue;
     const Value zero = module.null(copy.type().pointee());
     module.hoist(zero.id());
     copy.rewrite(spv::OpVariable, {copy.word(1), copy.id(), copy.word(3), zero.id()});
@@ -141,7 +140,7 @@ void run(Pass& pass) {
 
 extern constexpr Patch drop_builtin{
     .name = "drop-builtin",
-    .group = Group::Pipeline,
+    .group = Group::Stages,
     .summary = "Hides a builtin output from the driver, with its capability and execution modes.",
     .mends =
         "Missing geometry, or a pipeline that fails or crashes, because the driver mishandles "

@@ -108,7 +108,7 @@ void run(Pass& pass) {
 
 extern constexpr Patch force_sample_shading{
     .name = "force-sample-shading",
-    .group = Group::Pipeline,
+    .group = Group::Stages,
     .summary = "Runs fragment shaders for each sample, with their inputs interpolated there.",
     .mends =
         "Shimmering foliage, fences and highlights under multisampling, which smooths only the "

@@ -24,7 +24,7 @@ void run(Pass& pass) {
 
 extern constexpr Patch invariant_position{
     .name = "invariant-position",
-    .group = Group::Pipeline,
+    .group = Group::Stages,
     .neutral = true,
     .summary = "Marks positions, clip and cull distances and tessellation levels Invariant.",
     .mends =

@@ -132,7 +132,7 @@ void run(Pass& pass) {
 
 extern constexpr Patch point_size{
     .name = "point-size",
-    .group = Group::Pipeline,
+    .group = Group::Stages,
     .neutral = true,
     .summary = "Makes the point size 1 unless the shader writes it.",
     .mends =

@@ -69,7 +69,7 @@ void run(Pass& pass) {
 
 extern constexpr Patch tess_limit{
     .name = "tess-limit",
-    .group = Group::Pipeline,
+    .group = Group::Stages,
     .summary = "Caps tessellation levels.",
     .mends =
         "Very slow frames, or a lost device, because hair, water or terrain is tessellated far "
