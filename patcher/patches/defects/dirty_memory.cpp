@@ -81,7 +81,7 @@ extern constexpr Patch dirty_memory{
     .group = Group::Defects,
     .summary = "Fills uninitialized local, private and shared variables with the byte 0xCD.",
     .mends =
-        "It shows whether a shader depends on memory that happens to be zero. zero-locals and "
+        "Whether a shader depends on memory that happens to be zero. zero-locals and "
         "zero-shared mend it.",
     .cost = "A store for each element, and a barrier in a shader that has shared memory.",
     .declines =

@@ -16,7 +16,7 @@ extern constexpr Patch folded_isnan{
     .name = "folded-isnan",
     .group = Group::Defects,
     .summary = "The driver answers false to isnan, isinf and x != x, and true to x == x.",
-    .mends = "Mended by isnan.",
+    .mends = "A NaN gets past the test that should catch it. isnan mends it.",
     .triggers = {spv::OpIsNan, spv::OpIsInf, Idiom::FloatComparedWithItself},
     .run = run,
 };

@@ -18,7 +18,7 @@ extern constexpr Patch no_derived_builtins{
     .name = "no-derived-builtins",
     .group = Group::Defects,
     .summary = "The driver reports 0 for GlobalInvocationId and LocalInvocationIndex.",
-    .mends = "Mended by compute-builtins.",
+    .mends = "Every invocation works on the first element. compute-builtins mends it.",
     .stages = kWorkgroupStages,
     .triggers = {spv::BuiltInGlobalInvocationId, spv::BuiltInLocalInvocationIndex},
     .run = run,

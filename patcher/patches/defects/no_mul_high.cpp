@@ -16,7 +16,7 @@ extern constexpr Patch no_mul_high{
     .name = "no-mul-high",
     .group = Group::Defects,
     .summary = "The driver returns 0 as the high word of an extended multiply.",
-    .mends = "Nothing: it simulates the defect that mul-extended mends.",
+    .mends = "Wrong hashes, and patterns in place of noise. mul-extended mends it.",
     .cost = "None.",
     .triggers = {spv::OpUMulExtended, spv::OpSMulExtended},
     .run = run,
