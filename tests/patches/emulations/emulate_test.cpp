@@ -6,6 +6,7 @@
 
 #include "patches/emulations/function_library.hpp"
 #include "patches/patch_list.hpp"
+#include "spirv/depth_limits.hpp"
 #include "support/harness.hpp"
 #include "support/paths.hpp"
 #include "support/with_layer.hpp"
@@ -331,9 +332,10 @@ TEST_F(Emulate, RefusesABadLibraryWithTheFunctionAndTheCause) {
   EXPECT_TRUE(contains(list_errors("emulate"), "needs option 'library'"));
 }
 
-TEST_F(Emulate, LinksAChainOfCallsOfAnyDepth) {
+TEST_F(Emulate, LinksAChainOfCallsUpToTheLimit) {
   EXPECT_EQ(execute(patched(compute("result = sqrt(x);"), with(call_chain(20))), 4.0F), -4);
-  constexpr int kDepth = 20000;
+  constexpr int kDepth = kMaxCallDepth;
+  EXPECT_TRUE(contains(list_errors(with(call_chain(kDepth + 1))), "calls are nested deeper"));
   const Library library(call_chain(kDepth));
   const Shader shader = compute("result = x;");
   Module module(shader.words, scan(shader.words));
