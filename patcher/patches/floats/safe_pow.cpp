@@ -14,8 +14,8 @@ void run(Pass& pass) {
     const bool needs_magnitude = !is_never_negative(x);
     const bool needs_one = !is_never_zero(y) && !is_never_zero(x);
     if (!needs_magnitude && !needs_one) return {};
-    const Value power = b.again(pow, {needs_magnitude ? b.abs(x) : x, y});
-    return needs_one ? b.select(b.equal(y, 0), 1, power) : power;
+    const Value base = needs_magnitude ? b.abs(x) : x;
+    return b.again(pow, {needs_one ? b.select(b.equal(y, 0), 1, base) : base, y});
   });
 }
 

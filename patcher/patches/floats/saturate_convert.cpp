@@ -24,17 +24,18 @@ Value saturating(Builder& b, Instruction convert) {
   if (x.type().width() < 32) {
     x = b.op(spv::OpFConvert, b.module().float_type(type.components()), {x});
   }
-  x = b.select(b.is_nan(x), 0, x);
 
-  // The integer's maximum may round up to `end`, which is out of range. Then the float below `end`
-  // serves the conversion, and the maximum is put in afterwards.
-  const int digits = x.type().width() == 64 ? 53 : 24;
-  const bool holds_maximum = bits <= digits;
-  const double highest = end - (holds_maximum ? 1 : std::ldexp(1, bits - digits));
-  const Value converted = b.again(convert, {b.glsl(GLSLstd450FClamp, {x, lowest, highest})});
-  if (holds_maximum) return converted;
-  return b.select(b.compare(spv::OpFOrdGreaterThanEqual, x, end), ~std::uint64_t{0} >> (64 - bits),
-                  converted);
+  // The tests run side by side, where clamping would make the conversion wait for each in turn.
+  const Value is_nan = b.is_nan(x);
+  const Value is_over = b.compare(spv::OpFOrdGreaterThanEqual, x, end);
+  const Value is_under = b.compare(spv::OpFOrdLessThan, x, lowest);
+  const Value is_outside = b.either(b.either(is_over, is_under), is_nan);
+  Value result = b.again(convert, {b.select(is_outside, 0, x)});
+  const std::uint64_t maximum = ~std::uint64_t{0} >> (64 - bits);
+  if (is_signed) result = b.select(is_under, ~maximum, result);
+  result = b.select(is_over, maximum, result);
+  // Last, since a driver that assumes no NaN may let one pass a comparison.
+  return b.select(is_nan, 0, result);
 }
 
 void run(Pass& pass) { pass.replace(saturating); }
@@ -49,7 +50,7 @@ extern constexpr Patch saturate_convert{
     .mends =
         "Wrong tiles, lights or table entries, and loops that never end, because a huge, negative "
         "or NaN float became an arbitrary integer.",
-    .cost = "About seven instructions a conversion.",
+    .cost = "About ten instructions a conversion.",
     .declines = "It leaves constants that are in range, and cooperative matrices.",
     .symptoms = {Symptom::Garbage, Symptom::Hang},
     .triggers = {spv::OpConvertFToS, spv::OpConvertFToU},
