@@ -27,8 +27,9 @@ TEST(ZeroShared, ClearsArraysShorterAndLongerThanTheWorkgroup) {
 
 TEST(ZeroShared, LoopsOnlyOverAnArrayLongerThanTheWorkgroup) {
   for (const int length : {15, 16, 17}) {
-    const Shader shader = summing("shared uint a[" + std::to_string(length) + "];",
-                                  "for (int k = 0; k < a.length(); ++k) sum += a[k];");
+    const Shader shader = compute<Word>(
+        "result = x; for (int k = 0; k < a.length(); ++k) result += a[k];",
+        {.declarations = "shared uint a[" + std::to_string(length) + "];", .lanes = 16});
     expect_zero(shader);
     EXPECT_EQ(count(patched(shader, "zero-shared"), spv::OpLoopMerge), length > 16 ? 2 : 1);
   }
