@@ -88,10 +88,13 @@ TEST_F(Manual, TheWalkThroughVkcubeWorks) {
   EXPECT_FALSE(contains(said, "shadermend: warning"));
 
   const auto picture_with = [&](const std::string& option, const std::string& value) {
-    return run_command({"xvfb-run", "-a", "-s", "-screen 0 640x640x24 -fbdir .", "python3",
-                        source_folder() + "/tests/cli/watch_screen.py", "Xvfb_screen0",
-                        program_path(), "run", option, value, "--", "vkcube"},
-                       {.folder = folder.path()})
+    // Its own folder, since the last server may still be ending, and deletes its file then.
+    const TempFolder screen;
+    return run_command(
+               {"xvfb-run", "-a", "-s", "-screen 0 640x640x24 -fbdir " + screen.path(), "python3",
+                source_folder() + "/tests/cli/watch_screen.py", screen / "Xvfb_screen0",
+                program_path(), "run", option, value, "--", "vkcube"},
+               {.folder = folder.path()})
         .out;
   };
   EXPECT_TRUE(contains(picture_with("--rules", "orange-cube"), "the picture is orange"));

@@ -19,16 +19,22 @@ def warmth_of_coloured_pixels(screen: Path) -> list[int]:
     return [warmth for warmth in warmths if abs(warmth) > 10]
 
 
+def watch(screen: Path, command: subprocess.Popen[bytes]) -> None:
+    while command.poll() is None:
+        warmths = warmth_of_coloured_pixels(screen)
+        if len(warmths) > 200:
+            is_orange = sum(warmth > 0 for warmth in warmths) > 0.9 * len(warmths)
+            print("the picture is", "orange" if is_orange else "not orange")
+            return
+        time.sleep(0.1)
+
+
 def main() -> None:
     with subprocess.Popen(sys.argv[2:]) as command:
-        while command.poll() is None:
-            warmths = warmth_of_coloured_pixels(Path(sys.argv[1]))
-            if len(warmths) > 200:
-                is_orange = sum(warmth > 0 for warmth in warmths) > 0.9 * len(warmths)
-                print("the picture is", "orange" if is_orange else "not orange")
-                command.terminate()
-                return
-            time.sleep(0.1)
+        try:
+            watch(Path(sys.argv[1]), command)
+        finally:
+            command.terminate()
 
 
 if __name__ == "__main__":
