@@ -20,7 +20,7 @@ add_custom_command(OUTPUT ${sizes}
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/json/write_manifest.cpp)
 add_library(shadermend_layer MODULE ${sources} ${sizes})
-shadermend_warnings(shadermend_layer)
+shadermend_target(shadermend_layer)
 target_include_directories(shadermend_layer PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(shadermend_layer PRIVATE
   VK_NO_PROTOTYPES SHADERMEND_LAYER_VERSION="${PROJECT_VERSION}")
@@ -40,7 +40,7 @@ set_target_properties(shadermend_layer PROPERTIES
 install(TARGETS shadermend_layer LIBRARY DESTINATION ${library_dir} COMPONENT layer)
 
 add_executable(shadermend_write_manifest json/write_manifest.cpp)
-shadermend_warnings(shadermend_write_manifest)
+shadermend_target(shadermend_write_manifest)
 target_include_directories(shadermend_write_manifest PRIVATE .)
 target_link_libraries(shadermend_write_manifest PRIVATE shadermend_patches vulkan_headers)
 set_target_properties(shadermend_write_manifest PROPERTIES

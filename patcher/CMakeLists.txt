@@ -1,4 +1,13 @@
-# Each part links only those above it.
-foreach(part IN ITEMS spirv patches toolchain rules engine api probe cli manual)
+# Each part links only those before it. scripts/lib/check_includes.py has the exact order.
+foreach(part IN ITEMS base os spirv pass patches toolchain rules engine)
   add_subdirectory(${part})
 endforeach()
+if(SHADERMEND_BUILD_PROGRAM OR SHADERMEND_BUILD_TESTS)
+  foreach(part IN ITEMS diff gpu launch probe report find)
+    add_subdirectory(${part})
+  endforeach()
+endif()
+if(SHADERMEND_BUILD_PROGRAM)
+  add_subdirectory(api)
+  add_subdirectory(cli)
+endif()

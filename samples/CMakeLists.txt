@@ -11,7 +11,7 @@ add_library(sample_png STATIC png/png.cpp)
 target_include_directories(sample_png PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(sample_png SYSTEM PUBLIC ${STB_INCLUDE_DIR})
 target_link_libraries(sample_png PRIVATE shadermend_cli)
-shadermend_warnings(sample_png)
+shadermend_target(sample_png)
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list IN LISTS lists)

@@ -2,6 +2,8 @@ find_package(GTest REQUIRED)
 find_package(fmt REQUIRED)
 # Tests spend their time in the driver and the libraries, so optimising them only slows the build.
 add_compile_options(-O0)
+shadermend_precompile(test_headers <random> <gtest/gtest.h> <fmt/format.h>)
+target_link_libraries(test_headers PRIVATE GTest::gtest fmt::fmt)
 
 set(SHADERMEND_CORPUS ${PROJECT_SOURCE_DIR}/../shared/corpus CACHE PATH
   "A folder of SPIR-V modules for the tests to read")
@@ -23,7 +25,7 @@ function(shadermend_test name)
   add_executable(${target} ${test_SOURCES})
   target_link_libraries(${target} PRIVATE ${test_LIBRARIES} shadermend_test_support)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  shadermend_warnings(${target})
+  shadermend_target(${target})
   if(test_DEPENDS)
     add_dependencies(${target} ${test_DEPENDS})
   endif()

@@ -1,7 +1,7 @@
 // The settings' digest, and the device properties by which applications judge their stored caches.
 #include "caches/digest.hpp"
 
-#include "hooks.hpp"
+#include "dispatch/hooks.hpp"
 
 namespace shadermend::layer {
 namespace {
@@ -19,17 +19,15 @@ VKAPI_ATTR void VKAPI_CALL get_properties(VkPhysicalDevice handle,
           VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MODULE_IDENTIFIER_PROPERTIES_EXT)) {
     identifier_key = identifiers->shaderModuleIdentifierAlgorithmUUID;
   }
-#ifdef VK_EXT_shader_object
   if (auto* objects = find_in_output<VkPhysicalDeviceShaderObjectPropertiesEXT>(
           properties->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_PROPERTIES_EXT)) {
     binary_key = objects->shaderBinaryUUID;
   }
-#endif
   if (identifier_key.empty() && binary_key.empty()) return;
 
   std::uint64_t digest = 0;
   try {
-    const Engine& engine = *instance.physical_device(handle).engine;
+    const Engine& engine = *physical_device_of(instance, handle).engine;
     if (!engine.active()) return;
     digest = engine.digest();
   } catch (const std::bad_alloc&) {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "device.hpp"
+#include "device/device.hpp"
 
 namespace shadermend::layer {
 

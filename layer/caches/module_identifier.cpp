@@ -1,9 +1,9 @@
 // VK_EXT_shader_module_identifier: a stage that names its code by the driver's hash of it.
 #include "caches/module_identifier.hpp"
 
-#include "hooks.hpp"
-#include "routes/fallback.hpp"
-#include "routes/shader_module.hpp"
+#include "dispatch/hooks.hpp"
+#include "pipelines/fallback.hpp"
+#include "pipelines/shader_module.hpp"
 
 namespace shadermend::layer {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 VKAPI_ATTR void VKAPI_CALL get_identifier(VkDevice handle, const VkShaderModuleCreateInfo* info,
                                           VkShaderModuleIdentifierEXT* identifier) {
   const Device& device = devices.at(handle);
-  Mended mended;
+  ShaderResult mended;
   try {
     if (const auto code =
             device.active() ? code_of(device, info->pCode, info->codeSize) : std::nullopt) {

@@ -1,11 +1,9 @@
 // VK_KHR_pipeline_binary: compiled pipelines that the application stores under the driver's keys.
 #include <vulkan/vulkan_core.h>
 
-#ifdef VK_KHR_pipeline_binary
-
 #include "caches/digest.hpp"
-#include "hooks.hpp"
-#include "routes/rewrite.hpp"
+#include "dispatch/hooks.hpp"
+#include "pipelines/rewrite.hpp"
 
 namespace shadermend::layer {
 namespace {
@@ -42,7 +40,7 @@ VKAPI_ATTR VkResult VKAPI_CALL get_pipeline_key(VkDevice handle,
     if (result == VK_SUCCESS) mix_into({key->key, key->keySize}, digest_of(device));
     return result;
   }
-  Rewrite rewrite(device, nullptr, Form::Patched, std::nullopt);
+  Rewrite rewrite(device, nullptr, CodeVersion::Patched, std::nullopt);
   VkPipelineCreateInfoKHR edited = *info;
   return device.next.GetPipelineKeyKHR(
       handle, rewrite_wrapped(rewrite, edited).edited ? &edited : info, key);
@@ -61,7 +59,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_binaries(VkDevice handle,
   }
   VkResult result = VK_PIPELINE_BINARY_MISSING_KHR;
   try {
-    Rewrite rewrite(device, allocator, Form::Patched, std::nullopt);
+    Rewrite rewrite(device, allocator, CodeVersion::Patched, std::nullopt);
     VkPipelineCreateInfoKHR wrapper = *info->pPipelineCreateInfo;
     VkPipelineBinaryCreateInfoKHR edited = *info;
     edited.pPipelineCreateInfo = &wrapper;
@@ -87,5 +85,3 @@ PFN_vkVoidFunction pipeline_binary_hook(std::string_view name) {
 }
 
 }  // namespace shadermend::layer
-
-#endif

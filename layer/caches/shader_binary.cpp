@@ -2,13 +2,11 @@
 // they have stored and see whether it is refused. So each binary carries the settings' digest.
 #include "caches/shader_binary.hpp"
 
-#ifdef VK_EXT_shader_object
-
 #include <cstring>
 
+#include "bindings/workgroup_count.hpp"
 #include "caches/digest.hpp"
-#include "hooks.hpp"
-#include "workgroup_count/counts.hpp"
+#include "dispatch/hooks.hpp"
 
 namespace shadermend::layer {
 namespace {
@@ -67,5 +65,3 @@ PFN_vkVoidFunction shader_binary_hook(std::string_view name) {
 }
 
 }  // namespace shadermend::layer
-
-#endif

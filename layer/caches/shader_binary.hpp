@@ -1,8 +1,6 @@
 #pragma once
 
-#include "device.hpp"
-
-#ifdef VK_EXT_shader_object
+#include "device/device.hpp"
 
 namespace shadermend::layer {
 
@@ -18,5 +16,3 @@ std::optional<ShaderBinary> open_shader_binary(const Device& device,
                                                const VkShaderCreateInfoEXT& info);
 
 }  // namespace shadermend::layer
-
-#endif

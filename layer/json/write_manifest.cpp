@@ -5,20 +5,20 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "patches/registry.hpp"
-#include "settings/keys.hpp"
+#include "engine/setting_keys.hpp"
+#include "pass/registry.hpp"
 
 namespace shadermend::layer {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json choice(std::string_view key, std::string_view description) {
+Json config(std::string_view key, std::string_view description) {
   return {{"key", key}, {"label", key}, {"description", description}};
 }
 
 void add_patches(Json& flags, std::span<const Patch* const> patches) {
-  for (const Patch* patch : patches) flags.push_back(choice(patch->name, patch->summary));
+  for (const Patch* patch : patches) flags.push_back(config(patch->name, patch->summary));
 }
 
 Json describe(const SettingKey& key) {
@@ -27,16 +27,16 @@ Json describe(const SettingKey& key) {
                {"type", key.type},   {"default", ""}};
   if (key.name == "patches") {
     setting["default"] = Json::array();
-    setting["flags"].push_back(choice("neutral", "Every patch that keeps a correct program so."));
+    setting["flags"].push_back(config("neutral", "Every patch that keeps a correct program so."));
     add_patches(setting["flags"], all_patches());
   } else if (key.name == "defects") {
     setting["default"] = Json::array();
     add_patches(setting["flags"], all_defects());
   } else if (key.name == "log") {
     setting["default"] = "warn";
-    setting["flags"] = {choice("off", "Nothing."), choice("warn", "Bad input and failures."),
-                        choice("info", "Also each changed shader, and a summary."),
-                        choice("debug", "Everything.")};
+    setting["flags"] = {config("off", "Nothing."), config("warn", "Bad input and failures."),
+                        config("info", "Also each changed shader, and a summary."),
+                        config("debug", "Everything.")};
   } else if (key.type == "BOOL") {
     setting["default"] = false;
   }
@@ -49,13 +49,11 @@ void write_manifest(const char* from, std::string_view kind, const char* to) {
   if (kind == "explicit") {
     layer.erase("enable_environment");
     layer.erase("disable_environment");
-#ifdef VK_EXT_layer_settings
     // Not in the implicit one: a loader older than the extension would offer it to every
     // application, and then refuse the instance of any that enables it.
     layer["instance_extensions"].push_back(
         {{"name", VK_EXT_LAYER_SETTINGS_EXTENSION_NAME},
          {"spec_version", std::to_string(VK_EXT_LAYER_SETTINGS_SPEC_VERSION)}});
-#endif
   }
   for (const SettingKey& key : kSettingKeys) layer["features"]["settings"].push_back(describe(key));
 

@@ -1,9 +1,7 @@
 // VK_EXT_layer_settings: settings that the application gives when it creates its instance.
 #include <vulkan/vulkan_core.h>
 
-#ifdef VK_EXT_layer_settings
-
-#include "hooks.hpp"
+#include "dispatch/hooks.hpp"
 #include "settings/sources.hpp"
 #include "support/arrays.hpp"
 #include "support/chain.hpp"
@@ -54,5 +52,3 @@ SettingValues read_application_settings(const void* chain) {
 }
 
 }  // namespace shadermend::layer
-
-#endif

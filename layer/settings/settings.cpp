@@ -2,9 +2,9 @@
 
 #include <sys/auxv.h>
 
-#include "engine/environment.hpp"
-#include "patches/registry.hpp"
-#include "patches/spelling.hpp"
+#include "base/spelling.hpp"
+#include "os/environment.hpp"
+#include "pass/registry.hpp"
 #include "settings/sources.hpp"
 #include "support/arrays.hpp"
 
@@ -81,14 +81,7 @@ void SettingValues::fall_back_on(const SettingValues& weaker) {
 LayerSettings read_settings([[maybe_unused]] const VkInstanceCreateInfo& info) {
   SettingValues values = read_environment();
   if (!privileged()) values.fall_back_on(read_settings_file());
-#ifdef VK_EXT_layer_settings
   values.fall_back_on(read_application_settings(info.pNext));
-#else
-  if (enables_extension(info, "VK_EXT_layer_settings")) {
-    values.warnings.emplace_back(
-        "settings in VK_EXT_layer_settings are ignored: this build's Vulkan headers lack it");
-  }
-#endif
   return {.engine = {.patches = values[Setting::Patches],
                      .defects = values[Setting::Defects],
                      .rules = values[Setting::Rules],

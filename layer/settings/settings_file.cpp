@@ -3,8 +3,8 @@
 
 #include <cstdlib>
 
-#include "engine/files.hpp"
-#include "patches/spelling.hpp"
+#include "base/spelling.hpp"
+#include "os/files.hpp"
 #include "settings/sources.hpp"
 
 namespace shadermend::layer {

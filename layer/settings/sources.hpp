@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "settings/keys.hpp"
+#include "engine/setting_keys.hpp"
 
 namespace shadermend::layer {
 

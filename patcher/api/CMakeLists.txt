@@ -1,13 +1,10 @@
 # The library behind find_package(shadermend). It is shared, so that its user needs no SPIRV-Tools,
 # and may have another version of them.
-if(NOT SHADERMEND_BUILD_PROGRAM)
-  return()
-endif()
 include(CMakePackageConfigHelpers)
 
 add_library(shadermend_api SHARED patcher.cpp)
 add_library(shadermend::shadermend ALIAS shadermend_api)
-shadermend_warnings(shadermend_api)
+shadermend_target(shadermend_api)
 target_compile_features(shadermend_api INTERFACE cxx_std_17)
 target_include_directories(shadermend_api PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(shadermend_api PRIVATE shadermend_engine)

@@ -1,11 +1,11 @@
 #include <algorithm>
 
+#include "base/spelling.hpp"
+#include "base/text.hpp"
 #include "engine/rule_files.hpp"
-#include "patches/apply.hpp"
-#include "patches/patch_list.hpp"
-#include "patches/registry.hpp"
-#include "patches/spelling.hpp"
-#include "rules/text.hpp"
+#include "pass/apply.hpp"
+#include "pass/patch_list.hpp"
+#include "pass/registry.hpp"
 #include "shadermend/shadermend.hpp"
 
 namespace shadermend {
@@ -32,7 +32,7 @@ Patcher::Outcome::Kind public_kind(Outcome::Kind kind) {
 }  // namespace
 
 struct Patcher::State {
-  Selection selection;
+  PatchSet patch_set;
   Features features;
 };
 
@@ -47,7 +47,7 @@ std::vector<Patcher::Description> Patcher::patches() {
 Patcher::Patcher(std::string_view list, const std::vector<std::string>& features) {
   PatchList parsed = parse_patch_list(list, ListOf::Patches, module_loader());
   if (!parsed.errors.empty()) throw std::invalid_argument(joined(parsed.errors, "\n"));
-  State state{std::move(parsed.selection)};
+  State state{std::move(parsed.patch_set)};
   for (const std::string& name : features) state.features |= features_named(name);
   state_ = std::make_shared<const State>(std::move(state));
 }
@@ -65,7 +65,7 @@ Patcher::Result Patcher::patch(const Word* words, std::size_t count,
   const Words module(words, count);
   Result result;
   try {
-    Patched patched = apply_patches(module, scan(module), state_->selection, context);
+    Patched patched = apply_patches(module, scan(module), state_->patch_set, context);
     result.words = std::move(patched.words);
     for (auto& outcome : patched.outcomes) {
       result.outcomes.push_back({std::string(outcome.patch->name), public_kind(outcome.kind),

@@ -2,10 +2,10 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
+#include "base/spelling.hpp"
+#include "base/text.hpp"
 #include "cli/command.hpp"
-#include "cli/console.hpp"
-#include "patches/spelling.hpp"
-#include "rules/text.hpp"
+#include "os/console.hpp"
 
 namespace shadermend {
 namespace {

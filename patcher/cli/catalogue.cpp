@@ -4,9 +4,9 @@
 #include <array>
 #include <charconv>
 
-#include "cli/console.hpp"
-#include "patches/registry.hpp"
-#include "rules/text.hpp"
+#include "base/text.hpp"
+#include "os/console.hpp"
+#include "pass/registry.hpp"
 
 namespace shadermend {
 namespace {
@@ -51,7 +51,7 @@ std::string option_text(const Option& option) {
 }
 
 // Without those that it has nothing for.
-std::vector<Row> facts_of(const Patch& patch) {
+std::vector<Row> summary_of(const Patch& patch) {
   std::vector<std::string_view> features;
   for (std::size_t at = 0; at < kFeatureNames.size(); ++at) {
     if (patch.wants.has(static_cast<Feature>(at))) features.push_back(kFeatureNames[at]);
@@ -107,7 +107,7 @@ std::string symptom_table() {
 std::string patch_markdown(const Patch& patch) {
   std::string text = "\n### " + std::string(patch.name) + "\n\n" + markdown_text(patch.summary) +
                      (patch.neutral ? " *Neutral.*" : "") + "\n\n";
-  for (const Row& row : facts_of(patch)) {
+  for (const Row& row : summary_of(patch)) {
     text += "- **" + row.label + ":** " + markdown_text(row.text) + "\n";
   }
   for (const Option& option : patch.options) {
@@ -144,7 +144,7 @@ std::string catalogue_text(PatchSpan patches) {
 }
 
 std::string patch_text(const Patch& patch) {
-  std::vector<Row> rows = facts_of(patch);
+  std::vector<Row> rows = summary_of(patch);
   if (patch.group != Group::Defects) {
     rows.push_back({"Neutral", patch.neutral ? "Yes: a correct program stays correct."
                                              : "No: it can change what a correct program does."});

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "patches/patch.hpp"
+#include "pass/patch.hpp"
 
 namespace shadermend {
 

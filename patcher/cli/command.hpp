@@ -3,23 +3,14 @@
 
 #include <memory>
 #include <span>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
+#include "os/exit_status.hpp"
+
 namespace shadermend {
-
-inline constexpr int kExitSuccess = 0;
-inline constexpr int kExitFailure = 1;
-inline constexpr int kExitUsage = 2;
-
-// The command line is wrong. Any other exception that leaves a command means that the work failed.
-class UsageError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 struct Argument {
   // "-o,--output", or a word in capitals for a positional one.

@@ -1,9 +1,9 @@
 #include <exception>
 
+#include "base/spelling.hpp"
+#include "base/version.hpp"
 #include "cli/command.hpp"
-#include "cli/console.hpp"
-#include "engine/digest.hpp"
-#include "patches/spelling.hpp"
+#include "os/console.hpp"
 
 namespace shadermend {
 namespace {

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <fstream>
 
-#include "patches/apply.hpp"
+#include "pass/apply.hpp"
+#include "spirv/binary/module_file.hpp"
 
 namespace shadermend {
 namespace {

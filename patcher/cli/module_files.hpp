@@ -1,6 +1,7 @@
 #pragma once
 
-#include "engine/files.hpp"
+#include "os/files.hpp"
+#include "spirv/binary/module_file.hpp"
 
 namespace shadermend {
 

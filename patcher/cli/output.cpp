@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "cli/command.hpp"
-#include "cli/console.hpp"
+#include "os/console.hpp"
 
 namespace shadermend {
 namespace {

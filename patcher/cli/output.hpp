@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/files.hpp"
+#include "os/files.hpp"
 
 namespace shadermend {
 

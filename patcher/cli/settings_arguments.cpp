@@ -1,13 +1,13 @@
 #include "cli/settings_arguments.hpp"
 
-#include "cli/console.hpp"
 #include "engine/rule_files.hpp"
+#include "os/console.hpp"
 
 namespace shadermend {
 
-Selection checked_list(const std::string& list, ListOf kind) {
+PatchSet checked_list(const std::string& list, ListOf kind) {
   PatchList parsed = parse_patch_list(list, kind, module_loader());
-  if (parsed.errors.empty()) return std::move(parsed.selection);
+  if (parsed.errors.empty()) return std::move(parsed.patch_set);
   const std::string last = parsed.errors.back();
   parsed.errors.pop_back();
   for (const std::string& error : parsed.errors) print_error(error);

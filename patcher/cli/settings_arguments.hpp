@@ -3,12 +3,12 @@
 
 #include "cli/command.hpp"
 #include "engine/engine.hpp"
-#include "patches/patch_list.hpp"
+#include "pass/patch_list.hpp"
 
 namespace shadermend {
 
 // Throws UsageError for a wrong name or option, and std::runtime_error for a file that one names.
-Selection checked_list(const std::string& list, ListOf kind);
+PatchSet checked_list(const std::string& list, ListOf kind);
 
 class SettingsArguments {
  public:

@@ -2,16 +2,17 @@
 
 #include <algorithm>
 
-#include "engine/digest.hpp"
+#include "base/digest.hpp"
+#include "base/spelling.hpp"
+#include "engine/configuration_state.hpp"
 #include "engine/replacement.hpp"
-#include "patches/registry.hpp"
-#include "patches/spelling.hpp"
+#include "pass/registry.hpp"
 
 namespace shadermend {
 namespace {
 
-using State = Configuration::State;
-using Fault = Configuration::Fault;
+using State = ConfigurationState;
+using Fault = SettingsFault;
 
 void complain(State& state, Fault fault, std::string_view message) {
   state.log.warn(message);
@@ -25,12 +26,12 @@ Path absolute(const std::string& path) {
   return error ? Path(path) : result;
 }
 
-Selection read_list(State& state, const std::string& text, ListOf kind) {
+PatchSet read_list(State& state, const std::string& text, ListOf kind) {
   PatchList list = parse_patch_list(text, kind, module_loader());
   for (const std::string& error : list.errors) {
     complain(state, list.only_file_errors ? Fault::File : Fault::Usage, error);
   }
-  return std::move(list.selection);
+  return std::move(list.patch_set);
 }
 
 void read_rules(State& state, const Settings& settings) {
@@ -145,7 +146,7 @@ Configuration::Configuration(const Settings& settings, const Log& log)
   state.defects = read_list(state, settings.defects, ListOf::Defects);
   if (!state.defects.empty()) {
     std::vector<std::string> names;
-    for (const Choice& defect : state.defects) names.push_back(defect.spelling());
+    for (const PatchConfig& defect : state.defects) names.push_back(defect.to_string());
     log.warn("simulated defects are on, and will break shaders on purpose: " + joined(names));
   }
   read_rules(state, settings);
@@ -163,7 +164,7 @@ Configuration::~Configuration() = default;
 
 bool Configuration::empty() const { return state_->empty; }
 
-Configuration::Fault Configuration::fault() const { return state_->fault; }
+SettingsFault Configuration::fault() const { return state_->fault; }
 
 std::vector<Path> Configuration::rule_files() const {
   std::vector<Path> paths;

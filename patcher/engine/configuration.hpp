@@ -1,65 +1,33 @@
-// The inside of a Configuration, for the engine alone.
 #pragma once
 
-#include <atomic>
-#include <map>
-#include <optional>
+#include <memory>
+#include <vector>
 
-#include "engine/dump.hpp"
-#include "engine/engine.hpp"
-#include "engine/rule_files.hpp"
+#include "engine/settings.hpp"
+#include "os/log.hpp"
 
 namespace shadermend {
 
-// Once raised it is only read, so threads that keep raising it do not fight over its cache line.
-class Flag {
+struct ConfigurationState;
+
+// Settings that have been read and checked, and a tally of what came of them. One per instance.
+class Configuration {
  public:
-  bool raised() const { return raised_.load(std::memory_order_relaxed); }
-  // True for the one call that raises it.
-  bool raise() { return !raised() && !raised_.exchange(true, std::memory_order_relaxed); }
+  // Bad input is logged and left out. `log` must outlive this.
+  Configuration(const Settings& settings, const Log& log);
+  ~Configuration();
+
+  // The user gave no patch, defect, rule, dump or replacement.
+  bool empty() const;
+  SettingsFault fault() const;
+  std::vector<std::filesystem::path> rule_files() const;
+  // The summary, and warnings of rules and replacements that were never used.
+  void log_summary() const;
+
+  ConfigurationState& state() const { return *state_; }
 
  private:
-  std::atomic<bool> raised_{false};
+  std::unique_ptr<ConfigurationState> state_;
 };
-
-struct Configuration::State {
-  struct RuleTally {
-    Flag in_force;  // On a device that was given shaders.
-    Flag matched;
-  };
-  struct ReplacementFile {
-    Path path;
-    Flag asked_for;
-  };
-  struct PatchTally {
-    std::atomic<std::size_t> applied{0};
-    std::atomic<std::size_t> declined{0};
-  };
-
-  explicit State(const Log& its_log) : log(its_log) {}
-  RuleTally& tally_of(const Rule& rule) { return rule_tallies[&rule - rules.rules.data()]; }
-
-  const Log& log;
-  bool empty = true;
-  bool validate = false;
-  Fault fault = Fault::None;
-  Selection patches;
-  Selection defects;
-  LoadedRules rules;
-  std::map<std::uint64_t, ReplacementFile> replacements;
-  std::uint64_t replacements_digest = 0;
-  std::optional<Dump> dump;
-
-  Flag saw_shaders;
-  std::vector<RuleTally> rule_tallies;
-  std::map<const Patch*, PatchTally> patch_tallies;  // Has every patch and defect from the start.
-  std::atomic<std::size_t> seen{0};                  // Counted only when the summary is logged.
-  std::atomic<std::size_t> changed{0};
-  std::atomic<std::size_t> changed_for_pipelines{0};
-  std::atomic<std::size_t> replaced{0};
-};
-
-// Of a file's bytes; a fixed number if it cannot be read.
-std::uint64_t file_digest(const Path& path);
 
 }  // namespace shadermend

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <utility>
+#include "spirv/binary/module_file.hpp"
 
 namespace shadermend {
 namespace {
 
-constexpr std::size_t kMaxForms = 64;
+constexpr std::size_t kMaxVariants = 64;
 constexpr std::size_t kLongestName = 4096;
 
 // Applications create the same shaders in every run, and often many times in one.
@@ -25,7 +26,7 @@ bool same_run(const ShaderRecord& a, const ShaderRecord& b) {
          a.exe == b.exe;
 }
 
-std::string form_file(std::uint64_t hash, bool for_pipeline, Words patched) {
+std::string variant_file(std::uint64_t hash, bool for_pipeline, Words patched) {
   return hash_text(hash) + ".patched" +
          (for_pipeline ? "-" + hash_text(module_hash(patched)) : "") + ".spv";
 }
@@ -62,32 +63,33 @@ void Dump::add_original(std::uint64_t hash, Words words) {
   attempt([&] { write_if_different(original_path(folder_, hash), words); });
 }
 
-void Dump::add_form(ShaderRecord record, ShaderRecord::Form form, Words patched) {
-  if (!patched.empty()) form.file = form_file(record.hash, !form.pipeline.empty(), patched);
+void Dump::add_variant(ShaderRecord record, ShaderRecord::Variant variant, Words patched) {
+  if (!patched.empty())
+    variant.file = variant_file(record.hash, !variant.pipeline.empty(), patched);
   attempt([&] {
     const std::lock_guard lock(records_mutex_);
-    std::vector<ShaderRecord::Form> stale;
+    std::vector<ShaderRecord::Variant> stale;
     if (std::optional<ShaderRecord> earlier = earlier_record(record.hash)) {
       record.name = earlier->name;
-      (same_run(*earlier, record) ? record.forms : stale) = std::move(earlier->forms);
+      (same_run(*earlier, record) ? record.variants : stale) = std::move(earlier->variants);
     }
     const auto same =
-        std::find_if(record.forms.begin(), record.forms.end(), [&](const auto& known) {
-          return known.pipeline == form.pipeline &&
-                 (form.pipeline.empty() || known.file == form.file);
+        std::find_if(record.variants.begin(), record.variants.end(), [&](const auto& known) {
+          return known.pipeline == variant.pipeline &&
+                 (variant.pipeline.empty() || known.file == variant.file);
         });
-    if (same == record.forms.end() && record.forms.size() >= kMaxForms) return;
-    if (!patched.empty()) write_if_different(folder_ / form.file, patched);
-    if (same == record.forms.end()) {
-      record.forms.push_back(form);
+    if (same == record.variants.end() && record.variants.size() >= kMaxVariants) return;
+    if (!patched.empty()) write_if_different(folder_ / variant.file, patched);
+    if (same == record.variants.end()) {
+      record.variants.push_back(variant);
     } else {
-      if (same->file == form.file && same->outcomes == form.outcomes) return;
-      stale.push_back(std::exchange(*same, form));
+      if (same->file == variant.file && same->outcomes == variant.outcomes) return;
+      stale.push_back(std::exchange(*same, variant));
     }
     write_record(folder_, record);
-    for (const ShaderRecord::Form& old : stale) {
+    for (const ShaderRecord::Variant& old : stale) {
       std::error_code ignored;
-      if (!old.file.empty() && old.file != form.file) {
+      if (!old.file.empty() && old.file != variant.file) {
         std::filesystem::remove(folder_ / old.file, ignored);
       }
     }

@@ -4,8 +4,8 @@
 #include <atomic>
 #include <mutex>
 
-#include "engine/log.hpp"
 #include "engine/record.hpp"
+#include "os/log.hpp"
 
 namespace shadermend {
 
@@ -19,7 +19,7 @@ class Dump {
 
   void add_original(std::uint64_t hash, Words words);
   // Adds `form` to what is recorded under the same settings. `patched` may be empty.
-  void add_form(ShaderRecord record, ShaderRecord::Form form, Words patched);
+  void add_variant(ShaderRecord record, ShaderRecord::Variant variant, Words patched);
   void add_name(std::uint64_t hash, std::string_view name);
 
  private:

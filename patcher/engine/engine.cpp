@@ -3,40 +3,42 @@
 #include <algorithm>
 #include <set>
 
-#include "engine/configuration.hpp"
-#include "engine/digest.hpp"
+#include "base/digest.hpp"
+#include "base/version.hpp"
+#include "engine/configuration_state.hpp"
 #include "engine/mend_log.hpp"
 #include "engine/output_check.hpp"
 #include "engine/replacement.hpp"
 #include "engine/unknown_extensions.hpp"
-#include "patches/registry.hpp"
+#include "pass/registry.hpp"
 #include "rules/rule_set.hpp"
+#include "spirv/binary/module_file.hpp"
 
 namespace shadermend {
 namespace {
 
 // What is to be done with one shader.
 struct Plan {
-  Selection selection;
+  PatchSet patch_set;
   Path replacement;
 };
 
 // An outcome does not say which choice it came from, but both are in running order.
 std::vector<ShaderRecord::PatchOutcome> recorded(const std::vector<Outcome>& outcomes,
-                                                 const Selection& selection) {
-  std::vector<const Choice*> choices;
-  for (const Choice& choice : selection) choices.push_back(&choice);
+                                                 const PatchSet& patch_set) {
+  std::vector<const PatchConfig*> configs;
+  for (const PatchConfig& config : patch_set) configs.push_back(&config);
   std::vector<ShaderRecord::PatchOutcome> records;
   for (const Outcome& outcome : outcomes) {
-    const auto choice = std::find_if(choices.begin(), choices.end(), [&](const Choice* candidate) {
-      return &candidate->patch() == outcome.patch;
-    });
+    const auto config = std::find_if(
+        configs.begin(), configs.end(),
+        [&](const PatchConfig* candidate) { return &candidate->patch() == outcome.patch; });
     records.push_back(
-        {choice == choices.end() ? std::string(outcome.patch->name) : (*choice)->spelling(),
+        {config == configs.end() ? std::string(outcome.patch->name) : (*config)->to_string(),
          outcome.kind, outcome.sites, outcome.reason});
-    if (choice != choices.end()) choices.erase(choice);
+    if (config != configs.end()) configs.erase(config);
   }
-  for (const Choice* unused : choices) records.push_back({unused->spelling()});
+  for (const PatchConfig* unused : configs) records.push_back({unused->to_string()});
   return records;
 }
 
@@ -44,26 +46,26 @@ std::vector<ShaderRecord::PatchOutcome> recorded(const std::vector<Outcome>& out
 
 class Engine::State {
  public:
-  State(Configuration::State& its_configuration, const Target& target)
+  State(ConfigurationState& its_configuration, const Target& target)
       : configuration(its_configuration),
         target_(target),
         rules_(configuration.rules.rules, target) {
     common_ = plan_from(rules_.for_every_shader());
-    possible = common_.selection;
+    possible = common_.patch_set;
     replaces = !configuration.replacements.empty();
     Digest sum;
     sum.add(version());
     sum.add(std::uint64_t{configuration.validate});
     sum.add(configuration.rules.digest);
     sum.add(configuration.replacements_digest);
-    for (const Choice& choice : common_.selection) sum.add(choice.identity());
+    for (const PatchConfig& config : common_.patch_set) sum.add(config.identity());
     // The common selection alone would not show that these override a rule's options.
-    for (const Choice& choice : configuration.patches) sum.add(choice.identity());
-    std::set<const Selection*> lists;
+    for (const PatchConfig& config : configuration.patches) sum.add(config.identity());
+    std::set<const PatchSet*> lists;
     for (const Rule* rule : rules_.all()) {
       sum.add(static_cast<std::uint64_t>(rule - configuration.rules.rules.data()));
       if (rule->patches && lists.insert(rule->patches.get()).second) {
-        for (const Choice& choice : *rule->patches) sum.add(choice.identity());
+        for (const PatchConfig& config : *rule->patches) sum.add(config.identity());
       }
       if (!rule->replacement.empty()) {
         sum.add(file_digest(rule->replacement));
@@ -78,12 +80,12 @@ class Engine::State {
                             hidden_extensions.end());
   }
 
-  Mended mend(Words words, const Context& context) {
+  ShaderResult mend(Words words, const Context& context) {
     if (saw_shaders_.raise()) note_first_shader();
-    Mended mended;
+    ShaderResult mended;
     try {
-      const Facts facts = scan(words);
-      const ScannedShader shader(words, facts);
+      const ModuleSummary summary = scan(words);
+      const ScannedShader shader(words, summary);
       if (concerns(shader, context.pipeline, mended) || configuration.dump) {
         mend_concerned(shader, context, mended);
       }
@@ -100,8 +102,8 @@ class Engine::State {
 
   const std::vector<const Rule*>& rules() const { return rules_.all(); }
 
-  Configuration::State& configuration;
-  Selection possible;  // Every patch that some shader may get.
+  ConfigurationState& configuration;
+  PatchSet possible;  // Every patch that some shader may get.
   bool replaces = false;
   std::vector<std::string> hidden_extensions;
   std::uint64_t digest = 0;
@@ -116,27 +118,27 @@ class Engine::State {
   Plan plan_from(const std::vector<const Rule*>& rules) const {
     Plan plan;
     for (const Rule* rule : rules) {
-      rule->edit(plan.selection);
+      rule->edit(plan.patch_set);
       if (!rule->replacement.empty()) plan.replacement = rule->replacement;
     }
-    plan.selection.add(configuration.patches);
-    plan.selection.add(configuration.defects);
+    plan.patch_set.add(configuration.patches);
+    plan.patch_set.add(configuration.defects);
     return plan;
   }
 
   // All that is spent on most shaders: it allocates nothing.
-  bool concerns(const ScannedShader& shader, const PipelineState& pipeline, Mended& mended) {
-    bool concerned = !common_.replacement.empty() || common_.selection.concerns(shader.facts);
+  bool concerns(const ScannedShader& shader, const PipelineState& pipeline, ShaderResult& mended) {
+    bool concerned = !common_.replacement.empty() || common_.patch_set.concerns(shader.summary);
     const bool entry_matters = rules_.for_each_pick(shader, pipeline, [&](const Rule& rule) {
       configuration.tally_of(rule).matched.raise();
       concerned = concerned || !rule.replacement.empty() ||
-                  (rule.patches && rule.patches->concerns(shader.facts));
+                  (rule.patches && rule.patches->concerns(shader.summary));
     });
     if (entry_matters) mended.depends_on.add(PipelinePart::Entry);
     return concerned || replacement_in_folder(shader) != nullptr;
   }
 
-  Configuration::State::ReplacementFile* replacement_in_folder(const ScannedShader& shader) const {
+  ConfigurationState::ReplacementFile* replacement_in_folder(const ScannedShader& shader) const {
     if (configuration.replacements.empty()) return nullptr;
     const auto found = configuration.replacements.find(shader.hash());
     return found == configuration.replacements.end() ? nullptr : &found->second;
@@ -146,7 +148,7 @@ class Engine::State {
   std::optional<Plan> own_plan(const ScannedShader& shader, const PipelineState& pipeline) const {
     std::vector<const Rule*> picks;
     rules_.for_each_pick(shader, pipeline, [&](const Rule& rule) { picks.push_back(&rule); });
-    Configuration::State::ReplacementFile* const file = replacement_in_folder(shader);
+    ConfigurationState::ReplacementFile* const file = replacement_in_folder(shader);
     if (picks.empty() && file == nullptr) return std::nullopt;
     picks.insert(picks.end(), rules_.for_every_shader().begin(), rules_.for_every_shader().end());
     std::sort(picks.begin(), picks.end());  // They lie in one array, in the files' order.
@@ -158,7 +160,7 @@ class Engine::State {
     return plan;
   }
 
-  void mend_concerned(const ScannedShader& shader, const Context& context, Mended& mended) {
+  void mend_concerned(const ScannedShader& shader, const Context& context, ShaderResult& mended) {
     const std::optional<Plan> own = own_plan(shader, context.pipeline);
     const Plan& plan = own ? *own : common_;
     if (configuration.dump && !is_dumped_original(plan.replacement, shader.hash())) {
@@ -167,17 +169,17 @@ class Engine::State {
     std::vector<Word> replacement;
     if (!plan.replacement.empty()) replacement = replace(shader, plan, context.features, mended);
     if (replacement.empty()) {
-      patch(shader.words, shader.facts, plan.selection, context, mended);
+      patch(shader.words, shader.summary, plan.patch_set, context, mended);
     } else {
-      patch(replacement, scan(replacement), plan.selection, context, mended);
+      patch(replacement, scan(replacement), plan.patch_set, context, mended);
       if (!mended.changed()) mended.words = std::move(replacement);
     }
     if (!configuration.dump) return;
-    configuration.dump->add_form(
+    configuration.dump->add_variant(
         record_of(shader.words),
-        {.pipeline = pipeline_text(context.pipeline, mended.depends_on, shader.facts.stages),
+        {.pipeline = pipeline_text(context.pipeline, mended.depends_on, shader.summary.stages),
          .replacement = mended.replacement,
-         .outcomes = recorded(mended.outcomes, plan.selection)},
+         .outcomes = recorded(mended.outcomes, plan.patch_set)},
         mended.words);
   }
 
@@ -189,7 +191,7 @@ class Engine::State {
   }
 
   static std::vector<Word> replace(const ScannedShader& shader, const Plan& plan, Features features,
-                                   Mended& mended) {
+                                   ShaderResult& mended) {
     try {
       Replacement replacement = read_replacement(plan.replacement, shader.words, features);
       if (bytes_of(replacement.words) == bytes_of(shader.words)) return {};
@@ -207,10 +209,10 @@ class Engine::State {
     }
   }
 
-  void patch(Words words, const Facts& facts, const Selection& selection, const Context& context,
-             Mended& mended) const {
-    if (!selection.concerns(facts)) return;
-    Patched patched = apply_patches(words, facts, selection, context);
+  void patch(Words words, const ModuleSummary& summary, const PatchSet& patch_set,
+             const Context& context, ShaderResult& mended) const {
+    if (!patch_set.concerns(summary)) return;
+    Patched patched = apply_patches(words, summary, patch_set, context);
     if (configuration.validate && !patched.words.empty()) {
       if (std::optional<std::string> error = undo_if_invalid(patched, words, context.features)) {
         mended.errors.push_back(std::move(*error));
@@ -232,7 +234,7 @@ class Engine::State {
     ShaderRecord record = record_of(words);
     record.error = cause;
     configuration.dump->add_original(record.hash, words);
-    configuration.dump->add_form(std::move(record), {}, {});
+    configuration.dump->add_variant(std::move(record), {}, {});
   }
 
   Target target_;
@@ -269,13 +271,13 @@ void Engine::warn_of_unknown_extensions(std::span<const std::string_view> offere
 
 std::uint64_t Engine::digest() const { return state_->digest; }
 
-Mended Engine::mend(Words words, const Context& context, Sight sight) const {
-  Mended mended = state_->mend(words, context);
-  log_mend(state_->configuration, words, context, mended, sight);
+ShaderResult Engine::mend(Words words, const Context& context, LogMode log_mode) const {
+  ShaderResult mended = state_->mend(words, context);
+  log_mend(state_->configuration, words, context, mended, log_mode);
   return mended;
 }
 
-Mended Engine::mend_without_log(Words words, const Context& context) const {
+ShaderResult Engine::mend_without_log(Words words, const Context& context) const {
   return state_->mend(words, context);
 }
 

@@ -1,7 +1,7 @@
 #include "engine/mend_log.hpp"
 
 #include "engine/output_check.hpp"
-#include "rules/declarations.hpp"
+#include "spirv/binary/declarations.hpp"
 
 namespace shadermend {
 namespace {
@@ -29,14 +29,14 @@ class Lines {
   std::string subject_;
 };
 
-void log_outcomes(Configuration::State& configuration, const Context& context, const Mended& mended,
-                  Lines& lines) {
+void log_outcomes(ConfigurationState& configuration, const Context& context,
+                  const ShaderResult& mended, Lines& lines) {
   // These parts come only with a pipeline, which will have the last word.
   const bool provisional =
       !context.pipeline.stage &&
       mended.depends_on.has_any({PipelinePart::WorkgroupCount, PipelinePart::SubgroupSize});
   for (const Outcome& outcome : mended.outcomes) {
-    Configuration::State::PatchTally& tally = configuration.patch_tallies.at(outcome.patch);
+    ConfigurationState::PatchTally& tally = configuration.patch_tallies.at(outcome.patch);
     const std::string_view name = outcome.patch->name;
     if (outcome.kind == Kind::Applied) ++tally.applied;
     if (outcome.reason.empty()) continue;
@@ -60,17 +60,6 @@ void log_outcomes(Configuration::State& configuration, const Context& context, c
 
 }  // namespace
 
-std::string changes_text(const Mended& mended) {
-  std::vector<std::string> changes;
-  if (!mended.replacement.empty()) changes.push_back("replaced by " + mended.replacement);
-  for (const Outcome& outcome : mended.outcomes) {
-    if (outcome.kind != Kind::Applied) continue;
-    changes.push_back(std::string(outcome.patch->name) + " (" + counted(outcome.sites, "site") +
-                      ")");
-  }
-  return joined(changes);
-}
-
 std::string pipeline_text(const PipelineState& pipeline, PipelineParts read, Stages module_stages) {
   const PipelineParts parts = read & differences(pipeline, module_stages);
   std::vector<std::string> texts;
@@ -89,10 +78,10 @@ std::string pipeline_text(const PipelineState& pipeline, PipelineParts read, Sta
   return joined(texts);
 }
 
-void log_mend(Configuration::State& configuration, Words words, const Context& context,
-              const Mended& mended, Engine::Sight sight) {
+void log_mend(ConfigurationState& configuration, Words words, const Context& context,
+              const ShaderResult& mended, LogMode log_mode) {
   const Log& log = configuration.log;
-  const bool first = sight == Engine::Sight::First;
+  const bool first = log_mode == LogMode::First;
   Lines lines(log, words);
   // Pipelines would repeat what the module was told, but may bring new failures.
   for (const std::string& error : mended.errors) {

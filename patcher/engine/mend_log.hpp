@@ -1,6 +1,7 @@
 #pragma once
 
-#include "engine/configuration.hpp"
+#include "engine/configuration_state.hpp"
+#include "engine/shader_result.hpp"
 
 namespace shadermend {
 
@@ -12,7 +13,7 @@ inline constexpr std::string_view kOwnFault = "left as it is after a fault in sh
 std::string pipeline_text(const PipelineState& pipeline, PipelineParts read, Stages module_stages);
 
 // Logs what became of a shader, and adds it to the summary.
-void log_mend(Configuration::State& configuration, Words words, const Context& context,
-              const Mended& mended, Engine::Sight sight);
+void log_mend(ConfigurationState& configuration, Words words, const Context& context,
+              const ShaderResult& mended, LogMode log_mode);
 
 }  // namespace shadermend

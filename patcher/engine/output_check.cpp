@@ -1,7 +1,7 @@
 #include "engine/output_check.hpp"
 
+#include "base/text.hpp"
 #include "engine/validation.hpp"
-#include "rules/text.hpp"
 
 namespace shadermend {
 
@@ -20,7 +20,7 @@ std::optional<std::string> undo_if_invalid(Patched& patched, Words input, Featur
     outcome = {outcome.patch, Outcome::Kind::Declined, 0, std::string(kInvalidOutput)};
   }
   patched.words.clear();
-  patched.demands = {};
+  patched.requirements = {};
   return std::string(kInvalidOutput) + " after " + joined(suspects) +
          ", and is not used: " + *complaint;
 }

@@ -3,11 +3,11 @@
 #include <optional>
 #include <string>
 
-#include "patches/apply.hpp"
+#include "pass/apply.hpp"
 
 namespace shadermend {
 
-// How two of Mended::errors start.
+// How two of ShaderResult::errors start.
 inline constexpr std::string_view kUnreadableInput = "left as it is";
 inline constexpr std::string_view kInvalidOutput = "the patched code is invalid";
 

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "rules/declarations.hpp"
+#include "base/text.hpp"
 #include "rules/driver.hpp"
-#include "rules/text.hpp"
+#include "spirv/binary/declarations.hpp"
+#include "spirv/binary/module_file.hpp"
 
 namespace shadermend {
 

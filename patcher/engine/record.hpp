@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/files.hpp"
-#include "patches/apply.hpp"
+#include "os/files.hpp"
+#include "pass/apply.hpp"
 #include "rules/target.hpp"
 
 namespace shadermend {
@@ -29,7 +29,7 @@ struct ShaderRecord {
     bool operator==(const PatchOutcome&) const = default;
   };
   // One result of patching. Pipelines can give a module several.
-  struct Form {
+  struct Variant {
     std::string pipeline;  // What set it apart; empty for the module on its own.
     std::string file;      // In the same folder; empty if the driver got the application's code.
     std::string replacement;
@@ -53,7 +53,7 @@ struct ShaderRecord {
   std::string device;
 
   std::uint64_t settings = 0;  // Engine::digest().
-  std::vector<Form> forms;
+  std::vector<Variant> variants;
 
   Stages stages() const;
   // The debug name, or else the source's.

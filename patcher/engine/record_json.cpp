@@ -1,10 +1,10 @@
 // A record as JSON.
 #include <algorithm>
 
-#include "engine/plain_json.hpp"
+#include "base/plain_json.hpp"
+#include "base/text.hpp"
 #include "engine/record.hpp"
-#include "rules/declarations.hpp"
-#include "rules/text.hpp"
+#include "spirv/binary/declarations.hpp"
 
 namespace shadermend {
 namespace {
@@ -36,10 +36,11 @@ PlainJson outcome_json(const ShaderRecord::PatchOutcome& outcome) {
   return json;
 }
 
-PlainJson form_json(const ShaderRecord::Form& form) {
-  PlainJson json = texts_json(
-      {{"pipeline", form.pipeline}, {"file", form.file}, {"replacement", form.replacement}});
-  json.add("patches", array_json(form.outcomes, outcome_json));
+PlainJson variant_json(const ShaderRecord::Variant& variant) {
+  PlainJson json = texts_json({{"pipeline", variant.pipeline},
+                               {"file", variant.file},
+                               {"replacement", variant.replacement}});
+  json.add("patches", array_json(variant.outcomes, outcome_json));
   return json;
 }
 
@@ -49,23 +50,23 @@ Enum named(const std::array<std::string_view, Count>& names, const std::string& 
   return static_cast<Enum>(std::find(names.begin(), names.end() - 1, name) - names.begin());
 }
 
-ShaderRecord::Form read_form(const PlainJson& json) {
-  ShaderRecord::Form form;
-  form.pipeline = json.text_at("pipeline");
-  form.file = json.text_at("file");
-  form.replacement = json.text_at("replacement");
+ShaderRecord::Variant read_variant(const PlainJson& json) {
+  ShaderRecord::Variant variant;
+  variant.pipeline = json.text_at("pipeline");
+  variant.file = json.text_at("file");
+  variant.replacement = json.text_at("replacement");
   for (const PlainJson& item : json.items_at("patches")) {
-    ShaderRecord::PatchOutcome& outcome = form.outcomes.emplace_back();
+    ShaderRecord::PatchOutcome& outcome = variant.outcomes.emplace_back();
     outcome.patch = item.text_at("patch");
     outcome.kind = named<Outcome::Kind>(kOutcomeNames, item.text_at("outcome"));
     outcome.sites = static_cast<std::uint32_t>(item.count_at("sites"));
     outcome.reason = item.text_at("reason");
   }
-  return form;
+  return variant;
 }
 
 // A dump may come from anyone, so a record can name only its own shader's patched forms.
-bool is_form_of(std::uint64_t hash, const std::string& file) {
+bool is_variant_of(std::uint64_t hash, const std::string& file) {
   return file.starts_with(hash_text(hash) + ".patched") &&
          file.find_first_of(std::string_view("/\0", 2)) == std::string::npos;
 }
@@ -90,7 +91,7 @@ void write_record(const Path& folder, const ShaderRecord& record) {
                                  {"vendor", record.vendor},
                                  {"device", record.device}}));
   json.add("settings", hash_text(record.settings));
-  json.add("forms", array_json(record.forms, form_json));
+  json.add("forms", array_json(record.variants, variant_json));
   write_file(record_path(folder, record.hash), json.dump() + "\n");
 }
 
@@ -116,13 +117,14 @@ ShaderRecord read_record(const Path& folder, std::uint64_t hash) {
     record.vendor = json.object_at("driver").text_at("vendor");
     record.device = json.object_at("driver").text_at("device");
     record.settings = parse_hash(json.text_at("settings")).value_or(0);
-    for (const PlainJson& form : json.items_at("forms")) record.forms.push_back(read_form(form));
+    for (const PlainJson& variant : json.items_at("forms"))
+      record.variants.push_back(read_variant(variant));
   } catch (const BadJson& error) {
     throw FileError(path, std::string("not a shader's record: ") + error.what());
   }
-  for (const ShaderRecord::Form& form : record.forms) {
-    if (!form.file.empty() && !is_form_of(hash, form.file)) {
-      throw FileError(path, "'" + form.file + "' is not a patched form of this shader");
+  for (const ShaderRecord::Variant& variant : record.variants) {
+    if (!variant.file.empty() && !is_variant_of(hash, variant.file)) {
+      throw FileError(path, "'" + variant.file + "' is not a patched form of this shader");
     }
   }
   return record;

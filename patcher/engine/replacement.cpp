@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "engine/resources.hpp"
+#include "base/text.hpp"
 #include "engine/validation.hpp"
-#include "rules/declarations.hpp"
-#include "rules/text.hpp"
+#include "spirv/binary/declarations.hpp"
+#include "spirv/binary/resources.hpp"
 
 namespace shadermend {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/files.hpp"
-#include "patches/context.hpp"
+#include "os/files.hpp"
+#include "pass/context.hpp"
 
 namespace shadermend {
 

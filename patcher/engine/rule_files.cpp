@@ -4,9 +4,9 @@
 #include <cstdlib>
 #include <set>
 
-#include "engine/digest.hpp"
+#include "base/digest.hpp"
+#include "base/text.hpp"
 #include "engine/validation.hpp"
-#include "rules/text.hpp"
 
 namespace shadermend {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/files.hpp"
+#include "os/files.hpp"
 #include "rules/rule_parser.hpp"
 
 namespace shadermend {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "patches/spelling.hpp"
+#include "base/spelling.hpp"
 
 namespace shadermend {
 namespace {

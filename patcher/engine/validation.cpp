@@ -5,9 +5,10 @@
 #include <csignal>
 #include <exception>
 
-#include "patches/spelling.hpp"
-#include "rules/text.hpp"
-#include "spirv/depth_limits.hpp"
+#include "base/spelling.hpp"
+#include "base/text.hpp"
+#include "spirv/binary/depth_limits.hpp"
+#include "spirv/binary/module_file.hpp"
 #include "toolchain/spirv_tools.hpp"
 
 namespace shadermend {
@@ -15,7 +16,7 @@ namespace {
 
 constexpr std::size_t kValidatorStackBytes = std::size_t{16} << 20;
 
-struct Job {
+struct ValidatorCall {
   Words words;
   Features features;
   std::optional<std::string> complaint;
@@ -23,17 +24,17 @@ struct Job {
 };
 
 void* validate(void* argument) {
-  Job& job = *static_cast<Job*>(argument);
+  ValidatorCall& call = *static_cast<ValidatorCall*>(argument);
   try {
-    job.complaint = validation_error(job.words, job.features);
+    call.complaint = validation_error(call.words, call.features);
   } catch (...) {
-    job.failure = std::current_exception();
+    call.failure = std::current_exception();
   }
   return nullptr;
 }
 
 // Signals are blocked in the new thread: the application's handlers do not expect it.
-bool run_on_own_thread(Job& job) {
+bool run_on_own_thread(ValidatorCall& call) {
   pthread_attr_t attributes;
   if (pthread_attr_init(&attributes) != 0) return false;
   pthread_attr_setstacksize(&attributes, kValidatorStackBytes);
@@ -42,7 +43,7 @@ bool run_on_own_thread(Job& job) {
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   pthread_t thread{};
-  const bool started = pthread_create(&thread, &attributes, validate, &job) == 0;
+  const bool started = pthread_create(&thread, &attributes, validate, &call) == 0;
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   pthread_attr_destroy(&attributes);
   return started && pthread_join(thread, nullptr) == 0;
@@ -52,11 +53,11 @@ bool run_on_own_thread(Job& job) {
 
 std::optional<std::string> validator_complaint(Words words, Features features) {
   if (std::optional<std::string> complaint = tools_limit_complaint(words)) return complaint;
-  Job job{words, features};
-  if (!run_on_own_thread(job)) throw std::bad_alloc();
-  if (job.failure) std::rethrow_exception(job.failure);
-  if (!job.complaint) return std::nullopt;
-  std::vector<std::string_view> lines = split(*job.complaint, "\n");
+  ValidatorCall call{words, features};
+  if (!run_on_own_thread(call)) throw std::bad_alloc();
+  if (call.failure) std::rethrow_exception(call.failure);
+  if (!call.complaint) return std::nullopt;
+  std::vector<std::string_view> lines = split(*call.complaint, "\n");
   for (std::string_view& line : lines) line = trimmed(line);
   return joined(lines, " ");
 }

@@ -1,2 +1,2 @@
 shadermend_library(patches)
-target_link_libraries(shadermend_patches PUBLIC shadermend_spirv)
+target_link_libraries(shadermend_patches PUBLIC shadermend_pass)

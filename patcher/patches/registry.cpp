@@ -1,4 +1,4 @@
-#include "patches/registry.hpp"
+#include "pass/registry.hpp"
 
 #include <algorithm>
 

@@ -11,7 +11,7 @@ int main(int argc, char** argv) {
   std::string text;
   try {
     for (const probe::Check& check : probe::uncompiled_checks()) {
-      for (const auto& [stage, source] : check.trial.sources) {
+      for (const auto& [stage, source] : check.program.sources) {
         const std::vector<Word> words =
             compile_glsl("#version 450\n" + source, stage, {.file_name = check.name});
         text += std::to_string(words.size()) + ",";

@@ -9,7 +9,7 @@ std::vector<Check> all_checks() {
   std::vector<Check> checks = uncompiled_checks();
   const Word* next = kWords;
   for (Check& check : checks) {
-    for (const auto& [stage, source] : check.trial.sources) {
+    for (const auto& [stage, source] : check.program.sources) {
       const Word length = *next++;
       check.shaders.push_back({{next, next + length}, stage});
       next += length;

@@ -4,9 +4,9 @@
 
 #include <chrono>
 
-#include "patches/apply.hpp"
-#include "patches/patch_list.hpp"
-#include "probe/isolation.hpp"
+#include "os/isolation.hpp"
+#include "pass/apply.hpp"
+#include "pass/patch_list.hpp"
 #include "toolchain/spirv_tools.hpp"
 
 namespace shadermend::probe {
@@ -50,11 +50,11 @@ struct Ran {
 };
 
 // Returns whether it changed the shader. Throws Declined.
-bool apply(gpu::Shader& shader, const Selection& selection, const Context& context) {
-  if (selection.empty()) return false;
-  Patched result = apply_patches(shader.words, scan(shader.words), selection, context);
+bool apply(gpu::Shader& shader, const PatchSet& patch_set, const Context& context) {
+  if (patch_set.empty()) return false;
+  Patched result = apply_patches(shader.words, scan(shader.words), patch_set, context);
   for (const Outcome& outcome : result.outcomes) {
-    if (outcome.kind == Outcome::Kind::Declined && selection.has(*outcome.patch)) {
+    if (outcome.kind == Outcome::Kind::Declined && patch_set.has(*outcome.patch)) {
       throw Declined(fmt::format("{} declined: {}", outcome.patch->name, outcome.reason));
     }
   }
@@ -66,7 +66,7 @@ bool apply(gpu::Shader& shader, const Selection& selection, const Context& conte
   return true;
 }
 
-std::vector<gpu::Shader> shaders_for(const Check& check, bool patched, const Selection& defects,
+std::vector<gpu::Shader> shaders_for(const Check& check, bool patched, const PatchSet& defects,
                                      Features features) {
   const Context context{features, {.count_set = kCountSet}};
   std::vector<gpu::Shader> shaders = check.shaders;
@@ -74,18 +74,18 @@ std::vector<gpu::Shader> shaders_for(const Check& check, bool patched, const Sel
     const PatchList list = parse_patch_list(check.patch, ListOf::Patches);
     if (!list.errors.empty()) throw Declined(list.errors[0]);
     bool changed = false;
-    for (gpu::Shader& shader : shaders) changed |= apply(shader, list.selection, context);
+    for (gpu::Shader& shader : shaders) changed |= apply(shader, list.patch_set, context);
     if (!changed) throw Declined(check.patch + " leaves the shader as it is");
   }
   for (gpu::Shader& shader : shaders) apply(shader, defects, context);
   return shaders;
 }
 
-Ran run_step(gpu::Device& device, const Check& check, bool patched, const Selection& defects) {
+Ran run_step(gpu::Device& device, const Check& check, bool patched, const PatchSet& defects) {
   try {
     const auto shaders = shaders_for(check, patched, defects, device.features());
     const Stopwatch stopwatch;
-    const Complaint complaint = check.trial.judge(device, shaders);
+    const Complaint complaint = check.program.judge(device, shaders);
     return {complaint ? Run::Kind::Wrong : Run::Kind::Right, Text(complaint.value_or("")),
             stopwatch.seconds()};
   } catch (const gpu::Unsupported& error) {
@@ -157,7 +157,7 @@ Run await_run(Child& child, const Options& options, Report& report) {
 Report run_probe(const std::vector<Check>& checks, const Options& options) {
   const Stopwatch stopwatch;
   Report report;
-  for (const Choice& defect : options.defects) report.defects.push_back(defect.spelling());
+  for (const PatchConfig& defect : options.defects) report.defects.push_back(defect.to_string());
   for (const Check& check : checks) report.findings.push_back({check});
   const auto run_at = [&](std::size_t step) -> Run& {
     return step % 2 == 0 ? report.findings[step / 2].bare : report.findings[step / 2].patched;

@@ -1,7 +1,7 @@
 // Runs checks on the installed driver, bare and then patched.
 #pragma once
 
-#include "patches/choice.hpp"
+#include "pass/patch_config.hpp"
 #include "probe/checks/check.hpp"
 
 namespace shadermend::probe {
@@ -43,7 +43,7 @@ struct Report {
 
 struct Options {
   std::string device;  // As in gpu::DeviceOptions.
-  Selection defects;
+  PatchSet defects;
   double seconds_per_run = 20;
   // Leaves the layer as the environment has it. Else it is off, so that the driver is judged.
   bool with_layer = false;

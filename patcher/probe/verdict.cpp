@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "patches/registry.hpp"
-#include "patches/spelling.hpp"
+#include "base/spelling.hpp"
+#include "pass/registry.hpp"
 #include "rules/driver.hpp"
 #include "rules/rule_writer.hpp"
 

@@ -4,9 +4,10 @@
 #include <array>
 #include <charconv>
 
-#include "patches/spelling.hpp"
-#include "rules/text.hpp"
-#include "spirv/stage.hpp"
+#include "base/glob.hpp"
+#include "base/spelling.hpp"
+#include "base/text.hpp"
+#include "spirv/binary/stage.hpp"
 
 namespace shadermend {
 namespace {

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "rules/text.hpp"
+#include "base/glob.hpp"
+#include "base/text.hpp"
 
 namespace shadermend {
 namespace {
@@ -30,21 +31,21 @@ bool any_instruction(Words module, Test test) {
 }
 
 // Vendors' enumerants share slots among the facts, so a fact that is there is checked in the words.
-bool contains(Words module, const Facts& facts, Use use) {
+bool contains(Words module, const ModuleSummary& summary, Use use) {
   switch (use.vocabulary) {
-    case Vocabulary::Extended: return facts.has(static_cast<GLSLstd450>(use.value));
+    case Vocabulary::Extended: return summary.has(static_cast<GLSLstd450>(use.value));
     case Vocabulary::Opcode:
-      return facts.has(static_cast<spv::Op>(use.value)) &&
+      return summary.has(static_cast<spv::Op>(use.value)) &&
              (use.value < grammar::kCoreOpcodes || any_instruction(module, [&](Words instruction) {
                 return opcode_of(instruction[0]) == use.value;
               }));
     case Vocabulary::Builtin:
-      return facts.has(static_cast<spv::BuiltIn>(use.value)) &&
+      return summary.has(static_cast<spv::BuiltIn>(use.value)) &&
              any_instruction(module, [&](Words instruction) {
                return builtin_declared_by(instruction) == use.value;
              });
     case Vocabulary::Capability:
-      return facts.has(static_cast<spv::Capability>(use.value)) &&
+      return summary.has(static_cast<spv::Capability>(use.value)) &&
              any_instruction(module, [&](Words instruction) {
                return opcode_of(instruction[0]) == spv::OpCapability && instruction.size() == 2 &&
                       instruction[1] == use.value;
@@ -83,11 +84,11 @@ bool Rule::matches(const Target& target) const {
           std::any_of(driver_versions.begin(), driver_versions.end(), has_version));
 }
 
-bool Rule::matches_content(Words module, const Facts& facts) const {
-  const auto is_used = [&](Use use) { return contains(module, facts, use); };
+bool Rule::matches_content(Words module, const ModuleSummary& summary) const {
+  const auto is_used = [&](Use use) { return contains(module, summary, use); };
   if (!uses.empty() && std::none_of(uses.begin(), uses.end(), is_used)) return false;
   if (strings.empty()) return true;
-  return facts.has(spv::OpString) && any_instruction(module, [&](Words instruction) {
+  return summary.has(spv::OpString) && any_instruction(module, [&](Words instruction) {
            return opcode_of(instruction[0]) == spv::OpString && instruction.size() > 2 &&
                   any_glob_matches(strings, literal_string(instruction.subspan(2)));
          });
@@ -98,9 +99,9 @@ bool Rule::matches(const EntryPointName& entry_point) const {
          (entries.empty() || any_glob_matches(entries, entry_point.name));
 }
 
-void Rule::edit(Selection& selection) const {
-  if (patches) selection.add(*patches);
-  for (const Patch* patch : skips) selection.remove(*patch);
+void Rule::edit(PatchSet& patch_set) const {
+  if (patches) patch_set.add(*patches);
+  for (const Patch* patch : skips) patch_set.remove(*patch);
 }
 
 }  // namespace shadermend

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "patches/choice.hpp"
-#include "rules/declarations.hpp"
+#include "pass/patch_config.hpp"
 #include "rules/driver.hpp"
-#include "spirv/grammar.hpp"
+#include "spirv/binary/declarations.hpp"
+#include "spirv/binary/grammar.hpp"
 
 namespace shadermend {
 
@@ -46,7 +46,7 @@ struct Rule {
   std::vector<Use> uses;
 
   // Null if it adds none. Shared, since thousands of rules may name one long list.
-  std::shared_ptr<const Selection> patches;
+  std::shared_ptr<const PatchSet> patches;
   std::vector<const Patch*> skips;
   std::string replacement;  // As written, until load_rules() makes it absolute.
   std::vector<std::string> hidden_extensions;
@@ -56,10 +56,10 @@ struct Rule {
   bool picks_shaders() const;
   bool matches(const Target& target) const;
   // The keys `string` and `uses`. RuleSet looks after `hash`.
-  bool matches_content(Words module, const Facts& facts) const;
+  bool matches_content(Words module, const ModuleSummary& summary) const;
   bool matches(const EntryPointName& entry_point) const;
   // Adds its `patches`, then takes out its `skip`.
-  void edit(Selection& selection) const;
+  void edit(PatchSet& patch_set) const;
 };
 
 }  // namespace shadermend

@@ -1,8 +1,9 @@
 #include "rules/rule_keys.hpp"
 
-#include "patches/registry.hpp"
-#include "patches/spelling.hpp"
-#include "rules/text.hpp"
+#include "base/glob.hpp"
+#include "base/spelling.hpp"
+#include "base/text.hpp"
+#include "pass/registry.hpp"
 
 namespace shadermend {
 namespace {

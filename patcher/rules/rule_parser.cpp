@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "patches/spelling.hpp"
+#include "base/spelling.hpp"
+#include "base/text.hpp"
 #include "rules/rule_keys.hpp"
-#include "rules/text.hpp"
 #include "rules/toml.hpp"
 #include "rules/toml_limits.hpp"
 
@@ -216,11 +216,11 @@ class Parser {
     std::string list;
     for (const Item& item : items) list += (list.empty() ? "" : ",") + item.text;
     if (list.empty()) return;
-    std::shared_ptr<const Selection>& known = selections_[list];
+    std::shared_ptr<const PatchSet>& known = patch_sets_[list];
     if (!known) {
       PatchList patches = parse_patch_list(list, ListOf::Patches, load_);
       if (!patches.errors.empty()) return fail_patches(items, line, patches.errors.front());
-      known = std::make_shared<const Selection>(std::move(patches.selection));
+      known = std::make_shared<const PatchSet>(std::move(patches.patch_set));
     }
     rule.patches = known;
   }
@@ -241,7 +241,7 @@ class Parser {
   const ModuleLoader& load_;
   ParsedRules parsed_;
   std::size_t error_count_ = 0;
-  std::map<std::string, std::shared_ptr<const Selection>> selections_;
+  std::map<std::string, std::shared_ptr<const PatchSet>> patch_sets_;
 };
 
 }  // namespace

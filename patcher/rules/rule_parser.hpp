@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "patches/patch_list.hpp"
+#include "pass/patch_list.hpp"
 #include "rules/rule.hpp"
 
 namespace shadermend {

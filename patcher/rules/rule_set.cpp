@@ -27,10 +27,10 @@ void RuleSet::index(const Rule& rule, HashRange range) {
 
 bool RuleSet::picks(const Rule& rule, const ScannedShader& shader, const PipelineState& pipeline,
                     bool& entry_matters) {
-  const Facts& facts = shader.facts;
-  if (!rule.stages.empty() && !rule.stages.has_any(facts.stages)) return false;
-  if (!rule.matches_content(shader.words, facts)) return false;
-  if (rule.entries.empty() && (rule.stages.empty() || facts.entry_points == 1)) return true;
+  const ModuleSummary& summary = shader.summary;
+  if (!rule.stages.empty() && !rule.stages.has_any(summary.stages)) return false;
+  if (!rule.matches_content(shader.words, summary)) return false;
+  if (rule.entries.empty() && (rule.stages.empty() || summary.entry_points == 1)) return true;
 
   bool some = false;
   bool every = true;

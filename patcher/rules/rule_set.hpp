@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "patches/context.hpp"
+#include "pass/context.hpp"
 #include "rules/rule.hpp"
 
 namespace shadermend {
@@ -13,7 +13,8 @@ namespace shadermend {
 // A scanned module, which is hashed only if something asks.
 class ScannedShader {
  public:
-  ScannedShader(Words module, const Facts& module_facts) : words(module), facts(module_facts) {}
+  ScannedShader(Words module, const ModuleSummary& module_summary)
+      : words(module), summary(module_summary) {}
 
   std::uint64_t hash() const {
     if (!hash_) hash_ = module_hash(words);
@@ -21,7 +22,7 @@ class ScannedShader {
   }
 
   const Words words;
-  const Facts& facts;
+  const ModuleSummary& summary;
 
  private:
   mutable std::optional<std::uint64_t> hash_;

@@ -1,8 +1,9 @@
 #include "rules/rule_writer.hpp"
 
-#include "rules/declarations.hpp"
+#include "base/glob.hpp"
+#include "base/text.hpp"
 #include "rules/rule_parser.hpp"
-#include "rules/text.hpp"
+#include "spirv/binary/declarations.hpp"
 
 namespace shadermend {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 // Escaping at most doubles a value, which must stay within what the parser reads.
 constexpr std::size_t kLongestName = kMaxRuleValueBytes / 4;
 
-std::string quoted(std::string_view text) {
+std::string toml_string(std::string_view text) {
   std::string result = "\"";
   while (!text.empty()) {
     const Character character = first_character(text);
@@ -28,7 +29,7 @@ std::string commented(std::string_view text) {
 }
 
 std::string key_line(std::string_view key, std::string_view value) {
-  return value.empty() ? "" : std::string(key) + " = " + quoted(value) + "\n";
+  return value.empty() ? "" : std::string(key) + " = " + toml_string(value) + "\n";
 }
 
 std::string glob_line(std::string_view key, std::string_view text) {
@@ -40,7 +41,7 @@ std::string glob_line(std::string_view key, std::string_view text) {
 
 std::string list_line(std::string_view key, std::vector<std::string> items) {
   if (items.empty()) return {};
-  for (std::string& item : items) item = quoted(item);
+  for (std::string& item : items) item = toml_string(item);
   std::string line = std::string(key) + " = [" + joined(items) + "]\n";
   if (line.size() <= 100) return line;
   return std::string(key) + " = [\n  " + joined(items, ",\n  ") + ",\n]\n";

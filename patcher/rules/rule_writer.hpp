@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "spirv/stage.hpp"
+#include "spirv/binary/stage.hpp"
 
 namespace shadermend {
 
@@ -26,7 +26,7 @@ struct RuleDraft {
   Stages stages;
   std::vector<std::uint64_t> hashes;
 
-  std::vector<std::string> patches;  // Each from Choice::spelling().
+  std::vector<std::string> patches;  // Each from PatchConfig::spelling().
   std::string replacement;
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "patches/spelling.hpp"
+#include "base/spelling.hpp"
 
 namespace shadermend {
 namespace {

@@ -8,7 +8,7 @@ add_custom_command(OUTPUT grammar_tables.inc
 shadermend_library(spirv)
 target_sources(shadermend_spirv PRIVATE grammar_tables.inc)
 target_include_directories(shadermend_spirv PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(shadermend_spirv PUBLIC spirv_headers)
+target_link_libraries(shadermend_spirv PUBLIC shadermend_os spirv_headers)
 # As one translation unit, since its time goes to small calls between its files.
 set_target_properties(shadermend_spirv PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 

@@ -3,9 +3,9 @@ add_library(shadermend_toolchain STATIC spirv_tools.cpp)
 target_include_directories(shadermend_toolchain PUBLIC ${PROJECT_SOURCE_DIR}/patcher)
 target_compile_options(shadermend_toolchain PRIVATE -ffunction-sections -fdata-sections)
 target_link_libraries(shadermend_toolchain
-  PUBLIC spirv_headers
+  PUBLIC shadermend_spirv
   PRIVATE $<IF:$<TARGET_EXISTS:SPIRV-Tools-static>,SPIRV-Tools-static,SPIRV-Tools>)
-shadermend_warnings(shadermend_toolchain)
+shadermend_target(shadermend_toolchain)
 
 if(SHADERMEND_BUILD_PROGRAM OR SHADERMEND_BUILD_TESTS)
   find_package(SPIRV-Tools-opt REQUIRED)
@@ -18,5 +18,5 @@ if(SHADERMEND_BUILD_PROGRAM OR SHADERMEND_BUILD_TESTS)
             SPIRV-Tools-opt)
   # glslang is built without the type information that this check of UBSan needs.
   target_compile_options(shadermend_compiler PRIVATE -fno-sanitize=vptr)
-  shadermend_warnings(shadermend_compiler)
+  shadermend_target(shadermend_compiler)
 endif()

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "spirv/stage.hpp"
+#include "spirv/binary/stage.hpp"
 #include "toolchain/spirv_tools.hpp"
 
 namespace shadermend {

@@ -5,7 +5,7 @@
 
 #include <string_view>
 
-#include "spirv/words.hpp"
+#include "spirv/binary/words.hpp"
 
 namespace shadermend {
 

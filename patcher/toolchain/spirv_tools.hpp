@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "patches/context.hpp"
-#include "spirv/words.hpp"
+#include "pass/context.hpp"
+#include "spirv/binary/words.hpp"
 
 namespace shadermend {
 

@@ -1,7 +1,7 @@
 add_executable(demo-render render.cpp)
 target_link_libraries(demo-render PRIVATE sample_png shadermend_compiler shadermend_gpu)
-shadermend_warnings(demo-render)
+shadermend_target(demo-render)
 
 add_executable(demo-sheet sheet.cpp font.cpp)
 target_link_libraries(demo-sheet PRIVATE sample_png shadermend_engine)
-shadermend_warnings(demo-sheet)
+shadermend_target(demo-sheet)

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "engine/files.hpp"
+#include "os/files.hpp"
 
 namespace shadermend::sample {
 namespace {

@@ -4,8 +4,8 @@
 #include <iostream>
 #include <sstream>
 
+#include "gpu/device.hpp"
 #include "png/png.hpp"
-#include "probe/gpu/device.hpp"
 #include "toolchain/glsl.hpp"
 
 namespace shadermend::sample {

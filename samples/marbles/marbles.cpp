@@ -1,8 +1,8 @@
 // A small renderer with bloom, which knows nothing of the layer. shaders/marble.frag has a bug.
 #include <iostream>
 
+#include "gpu/device.hpp"
 #include "png/png.hpp"
-#include "probe/gpu/device.hpp"
 
 namespace shadermend::sample {
 namespace {

@@ -1,5 +1,31 @@
-# Warnings for the product's own source.
-function(shadermend_warnings target)
+find_program(CCACHE ccache)
+if(CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+  # So that the cache serves precompiled headers, and other checkouts.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
+    CCACHE_DEPEND=1 CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+    ${CCACHE})
+endif()
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  # ccache can then reuse a precompiled header.
+  add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
+endif()
+
+# shadermend_precompile(TARGET HEADER...)
+#
+# The headers take longer to compile than most files do. shadermend_target() reuses those of the
+# nearest call in the current folder or above it.
+function(shadermend_precompile target)
+  file(CONFIGURE OUTPUT ${target}.cpp CONTENT "")
+  add_library(${target} STATIC ${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp)
+  target_precompile_headers(${target} PRIVATE <algorithm> <array> <atomic> <chrono> <cmath>
+    <filesystem> <functional> <map> <memory> <mutex> <optional> <set> <span> <string> <thread>
+    <unordered_map> <variant> <vector> ${ARGN})
+  set(precompiled_target ${target} PARENT_SCOPE)
+endfunction()
+
+# The settings of every target of the project's own: warnings and the precompiled header.
+function(shadermend_target target)
+  target_precompile_headers(${target} REUSE_FROM ${precompiled_target})
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${SHADERMEND_WERROR}>:-Werror>)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
@@ -8,11 +34,18 @@ function(shadermend_warnings target)
   endif()
 endfunction()
 
-# The static library shadermend_NAME, of every .cpp file in and below the current folder.
+# shadermend_library(NAME [SOURCE...])
+#
+# The static library shadermend_NAME, by default of every .cpp file in and below the current folder.
 function(shadermend_library name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  set(sources ${ARGN})
+  if(NOT sources)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  endif()
   add_library(shadermend_${name} STATIC ${sources})
   target_include_directories(shadermend_${name} PUBLIC ${PROJECT_SOURCE_DIR}/patcher)
   target_compile_options(shadermend_${name} PRIVATE -ffunction-sections -fdata-sections)
-  shadermend_warnings(shadermend_${name})
+  shadermend_target(shadermend_${name})
 endfunction()
+
+shadermend_precompile(product_headers)

@@ -37,10 +37,9 @@ i386_packages() {
   esac
 }
 
-# From conda-forge, where the system's Vulkan is older than 1.4.
+# From conda-forge, for the tests' second stack.
 current_packages() {
   case $1 in
-    build) echo libvulkan-headers=1.4.341 spirv-headers=1.4.350 ;;
     test)
       echo mesa-lavapipe=26.2.3 libvulkan-loader=1.4.341 vulkan-validation-layers=1.4.341 \
         spirv-tools=2026.2 glslang=16.6.0

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <map>
 
-#include "probe/gpu/job.hpp"
-#include "spirv/descriptors.hpp"
-#include "spirv/entry_points.hpp"
+#include "gpu/submission.hpp"
+#include "spirv/analysis/descriptors.hpp"
+#include "spirv/analysis/entry_points.hpp"
 
 namespace shadermend::bench {
 namespace {
@@ -104,8 +104,9 @@ bool makes_pipeline(const Device& device, Words module) try {
         instruction[1] == spv::CapabilityShader ||
         (instruction[1] >= spv::CapabilitySampled1D && instruction[1] <= spv::CapabilityImageQuery);
   });
-  const Facts facts = scan(module);
-  if (!is_plain || facts.entry_points != 1 || !facts.stages.has(Stage::Compute) || !sets_of(module))
+  const ModuleSummary summary = scan(module);
+  if (!is_plain || summary.entry_points != 1 || !summary.stages.has(Stage::Compute) ||
+      !sets_of(module))
     return false;
   creating_pipelines(device, {module})();
   return true;

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "bench/modules.hpp"
-#include "probe/gpu/vulkan.hpp"
+#include "gpu/vulkan.hpp"
 
 namespace shadermend::bench {
 

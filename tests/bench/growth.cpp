@@ -5,7 +5,7 @@
 #include "bench/heap.hpp"
 #include "bench/modules.hpp"
 #include "bench/sections.hpp"
-#include "choices/every_choice.hpp"
+#include "configs/every_config.hpp"
 #include "toolchain/spirv_tools.hpp"
 
 namespace shadermend::bench {
@@ -71,8 +71,8 @@ std::vector<Word> module_with(Word sites) {
   return words;
 }
 
-void require_applied(Words module, const Selection& selection) {
-  const Patched patched = patch(module, selection);
+void require_applied(Words module, const PatchSet& patch_set) {
+  const Patched patched = patch(module, patch_set);
   for (const Outcome& outcome : patched.outcomes) {
     if (outcome.kind == Outcome::Kind::Declined) throw Declined(outcome.reason);
   }
@@ -81,15 +81,15 @@ void require_applied(Words module, const Selection& selection) {
 
 // In a loop, the C library hands the last round's pages to a small module, but never to a large
 // one.
-std::function<void()> on_fresh_memory(Words module, const Selection& selection) {
+std::function<void()> on_fresh_memory(Words module, const PatchSet& patch_set) {
   return [=] {
-    patch(module, selection);
+    patch(module, patch_set);
     malloc_trim(0);
   };
 }
 
-Figure peak(Words module, const Selection& selection) {
-  return known(static_cast<double>(peak_bytes([&] { patch(module, selection); })));
+Figure peak(Words module, const PatchSet& patch_set) {
+  return known(static_cast<double>(peak_bytes([&] { patch(module, patch_set); })));
 }
 
 }  // namespace
@@ -98,9 +98,9 @@ void memory(Table& table) {
   const std::vector<Word> large = module_with(10'000);
   for (const auto& [title, list, target] : {std::tuple{"The main three", kMainThree, at_most(8)},
                                             std::tuple{"neutral", "neutral", Target{}}}) {
-    const Selection selection = test::selection_from(list);
+    const PatchSet patch_set = test::patch_set_from(list);
     const auto share = [&](Words module) {
-      return (peak(module, selection)() - 65536) / static_cast<double>(module.size_bytes());
+      return (peak(module, patch_set)() - 65536) / static_cast<double>(module.size_bytes());
     };
     double worst = share(large);
     for (const Words module : corpus()) worst = std::max(worst, share(module));
@@ -112,13 +112,13 @@ void memory(Table& table) {
 void growth(Table& table) {
   static const std::array kModules{module_with(1'000), module_with(10'000), module_with(100'000)};
   for (const std::string list : {kMainThree, "clamp-index", "loop-limit", "neutral"}) {
-    const Selection selection = test::selection_from(list);
+    const PatchSet patch_set = test::patch_set_from(list);
     std::vector<Figure> fresh;
     std::vector<Figure> repeated;
     for (const Words module : kModules) {
-      require_applied(module, selection);
-      fresh.push_back(table.time(on_fresh_memory(module, selection)));
-      repeated.push_back(table.time(patching({module}, selection)));
+      require_applied(module, patch_set);
+      fresh.push_back(table.time(on_fresh_memory(module, patch_set)));
+      repeated.push_back(table.time(patching({module}, patch_set)));
     }
     for (std::size_t step = 1; step < kModules.size(); ++step) {
       const std::string title =
@@ -126,7 +126,7 @@ void growth(Table& table) {
                       static_cast<double>(Words(kModules[step]).size_bytes()) / 0x1p20);
       table.row(title, fresh[step] / fresh[step - 1], "x the time", at_most(12));
       table.row(title + ", on a used heap", repeated[step] / repeated[step - 1], "x the time");
-      table.row(title, peak(kModules[step], selection) / peak(kModules[step - 1], selection),
+      table.row(title, peak(kModules[step], patch_set) / peak(kModules[step - 1], patch_set),
                 "x the memory", at_most(12));
     }
   }

@@ -5,8 +5,8 @@
 
 #include "bench/devices.hpp"
 #include "bench/sections.hpp"
-#include "choices/every_choice.hpp"
-#include "probe/gpu/job.hpp"
+#include "configs/every_config.hpp"
+#include "gpu/submission.hpp"
 #include "toolchain/glsl.hpp"
 
 namespace shadermend::bench {
@@ -37,7 +37,7 @@ void layer(Table& table) {
            table.time(creating_modules(bare, modules));
   };
 
-  const Selection three = test::selection_from(kMainThree);
+  const PatchSet three = test::patch_set_from(kMainThree);
   const Modules untouched =
       corpus_where([&](Words module) { return !three.concerns(scan(module)); });
   table.row(fmt::format("Added to vkCreateShaderModule, no patch ({} modules)", untouched.size()),

@@ -6,7 +6,8 @@
 #include <set>
 #include <spirv-tools/optimizer.hpp>
 
-#include "engine/files.hpp"
+#include "os/files.hpp"
+#include "spirv/binary/module_file.hpp"
 
 namespace shadermend::bench {
 namespace {
@@ -49,17 +50,17 @@ Modules corpus_where(const std::function<bool(Words)>& wanted) {
   return modules;
 }
 
-Modules changed_by(const Selection& selection) {
-  return corpus_where([&](Words module) { return !patch(module, selection).words.empty(); });
+Modules changed_by(const PatchSet& patch_set) {
+  return corpus_where([&](Words module) { return !patch(module, patch_set).words.empty(); });
 }
 
-Patched patch(Words module, const Selection& selection) {
-  return apply_patches(module, scan(module), selection, {Features::all()});
+Patched patch(Words module, const PatchSet& patch_set) {
+  return apply_patches(module, scan(module), patch_set, {Features::all()});
 }
 
-std::function<void()> patching(Modules modules, Selection selection) {
-  return [modules = std::move(modules), selection = std::move(selection)] {
-    for (const Words module : modules) benchmark::DoNotOptimize(patch(module, selection));
+std::function<void()> patching(Modules modules, PatchSet patch_set) {
+  return [modules = std::move(modules), patch_set = std::move(patch_set)] {
+    for (const Words module : modules) benchmark::DoNotOptimize(patch(module, patch_set));
   };
 }
 

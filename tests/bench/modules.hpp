@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "patches/apply.hpp"
+#include "pass/apply.hpp"
 
 namespace shadermend::bench {
 
@@ -14,13 +14,13 @@ inline constexpr const char* kMainThree = "fragcoord-half-pixel,compute-builtins
 
 const Modules& corpus();
 Modules corpus_where(const std::function<bool(Words)>& wanted);
-Modules changed_by(const Selection& selection);
+Modules changed_by(const PatchSet& patch_set);
 
 // At first sight: the scan is included, and nothing is kept.
-Patched patch(Words module, const Selection& selection);
+Patched patch(Words module, const PatchSet& patch_set);
 
 // Each of these gives a piece of work for Table::time.
-std::function<void()> patching(Modules modules, Selection selection);
+std::function<void()> patching(Modules modules, PatchSet patch_set);
 // Steps over the instructions and notes their opcodes.
 std::function<void()> bare_walk(Modules modules);
 enum class ToolsPass : std::uint8_t { Null, RobustAccess };

@@ -4,16 +4,16 @@
 
 #include "bench/modules.hpp"
 #include "bench/sections.hpp"
-#include "choices/every_choice.hpp"
-#include "patches/registry.hpp"
+#include "configs/every_config.hpp"
+#include "pass/registry.hpp"
 
 namespace shadermend::bench {
 namespace {
 
-void against_tools(Table& table, std::string_view title, const Selection& selection,
+void against_tools(Table& table, std::string_view title, const PatchSet& patch_set,
                    const Modules& modules, ToolsPass pass, double times) {
   table.row(fmt::format("{} ({} modules)", title, modules.size()),
-            table.time(tools_pass(modules, pass)) / table.time(patching(modules, selection)),
+            table.time(tools_pass(modules, pass)) / table.time(patching(modules, patch_set)),
             "times faster", at_least(times));
 }
 
@@ -30,13 +30,13 @@ void core(Table& table) {
   table.row("SPIRV-Tools' null pass", table.time(tools_pass(corpus(), ToolsPass::Null)) / walk,
             "bare walks");
 
-  const Selection three = test::selection_from(kMainThree);
+  const PatchSet three = test::patch_set_from(kMainThree);
   against_tools(table, "The main three, against the null pass", three, changed_by(three),
                 ToolsPass::Null, 20);
-  const Selection neutral = test::selection_from("neutral");
+  const PatchSet neutral = test::patch_set_from("neutral");
   against_tools(table, "neutral, against the null pass", neutral, changed_by(neutral),
                 ToolsPass::Null, 3);
-  const Selection clamp = test::selection_from("clamp-index");
+  const PatchSet clamp = test::patch_set_from("clamp-index");
   Modules both = changed_by(clamp);
   std::erase_if(both, [](Words module) { return !tools_accept(module, ToolsPass::RobustAccess); });
   against_tools(table, "clamp-index, against robust access", clamp, both, ToolsPass::RobustAccess,
@@ -45,10 +45,10 @@ void core(Table& table) {
 
 void each_patch(Table& table) {
   for (const Patch* patch : all_patches()) {
-    const Selection selection = test::selection_from(test::usual_choice(*patch));
-    const Modules modules = changed_by(selection);
+    const PatchSet patch_set = test::patch_set_from(test::usual_config(*patch));
+    const Modules modules = changed_by(patch_set);
     if (!modules.empty())
-      against_tools(table, patch->name, selection, modules, ToolsPass::Null, 10);
+      against_tools(table, patch->name, patch_set, modules, ToolsPass::Null, 10);
   }
 }
 

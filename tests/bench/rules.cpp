@@ -8,7 +8,7 @@
 #include "bench/modules.hpp"
 #include "bench/sections.hpp"
 #include "engine/engine.hpp"
-#include "engine/files.hpp"
+#include "os/files.hpp"
 
 namespace shadermend::bench {
 namespace {

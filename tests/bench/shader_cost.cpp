@@ -6,8 +6,8 @@
 
 #include "bench/devices.hpp"
 #include "bench/sections.hpp"
-#include "choices/every_choice.hpp"
-#include "patches/registry.hpp"
+#include "configs/every_config.hpp"
+#include "pass/registry.hpp"
 #include "toolchain/glsl.hpp"
 
 namespace shadermend::bench {
@@ -105,10 +105,10 @@ double median_ratio(const Device& device, const Shaders& mended, const Shaders& 
 }
 
 // Nothing if no shader changes.
-Shaders patched(Shaders shaders, const Selection& selection, Features features) {
+Shaders patched(Shaders shaders, const PatchSet& patch_set, Features features) {
   bool changed = false;
   for (gpu::Shader& shader : shaders) {
-    Patched result = apply_patches(shader.words, scan(shader.words), selection, {features});
+    Patched result = apply_patches(shader.words, scan(shader.words), patch_set, {features});
     if (result.words.empty()) continue;
     shader.words = std::move(result.words);
     changed = true;
@@ -130,11 +130,11 @@ void shader_cost(Table& table) {
   for (const Shaders& shaders : workloads) add_row("No patch, for the noise", shaders, shaders);
   std::vector<std::string> lists{"neutral"};
   for (const Patch* patch : all_patches()) {
-    if (patch->neutral) lists.push_back(test::usual_choice(*patch));
+    if (patch->neutral) lists.push_back(test::usual_config(*patch));
   }
   for (const std::string& list : lists) {
     for (const Shaders& shaders : workloads) {
-      const Shaders mended = patched(shaders, test::selection_from(list), device->features());
+      const Shaders mended = patched(shaders, test::patch_set_from(list), device->features());
       if (!mended.empty()) add_row(list, mended, shaders);
     }
   }

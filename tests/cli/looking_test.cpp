@@ -87,12 +87,7 @@ TEST_F(Diffing, ListsAnOpcodeThatSpirvToolsLacks) {
 TEST_F(Check, AcceptsTheExampleRules) {
   const Ran ran = run({"check", source_folder() + "/samples/rules"});
   EXPECT_EQ(ran.status, 0);
-#ifdef VK_NV_raw_access_chains
   EXPECT_EQ(ran.err, "");
-#else
-  EXPECT_TRUE(contains(ran.err, "unknown device extension 'VK_NV_raw_access_chains'"));
-  EXPECT_EQ(ran.err.find('\n'), ran.err.size() - 1) << ran.err;
-#endif
   EXPECT_TRUE(contains(ran.out, "valid"));
 }
 

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "patches/registry.hpp"
+#include "pass/registry.hpp"
 #include "program.hpp"
 
 namespace shadermend::test {

@@ -14,7 +14,7 @@ from pathlib import Path
 from applications import ffmpeg, glmark2, vkcube, vkd3d
 from client import CannotRun
 from piglit import GROUPS, piglit
-from trial import Trial, Verdict
+from comparison import Comparison, Verdict
 
 APPLICATIONS = {"vkcube": vkcube, "vkd3d": vkd3d, "ffmpeg": ffmpeg, "glmark2": glmark2}
 
@@ -61,16 +61,16 @@ def isolate(home: str, driver: Path) -> None:
     )
 
 
-def summarize(trial: Trial, verdicts: list[Verdict]) -> list[str]:
+def summarize(comparison: Comparison, verdicts: list[Verdict]) -> list[str]:
     """Prints the client's figures, and returns why they prove nothing, if so."""
     passed = sum(len(verdict.plain.passed) for verdict in verdicts)
     if not passed:
-        return [f"nothing passes even without the layer: see {trial.folder}"]
+        return [f"nothing passes even without the layer: see {comparison.folder}"]
     print(f"  {passed} pass without the layer, and {sum(v.kept for v in verdicts)} of them with it")
     if left_out := sum(not verdict.plain.passed for verdict in verdicts):
         print(f"  {left_out} more skip or fail without the layer")
     if distances := [amount for verdict in verdicts for amount in verdict.distances]:
-        print(f"  pictures differ by {max(distances)} of 255; {trial.client.tolerance} is allowed")
+        print(f"  pictures differ by {max(distances)} of 255; {comparison.client.tolerance} is allowed")
 
     changed = {shader for verdict in verdicts for shader in verdict.changes}
     valid = {shader for verdict in verdicts for shader in verdict.valid}
@@ -81,19 +81,19 @@ def summarize(trial: Trial, verdicts: list[Verdict]) -> list[str]:
     return [] if valid else ["no changed shader is valid, so validation proves nothing"]
 
 
-def passes(trial: Trial, jobs: int, with_sabotage: bool) -> bool:
+def passes(comparison: Comparison, jobs: int, with_sabotage: bool) -> bool:
     with ThreadPoolExecutor(jobs) as pool:
-        verdicts = list(pool.map(trial.judge, trial.client.cases))
-    faults = summarize(trial, verdicts)
+        verdicts = list(pool.map(comparison.judge, comparison.client.cases))
+    faults = summarize(comparison, verdicts)
     faults += ["\n    ".join([v.case.name, *v.faults]) for v in verdicts if v.faults]
     if with_sabotage and not faults:
-        sabotage = " ".join(trial.client.sabotage)
-        if complaint := trial.notices_sabotage(verdicts):
+        sabotage = " ".join(comparison.client.sabotage)
+        if complaint := comparison.notices_sabotage(verdicts):
             print(f"  '{sabotage}' is noticed ({complaint})")
         else:
-            faults.append(f"'{sabotage}' goes unnoticed: see {trial.folder}")
+            faults.append(f"'{sabotage}' goes unnoticed: see {comparison.folder}")
     if not faults:
-        trial.tidy(verdicts)
+        comparison.tidy(verdicts)
     for fault in faults:
         print(f"  FAILED: {fault}")
     return not faults
@@ -113,9 +113,9 @@ def try_client(name: str, arguments: argparse.Namespace) -> bool | None:
         if not client.cases:
             print("  no test matches")
             return None
-        trial = Trial(client, built / "bin/shadermend", arguments.patches, folder)
+        comparison = Comparison(client, built / "bin/shadermend", arguments.patches, folder)
         # A handful of tests may have none that the sabotage touches.
-        return passes(trial, arguments.jobs, with_sabotage=not arguments.match)
+        return passes(comparison, arguments.jobs, with_sabotage=not arguments.match)
     except CannotRun as error:
         print(f"  FAILED: {error}")
         return False

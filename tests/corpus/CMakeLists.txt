@@ -1,2 +1,2 @@
 # The stack chooses only the validators here.
-shadermend_test(corpus STACKS system current LIBRARIES every_choice)
+shadermend_test(corpus STACKS system current LIBRARIES every_config)

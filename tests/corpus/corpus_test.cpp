@@ -6,9 +6,9 @@
 #include <map>
 #include <random>
 
-#include "choices/every_choice.hpp"
-#include "patches/apply.hpp"
-#include "patches/registry.hpp"
+#include "configs/every_config.hpp"
+#include "pass/apply.hpp"
+#include "pass/registry.hpp"
 #include "support/corpus.hpp"
 #include "support/validators.hpp"
 
@@ -28,20 +28,21 @@ struct Tally {
   }
 };
 
-std::string spelling(const Selection& selection) {
+std::string to_string(const PatchSet& patch_set) {
   std::string text;
-  for (const Choice& choice : selection) text += (text.empty() ? "" : ",") + choice.spelling();
+  for (const PatchConfig& config : patch_set)
+    text += (text.empty() ? "" : ",") + config.to_string();
   return text;
 }
 
-Patched apply(Words words, const Selection& selection, const Context& context) {
-  return apply_patches(words, scan(words), selection, context);
+Patched apply(Words words, const PatchSet& patch_set, const Context& context) {
+  return apply_patches(words, scan(words), patch_set, context);
 }
 
-void check(const CorpusModule& module, const Selection& selection, const Context& context,
+void check(const CorpusModule& module, const PatchSet& patch_set, const Context& context,
            Tally& tally) {
-  const Patched once = apply(module.words, selection, context);
-  const auto where = [&] { return module.name + " with " + spelling(selection); };
+  const Patched once = apply(module.words, patch_set, context);
+  const auto where = [&] { return module.name + " with " + to_string(patch_set); };
   for (const Outcome& outcome : once.outcomes) {
     if (outcome.kind != Outcome::Kind::Declined) continue;
     EXPECT_FALSE(outcome.reason.starts_with("the module is not valid"))
@@ -52,23 +53,23 @@ void check(const CorpusModule& module, const Selection& selection, const Context
   ++tally.changed;
   const auto complaint = newly_invalid(module.words, once.words);
   EXPECT_FALSE(complaint) << where() << ": " << complaint.value_or("");
-  EXPECT_TRUE(apply(module.words, selection, context).words == once.words)
+  EXPECT_TRUE(apply(module.words, patch_set, context).words == once.words)
       << where() << " is not deterministic";
-  const Patched twice = apply(once.words, selection, context);
+  const Patched twice = apply(once.words, patch_set, context);
   EXPECT_TRUE(twice.words.empty() || twice.words == once.words)
       << where() << ": patching twice differs from once";
 }
 
-Tally check_corpus(const Selection& selection, const Context& context = {Features::all()}) {
+Tally check_corpus(const PatchSet& patch_set, const Context& context = {Features::all()}) {
   Tally tally;
-  for (const CorpusModule& module : corpus()) check(module, selection, context, tally);
+  for (const CorpusModule& module : corpus()) check(module, patch_set, context, tally);
   return tally;
 }
 
 class EachPatch : public testing::TestWithParam<std::string> {};
 
 TEST_P(EachPatch, KeepsTheCorpusValid) {
-  const Tally tally = check_corpus(selection_from(GetParam()));
+  const Tally tally = check_corpus(patch_set_from(GetParam()));
   tally.print(GetParam());
   // The corpus lacks some builtins that an option can name.
   if (GetParam().find(":name=") == std::string::npos) {
@@ -76,7 +77,7 @@ TEST_P(EachPatch, KeepsTheCorpusValid) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Corpus, EachPatch, testing::ValuesIn(every_choice()), [](const auto& run) {
+INSTANTIATE_TEST_SUITE_P(Corpus, EachPatch, testing::ValuesIn(every_config()), [](const auto& run) {
   std::string name = run.param;
   std::ranges::replace_if(
       name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
@@ -84,7 +85,7 @@ INSTANTIATE_TEST_SUITE_P(Corpus, EachPatch, testing::ValuesIn(every_choice()), [
 });
 
 TEST(Corpus, StaysValidUnderNeutral) {
-  const Tally tally = check_corpus(selection_from("neutral"));
+  const Tally tally = check_corpus(patch_set_from("neutral"));
   tally.print("neutral");
   EXPECT_GT(tally.changed, corpus().size() / 2);
 }
@@ -99,15 +100,15 @@ TEST(Corpus, StaysValidUnderEverythingOnADeviceWithNoFeatures) {
 
 // --gtest_random_seed=N draws other subsets.
 TEST(Corpus, StaysValidUnderRandomSubsets) {
-  std::vector<Selection> choices;
-  for (const std::string& text : every_choice()) choices.push_back(selection_from(text));
+  std::vector<PatchSet> configs;
+  for (const std::string& text : every_config()) configs.push_back(patch_set_from(text));
   std::mt19937 random(GTEST_FLAG_GET(random_seed));
   Tally tally;
   for (const CorpusModule& module : corpus()) {
     for (const unsigned percent : {15, 50}) {
-      Selection subset;
-      for (const Selection& choice : choices) {
-        if (random() % 100 < percent) subset.add(choice);
+      PatchSet subset;
+      for (const PatchSet& config : configs) {
+        if (random() % 100 < percent) subset.add(config);
       }
       check(module, subset, {Features::all(), {.sample_shading = random() % 4 == 0}}, tally);
     }

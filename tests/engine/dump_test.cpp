@@ -24,7 +24,7 @@ TEST_F(Dumping, WritesTheOriginalThePatchedFormAndARecord) {
   const Session session(
       {.patches = "fragcoord-half-pixel:offset=0.25,compute-builtins", .dump = dump},
       LogLevel::Warn, target);
-  const Mended mended = session.mend(words);
+  const ShaderResult mended = session.mend(words);
   session.engine.record_name(module_hash(words), "../water\n");
   EXPECT_EQ(
       files_in(folder / "new"),
@@ -39,7 +39,7 @@ TEST_F(Dumping, WritesTheOriginalThePatchedFormAndARecord) {
   EXPECT_EQ(record.stages(), Stages{Stage::Fragment});
   EXPECT_EQ(record.entry_points.at(0).name, "main");
   Names outcomes;
-  for (const auto& outcome : record.forms.at(0).outcomes) {
+  for (const auto& outcome : record.variants.at(0).outcomes) {
     outcomes.push_back(outcome.patch + " " + std::string(kOutcomeNames[int(outcome.kind)]));
   }
   std::sort(outcomes.begin(), outcomes.end());
@@ -50,12 +50,12 @@ TEST_F(Dumping, WritesTheOriginalThePatchedFormAndARecord) {
 TEST_F(Dumping, KeepsAPipelinesFormUntilTheSettingsChange) {
   const Session session({.patches = "fragcoord-half-pixel", .dump = dump});
   session.mend(words);
-  const Mended shaded = session.mend(words, {Stage::Fragment, "main", true});
+  const ShaderResult shaded = session.mend(words, {Stage::Fragment, "main", true});
   session.mend(words);
   const ShaderRecord record = read_dump(dump).records.at(0);
-  ASSERT_EQ(record.forms.size(), 2U);
-  EXPECT_EQ(record.forms[1].pipeline, "sample shading");
-  EXPECT_EQ(read_words(dump + "/" + record.forms[1].file), shaded.words);
+  ASSERT_EQ(record.variants.size(), 2U);
+  EXPECT_EQ(record.variants[1].pipeline, "sample shading");
+  EXPECT_EQ(read_words(dump + "/" + record.variants[1].file), shaded.words);
 
   Session({.dump = dump}).mend(words);
   EXPECT_EQ(files_in(dump), (Names{hash + ".json", hash + ".spv"}));
@@ -117,7 +117,7 @@ TEST_F(Dumping, AFullFolderGivesOneWarningAndNoHalfFile) {
 TEST_F(Dumping, ARecordCannotNameAnotherFile) {
   Session({.patches = "isnan", .dump = dump}).mend(words);
   ShaderRecord record = read_dump(dump).records.at(0);
-  record.forms[0].file = "../precious";
+  record.variants[0].file = "../precious";
   write_record(dump, record);
   const std::string precious = folder.write("new/precious", "");
   EXPECT_TRUE(contains(read_dump(dump).errors.at(0), "not a patched form"));

@@ -1,7 +1,7 @@
 #include <set>
 
 #include "engine/output_check.hpp"
-#include "patches/registry.hpp"
+#include "pass/registry.hpp"
 #include "session.hpp"
 
 namespace shadermend::test {
@@ -44,7 +44,7 @@ TEST(Engine, AlwaysSaysThatDefectsAreOn) {
 TEST(Engine, GoesOnPastAMisspeltPatch) {
   const Session session({.patches = "isnna,fragcoord-half-pixel"});
   EXPECT_TRUE(contains(session.logged(), "'isnna'; did you mean 'isnan'"));
-  EXPECT_EQ(session.configuration.fault(), Configuration::Fault::Usage);
+  EXPECT_EQ(session.configuration.fault(), SettingsFault::Usage);
   EXPECT_EQ(changes_text(session.mend(busy_shader())), "fragcoord-half-pixel (1 site)");
 }
 

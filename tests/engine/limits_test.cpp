@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "session.hpp"
-#include "spirv/depth_limits.hpp"
+#include "spirv/binary/depth_limits.hpp"
 
 namespace shadermend::test {
 namespace {

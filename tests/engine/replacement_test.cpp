@@ -30,7 +30,7 @@ TEST_F(Replace, ByRuleRelativeToItsFile) {
 }
 
 TEST_F(Replace, PatchesApplyOnTop) {
-  const Mended mended = Session(in_folder(red, "fragcoord-half-pixel")).mend(original);
+  const ShaderResult mended = Session(in_folder(red, "fragcoord-half-pixel")).mend(original);
   EXPECT_NE(mended.words, red);
   EXPECT_EQ(mended.words, Session({.patches = "fragcoord-half-pixel"}).mend(red).words);
 }

@@ -13,9 +13,9 @@ struct Session {
                    const Target& target = {.app = "Harbour"})
       : log(level, scratch / "log"), configuration(settings, log), engine(configuration, target) {}
 
-  Mended mend(Words words, const PipelineState& pipeline = {}) const {
+  ShaderResult mend(Words words, const PipelineState& pipeline = {}) const {
     return engine.mend(words, {Features::all(), pipeline},
-                       pipeline.stage ? Engine::Sight::Again : Engine::Sight::First);
+                       pipeline.stage ? LogMode::Repeat : LogMode::First);
   }
   std::string logged() const { return read_file(scratch / "log"); }
   std::size_t lines_logged() const { return split(logged(), "\n").size(); }

@@ -1,22 +1,21 @@
 // The searches, against simulated applications.
-#include "cli/find/search.hpp"
+#include "find/search.hpp"
 
 #include <gtest/gtest.h>
 
 #include <numeric>
 #include <random>
 
-#include "cli/find/candidates.hpp"
-#include "cli/find/journal.hpp"
-#include "cli/find/narrowing.hpp"
+#include "find/candidates.hpp"
+#include "find/journal.hpp"
+#include "find/narrowing.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace shadermend::find {
 
-void PrintTo(const Treatment& treatment, std::ostream* out) {
-  *out << testing::PrintToString(treatment.patches) << " on "
-       << testing::PrintToString(treatment.shaders);
+void PrintTo(const ExperimentRule& rule, std::ostream* out) {
+  *out << testing::PrintToString(rule.patches) << " on " << testing::PrintToString(rule.shaders);
 }
 
 namespace {
@@ -44,12 +43,13 @@ class Simulation : public Subject {
 
   Simulation(std::size_t shaders, Judge judge) : created(shaders), judge_(std::move(judge)) {}
 
-  Observation run(const Trial& trial, const Standing& standing) override {
+  Observation run(const Experiment& experiment, const SearchProgress& progress) override {
     if (runs == runs_allowed) throw Interruption{};
     ++runs;
-    standings.push_back(standing);
-    trial_ = trial;
-    for (const Treatment& each : trial) used.insert(each.patches.begin(), each.patches.end());
+    progresses.push_back(progress);
+    experiment_ = experiment;
+    for (const ExperimentRule& each : experiment)
+      used.insert(each.patches.begin(), each.patches.end());
     Observation observation{judge_(*this), "0"};
     Indices all(candidates().size());
     std::iota(all.begin(), all.end(), 0);
@@ -60,7 +60,7 @@ class Simulation : public Subject {
   }
 
   bool has(std::size_t patch, std::uint64_t shader) const {
-    return std::ranges::any_of(trial_, [&](const Treatment& each) {
+    return std::ranges::any_of(experiment_, [&](const ExperimentRule& each) {
       return std::ranges::binary_search(each.patches, patch) &&
              (each.shaders.empty() || std::ranges::binary_search(each.shaders, shader));
     });
@@ -76,24 +76,24 @@ class Simulation : public Subject {
   std::size_t runs = 0;
   std::size_t runs_allowed = 5000;
   std::set<std::size_t> used;
-  std::vector<Standing> standings;
+  std::vector<SearchProgress> progresses;
 
  private:
   Judge judge_;
-  Trial trial_;
+  Experiment experiment_;
   std::size_t shown_ = 0;
 };
 
 Verdict good_if(bool works) { return works ? Verdict::Good : Verdict::Bad; }
 
-Treatment rule(std::initializer_list<std::string_view> names, Hashes shaders) {
-  Treatment treatment{{}, std::move(shaders)};
-  for (const std::string_view name : names) treatment.patches.push_back(patch(name));
-  std::ranges::sort(treatment.patches);
-  return treatment;
+ExperimentRule rule(std::initializer_list<std::string_view> names, Hashes shaders) {
+  ExperimentRule rule{{}, std::move(shaders)};
+  for (const std::string_view name : names) rule.patches.push_back(patch(name));
+  std::ranges::sort(rule.patches);
+  return rule;
 }
 
-Trial fix_of(Simulation& simulation, unsigned repeat = 1) {
+Experiment fix_of(Simulation& simulation, unsigned repeat = 1) {
   const Conclusion conclusion = simulation.search(repeat);
   EXPECT_EQ(conclusion.kind, Kind::Found);
   return conclusion.fix;
@@ -113,7 +113,7 @@ TEST(Search, FindsAnyOnePatchOnOneShaderOfAThousandIn25Runs) {
         }
         return good_if(run.has(cure, shader));
       });
-      EXPECT_EQ(fix_of(simulation), (Trial{{{cure}, {shader}}}));
+      EXPECT_EQ(fix_of(simulation), (Experiment{{{cure}, {shader}}}));
       most = std::max(most, simulation.runs);
     }
   }
@@ -132,11 +132,11 @@ TEST(Search, TellsTheRunsLeftToWithinTwo) {
   Simulation simulation(1000, needs_safe_pow_on_700);
   fix_of(simulation);
   for (std::size_t run = 1; run < simulation.runs; ++run) {
-    EXPECT_NEAR(double(simulation.standings[run].trials_left), double(simulation.runs - run - 1),
-                2);
+    EXPECT_NEAR(double(simulation.progresses[run].experiments_left),
+                double(simulation.runs - run - 1), 2);
   }
-  EXPECT_EQ(simulation.standings.front().phase, Phase::Bare);
-  EXPECT_EQ(simulation.standings.back().phase, Phase::Confirming);
+  EXPECT_EQ(simulation.progresses.front().phase, Phase::Bare);
+  EXPECT_EQ(simulation.progresses.back().phase, Phase::Confirming);
 }
 
 TEST(Search, SkipsPatchesAndShadersThatWouldNotChange) {
@@ -144,7 +144,7 @@ TEST(Search, SkipsPatchesAndShadersThatWouldNotChange) {
   simulation.changing = [](std::uint64_t shader) {
     return shader % 350 == 0 ? Indices{patch("safe-pow")} : Indices{};
   };
-  EXPECT_EQ(fix_of(simulation), Trial{rule({"safe-pow"}, {700})});
+  EXPECT_EQ(fix_of(simulation), Experiment{rule({"safe-pow"}, {700})});
   EXPECT_EQ(simulation.used, std::set{patch("safe-pow")});
   EXPECT_LE(simulation.runs, 7U);
 }
@@ -156,7 +156,7 @@ TEST(Search, PrefersThePatchThatChangesFewerShaders) {
   simulation.changing = [](std::uint64_t shader) {
     return rule({"zero-locals", shader == 7 ? "safe-pow" : "coherent"}, {}).patches;
   };
-  EXPECT_EQ(fix_of(simulation), Trial{rule({"safe-pow"}, {7})});
+  EXPECT_EQ(fix_of(simulation), Experiment{rule({"safe-pow"}, {7})});
 }
 
 TEST(Search, FindsAnyTwoPatchesOnOneShader) {
@@ -165,7 +165,7 @@ TEST(Search, FindsAnyTwoPatchesOnOneShader) {
       Simulation simulation(4, [&](const Simulation& run) {
         return good_if(run.has(first, 2) && run.has(second, 2));
       });
-      ASSERT_EQ(fix_of(simulation), (Trial{{{first, second}, {2}}}));
+      ASSERT_EQ(fix_of(simulation), (Experiment{{{first, second}, {2}}}));
     }
   }
 }
@@ -174,14 +174,14 @@ TEST(Search, FindsThreePatchesOfDifferentKinds) {
   Simulation simulation(4, [](const Simulation& run) {
     return good_if(run.has("isnan", 1) && run.has("loop-limit", 1) && run.has("flip-y", 1));
   });
-  EXPECT_EQ(fix_of(simulation), Trial{rule({"isnan", "loop-limit", "flip-y"}, {1})});
+  EXPECT_EQ(fix_of(simulation), Experiment{rule({"isnan", "loop-limit", "flip-y"}, {1})});
 }
 
 TEST(Search, GivesEachShaderOnlyThePatchThatItNeeds) {
   Simulation simulation(300, [](const Simulation& run) {
     return good_if(run.has("isnan", 20) && run.has("isnan", 250) && run.has("safe-pow", 90));
   });
-  EXPECT_EQ(fix_of(simulation), (Trial{rule({"isnan"}, {20, 250}), rule({"safe-pow"}, {90})}));
+  EXPECT_EQ(fix_of(simulation), (Experiment{rule({"isnan"}, {20, 250}), rule({"safe-pow"}, {90})}));
 }
 
 TEST(Search, FindsSeveralShadersInLogarithmicRunsEach) {
@@ -189,7 +189,7 @@ TEST(Search, FindsSeveralShadersInLogarithmicRunsEach) {
   Simulation simulation(1000, [&](const Simulation& run) {
     return good_if(std::ranges::all_of(needy, [&](auto hash) { return run.has("isnan", hash); }));
   });
-  EXPECT_EQ(fix_of(simulation), Trial{rule({"isnan"}, needy)});
+  EXPECT_EQ(fix_of(simulation), Experiment{rule({"isnan"}, needy)});
   EXPECT_LE(simulation.runs, 10 + 15 * needy.size());
 }
 
@@ -209,12 +209,12 @@ TEST(Search, GetsPastAnyPatchThatBreaksTheRun) {
   for (const Verdict breakage : {Verdict::Bad, Verdict::Broken}) {
     for (std::size_t breaker = 0; breaker < candidates().size(); ++breaker) {
       if (breaker == patch("isnan") || breaker == patch("safe-pow")) continue;
-      for (const Treatment& cure : {rule({"isnan"}, {5}), rule({"isnan", "safe-pow"}, {5})}) {
+      for (const ExperimentRule& cure : {rule({"isnan"}, {5}), rule({"isnan", "safe-pow"}, {5})}) {
         Simulation simulation(8, [&](const Simulation& run) {
           if (run.has(breaker, 3)) return breakage;
           return good_if(run.has(cure.patches.front(), 5) && run.has(cure.patches.back(), 5));
         });
-        ASSERT_EQ(fix_of(simulation), Trial{cure}) << breaker;
+        ASSERT_EQ(fix_of(simulation), Experiment{cure}) << breaker;
       }
     }
   }
@@ -227,7 +227,7 @@ TEST(Search, GetsPastManyPatchesThatBreakTheRun) {
     }
     return good_if(run.has("safe-div", 6));
   });
-  EXPECT_EQ(fix_of(simulation), Trial{rule({"safe-div"}, {6})});
+  EXPECT_EQ(fix_of(simulation), Experiment{rule({"safe-div"}, {6})});
 }
 
 TEST(Search, FindsAPatchThatMendsOneShaderAndBreaksAnother) {
@@ -238,7 +238,7 @@ TEST(Search, FindsAPatchThatMendsOneShaderAndBreaksAnother) {
     // A breakage that looks like the fault gives no hint, so the user has to name the patch.
     if (breakage == Verdict::Bad)
       simulation.changing = [](auto) { return Indices{patch("flip-y")}; };
-    EXPECT_EQ(fix_of(simulation), Trial{rule({"flip-y"}, {6})});
+    EXPECT_EQ(fix_of(simulation), Experiment{rule({"flip-y"}, {6})});
   }
 }
 
@@ -251,13 +251,13 @@ TEST(Search, TakesInShadersThatTheFaultHadHidden) {
   simulation.changing = [](std::uint64_t shader) {
     return Indices{patch(shader < 10 ? "isnan" : "safe-pow")};
   };
-  EXPECT_EQ(fix_of(simulation), (Trial{rule({"isnan"}, {9}), rule({"safe-pow"}, {15})}));
+  EXPECT_EQ(fix_of(simulation), (Experiment{rule({"isnan"}, {9}), rule({"safe-pow"}, {15})}));
 }
 
 TEST(Search, NamesNoHashWhereEachRunHasNewOnes) {
   Simulation simulation(
       0, [](const Simulation& run) { return good_if(run.has("isnan", run.created++)); });
-  EXPECT_EQ(fix_of(simulation), Trial{rule({"isnan"}, {})});
+  EXPECT_EQ(fix_of(simulation), Experiment{rule({"isnan"}, {})});
 }
 
 TEST(Search, RepeatsServeAFailureThatComesHalfOfTheTime) {
@@ -269,7 +269,8 @@ TEST(Search, RepeatsServeAFailureThatComesHalfOfTheTime) {
         return good_if(run.has("isnan", 77) || random() % 2 == 0);
       });
       const Conclusion conclusion = simulation.search(repeat);
-      right += conclusion.kind == Kind::Found && conclusion.fix == Trial{rule({"isnan"}, {77})};
+      right +=
+          conclusion.kind == Kind::Found && conclusion.fix == Experiment{rule({"isnan"}, {77})};
     }
     return right;
   };
@@ -279,8 +280,8 @@ TEST(Search, RepeatsServeAFailureThatComesHalfOfTheTime) {
 
 TEST(Search, AFixThatFailsItsLastRunIsNotFound) {
   Simulation simulation(1000, [](const Simulation& run) {
-    return run.standings.back().phase == Phase::Confirming ? Verdict::Bad
-                                                           : needs_safe_pow_on_700(run);
+    return run.progresses.back().phase == Phase::Confirming ? Verdict::Bad
+                                                            : needs_safe_pow_on_700(run);
   });
   EXPECT_EQ(simulation.search().kind, Kind::Unconfirmed);
 }
@@ -298,7 +299,7 @@ TEST(Search, SaysWhyThereIsNoFix) {
   Simulation beyond_help(5, hopeless);
   EXPECT_EQ(beyond_help.search().kind, Kind::NotFound);
   EXPECT_EQ(beyond_help.used.size(), candidates().size());
-  EXPECT_EQ(beyond_help.standings[1].guesses_left + 2, beyond_help.runs);
+  EXPECT_EQ(beyond_help.progresses[1].guesses_left + 2, beyond_help.runs);
 }
 
 TEST(Journal, ResumesAfterAnyRunWithoutRepeatingOne) {
@@ -307,7 +308,7 @@ TEST(Journal, ResumesAfterAnyRunWithoutRepeatingOne) {
     return good_if(run.has("isnan", 3) && run.has("safe-pow", 33));
   };
   Simulation whole(20, judge);
-  const Trial fix = fix_of(whole);
+  const Experiment fix = fix_of(whole);
   for (std::size_t stop = 0; stop < whole.runs; ++stop) {
     const test::TempFolder folder;
     Simulation simulation(20, judge);
@@ -324,7 +325,7 @@ TEST(Journal, ResumesAfterAnyRunWithoutRepeatingOne) {
 
 TEST(Journal, KeepsItsRunsWhenTheRepeatsChange) {
   Simulation whole(1000, needs_safe_pow_on_700);
-  const Trial fix = fix_of(whole, 3);
+  const Experiment fix = fix_of(whole, 3);
   const test::TempFolder folder;
   Simulation simulation(1000, needs_safe_pow_on_700);
   simulation.runs_allowed = 9;
@@ -355,7 +356,7 @@ TEST(Painting, HalvesTheShaders) {
     Simulation simulation(1000, [&](const Simulation& run) { return good_if(run.has(0, shader)); });
     const Conclusion conclusion = search_by_painting(simulation);
     EXPECT_EQ(conclusion.kind, Kind::Found);
-    EXPECT_EQ(conclusion.fix, (Trial{{{0}, {shader}}}));
+    EXPECT_EQ(conclusion.fix, (Experiment{{{0}, {shader}}}));
     EXPECT_LE(simulation.runs, 12U);
   }
 }
@@ -366,7 +367,7 @@ TEST(Painting, LooksPastFullScreenPasses) {
     Simulation simulation(32, [&](const Simulation& run) {
       return run.has(0, 4) || run.has(0, 21) ? Verdict::Broken : good_if(run.has(0, shader));
     });
-    EXPECT_EQ(search_by_painting(simulation).fix, (Trial{{{0}, {shader}}}));
+    EXPECT_EQ(search_by_painting(simulation).fix, (Experiment{{{0}, {shader}}}));
   }
 }
 

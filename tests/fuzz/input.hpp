@@ -4,7 +4,7 @@
 #include <cstring>
 #include <iostream>
 
-#include "spirv/words.hpp"
+#include "spirv/binary/words.hpp"
 
 namespace shadermend::fuzz {
 

@@ -1,7 +1,7 @@
 // The library reader and the linker, without the validator that the product puts before them.
 #include "fuzz/input.hpp"
-#include "patches/apply.hpp"
-#include "patches/patch_list.hpp"
+#include "pass/apply.hpp"
+#include "pass/patch_list.hpp"
 #include "toolchain/glsl.hpp"
 
 namespace shadermend::fuzz {
@@ -21,9 +21,9 @@ void link(const std::vector<Word>& library) {
       compile_glsl(kCaller, Stage::Fragment, {.version = kVersion1_5})};
   const PatchList list = parse_patch_list("emulate:library=fuzz.spv", ListOf::Patches,
                                           [&](const std::string&) { return library; });
-  if (list.selection.empty() && list.errors.empty()) fault("a library was refused without a word");
+  if (list.patch_set.empty() && list.errors.empty()) fault("a library was refused without a word");
   for (const Words caller : kCallers) {
-    apply_patches(caller, scan(caller), list.selection, {Features::all()});
+    apply_patches(caller, scan(caller), list.patch_set, {Features::all()});
   }
 }
 

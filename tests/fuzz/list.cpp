@@ -1,7 +1,7 @@
 // The parser of patch lists. What it accepts must read the same once it is written out.
-#include "choices/every_choice.hpp"
+#include "configs/every_config.hpp"
 #include "fuzz/input.hpp"
-#include "patches/patch_list.hpp"
+#include "pass/patch_list.hpp"
 
 namespace shadermend::fuzz {
 namespace {
@@ -9,9 +9,9 @@ namespace {
 std::string rewritten(std::string_view text, ListOf kind) {
   static const std::vector<Word> kLibrary = test::sample_library();
   const PatchList list = parse_patch_list(text, kind, [](const std::string&) { return kLibrary; });
-  std::string spelling;
-  for (const Choice& choice : list.selection) spelling += choice.spelling() + ",";
-  return spelling;
+  std::string to_string;
+  for (const PatchConfig& config : list.patch_set) to_string += config.to_string() + ",";
+  return to_string;
 }
 
 }  // namespace

@@ -1,38 +1,38 @@
 // The module reader, with every patch behind it.
 #include <random>
 
-#include "choices/every_choice.hpp"
+#include "configs/every_config.hpp"
 #include "fuzz/input.hpp"
-#include "patches/apply.hpp"
+#include "pass/apply.hpp"
 #include "toolchain/spirv_tools.hpp"
 
 namespace shadermend::fuzz {
 namespace {
 
-std::vector<Selection> all_choices() {
-  std::vector<Selection> choices;
-  for (const std::string& text : test::every_choice())
-    choices.push_back(test::selection_from(text));
-  return choices;
+std::vector<PatchSet> all_configs() {
+  std::vector<PatchSet> configs;
+  for (const std::string& text : test::every_config())
+    configs.push_back(test::patch_set_from(text));
+  return configs;
 }
 
 // The header's generator word, which patches ignore, chooses the patches and the context.
 void patch(Words words) {
-  static const std::vector<Selection> kChoices = all_choices();
-  const Facts facts = scan(words);
+  static const std::vector<PatchSet> kConfigs = all_configs();
+  const ModuleSummary summary = scan(words);
   std::minstd_rand random(words[2]);
   const unsigned percent = std::array{100U, 60U, 20U}[random() % 3];
-  Selection selection;
-  for (const Selection& choice : kChoices) {
-    if (random() % 100 < percent) selection.add(choice);
+  PatchSet patch_set;
+  for (const PatchSet& config : kConfigs) {
+    if (random() % 100 < percent) patch_set.add(config);
   }
   Context context{random() % 4 == 0 ? Features() : Features::all()};
   context.pipeline.sample_shading = random() % 4 == 0;
   if (random() % 2 == 0) {
-    selection.add(test::selection_from("num-workgroups"));
+    patch_set.add(test::patch_set_from("num-workgroups"));
     context.pipeline.count_set = 3;
   }
-  const Patched patched = apply_patches(words, facts, selection, context);
+  const Patched patched = apply_patches(words, summary, patch_set, context);
 
   // Optional, since the validator itself does not survive all that a fuzzer brings.
   static const bool kValidates = std::getenv("SHADERMEND_FUZZ_VALIDITY") != nullptr;

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "fuzz/input.hpp"
-#include "spirv/grammar.hpp"
+#include "spirv/binary/grammar.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t most);

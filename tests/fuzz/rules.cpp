@@ -1,5 +1,5 @@
 // The rule loader, and the matcher behind it.
-#include "choices/every_choice.hpp"
+#include "configs/every_config.hpp"
 #include "fuzz/input.hpp"
 #include "rules/rule_parser.hpp"
 #include "rules/rule_set.hpp"
@@ -9,7 +9,7 @@ namespace {
 
 void load_and_match(std::string_view text) {
   static const std::vector<Word> kModule = test::sample_library();
-  static const Facts kFacts = scan(kModule);
+  static const ModuleSummary kEnumerants = scan(kModule);
   const ParsedRules parsed =
       parse_rules(text, "fuzz.toml", [](const std::string&) { return kModule; });
   for (const std::string& error : parsed.errors) {
@@ -17,9 +17,9 @@ void load_and_match(std::string_view text) {
   }
   const Target target{"Harbour", "vkd3d", "game.exe",
                       Target::Device{"llvmpipe", 0x10005, 0, 13, 24U << 22, "Mesa 24.0.0"}};
-  Selection selection;
-  RuleSet(parsed.rules, target).for_each_pick({kModule, kFacts}, {}, [&](const Rule& rule) {
-    rule.edit(selection);
+  PatchSet patch_set;
+  RuleSet(parsed.rules, target).for_each_pick({kModule, kEnumerants}, {}, [&](const Rule& rule) {
+    rule.edit(patch_set);
   });
 }
 

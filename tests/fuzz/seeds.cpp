@@ -3,8 +3,9 @@
 // Writes the fuzzers' first inputs into FOLDER/TARGET, from the registry and from GLSL files.
 #include <map>
 
-#include "choices/every_choice.hpp"
-#include "engine/files.hpp"
+#include "configs/every_config.hpp"
+#include "os/files.hpp"
+#include "spirv/binary/module_file.hpp"
 #include "toolchain/glsl.hpp"
 
 namespace shadermend::fuzz {
@@ -36,9 +37,9 @@ void write_compiled(const Path& folder, const Path& source) {
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   using namespace shadermend;
   const Path folder = argv[1];
-  for (const std::string& choice : test::every_choice()) {
-    fuzz::write_seed(folder / "list", "neutral, " + choice);
-    fuzz::write_seed(folder / "rules", "version = 1\n[[rule]]\npatches = ['" + choice + "']\n");
+  for (const std::string& config : test::every_config()) {
+    fuzz::write_seed(folder / "list", "neutral, " + config);
+    fuzz::write_seed(folder / "rules", "version = 1\n[[rule]]\npatches = ['" + config + "']\n");
   }
   for (const char* source : std::span(argv + 2, argv + argc)) fuzz::write_compiled(folder, source);
 }

@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include "install/installed.hpp"
-#include "patches/registry.hpp"
+#include "pass/registry.hpp"
 #include "shadermend/shadermend.hpp"
 #include "support/shaders.hpp"
 #include "support/text.hpp"

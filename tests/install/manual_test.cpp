@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include "install/installed.hpp"
-#include "patches/registry.hpp"
+#include "pass/registry.hpp"
 #include "support/text.hpp"
 
 namespace shadermend::test {

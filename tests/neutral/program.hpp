@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "probe/gpu/work.hpp"
+#include "gpu/work.hpp"
 
 namespace shadermend::test {
 

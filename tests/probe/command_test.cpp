@@ -5,7 +5,7 @@
 #include <set>
 #include <sstream>
 
-#include "patches/registry.hpp"
+#include "pass/registry.hpp"
 #include "support/paths.hpp"
 #include "support/process.hpp"
 #include "support/stack.hpp"

@@ -5,7 +5,7 @@
 
 #include <csignal>
 
-#include "cli/probe_report.hpp"
+#include "probe/report.hpp"
 #include "probe/verdict.hpp"
 #include "support/stack.hpp"
 #include "support/text.hpp"
@@ -30,10 +30,10 @@ enum class When : std::uint8_t { Bare, Patched, Always };
 // A real check that first meets with `mishap`.
 Check troubled(When when, void (*mishap)(), std::string_view name = "invocation-ids") {
   Check check = check_named(name);
-  check.trial.judge = [=, real = check](gpu::Device& device, const auto& shaders) {
+  check.program.judge = [=, real = check](gpu::Device& device, const auto& shaders) {
     const bool bare = shaders[0].words == real.shaders[0].words;
     if (when == When::Always || bare == (when == When::Bare)) mishap();
-    return real.trial.judge(device, shaders);
+    return real.program.judge(device, shaders);
   };
   return check;
 }
@@ -70,7 +70,7 @@ TEST(ProbeIsolation, AHangIsAResultAndTheRestGoOn) {
   Check idle = hanging;
   // Nothing that takes time runs under the short limit.
   hanging.patch = idle.patch = "isnan";
-  idle.trial.judge = [](gpu::Device&, const auto&) { return std::nullopt; };
+  idle.program.judge = [](gpu::Device&, const auto&) { return std::nullopt; };
   const auto report = probe_of({hanging, idle}, {.seconds_per_run = 2});
   EXPECT_EQ(report.findings[0].bare.kind, Kind::Hung);
   EXPECT_EQ(effect_of(report.findings[0]), Effect::NotTried);

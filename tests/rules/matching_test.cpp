@@ -1,8 +1,9 @@
 #include <set>
 
+#include "base/glob.hpp"
+#include "base/text.hpp"
 #include "rules/rule_parser.hpp"
 #include "rules/rule_set.hpp"
-#include "rules/text.hpp"
 #include "support/shaders.hpp"
 #include "support/text.hpp"
 
@@ -30,10 +31,10 @@ struct Picked {
 
 Picked picked(const std::string& text, Words words, const PipelineState& pipeline = {}) {
   const std::vector<Rule> rules = rules_of(text);
-  const Facts facts = scan(words);
+  const ModuleSummary summary = scan(words);
   Picked result;
   result.entry_matters =
-      RuleSet(rules, kHarbour).for_each_pick({words, facts}, pipeline, [&](const Rule& rule) {
+      RuleSet(rules, kHarbour).for_each_pick({words, summary}, pipeline, [&](const Rule& rule) {
         result.lines.insert(rule.line);
       });
   return result;

@@ -1,7 +1,7 @@
-#include "patches/registry.hpp"
+#include "base/text.hpp"
+#include "pass/registry.hpp"
 #include "rules/rule_parser.hpp"
 #include "rules/rule_writer.hpp"
-#include "rules/text.hpp"
 #include "support/text.hpp"
 
 namespace shadermend::test {

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <random>
 
-#include "spirv/builder.hpp"
-#include "spirv/shadow.hpp"
+#include "spirv/edit/shadow.hpp"
+#include "spirv/ir/builder.hpp"
 #include "support/harness.hpp"
 #include "support/validators.hpp"
 
@@ -77,7 +77,7 @@ TEST(Builder, AReplacementTakesTheOldIdAndLeavesTheOperationItsDecorations) {
   Value moved;
   Value doubled;
   EXPECT_TRUE(Builder::replace(sum, [&](Builder& b, Instruction old) {
-    moved = b.again(old);
+    moved = b.clone_op(old);
     return doubled = b.mul(moved, 2);
   }));
   EXPECT_TRUE(module.decoration(moved.id(), spv::DecorationNoContraction));
@@ -196,11 +196,11 @@ TEST(Module, FindsExactlyWhatIsWantedHoweverManyOpcodesThatIs) {
     ivec2 n = ivec2(uv * uv + uv / 3.0 - uv);
     n = ((n * n + n / 3 - n % 5) << 2 >> 1 | n) & ~n ^ -n;
     color = vec4(n, n.x < 2 || n.y >= 3 ? -uv : uv * 2.0);)"));
-  std::vector<Fact> wanted;
+  std::vector<Enumerant> wanted;
   std::vector<Instruction> expected;
   for (const Instruction each : editing.module.section(Section::Functions)) {
     if (each.op() == spv::OpLoad) continue;
-    if (std::ranges::count(wanted, each.op(), &Fact::op) == 0) wanted.emplace_back(each.op());
+    if (std::ranges::count(wanted, each.op(), &Enumerant::op) == 0) wanted.emplace_back(each.op());
     expected.push_back(each);
   }
   ASSERT_GT(wanted.size(), 20U);

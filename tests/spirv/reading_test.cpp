@@ -1,4 +1,4 @@
-#include "spirv/module.hpp"
+#include "spirv/ir/module.hpp"
 #include "support/harness.hpp"
 
 namespace shadermend::test {
@@ -27,17 +27,17 @@ TEST(Hash, IsFossilizes) {
 }
 
 TEST(Scan, ReportsWhatIsThereAndNoMore) {
-  const Facts facts = scan(sample().words);
-  EXPECT_EQ(facts.stages, Stages{Stage::Fragment});
-  for (const Fact fact :
-       std::initializer_list<Fact>{spv::OpIsNan, GLSLstd450Pow, spv::BuiltInFragCoord,
-                                   spv::CapabilityShader, spv::StorageClassOutput}) {
-    EXPECT_TRUE(facts.has(fact)) << fact.slot();
+  const ModuleSummary summary = scan(sample().words);
+  EXPECT_EQ(summary.stages, Stages{Stage::Fragment});
+  for (const Enumerant enumerant :
+       std::initializer_list<Enumerant>{spv::OpIsNan, GLSLstd450Pow, spv::BuiltInFragCoord,
+                                        spv::CapabilityShader, spv::StorageClassOutput}) {
+    EXPECT_TRUE(summary.has(enumerant)) << enumerant.slot();
   }
-  for (const Fact fact :
-       std::initializer_list<Fact>{spv::OpIsInf, GLSLstd450Sin, spv::BuiltInSampleId,
-                                   spv::CapabilityFloat64, spv::DecorationSample}) {
-    EXPECT_FALSE(facts.has(fact)) << fact.slot();
+  for (const Enumerant enumerant :
+       std::initializer_list<Enumerant>{spv::OpIsInf, GLSLstd450Sin, spv::BuiltInSampleId,
+                                        spv::CapabilityFloat64, spv::DecorationSample}) {
+    EXPECT_FALSE(summary.has(enumerant)) << enumerant.slot();
   }
 }
 

@@ -4,4 +4,4 @@ add_library(shadermend_test_support STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR
 target_include_directories(shadermend_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(shadermend_test_support PUBLIC
   shadermend_patches shadermend_compiler shadermend_gpu GTest::gtest fmt::fmt)
-shadermend_warnings(shadermend_test_support)
+shadermend_target(shadermend_test_support)

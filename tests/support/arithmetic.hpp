@@ -12,8 +12,8 @@ using UnsignedIntegers = testing::Types<std::uint8_t, std::uint16_t, std::uint32
 
 // A compute() snippet of scalars and one of vectors, both patched.
 template <class... Types>
-std::array<Shader, 2> patched_forms(std::string_view body, std::string_view list,
-                                    const std::string& declarations = {}) {
+std::array<Shader, 2> patched_variants(std::string_view body, std::string_view list,
+                                       const std::string& declarations = {}) {
   return {patched(compute<Types...>(body, {.declarations = declarations}), list),
           patched(compute<Types...>(body, {.declarations = declarations, .components = 3}), list)};
 }

@@ -1,7 +1,7 @@
 // The device that tests run on. Any message from the validation layer fails the test.
 #pragma once
 
-#include "probe/gpu/device.hpp"
+#include "gpu/device.hpp"
 
 namespace shadermend::test {
 

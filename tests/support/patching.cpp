@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "patches/patch_list.hpp"
+#include "pass/patch_list.hpp"
 #include "support/device.hpp"
 #include "support/process.hpp"
 #include "support/stack.hpp"
@@ -17,19 +17,19 @@ std::string lines_of(const std::vector<std::string>& items) {
   return lines;
 }
 
-Selection selection_of(std::string_view list, ListOf kind) {
+PatchSet patch_set_of(std::string_view list, ListOf kind) {
   PatchList parsed = parse_patch_list(list, kind, read_words);
   if (!parsed.errors.empty()) fail(lines_of(parsed.errors));
-  return std::move(parsed.selection);
+  return std::move(parsed.patch_set);
 }
 
-Shader apply(const Shader& input, const Selection& selection, const Context& context) {
-  Patched result = apply_patches(input.words, scan(input.words), selection, context);
+Shader apply(const Shader& input, const PatchSet& patch_set, const Context& context) {
+  Patched result = apply_patches(input.words, scan(input.words), patch_set, context);
   Shader output = input;
   output.changed = !result.words.empty();
   output.outcomes = std::move(result.outcomes);
   output.depends_on = result.depends_on;
-  output.demands = result.demands;
+  output.requirements = result.requirements;
   if (output.changed) output.words = std::move(result.words);
   if (output.words == input.words) return output;
   if (const auto complaint = newly_invalid(input.words, output.words, context.features)) {
@@ -54,10 +54,10 @@ Context without(Features features) {
 }
 
 Shader try_patch(const Shader& shader, std::string_view list, const Context& context) {
-  const Selection selection = selection_of(list, ListOf::Patches);
-  Shader once = apply(shader, selection, context);
+  const PatchSet patch_set = patch_set_of(list, ListOf::Patches);
+  Shader once = apply(shader, patch_set, context);
   if (!once.changed) return once;
-  const Shader twice = apply(once, selection, context);
+  const Shader twice = apply(once, patch_set, context);
   if (twice.words != once.words) {
     EXPECT_EQ(listing(once), listing(twice));
     ADD_FAILURE() << "Patching twice with " << list << " differs from patching once";
@@ -75,7 +75,7 @@ Shader patched(const Shader& shader, std::string_view list, const Context& conte
 }
 
 Shader defective(const Shader& shader, std::string_view defects, const Context& context) {
-  return apply(shader, selection_of(defects, ListOf::Defects), context);
+  return apply(shader, patch_set_of(defects, ListOf::Defects), context);
 }
 
 std::string list_errors(std::string_view list) {

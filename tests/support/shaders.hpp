@@ -1,8 +1,8 @@
 // Shaders from snippets, whole sources and assembly. Each is validated as it is made.
 #pragma once
 
-#include "patches/apply.hpp"
-#include "probe/gpu/work.hpp"
+#include "gpu/work.hpp"
+#include "pass/apply.hpp"
 #include "support/values.hpp"
 
 namespace shadermend::test {
@@ -31,7 +31,7 @@ struct Shader : gpu::Shader {
   bool changed = false;
   std::vector<Outcome> outcomes;
   PipelineParts depends_on;
-  Demands demands;
+  HostRequirements requirements;
 
   // Of a compute() snippet: result, x, y, z, w.
   std::vector<ValueType> signature;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "patches/context.hpp"
+#include "pass/context.hpp"
 
 namespace shadermend::test {
 

@@ -2,13 +2,13 @@
 #include <set>
 
 #include "cli/command.hpp"
-#include "cli/console.hpp"
-#include "cli/loader_view.hpp"
-#include "cli/own_layer.hpp"
-#include "engine/environment.hpp"
 #include "engine/rule_files.hpp"
 #include "engine/unknown_extensions.hpp"
 #include "engine/validation.hpp"
+#include "launch/loader_view.hpp"
+#include "launch/own_layer.hpp"
+#include "os/console.hpp"
+#include "os/environment.hpp"
 
 namespace shadermend {
 namespace {

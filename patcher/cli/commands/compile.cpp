@@ -1,13 +1,14 @@
 #include <algorithm>
 
+#include "base/spelling.hpp"
+#include "base/text.hpp"
 #include "cli/command.hpp"
-#include "cli/console.hpp"
 #include "cli/output.hpp"
 #include "engine/validation.hpp"
-#include "patches/choice.hpp"
-#include "patches/emulations/function_library.hpp"
-#include "patches/spelling.hpp"
-#include "rules/text.hpp"
+#include "os/console.hpp"
+#include "pass/patch_config.hpp"
+#include "patches/functions/function_library.hpp"
+#include "spirv/binary/module_file.hpp"
 #include "toolchain/glsl.hpp"
 
 namespace shadermend {
@@ -90,7 +91,7 @@ class Compile final : public Command {
     if (unchecked_) return words;
     try {
       const FunctionLibrary checked(words);
-    } catch (const BadChoice& error) {
+    } catch (const BadPatchConfig& error) {
       const bool may_be_stage = source().find("emulate_") == std::string::npos;
       throw FileError(
           in_, error.what() + std::string(may_be_stage ? "; for a shader, give --stage" : ""));

@@ -1,10 +1,10 @@
-#include "cli/diff/diff.hpp"
+#include "diff/diff.hpp"
 
+#include "base/spelling.hpp"
+#include "base/text.hpp"
 #include "cli/command.hpp"
-#include "cli/console.hpp"
 #include "cli/module_files.hpp"
-#include "patches/spelling.hpp"
-#include "rules/text.hpp"
+#include "os/console.hpp"
 
 namespace shadermend {
 namespace {

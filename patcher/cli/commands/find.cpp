@@ -1,15 +1,16 @@
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "base/version.hpp"
 #include "cli/command.hpp"
-#include "cli/console.hpp"
-#include "cli/find/application.hpp"
-#include "cli/find/environment.hpp"
-#include "cli/find/journal.hpp"
-#include "cli/find/search.hpp"
-#include "cli/find/wording.hpp"
 #include "cli/output.hpp"
 #include "cli/settings_arguments.hpp"
-#include "engine/digest.hpp"
 #include "engine/rule_files.hpp"
-#include "rules/text.hpp"
+#include "find/application.hpp"
+#include "find/environment.hpp"
+#include "find/journal.hpp"
+#include "find/search.hpp"
+#include "find/wording.hpp"
+#include "os/console.hpp"
 
 namespace shadermend {
 namespace {
@@ -106,7 +107,7 @@ class Find final : public Command {
     if (patches_.empty() && !procedure_.paint) return find::default_candidates();
     // With the files that options name made absolute, since the rules lie elsewhere.
     const std::string list = patches_.empty() ? "paint" : joined(patches_, ",");
-    const Selection chosen =
+    const PatchSet chosen =
         checked_list(settings_variables({.patches = list})["SHADERMEND_PATCHES"], ListOf::Patches);
     if (chosen.empty()) throw UsageError("-p names no patch");
     if (procedure_.paint && (chosen.size() != 1 || chosen.begin()->patch().name != "paint")) {
@@ -131,8 +132,8 @@ class Find final : public Command {
     for (const std::string& word : procedure_.command) digest.add(word);
     digest.add(procedure_.test);
     digest.add(procedure_.paint ? "paint" : procedure_.ask ? "ask" : "status");
-    for (const Choice& choice : procedure_.candidates) digest.add(choice.identity());
-    for (const Choice& defect : checked_list(procedure_.kept.defects, ListOf::Defects)) {
+    for (const PatchConfig& config : procedure_.candidates) digest.add(config.identity());
+    for (const PatchConfig& defect : checked_list(procedure_.kept.defects, ListOf::Defects)) {
       digest.add(defect.identity());
     }
     if (!rules_.empty()) {

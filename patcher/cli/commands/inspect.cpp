@@ -1,19 +1,19 @@
 #include <algorithm>
 #include <set>
 
+#include "base/json.hpp"
+#include "base/text.hpp"
 #include "cli/command.hpp"
-#include "cli/console.hpp"
-#include "cli/diff/listing.hpp"
-#include "cli/json.hpp"
 #include "cli/module_files.hpp"
+#include "diff/listing.hpp"
 #include "engine/record.hpp"
-#include "engine/resources.hpp"
 #include "engine/validation.hpp"
-#include "patches/patch_list.hpp"
-#include "patches/registry.hpp"
-#include "rules/declarations.hpp"
-#include "rules/text.hpp"
-#include "spirv/grammar.hpp"
+#include "os/console.hpp"
+#include "pass/patch_list.hpp"
+#include "pass/registry.hpp"
+#include "spirv/binary/declarations.hpp"
+#include "spirv/binary/grammar.hpp"
+#include "spirv/binary/resources.hpp"
 
 namespace shadermend {
 namespace {
@@ -67,18 +67,18 @@ struct Inspection {
 
 // Each alone, with its defaults, on a device that has every feature.
 void try_patches(Words words, Inspection& inspection) {
-  const Facts facts = scan(words);
+  const ModuleSummary summary = scan(words);
   for (const Patch* patch : all_patches()) {
-    if (!patch->concerns(facts)) continue;
+    if (!patch->concerns(summary)) continue;
     const std::string name(patch->name);
     if (!parse_patch_list(name, ListOf::Patches).errors.empty()) {
       inspection.needing_options.push_back(name);
       continue;
     }
-    Selection selection;
-    selection.add(Choice(*patch));
+    PatchSet patch_set;
+    patch_set.add(PatchConfig(*patch));
     for (const Outcome& outcome :
-         apply_patches(words, facts, selection, {Features::all()}).outcomes) {
+         apply_patches(words, summary, patch_set, {Features::all()}).outcomes) {
       if (outcome.patch != patch || outcome.kind == Outcome::Kind::NothingToDo) continue;
       (outcome.kind == Outcome::Kind::Applied ? inspection.applying : inspection.declining)
           .push_back({name, outcome.kind, outcome.sites, outcome.reason});

@@ -1,12 +1,12 @@
 #include <algorithm>
 
+#include "base/json.hpp"
+#include "base/spelling.hpp"
+#include "base/text.hpp"
 #include "cli/catalogue.hpp"
 #include "cli/command.hpp"
-#include "cli/console.hpp"
-#include "cli/json.hpp"
-#include "patches/registry.hpp"
-#include "patches/spelling.hpp"
-#include "rules/text.hpp"
+#include "os/console.hpp"
+#include "pass/registry.hpp"
 
 namespace shadermend {
 namespace {

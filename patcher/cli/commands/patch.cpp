@@ -1,14 +1,15 @@
 #include <algorithm>
 #include <map>
 
-#include "cli/circumstances.hpp"
 #include "cli/command.hpp"
-#include "cli/console.hpp"
 #include "cli/module_files.hpp"
 #include "cli/output.hpp"
-#include "cli/parallel.hpp"
 #include "cli/settings_arguments.hpp"
+#include "cli/target_options.hpp"
 #include "engine/output_check.hpp"
+#include "os/console.hpp"
+#include "os/parallel.hpp"
+#include "spirv/binary/module_file.hpp"
 
 namespace shadermend {
 namespace {
@@ -33,7 +34,7 @@ Result patch_file(const Engine& engine, const Context& context, const Path& in, 
   Result result{in};
   try {
     const std::vector<Word> words = read_checked_module(in);
-    Mended mended = engine.mend_without_log(words, context);
+    ShaderResult mended = engine.mend_without_log(words, context);
     const std::string hashed = in.string() + ": shader " + hash_text(module_hash(words)) + ": ";
     for (const std::string& error : mended.errors) result.errors.push_back(hashed + error);
     for (const std::string& warning : mended.warnings) result.warnings.push_back(hashed + warning);
@@ -110,7 +111,7 @@ class PatchFiles final : public Command {
         {"-o,--output", &out_, "OUT", "The file or folder to write; - for standard output", true}};
     for (const Argument& argument : settings_.arguments()) arguments.push_back(argument);
     arguments.push_back({"--no-validate", &no_validate_, "", "Do not validate the patched code"});
-    for (const Argument& argument : circumstances_.arguments()) arguments.push_back(argument);
+    for (const Argument& argument : target_options_.arguments()) arguments.push_back(argument);
     return {.summary = "Patch a SPIR-V file, or every module in a folder",
             .details =
                 "Only the options count: no SHADERMEND_ variable or default rule folder is "
@@ -123,8 +124,8 @@ class PatchFiles final : public Command {
   }
 
   int run() override {
-    const Context context = circumstances_.context();
-    const Target target = circumstances_.target();
+    const Context context = target_options_.context();
+    const Target target = target_options_.target();
     Settings settings = settings_.settings();
     settings.validate = !no_validate_;
     const Log log(LogLevel::Warn);
@@ -132,13 +133,13 @@ class PatchFiles final : public Command {
     for (const Path& rules : configuration.rule_files()) {
       refuse_to_overwrite(out_, rules, "the rules");
     }
-    if (configuration.fault() == Configuration::Fault::File) {
+    if (configuration.fault() == SettingsFault::File) {
       throw std::runtime_error("nothing was patched, since a file above cannot be used");
     }
     const Engine engine(configuration, target);
     if (configuration.empty()) {
       print_warning("no patch is chosen; use -p or --rules");
-    } else if (!engine.active() && configuration.fault() == Configuration::Fault::None) {
+    } else if (!engine.active() && configuration.fault() == SettingsFault::None) {
       print_warning(
           "no rule applies; rules for an application or a driver need --app, --driver or the like");
     }
@@ -147,7 +148,7 @@ class PatchFiles final : public Command {
     const bool succeeded = is_folder ? patch_folder(engine, context) : patch_one(engine, context);
     // One file says nothing about whether a rule is stale.
     if (is_folder) configuration.log_summary();
-    if (configuration.fault() != Configuration::Fault::None) {
+    if (configuration.fault() != SettingsFault::None) {
       throw std::runtime_error("the rules have errors, so only the valid ones were applied");
     }
     return succeeded ? kExitSuccess : kExitFailure;
@@ -193,7 +194,7 @@ class PatchFiles final : public Command {
   std::string in_;
   std::string out_;
   SettingsArguments settings_;
-  Circumstances circumstances_;
+  TargetOptions target_options_;
   bool no_validate_ = false;
 };
 

@@ -1,13 +1,13 @@
 #include "probe/probe.hpp"
 
+#include "base/spelling.hpp"
+#include "base/text.hpp"
 #include "cli/command.hpp"
-#include "cli/console.hpp"
 #include "cli/output.hpp"
-#include "cli/probe_report.hpp"
 #include "cli/settings_arguments.hpp"
-#include "patches/spelling.hpp"
+#include "os/console.hpp"
+#include "probe/report.hpp"
 #include "probe/verdict.hpp"
-#include "rules/text.hpp"
 
 namespace shadermend {
 namespace {

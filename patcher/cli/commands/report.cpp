@@ -1,9 +1,9 @@
-#include "cli/report/report.hpp"
+#include "report/report.hpp"
 
+#include "base/text.hpp"
 #include "cli/command.hpp"
-#include "cli/console.hpp"
 #include "cli/output.hpp"
-#include "rules/text.hpp"
+#include "os/console.hpp"
 
 namespace shadermend {
 namespace {

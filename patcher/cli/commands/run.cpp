@@ -1,10 +1,10 @@
+#include "base/spelling.hpp"
 #include "cli/command.hpp"
-#include "cli/console.hpp"
-#include "cli/launch.hpp"
-#include "cli/own_layer.hpp"
 #include "cli/settings_arguments.hpp"
-#include "engine/environment.hpp"
-#include "patches/spelling.hpp"
+#include "launch/launch.hpp"
+#include "launch/own_layer.hpp"
+#include "os/console.hpp"
+#include "os/environment.hpp"
 
 namespace shadermend {
 namespace {

@@ -5,11 +5,11 @@
 #include <map>
 #include <set>
 
-#include "patches/pass.hpp"
-#include "spirv/entry_points.hpp"
-#include "spirv/id_graph.hpp"
-#include "spirv/loops.hpp"
-#include "spirv/new_edges.hpp"
+#include "pass/pass.hpp"
+#include "spirv/analysis/entry_points.hpp"
+#include "spirv/binary/id_graph.hpp"
+#include "spirv/edit/loops.hpp"
+#include "spirv/edit/new_edges.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -113,7 +113,7 @@ std::vector<BlockIndex> rejoin(const ControlFlow& flow, std::vector<BlockIndex> 
 // The functions that other stages run too, where nothing may ask about helpers.
 std::set<Id> shared_with_other_stages(Module& module) {
   std::set<Id> shared;
-  if (module.facts().entry_points == 1) return shared;
+  if (module.summary().entry_points == 1) return shared;
   const Usage usage(module);
   for (const EntryPoint& entry : entry_points(module)) {
     if (entry.stage() == Stage::Fragment) continue;
@@ -149,9 +149,9 @@ std::vector<BlockIndex> blocks_from(const ControlFlow& flow,
 // Code that was dead for a discarded fragment must not trap it. Returns the labels of the loops
 // that it can now enter.
 std::vector<Id> clear_the_way(const ControlFlow& flow, const std::vector<BlockIndex>& resumed) {
-  const Facts& facts = flow.module().facts();
+  const ModuleSummary& summary = flow.module().summary();
   std::vector<Id> loops;
-  if (!facts.has(spv::OpLoopMerge) && !facts.has(spv::OpUnreachable)) return loops;
+  if (!summary.has(spv::OpLoopMerge) && !summary.has(spv::OpUnreachable)) return loops;
   const std::set<Id> shared = shared_with_other_stages(flow.module());
   for (const BlockIndex index : blocks_from(flow, resumed)) {
     const Block& block = flow[index];
@@ -173,7 +173,7 @@ void limit_helpers(Module& module, const std::vector<Id>& labels) {
 
 // The builtin need not change when an invocation is demoted.
 void update_helper_reads(Module& module) {
-  if (!module.facts().has(spv::BuiltInHelperInvocation)) return;
+  if (!module.summary().has(spv::BuiltInHelperInvocation)) return;
   for (const Instruction load : module.find({spv::OpLoad})) {
     if (module.decoration_value(load.word(3), spv::DecorationBuiltIn) ==
         Word{spv::BuiltInHelperInvocation}) {
@@ -214,7 +214,7 @@ void run(Pass& pass) {
   update_helper_reads(module);
   module.add_capability(spv::CapabilityDemoteToHelperInvocation);
   // SPIR-V 1.6 took in the demotion, but not the query.
-  const bool queries = module.facts().has(spv::OpIsHelperInvocationEXT);
+  const bool queries = module.summary().has(spv::OpIsHelperInvocationEXT);
   module.add_extension("SPV_EXT_demote_to_helper_invocation", queries ? ~Word{0} : kVersion1_6);
 }
 

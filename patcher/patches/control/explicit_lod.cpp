@@ -1,5 +1,5 @@
 // An implicit level of detail comes from derivatives, which are undefined in divergent flow.
-#include "patches/pass.hpp"
+#include "pass/pass.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -59,7 +59,7 @@ extern constexpr Patch explicit_lod{
                  spv::OpImageSparseSampleImplicitLod, spv::OpImageSparseSampleDrefImplicitLod,
                  spv::OpImageSparseSampleProjImplicitLod,
                  spv::OpImageSparseSampleProjDrefImplicitLod},
-    .hides = true,
+    .eliminates = true,
     .run = run,
 };
 

@@ -1,6 +1,6 @@
 // A loop whose end depends on garbage hangs the GPU. With a limit it draws a wrong pixel instead.
-#include "patches/pass.hpp"
-#include "spirv/loops.hpp"
+#include "pass/pass.hpp"
+#include "spirv/edit/loops.hpp"
 
 namespace shadermend::patches {
 namespace {

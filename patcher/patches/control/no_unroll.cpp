@@ -1,6 +1,6 @@
 // Unrolling is where some shader compilers run out of time or registers, or go wrong.
-#include "patches/pass.hpp"
-#include "spirv/loops.hpp"
+#include "pass/pass.hpp"
+#include "spirv/edit/loops.hpp"
 
 namespace shadermend::patches {
 namespace {

@@ -2,8 +2,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "patches/pass.hpp"
-#include "patches/spelling.hpp"
+#include "base/spelling.hpp"
+#include "pass/pass.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -13,7 +13,7 @@ struct Number {
   std::optional<std::uint64_t> magnitude;  // If it is whole.
 };
 
-Number chosen_number(const Choice& options) {
+Number chosen_number(const PatchConfig& options) {
   const std::string lower = lower_case(options.text("value"));
   if (lower == "true") return {1, 1};
   if (lower == "false") return {0, 0};
@@ -30,7 +30,8 @@ Number chosen_number(const Choice& options) {
           std::from_chars(text.data() + (is_hex ? 2 : 0), end, magnitude, is_hex ? 16 : 10))) {
     number = {static_cast<double>(magnitude), magnitude};
   } else if (text.starts_with('-') || !whole_text(std::from_chars(text.data(), end, number.real))) {
-    throw BadChoice("value must be true, false or a number, not '" + options.text("value") + "'");
+    throw BadPatchConfig("value must be true, false or a number, not '" + options.text("value") +
+                         "'");
   }
   if (negative) number.real = -number.real;
   return number;
@@ -135,7 +136,7 @@ extern constexpr Patch spec_constant{
                  .summary = "true, false, an integer in decimal or 0x hex, or a float.",
                  .required = true}},
     .triggers = {spv::DecorationSpecId},
-    .check = [](const Choice& options) { chosen_number(options); },
+    .check = [](const PatchConfig& options) { chosen_number(options); },
     .run = run,
 };
 

@@ -1,23 +1,24 @@
 // Shaders are often written for one vendor's subgroups: 32 lanes, or 64.
 #include <bit>
 
-#include "patches/pass.hpp"
-#include "spirv/builtins.hpp"
+#include "pass/pass.hpp"
+#include "spirv/edit/builtins.hpp"
 
 namespace shadermend::patches {
 namespace {
 
-void check(const Choice& options) {
-  if (!options.has("size") && !options.has("report")) throw BadChoice("needs size=N or report=N");
+void check(const PatchConfig& options) {
+  if (!options.has("size") && !options.has("report"))
+    throw BadPatchConfig("needs size=N or report=N");
   for (const char* name : {"size", "report"}) {
     if (options.has(name) && !std::has_single_bit(options.integer(name))) {
-      throw BadChoice(std::string(name) + " must be a power of two from 1 to 128");
+      throw BadPatchConfig(std::string(name) + " must be a power of two from 1 to 128");
     }
   }
 }
 
 // A workgroup can rely on its lanes running together without ever naming a subgroup.
-bool can_depend_on_size(const Facts& facts) {
+bool can_depend_on_size(const ModuleSummary& summary) {
   for (const spv::Capability capability :
        {spv::CapabilityGroupNonUniform, spv::CapabilityGroupNonUniformVote,
         spv::CapabilityGroupNonUniformArithmetic, spv::CapabilityGroupNonUniformBallot,
@@ -25,9 +26,9 @@ bool can_depend_on_size(const Facts& facts) {
         spv::CapabilityGroupNonUniformClustered, spv::CapabilityGroupNonUniformQuad,
         spv::CapabilityGroupNonUniformPartitionedNV, spv::CapabilityGroupNonUniformRotateKHR,
         spv::CapabilitySubgroupBallotKHR, spv::CapabilitySubgroupVoteKHR, spv::CapabilityGroups}) {
-    if (facts.has(capability)) return true;
+    if (summary.has(capability)) return true;
   }
-  return facts.stages.has_any(kWorkgroupStages);
+  return summary.stages.has_any(kWorkgroupStages);
 }
 
 void require_size(Pass& pass, Word size) {
@@ -38,15 +39,15 @@ void require_size(Pass& pass, Word size) {
   }
   const std::string_view refusal = sizes->refusal(size);
   if (!refusal.empty()) Pass::decline(std::string(refusal));
-  pass.report.demands.subgroup_size = size;
+  pass.report.requirements.subgroup_size = size;
   pass.report.unfinished = true;  // A mark would keep the next pipeline from asking.
   pass.count();
 }
 
 void run(Pass& pass) {
   Module& module = pass.module();
-  const Choice& options = pass.options();
-  if (!can_depend_on_size(module.facts())) return;
+  const PatchConfig& options = pass.options();
+  if (!can_depend_on_size(module.summary())) return;
   if (options.has("size")) require_size(pass, options.integer("size"));
   if (!options.has("report")) return;
   pass.count(replace_input(

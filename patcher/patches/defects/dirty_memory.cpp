@@ -1,8 +1,8 @@
 // A driver whose registers and shared memory are never zero by luck. The pattern is stored before
 // any other code runs, so an initializer or zero-shared's stores have the last word.
-#include "patches/pass.hpp"
-#include "spirv/filler.hpp"
-#include "spirv/variable_uses.hpp"
+#include "pass/pass.hpp"
+#include "spirv/edit/memory_initializer.hpp"
+#include "spirv/edit/variable_uses.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -30,25 +30,26 @@ void dirty_undefined_values(Pass& pass, const PlainTypes& types) {
 void run(Pass& pass) {
   Module& module = pass.module();
   const Usage usage(module);
-  Filler filler(module, kPattern);
-  dirty_undefined_values(pass, filler.types());
+  MemoryInitializer initializer(module, kPattern);
+  dirty_undefined_values(pass, initializer.types());
 
-  IdMap fillers(module.id_space());  // A function for each pointer type.
+  IdMap initializers(module.id_space());  // A function for each pointer type.
   const auto dirty = [&](Builder& b, Instruction variable) {
     const Type pointer = variable.type();
-    if (has_initializer(variable.value()) || !filler.types().is_plain(pointer.pointee())) return;
+    if (has_initializer(variable.value()) || !initializer.types().is_plain(pointer.pointee()))
+      return;
     pass.count();
     if (is_scalar_or_vector(pointer.pointee())) {
       return b.store(variable.value(), module.bits(pointer.pointee(), kPattern));
     }
-    if (fillers.get(pointer.id()) == 0) {
-      fillers[pointer.id()] = Builder::function(
+    if (initializers.get(pointer.id()) == 0) {
+      initializers[pointer.id()] = Builder::function(
           module.void_type(), {pointer}, [&](Builder& body, std::span<const Value> parameters) {
-            filler.fill(body, parameters, module.uint(0), module.uint(1));
+            initializer.fill(body, parameters, module.uint(0), module.uint(1));
             return Value();
           });
     }
-    b.call(fillers.get(pointer.id()), {variable.value()});
+    b.call(initializers.get(pointer.id()), {variable.value()});
   };
 
   std::optional<Builder> start;
@@ -70,7 +71,7 @@ void run(Pass& pass) {
         dirty(b, variable);
       }
     }
-    if (kWorkgroupStages.has(entry.stage())) pass.count(filler.fill_shared(entry, variables));
+    if (kWorkgroupStages.has(entry.stage())) pass.count(initializer.fill_shared(entry, variables));
   }
 }
 

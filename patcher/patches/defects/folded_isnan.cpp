@@ -1,5 +1,5 @@
-#include "patches/nan_tests.hpp"
-#include "patches/pass.hpp"
+#include "pass/pass.hpp"
+#include "patches/floats/nan_tests.hpp"
 
 namespace shadermend::patches {
 namespace {

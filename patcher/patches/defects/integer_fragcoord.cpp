@@ -1,5 +1,5 @@
-#include "patches/pass.hpp"
-#include "spirv/builtins.hpp"
+#include "pass/pass.hpp"
+#include "spirv/edit/builtins.hpp"
 
 namespace shadermend::patches {
 namespace {

@@ -2,21 +2,21 @@
 #include <algorithm>
 #include <charconv>
 
-#include "patches/pass.hpp"
-#include "spirv/output_parts.hpp"
+#include "pass/pass.hpp"
+#include "spirv/edit/output_parts.hpp"
 
 namespace shadermend::patches {
 namespace {
 
-std::array<double, 4> chosen_color(const Choice& options) {
+std::array<double, 4> chosen_color(const PatchConfig& options) {
   std::string_view text = options.text("color");
   if (text.starts_with('#')) text.remove_prefix(1);
   Word rgba = 0;
   const char* end = text.data() + text.size();
   if ((text.size() != 6 && text.size() != 8) ||
       std::from_chars(text.data(), end, rgba, 16).ptr != end) {
-    throw BadChoice("color must be 6 or 8 hex digits, RRGGBB or RRGGBBAA, not '" +
-                    options.text("color") + "'");
+    throw BadPatchConfig("color must be 6 or 8 hex digits, RRGGBB or RRGGBBAA, not '" +
+                         options.text("color") + "'");
   }
   if (text.size() == 6) rgba = rgba << 8 | 0xFF;
   const auto channel = [&](Word shift) { return (rgba >> shift & 0xFF) / 255.0; };
@@ -61,7 +61,7 @@ extern constexpr Patch paint{
                  .fallback = "ff00ff"}},
     .stages = {Stage::Fragment},
     .triggers = {spv::StorageClassOutput},
-    .check = [](const Choice& options) { chosen_color(options); },
+    .check = [](const PatchConfig& options) { chosen_color(options); },
     .run = run,
 };
 

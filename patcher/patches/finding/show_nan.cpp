@@ -1,7 +1,7 @@
 // A NaN reaches the screen as black or white, and often only passes later. This shows where it
 // starts.
-#include "patches/pass.hpp"
-#include "spirv/output_parts.hpp"
+#include "pass/pass.hpp"
+#include "spirv/edit/output_parts.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -11,7 +11,7 @@ constexpr std::array<double, 4> kCyan{0, 1, 1, 1};
 
 Value or_any(Builder& b, Value so_far, Value tests) {
   if (tests.type().is_vector()) tests = b.op(spv::OpAny, b.module().bool_type(), {tests});
-  return so_far ? b.either(so_far, tests) : tests;
+  return so_far ? b.logical_or(so_far, tests) : tests;
 }
 
 // Every target is marked: a NaN in a G-buffer's normals then shows in its colours.

@@ -1,5 +1,5 @@
 // Desktop drivers long ignored mediump, so a shader can be marked with it and yet need 32 bits.
-#include "patches/pass.hpp"
+#include "pass/pass.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -28,7 +28,7 @@ extern constexpr Patch full_precision{
     .declines = "It leaves types that are declared 16 bits wide.",
     .symptoms = {Symptom::Garbage, Symptom::ZFighting, Symptom::BlackPixels},
     .triggers = {spv::DecorationRelaxedPrecision},
-    .hides = true,
+    .eliminates = true,
     .run = run,
 };
 

@@ -2,8 +2,8 @@
 // same, and some compilers turn that shape back into one instruction.
 #include <cmath>
 
-#include "patches/pass.hpp"
-#include "spirv/known_values.hpp"
+#include "pass/pass.hpp"
+#include "spirv/analysis/known_values.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -73,8 +73,8 @@ Value plain_product(Builder& b, Instruction product) {
   if (!x.type().is_float() || !needs_guards(x, y)) return {};
   if (product.op() == spv::OpVectorTimesScalar) return times(b, x, y);
   const auto [p, q] = factors(b, x, y);
-  return product.glsl() == GLSLstd450Fma ? b.again(product, {p, q, product.arg(2)})
-                                         : b.again(product, {p, q});
+  return product.glsl() == GLSLstd450Fma ? b.clone_op(product, {p, q, product.arg(2)})
+                                         : b.clone_op(product, {p, q});
 }
 
 void run(Pass& pass) {

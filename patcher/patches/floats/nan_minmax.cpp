@@ -1,6 +1,6 @@
 // Direct3D's min, max and saturate drop a NaN, and shaders use them to clean their values. Those of
 // GLSL may return either operand.
-#include "patches/pass.hpp"
+#include "pass/pass.hpp"
 
 namespace shadermend::patches {
 namespace {

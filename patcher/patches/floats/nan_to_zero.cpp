@@ -1,6 +1,6 @@
 // A float target keeps a NaN, and every later pass that filters or blends it spreads it.
-#include "patches/pass.hpp"
-#include "spirv/output_parts.hpp"
+#include "pass/pass.hpp"
+#include "spirv/edit/output_parts.hpp"
 
 namespace shadermend::patches {
 namespace {

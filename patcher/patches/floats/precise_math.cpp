@@ -1,8 +1,8 @@
 // A driver may fuse and reorder float arithmetic, and may do so differently in two shaders that
 // compute the same thing.
+#include "pass/pass.hpp"
 #include "patches/floats/precision.hpp"
-#include "patches/pass.hpp"
-#include "spirv/float_mode.hpp"
+#include "spirv/ir/float_mode.hpp"
 
 namespace shadermend::patches {
 namespace {

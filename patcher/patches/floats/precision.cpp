@@ -1,7 +1,6 @@
 #include "patches/floats/precision.hpp"
 
-#include "spirv/float_mode.hpp"
-#include "spirv/recent.hpp"
+#include "spirv/ir/float_mode.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -21,7 +20,7 @@ Feature preserve_feature(Word width) {
 }
 
 Precision::Precision(const Pass& pass)
-    : pass_(pass), has_fast_math_(pass.module().has_capability(recent::kFloatControls2)) {
+    : pass_(pass), has_fast_math_(pass.module().has_capability(spv::CapabilityFloatControls2)) {
   for (const Instruction mode : fast_math_defaults(pass.module())) {
     const auto flags = Value(pass.module(), mode.word(4)).constant().value_or(0);
     defaults_.try_emplace(mode.word(3), ~Word{0}).first->second &= static_cast<Word>(flags);

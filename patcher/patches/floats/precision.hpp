@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "patches/pass.hpp"
+#include "pass/pass.hpp"
 
 namespace shadermend::patches {
 

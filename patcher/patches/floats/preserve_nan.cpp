@@ -2,11 +2,10 @@
 // execution mode and precise arithmetic to stop every driver that does.
 #include <algorithm>
 
+#include "pass/pass.hpp"
 #include "patches/floats/precision.hpp"
-#include "patches/pass.hpp"
-#include "spirv/entry_points.hpp"
-#include "spirv/float_mode.hpp"
-#include "spirv/recent.hpp"
+#include "spirv/analysis/entry_points.hpp"
+#include "spirv/ir/float_mode.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -20,7 +19,7 @@ void note_missing_feature(Pass& pass, Word width) {
 
 void add_mode(Pass& pass, const EntryPoint& entry, Word width) {
   for (const Instruction mode : entry.modes()) {
-    if (mode.word(2) == recent::kFPFastMathDefault) return;
+    if (mode.word(2) == spv::ExecutionModeFPFastMathDefault) return;
     if (mode.word(2) == spv::ExecutionModeSignedZeroInfNanPreserve && mode.word(3) == width) return;
   }
   if (!pass.has(preserve_feature(width))) return note_missing_feature(pass, width);
@@ -41,7 +40,7 @@ void clear_fast_math(Pass& pass, const Precision& precision) {
     mode.set_word(4, module.uint(kept).id());
     pass.count();
   }
-  if (!module.facts().has(spv::DecorationFPFastMathMode)) return;
+  if (!module.summary().has(spv::DecorationFPFastMathMode)) return;
   for (const Instruction decoration : module.section(Section::Decorations)) {
     if (decoration.op() == spv::OpDecorate && decoration.word(2) == spv::DecorationFPFastMathMode) {
       pass.count(precision.tighten(module.definition(decoration.word(1))));

@@ -1,7 +1,7 @@
 // pow is undefined for a negative base and for pow(0, 0). Drivers that compute exp2(y * log2(x))
 // answer NaN or 0; others use the magnitude, and shaders come to rely on that.
-#include "patches/pass.hpp"
-#include "spirv/known_values.hpp"
+#include "pass/pass.hpp"
+#include "spirv/analysis/known_values.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -15,7 +15,7 @@ void run(Pass& pass) {
     const bool needs_one = !is_never_zero(y) && !is_never_zero(x);
     if (!needs_magnitude && !needs_one) return {};
     const Value base = needs_magnitude ? b.abs(x) : x;
-    return b.again(pow, {needs_one ? b.select(b.equal(y, 0), 1, base) : base, y});
+    return b.clone_op(pow, {needs_one ? b.select(b.equal(y, 0), 1, base) : base, y});
   });
 }
 

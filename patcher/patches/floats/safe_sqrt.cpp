@@ -1,7 +1,7 @@
 // Rounding leaves 1 - x * x a little below 0, and a degenerate triangle has a normal of length 0.
 // Direct3D 9 forgave both; most Vulkan drivers answer NaN.
-#include "patches/pass.hpp"
-#include "spirv/known_values.hpp"
+#include "pass/pass.hpp"
+#include "spirv/analysis/known_values.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -11,7 +11,7 @@ Value safe_normalize(Builder& b, Instruction call) {
   const Value x = call.arg(0);
   const Value size = x.type().is_vector() ? b.op(spv::OpDot, x.type().scalar(), {x, x}) : x;
   const Value is_zero = b.equal(size, 0);
-  return b.select(is_zero, 0, b.again(call));
+  return b.select(is_zero, 0, b.clone_op(call));
 }
 
 void run(Pass& pass) {
@@ -24,7 +24,7 @@ void run(Pass& pass) {
     const bool needs_magnitude = !is_never_negative(x);
     const bool can_divide_by_zero = call.glsl() == GLSLstd450InverseSqrt && !is_never_zero(x);
     if (!needs_magnitude && !can_divide_by_zero) return {};
-    const Value root = b.again(call, {needs_magnitude ? b.abs(x) : x});
+    const Value root = b.clone_op(call, {needs_magnitude ? b.abs(x) : x});
     return can_divide_by_zero ? b.select(b.equal(x, 0), largest_float(x.type()), root) : root;
   });
 }

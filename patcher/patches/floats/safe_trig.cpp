@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "patches/pass.hpp"
-#include "spirv/known_values.hpp"
+#include "pass/pass.hpp"
+#include "spirv/analysis/known_values.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -41,8 +41,8 @@ Value safe_atan2(Builder& b, Instruction call) {
   const Value x = call.arg(1);
   if (is_never_zero(x) || is_never_zero(y)) return {};
   const Value on_axis = b.equal(y, 0);
-  const Value at_origin = b.both(on_axis, b.equal(x, 0));
-  return b.select(at_origin, 0, b.again(call));
+  const Value at_origin = b.logical_and(on_axis, b.equal(x, 0));
+  return b.select(at_origin, 0, b.clone_op(call));
 }
 
 Value safe_tanh(Builder& b, Instruction call) {
@@ -54,7 +54,7 @@ Value safe_tanh(Builder& b, Instruction call) {
   if (is_within(x, limit)) return {};
   const Value saturates = is_beyond(b, x, limit);
   const Value sign = b.glsl(GLSLstd450FSign, {x});
-  return b.select(saturates, sign, b.again(call));
+  return b.select(saturates, sign, b.clone_op(call));
 }
 
 void run(Pass& pass) {
@@ -66,8 +66,8 @@ void run(Pass& pass) {
       case GLSLstd450Tanh: return safe_tanh(b, call);
       case GLSLstd450Asin:
       case GLSLstd450Acos:
-        return is_within(x, 1) ? Value() : b.again(call, {b.glsl(GLSLstd450FClamp, {x, -1, 1})});
-      default: return is_within(x, kPi) ? Value() : b.again(call, {reduced(b, x)});
+        return is_within(x, 1) ? Value() : b.clone_op(call, {b.glsl(GLSLstd450FClamp, {x, -1, 1})});
+      default: return is_within(x, kPi) ? Value() : b.clone_op(call, {reduced(b, x)});
     }
   });
 }

@@ -2,8 +2,8 @@
 // x86 answers INT_MIN.
 #include <cmath>
 
-#include "patches/pass.hpp"
-#include "spirv/known_values.hpp"
+#include "pass/pass.hpp"
+#include "spirv/analysis/known_values.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -29,8 +29,8 @@ Value saturating(Builder& b, Instruction convert) {
   const Value is_nan = b.is_nan(x);
   const Value is_over = b.compare(spv::OpFOrdGreaterThanEqual, x, end);
   const Value is_under = b.compare(spv::OpFOrdLessThan, x, lowest);
-  const Value is_outside = b.either(b.either(is_over, is_under), is_nan);
-  Value result = b.again(convert, {b.select(is_outside, 0, x)});
+  const Value is_outside = b.logical_or(b.logical_or(is_over, is_under), is_nan);
+  Value result = b.clone_op(convert, {b.select(is_outside, 0, x)});
   const std::uint64_t maximum = ~std::uint64_t{0} >> (64 - bits);
   if (is_signed) result = b.select(is_under, ~maximum, result);
   result = b.select(is_over, maximum, result);

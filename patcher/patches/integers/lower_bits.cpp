@@ -1,6 +1,6 @@
 // Drivers build these instructions from shifts, and go wrong at a count of 0 or of the full width.
 // No shift here reaches the width, and none depends on the signedness of a type.
-#include "patches/pass.hpp"
+#include "pass/pass.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -17,7 +17,7 @@ Value low_bits(Builder& b, Type type, Value count) {
   if (const auto known = count.constant()) {
     return b.fit(*known < 64 ? (std::uint64_t{1} << *known) - 1 : ~std::uint64_t{0}, type);
   }
-  const Value unused = b.both(b.sub(0, count), type.width() - 1);
+  const Value unused = b.logical_and(b.sub(0, count), type.width() - 1);
   const Value ones =
       b.op(spv::OpShiftRightLogical, type.scalar(), {b.fit(-1, type.scalar()), unused});
   return b.fit(b.select(b.equal(count, 0), 0, ones), type);
@@ -26,7 +26,7 @@ Value low_bits(Builder& b, Type type, Value count) {
 // An empty field may start at the full width.
 Value field_start(Builder& b, Type type, Value offset) {
   if (const auto known = offset.constant()) return b.fit(*known % type.width(), type);
-  return b.fit(b.both(offset, type.width() - 1), type.with_scalar(offset.type()));
+  return b.fit(b.logical_and(offset, type.width() - 1), type.with_scalar(offset.type()));
 }
 
 Value insert_field(Builder& b, Instruction insert) {
@@ -35,14 +35,16 @@ Value insert_field(Builder& b, Instruction insert) {
   const Value field =
       b.op(spv::OpShiftLeftLogical, type, {low_bits(b, type, insert.arg(3)), start});
   const Value moved = b.op(spv::OpShiftLeftLogical, type, {insert.arg(1), start});
-  return exclusive_or(b, insert.arg(0), b.both(exclusive_or(b, insert.arg(0), moved), field));
+  return exclusive_or(b, insert.arg(0),
+                      b.logical_and(exclusive_or(b, insert.arg(0), moved), field));
 }
 
 Value extract_field(Builder& b, Instruction extract) {
   const Type type = extract.type();
   const Value start = field_start(b, type, extract.arg(1));
   const Value mask = low_bits(b, type, extract.arg(2));
-  const Value field = b.both(b.op(spv::OpShiftRightLogical, type, {extract.arg(0), start}), mask);
+  const Value field =
+      b.logical_and(b.op(spv::OpShiftRightLogical, type, {extract.arg(0), start}), mask);
   if (extract.op() == spv::OpBitFieldUExtract) return field;
   const Value sign = b.add(b.shift_right(mask, 1), 1);
   return b.sub(exclusive_or(b, field, sign), sign);
@@ -50,18 +52,18 @@ Value extract_field(Builder& b, Instruction extract) {
 
 Value reverse(Builder& b, Value x) {
   for (Word run = 1; run < x.type().width(); run *= 2) {
-    const Value lowered = b.both(b.shift_right(x, run), stripes(run));
-    x = b.either(lowered, b.shift_left(b.both(x, stripes(run)), run));
+    const Value lowered = b.logical_and(b.shift_right(x, run), stripes(run));
+    x = b.logical_or(lowered, b.shift_left(b.logical_and(x, stripes(run)), run));
   }
   return x;
 }
 
 // Sums pairs of bits, then nibbles, then bytes; a multiply adds the bytes up.
 Value count_ones(Builder& b, Value x) {
-  x = b.sub(x, b.both(b.shift_right(x, 1), stripes(1)));
-  const Value upper_pairs = b.both(b.shift_right(x, 2), stripes(2));
-  x = b.add(b.both(x, stripes(2)), upper_pairs);
-  x = b.both(b.add(x, b.shift_right(x, 4)), stripes(4));
+  x = b.sub(x, b.logical_and(b.shift_right(x, 1), stripes(1)));
+  const Value upper_pairs = b.logical_and(b.shift_right(x, 2), stripes(2));
+  x = b.add(b.logical_and(x, stripes(2)), upper_pairs);
+  x = b.logical_and(b.add(x, b.shift_right(x, 4)), stripes(4));
   return b.shift_right(b.mul(x, 0x0101010101010101), x.type().width() - 8);
 }
 
@@ -75,11 +77,11 @@ Value exponent_of(Builder& b, Value x) {
 }
 
 Value find_bit(Builder& b, GLSLstd450 which, Value x) {
-  if (which == GLSLstd450FindILsb) return exponent_of(b, b.both(x, b.negate(x)));
+  if (which == GLSLstd450FindILsb) return exponent_of(b, b.logical_and(x, b.negate(x)));
   if (which == GLSLstd450FindSMsb) {
     x = exclusive_or(b, x, b.binary(spv::OpShiftRightArithmetic, x, x.type().width() - 1));
   }
-  return exponent_of(b, b.both(x, b.invert(b.shift_right(x, 1))));
+  return exponent_of(b, b.logical_and(x, b.invert(b.shift_right(x, 1))));
 }
 
 Value with_carry(Builder& b, Instruction operation) {
@@ -131,7 +133,7 @@ extern constexpr Patch lower_bits{
     .triggers = {spv::OpBitFieldInsert, spv::OpBitFieldSExtract, spv::OpBitFieldUExtract,
                  spv::OpBitReverse, spv::OpBitCount, spv::OpIAddCarry, spv::OpISubBorrow,
                  GLSLstd450FindILsb, GLSLstd450FindSMsb, GLSLstd450FindUMsb},
-    .hides = true,
+    .eliminates = true,
     .run = run,
 };
 

@@ -1,5 +1,5 @@
 // Drivers have truncated where these round, forgotten to clamp, and unpacked -128 to below -1.
-#include "patches/pass.hpp"
+#include "pass/pass.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -17,10 +17,10 @@ Value pack(Builder& b, Value x, Format format, Type type) {
   const Value clamped = b.glsl(GLSLstd450NClamp, {x, format.is_signed ? -1 : 0, 1});
   const Value rounded = b.glsl(GLSLstd450RoundEven, {b.mul(clamped, format.scale())});
   Value fields = b.op(spv::OpConvertFToS, x.type().with_scalar(type), {rounded});
-  if (format.is_signed) fields = b.both(fields, format.mask());
+  if (format.is_signed) fields = b.logical_and(fields, format.mask());
   Value packed = b.extract(fields, 0);
   for (Word index = 1; index < format.count; ++index) {
-    packed = b.either(packed, b.shift_left(b.extract(fields, index), index * format.bits()));
+    packed = b.logical_or(packed, b.shift_left(b.extract(fields, index), index * format.bits()));
   }
   return packed;
 }
@@ -68,7 +68,7 @@ extern constexpr Patch lower_pack{
     .triggers = {GLSLstd450PackSnorm4x8, GLSLstd450PackUnorm4x8, GLSLstd450PackSnorm2x16,
                  GLSLstd450PackUnorm2x16, GLSLstd450UnpackSnorm4x8, GLSLstd450UnpackUnorm4x8,
                  GLSLstd450UnpackSnorm2x16, GLSLstd450UnpackUnorm2x16},
-    .hides = true,
+    .eliminates = true,
     .run = run,
 };
 

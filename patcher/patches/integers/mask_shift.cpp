@@ -1,7 +1,7 @@
 // A shift by the width or more is undefined. Direct3D and most GPUs use the count's low bits, but
 // an optimiser that can see the count may answer anything.
-#include "patches/pass.hpp"
-#include "spirv/known_values.hpp"
+#include "pass/pass.hpp"
+#include "spirv/analysis/known_values.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -21,7 +21,7 @@ void run(Pass& pass) {
     const Word width = shift.type().width();
     const Value count = shift.arg(1);
     if (is_below(count, width)) return false;
-    shift.set_arg(1, b.both(count, width - 1));
+    shift.set_arg(1, b.logical_and(count, width - 1));
     return true;
   });
 }

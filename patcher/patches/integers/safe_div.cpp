@@ -2,8 +2,8 @@
 // mended and not the result. Vulkan also leaves the remainder of a negative operand undefined.
 #include <bit>
 
-#include "patches/pass.hpp"
-#include "spirv/known_values.hpp"
+#include "pass/pass.hpp"
+#include "spirv/analysis/known_values.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -23,7 +23,7 @@ Value unsigned_division(Builder& b, Instruction division, bool all_ones) {
   const Value y = division.arg(1);
   if (is_never_zero(y)) return {};
   const Value by_zero = b.equal(y, 0);
-  const Value result = b.again(division, {division.arg(0), b.select(by_zero, 1, y)});
+  const Value result = b.clone_op(division, {division.arg(0), b.select(by_zero, 1, y)});
   return all_ones ? b.select(by_zero, -1, result) : result;
 }
 
@@ -32,8 +32,8 @@ Value signed_divisor(Builder& b, Value x, Value y) {
   Value undefined = is_never_zero(y) ? Value() : b.equal(y, 0);
   if (!is_never(x, sign_bit(x)) && !is_never(y, 2 * sign_bit(y) - 1)) {
     const Value by_minus_one = b.equal(y, -1);
-    const Value overflows = b.both(by_minus_one, b.equal(x, sign_bit(x)));
-    undefined = undefined ? b.either(undefined, overflows) : overflows;
+    const Value overflows = b.logical_and(by_minus_one, b.equal(x, sign_bit(x)));
+    undefined = undefined ? b.logical_or(undefined, overflows) : overflows;
   }
   return undefined ? b.select(undefined, 1, y) : y;
 }
@@ -43,7 +43,7 @@ Value signed_division(Builder& b, Instruction division) {
   const Value x = division.arg(0);
   const Value y = signed_divisor(b, x, division.arg(1));
   if (division.op() == spv::OpSDiv) {
-    return y == division.arg(1) ? Value() : b.again(division, {x, y});
+    return y == division.arg(1) ? Value() : b.clone_op(division, {x, y});
   }
   if (division.op() == spv::OpSMod && is_power_of_two(y)) {
     return b.op(spv::OpBitwiseAnd, type, {x, b.sub(y, 1)});
@@ -59,7 +59,7 @@ Value signed_division(Builder& b, Instruction division) {
     wrong_sign = b.compare(spv::OpSLessThan, remainder, 0);
   } else {
     const Value differ = b.compare(spv::OpSLessThan, b.binary(spv::OpBitwiseXor, remainder, y), 0);
-    wrong_sign = b.both(differ, b.not_equal(remainder, 0));
+    wrong_sign = b.logical_and(differ, b.not_equal(remainder, 0));
   }
   return b.select(wrong_sign, b.add(remainder, y), remainder);
 }

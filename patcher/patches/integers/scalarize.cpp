@@ -1,6 +1,6 @@
 // Some compilers get the vector form of an operation wrong and the scalar form right. Each
 // component keeps the same instruction, and so the same answer for NaN.
-#include "patches/pass.hpp"
+#include "pass/pass.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -18,7 +18,7 @@ void run(Pass& pass) {
         scalars[index] = source.op() == spv::OpConstantComposite ? source.arg(component)
                                                                  : b.component(vector, component);
       }
-      return b.again(operation, type.scalar(), scalars);
+      return b.clone_op(operation, type.scalar(), scalars);
     });
   });
 }

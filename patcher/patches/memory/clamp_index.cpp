@@ -2,10 +2,10 @@
 // signed in SPIR-V whatever their type says, so a negative one becomes 0.
 #include <algorithm>
 
-#include "patches/pass.hpp"
-#include "spirv/descriptors.hpp"
-#include "spirv/plain_types.hpp"
-#include "spirv/pointers.hpp"
+#include "pass/pass.hpp"
+#include "spirv/analysis/descriptors.hpp"
+#include "spirv/analysis/pointers.hpp"
+#include "spirv/edit/plain_types.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -115,7 +115,7 @@ void clamp(Pass& pass, Instruction user, std::size_t at, Type type) {
   const Type base = user.arg(0).type();
   const bool is_outermost = at == 1 && is_access_chain(user.op());
   if (is_outermost && base.storage() == spv::StorageClassOutput &&
-      module.facts().stages.has(Stage::TessControl) && is_invocation_id(index)) {
+      module.summary().stages.has(Stage::TessControl) && is_invocation_id(index)) {
     return;
   }
   // Clamping at run time would be dynamic indexing, which is a device feature.

@@ -3,8 +3,8 @@
 #include <bit>
 #include <set>
 
-#include "patches/pass.hpp"
-#include "spirv/descriptors.hpp"
+#include "pass/pass.hpp"
+#include "spirv/analysis/descriptors.hpp"
 
 namespace shadermend::patches {
 namespace {

@@ -1,9 +1,9 @@
 // Without NonUniform a driver may take one invocation's descriptor for the whole subgroup. Vulkan
 // wants the decoration on the operand that an access consumes, and drivers also look at the steps
 // before it, so every value from the index on gets it.
-#include "patches/pass.hpp"
-#include "spirv/descriptors.hpp"
-#include "spirv/id_graph.hpp"
+#include "pass/pass.hpp"
+#include "spirv/analysis/descriptors.hpp"
+#include "spirv/binary/id_graph.hpp"
 
 namespace shadermend::patches {
 namespace {

@@ -2,7 +2,7 @@
 // through buffers and images across them. No barrier is added: one in divergent flow would hang.
 #include <algorithm>
 
-#include "patches/pass.hpp"
+#include "pass/pass.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -32,7 +32,7 @@ void run(Pass& pass) {
   Module& module = pass.module();
   const bool vulkan_model = module.has_capability(spv::CapabilityVulkanMemoryModel);
   // Only that model has Workgroup memory scope in tessellation control.
-  const bool has_workgroup_scope = vulkan_model || !module.facts().stages.has(Stage::TessControl);
+  const bool has_workgroup_scope = vulkan_model || !module.summary().stages.has(Stage::TessControl);
   const spv::Scope widest = vulkan_model ? spv::ScopeQueueFamily : spv::ScopeDevice;
 
   const bool has_widest = vulkan_model || has_device_scope(module);

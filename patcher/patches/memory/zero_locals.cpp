@@ -1,8 +1,8 @@
 // A variable that is read before it is written holds whatever its register last did. Shaders that
 // were only ever tried on a driver which happens to give zero come to depend on that.
-#include "patches/pass.hpp"
-#include "spirv/plain_types.hpp"
-#include "spirv/variable_uses.hpp"
+#include "pass/pass.hpp"
+#include "spirv/edit/plain_types.hpp"
+#include "spirv/edit/variable_uses.hpp"
 
 namespace shadermend::patches {
 namespace {

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "patches/pass.hpp"
-#include "spirv/output_parts.hpp"
-#include "spirv/plain_types.hpp"
+#include "pass/pass.hpp"
+#include "spirv/edit/output_parts.hpp"
+#include "spirv/edit/plain_types.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -78,7 +78,7 @@ struct Targets {
 
 // Older versions of DXC list every stage's outputs in each entry point.
 IdMap listed_by_several_stages(Module& module) {
-  if (module.facts().entry_points < 2) return {};
+  if (module.summary().entry_points < 2) return {};
   IdMap several(module.id_space());
   IdMap latest(module.id_space());  // One more than the stage.
   for (const EntryPoint& entry : entry_points(module)) {

@@ -1,7 +1,7 @@
 // Shared memory starts with what an earlier workgroup left in it. Explicit stores need no device
 // feature, unlike an initializer, and do not depend on the driver getting that right.
-#include "patches/pass.hpp"
-#include "spirv/filler.hpp"
+#include "pass/pass.hpp"
+#include "spirv/edit/memory_initializer.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 void run(Pass& pass) {
   Module& module = pass.module();
   const Usage usage(module);
-  Filler zeros(module, 0);
+  MemoryInitializer zeros(module, 0);
   for (const EntryPoint& entry : entry_points(module, kWorkgroupStages)) {
     pass.count(zeros.fill_shared(entry, usage.variables(entry.function_id())));
   }

@@ -1,7 +1,7 @@
 // OpenGL and Direct3D clamp the depth that a shader writes. In Vulkan one outside [0, 1] is
 // undefined.
-#include "patches/pass.hpp"
-#include "spirv/variable_uses.hpp"
+#include "pass/pass.hpp"
+#include "spirv/edit/variable_uses.hpp"
 
 namespace shadermend::patches {
 namespace {

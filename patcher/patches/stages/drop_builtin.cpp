@@ -1,10 +1,10 @@
 // For a driver that mishandles an output. The shader goes on using a private variable.
 #include <algorithm>
 
-#include "patches/pass.hpp"
-#include "spirv/block_members.hpp"
-#include "spirv/shadow.hpp"
-#include "spirv/variable_uses.hpp"
+#include "pass/pass.hpp"
+#include "spirv/edit/block_members.hpp"
+#include "spirv/edit/shadow.hpp"
+#include "spirv/edit/variable_uses.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -71,7 +71,7 @@ bool has_input(Module& module, spv::BuiltIn builtin) {
 
 // What the removed capabilities implied.
 void restore_capabilities(Module& module) {
-  const Stages stages = module.facts().stages;
+  const Stages stages = module.summary().stages;
   module.add_capability(spv::CapabilityShader);
   if (stages.has_any({Stage::TessControl, Stage::TessEvaluation})) {
     module.add_capability(spv::CapabilityTessellation);
@@ -81,7 +81,7 @@ void restore_capabilities(Module& module) {
 
 void drop_capabilities(Module& module, spv::BuiltIn dropped) {
   // A fragment shader may have the right to read these only by implication.
-  if (module.facts().stages.has(Stage::Fragment) &&
+  if (module.summary().stages.has(Stage::Fragment) &&
       !module.has_capability(spv::CapabilityGeometry) &&
       (has_input(module, spv::BuiltInPrimitiveId) || has_input(module, spv::BuiltInLayer)) &&
       (dropped == spv::BuiltInPointSize || dropped == spv::BuiltInLayer ||

@@ -1,8 +1,8 @@
 // Multisampling smooths only the edges of triangles, unless the shader runs for each sample.
 #include <algorithm>
 
-#include "patches/pass.hpp"
-#include "spirv/variable_uses.hpp"
+#include "pass/pass.hpp"
+#include "spirv/edit/variable_uses.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -44,7 +44,7 @@ bool move_to_sample(Pass& pass, Value input) {
 
 // Vulkan forbids Sample on a vertex shader's inputs.
 IdMap vertex_inputs(Module& module) {
-  if (!module.facts().stages.has(Stage::Vertex)) return {};
+  if (!module.summary().stages.has(Stage::Vertex)) return {};
   IdMap listed(module.id_space());
   for (const EntryPoint& entry : entry_points(module, {Stage::Vertex})) {
     for (const Id id : entry.interface()) listed[id] = 1;

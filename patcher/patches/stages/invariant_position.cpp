@@ -1,7 +1,7 @@
 // Without Invariant, a driver may compile the same expression differently in two shaders, so a
 // depth pre-pass and the pass after it disagree in the last bit.
-#include "patches/pass.hpp"
-#include "spirv/variable_uses.hpp"
+#include "pass/pass.hpp"
+#include "spirv/edit/variable_uses.hpp"
 
 namespace shadermend::patches {
 namespace {

@@ -1,8 +1,8 @@
 // Points are one pixel wide in Direct3D. In Vulkan their size is undefined unless it is written.
 #include <algorithm>
 
-#include "patches/pass.hpp"
-#include "spirv/variable_uses.hpp"
+#include "pass/pass.hpp"
+#include "spirv/edit/variable_uses.hpp"
 
 namespace shadermend::patches {
 namespace {

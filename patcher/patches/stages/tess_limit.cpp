@@ -1,8 +1,8 @@
 // The levels are shared by a patch's invocations, so they are capped where they are stored.
 #include <bit>
 
-#include "patches/pass.hpp"
-#include "spirv/variable_uses.hpp"
+#include "pass/pass.hpp"
+#include "spirv/edit/variable_uses.hpp"
 
 namespace shadermend::patches {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "probe/checks/trials.hpp"
+#include "probe/checks/programs.hpp"
 
 namespace shadermend::probe {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 // The least sub-pixel precision that Vulkan allows.
 constexpr float kSubPixel = 1.0F / 16;
 
-Trial pixel_centres() {
+CheckProgram pixel_centres() {
   return drawing({.source = "void main() { color = vec4(gl_FragCoord.xy, 0, 0); }",
                   .subject = "gl_FragCoord.xy",
                   .expected =
@@ -21,7 +21,7 @@ Trial pixel_centres() {
                   .tolerance = kSubPixel});
 }
 
-Trial sample_positions() {
+CheckProgram sample_positions() {
   return drawing(
       {.source = "void main() {"
                  "  color = vec4(abs(gl_FragCoord.xy - floor(pixel) - gl_SamplePosition), 0, 0);"
@@ -32,7 +32,7 @@ Trial sample_positions() {
        .tolerance = kSubPixel});
 }
 
-Trial invocation_ids() {
+CheckProgram invocation_ids() {
   constexpr Word kWidth = 4, kHeight = 3, kDepth = 2, kLanes = kWidth * kHeight * kDepth;
   std::vector<Word> expected;
   for (Word group = 0; group < 8; ++group) {
@@ -59,7 +59,7 @@ Trial invocation_ids() {
                   }});
 }
 
-Trial workgroup_count(bool indirect) {
+CheckProgram workgroup_count(bool indirect) {
   const std::vector<Word> count{5, 3, 2};
   return filling({.source = R"(
       void main() {
@@ -75,7 +75,7 @@ Trial workgroup_count(bool indirect) {
                   }});
 }
 
-Trial outputs_as_variables() {
+CheckProgram outputs_as_variables() {
   return drawing({.source = R"(
       void add(int component) { color[component] += color.w; }
       void main() {
@@ -90,7 +90,7 @@ Trial outputs_as_variables() {
                   }});
 }
 
-Trial depth_out_of_range() {
+CheckProgram depth_out_of_range() {
   return drawing(
       {.source = "void main() { color = vec4(0); gl_FragDepth = floor(pixel.x) - 1.5; }",
        .subject = "the stored depth",
@@ -99,7 +99,7 @@ Trial depth_out_of_range() {
        .tolerance = 1e-4F});
 }
 
-Trial derivatives_after_discard() {
+CheckProgram derivatives_after_discard() {
   return drawing(
       {.source = R"(
       void main() {

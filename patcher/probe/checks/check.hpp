@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "probe/gpu/device.hpp"
+#include "gpu/device.hpp"
 
 namespace shadermend::probe {
 
@@ -25,7 +25,7 @@ using Complaint = std::optional<std::string>;
 // Where a check supplies the workgroup count, as the layer would.
 inline constexpr Word kCountSet = 1;
 
-struct Trial {
+struct CheckProgram {
   std::vector<std::pair<Stage, std::string>> sources;  // GLSL 4.50, without the #version line.
   // Runs the shaders of `sources`, which may have been patched, and judges their values.
   std::function<Complaint(gpu::Device&, const std::vector<gpu::Shader>&)> judge;
@@ -38,7 +38,7 @@ struct Check {
   std::string patch;  // As in a patch list. All checks of one patch give it the same options.
   Basis basis = Basis::Assumption;
   std::string expectation;
-  Trial trial;
+  CheckProgram program;
   std::vector<gpu::Shader> shaders;
 };
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "probe/checks/trials.hpp"
+#include "probe/checks/programs.hpp"
 
 namespace shadermend::probe {
 namespace {
@@ -22,7 +22,7 @@ Expression of_large_angles(const std::string& text, double (*reference)(double))
   return near(text, cases);
 }
 
-Trial nan_colour() {
+CheckProgram nan_colour() {
   return drawing({.source = "layout(push_constant) uniform Pushed { vec4 given; };"
                             "void main() { color = given; }",
                   .subject = "the stored colour",

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "probe/checks/trials.hpp"
+#include "probe/checks/programs.hpp"
 
 namespace shadermend::probe {
 namespace {
@@ -24,7 +24,7 @@ Expression on_edges(const std::string& text, Word (*reference)(Word x, Word y),
   return expression;
 }
 
-Trial extended_products() {
+CheckProgram extended_products() {
   return evaluating(
       {on_edges(
            "unsigned_product(x, y).y",
@@ -45,7 +45,7 @@ Word reversed(Word x, Word /*unused*/) {
   return result;
 }
 
-Trial bit_instructions() {
+CheckProgram bit_instructions() {
   return evaluating(
       {on_edges("bitCount(x)", [](Word x, Word) { return static_cast<Word>(std::popcount(x)); }),
        on_edges("findMSB(x)",
@@ -69,7 +69,7 @@ Expression of_uints(const std::string& text, const std::vector<Case>& cases) {
   return {text, cases, Type::Uint, Type::Uint};
 }
 
-Trial bitfields() {
+CheckProgram bitfields() {
   return evaluating(
       {of_ints("bitfieldExtract(x, y, z)",
                {{{0xF0, 4, 4}, -1}, {{0x70, 4, 4}, 7}, {{-5, 3, 0}, 0}, {{-5, 0, 32}, -5}}),
@@ -79,7 +79,7 @@ Trial bitfields() {
 }
 
 // No value is near a tie, which a driver may round either way.
-Trial packing() {
+CheckProgram packing() {
   return evaluating(
       {{"packUnorm4x8(vec4(x, y, z, w))",
         {{{0.2, -1, 2, 0.4}, 0x66FF0033}},
@@ -96,7 +96,7 @@ Trial packing() {
        {"unpackSnorm2x16(x).y", {{{0x80000000}, -1}}, Type::Uint, Type::Float, 1e-5}});
 }
 
-Trial vector_operations() {
+CheckProgram vector_operations() {
   return evaluating(
       {on_edges("min(uvec2(y, x), uvec2(1, y)).y", [](Word x, Word y) { return std::min(x, y); }),
        on_edges("max(ivec3(0, 1, x), ivec3(y)).z",
@@ -107,7 +107,7 @@ Trial vector_operations() {
 }
 
 // Short, nested and with early exits: what a compiler unrolls, and where it goes wrong.
-Trial short_loops() {
+CheckProgram short_loops() {
   const auto reference = [](Word x, Word y) {
     for (Word row = 0; row < 4 && row != y; ++row) {
       for (Word column = row; column < 3; ++column) x = x * 3 + column;

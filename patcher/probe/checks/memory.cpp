@@ -1,7 +1,7 @@
 // Some of these shaders have undefined behaviour, but none reaches outside its own buffers.
 #include <numeric>
 
-#include "probe/checks/trials.hpp"
+#include "probe/checks/programs.hpp"
 
 namespace shadermend::probe {
 namespace {
@@ -14,7 +14,7 @@ std::function<std::string(std::size_t)> called(const char* name) {
   return [name](std::size_t) { return name; };
 }
 
-Trial uninitialised_locals() {
+CheckProgram uninitialised_locals() {
   return evaluating(
       {{"unwritten_element(x, y)",
         {{{1, 2}, 0}, {{3, 0}, 0}},
@@ -30,7 +30,7 @@ Trial uninitialised_locals() {
         "uint written_if(uint a) { uint local; if (a != 0) local = 5; return local; }"}});
 }
 
-Trial unwritten_output() {
+CheckProgram unwritten_output() {
   return drawing({.source = "void main() { color.y = 1; if (pixel.x > 2) color.x = 5; }",
                   .subject = "a partly written colour",
                   .expected =
@@ -41,7 +41,7 @@ Trial unwritten_output() {
 }
 
 // There are enough workgroups for some to take over the memory of one that has ended.
-Trial uninitialised_shared() {
+CheckProgram uninitialised_shared() {
   constexpr Word kGroups = 1024;
   return filling({.source = std::string(kWorkgroup) + R"(
       shared uint cells[128];
@@ -58,7 +58,7 @@ Trial uninitialised_shared() {
                   .describe = called("a shared variable that was never written")});
 }
 
-Trial index_past_the_end() {
+CheckProgram index_past_the_end() {
   return filling({.source = R"(
       layout(binding = 1) buffer Given { uint index; uint zeros[4]; uint neighbours[4]; };
       void main() { results[0] = zeros[index]; })",
@@ -67,7 +67,7 @@ Trial index_past_the_end() {
                   .describe = called("element 5 of an array of 4 zeros")});
 }
 
-Trial divergent_descriptors() {
+CheckProgram divergent_descriptors() {
   gpu::Dispatch dispatch;
   std::vector<Word> expected(kLanes);
   for (Word index = 0; index < 4; ++index) {
@@ -84,7 +84,7 @@ Trial divergent_descriptors() {
 }
 
 // Each lane writes to a buffer, and after `barriers` reads what a distant lane wrote.
-Trial exchange(const std::string& qualifier, const std::string& barriers) {
+CheckProgram exchange(const std::string& qualifier, const std::string& barriers) {
   std::vector<Word> expected(kLanes);
   std::iota(expected.rbegin(), expected.rend(), 1);
   return filling({.source = std::string(kWorkgroup) + "layout(binding = 1) " + qualifier + R"(

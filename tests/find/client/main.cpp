@@ -7,7 +7,7 @@
 #include <fstream>
 #include <iostream>
 
-#include "probe/gpu/device.hpp"
+#include "gpu/device.hpp"
 
 namespace shadermend::test {
 namespace {

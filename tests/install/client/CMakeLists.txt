@@ -4,7 +4,7 @@ if(NOT TARGET shadermend_gpu)
 endif()
 add_executable(install_client main.cpp)
 target_link_libraries(install_client PRIVATE shadermend_gpu)
-shadermend_warnings(install_client)
+shadermend_target(install_client)
 set_target_properties(install_client PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 if(CMAKE_SIZEOF_VOID_P EQUAL 4)

@@ -4,7 +4,7 @@
 #include <iterator>
 #include <limits>
 
-#include "probe/gpu/device.hpp"
+#include "gpu/device.hpp"
 
 namespace shadermend::gpu {
 namespace {

@@ -126,12 +126,8 @@ Names all_extensions() {
       "VK_KHR_shader_float_controls",
       "VK_NV_device_generated_commands",
       "VK_NV_ray_tracing",
-#ifdef VK_EXT_shader_object
       "VK_EXT_shader_object",
-#endif
-#ifdef VK_KHR_pipeline_binary
       "VK_KHR_pipeline_binary",
-#endif
   };
 }
 

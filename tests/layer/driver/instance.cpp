@@ -117,12 +117,10 @@ VKAPI_ATTR void VKAPI_CALL GetPhysicalDeviceProperties2(VkPhysicalDevice device,
           FIND(ShaderModuleIdentifierPropertiesEXT, SHADER_MODULE_IDENTIFIER_PROPERTIES_EXT)) {
     std::memset(found->shaderModuleIdentifierAlgorithmUUID, 0x11, VK_UUID_SIZE);
   }
-#ifdef VK_EXT_shader_object
   if (auto* found = FIND(ShaderObjectPropertiesEXT, SHADER_OBJECT_PROPERTIES_EXT)) {
     std::memset(found->shaderBinaryUUID, 0x22, VK_UUID_SIZE);
     found->shaderBinaryVersion = 1;
   }
-#endif
 #undef FIND
 }
 

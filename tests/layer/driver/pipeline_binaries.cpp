@@ -3,7 +3,6 @@
 
 namespace shadermend::mock {
 
-#ifdef VK_KHR_pipeline_binary
 namespace {
 
 constexpr std::uint64_t kGlobalKey = 0x3333333333333333;
@@ -84,9 +83,5 @@ Commands binary_commands() {
           MOCK_COMMAND(GetPipelineBinaryDataKHR, kExtension),
           MOCK_COMMAND(DestroyPipelineBinaryKHR, kExtension)};
 }
-#else
-bool read_binaries(VkDevice, const void*, std::vector<Shader>&) { return false; }
-Commands binary_commands() { return {}; }
-#endif
 
 }  // namespace shadermend::mock

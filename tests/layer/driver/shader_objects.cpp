@@ -3,7 +3,6 @@
 
 namespace shadermend::mock {
 
-#ifdef VK_EXT_shader_object
 namespace {
 
 VkResult create_shader(VkDevice device, const VkShaderCreateInfoEXT& info,
@@ -66,8 +65,5 @@ Commands shader_object_commands() {
   return {MOCK_COMMAND(CreateShadersEXT, kExtension), MOCK_COMMAND(DestroyShaderEXT, kExtension),
           MOCK_COMMAND(GetShaderBinaryDataEXT, kExtension)};
 }
-#else
-Commands shader_object_commands() { return {}; }
-#endif
 
 }  // namespace shadermend::mock

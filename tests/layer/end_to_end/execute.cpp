@@ -7,7 +7,6 @@
 namespace shadermend::layer_test {
 namespace {
 
-#ifdef VK_EXT_shader_object
 void bind_shader_objects(VkCommandBuffer commands, const Program& program, const Way& way) {
   VkDevice device = program.device();
   const auto bind = DEVICE_COMMAND(device, vkCmdBindShadersEXT);
@@ -33,13 +32,10 @@ void bind_shader_objects(VkCommandBuffer commands, const Program& program, const
     set(commands, VK_FALSE);
   }
 }
-#else
-void bind_shader_objects(VkCommandBuffer, const Program&, const Way&) {}
-#endif
 
-VkRenderPass empty_render_pass(gpu::Job& job) {
+VkRenderPass empty_render_pass(gpu::Submission& submission) {
   const VkSubpassDescription subpass{};
-  return job.make<VkRenderPass>(
+  return submission.make<VkRenderPass>(
       vkCreateRenderPass, vkDestroyRenderPass,
       VkRenderPassCreateInfo{
           .sType = TYPE(RENDER_PASS_CREATE_INFO), .subpassCount = 1, .pSubpasses = &subpass});
@@ -47,29 +43,30 @@ VkRenderPass empty_render_pass(gpu::Job& job) {
 
 // Shader objects cannot be used in a render pass object, and old validation wants one for
 // libraries.
-void draw(gpu::Job& job, VkDevice device, const Way& way, VkRenderPass render_pass) {
+void draw(gpu::Submission& submission, VkDevice device, const Way& way, VkRenderPass render_pass) {
   if (makes_shader_objects(way.route)) {
     const VkRenderingInfo rendering{
         .sType = TYPE(RENDERING_INFO), .renderArea = kArea, .layerCount = 1};
-    vkCmdBeginRendering(job.commands, &rendering);
+    vkCmdBeginRendering(submission.commands, &rendering);
   } else {
     const VkRenderPassBeginInfo begin{
         TYPE(RENDER_PASS_BEGIN_INFO), nullptr, render_pass,
-        job.make<VkFramebuffer>(vkCreateFramebuffer, vkDestroyFramebuffer,
-                                VkFramebufferCreateInfo{.sType = TYPE(FRAMEBUFFER_CREATE_INFO),
-                                                        .renderPass = render_pass,
-                                                        .width = kArea.extent.width,
-                                                        .height = kArea.extent.height,
-                                                        .layers = 1}),
+        submission.make<VkFramebuffer>(
+            vkCreateFramebuffer, vkDestroyFramebuffer,
+            VkFramebufferCreateInfo{.sType = TYPE(FRAMEBUFFER_CREATE_INFO),
+                                    .renderPass = render_pass,
+                                    .width = kArea.extent.width,
+                                    .height = kArea.extent.height,
+                                    .layers = 1}),
         kArea};
-    vkCmdBeginRenderPass(job.commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
+    vkCmdBeginRenderPass(submission.commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
   }
   if (way.has(VK_SHADER_STAGE_MESH_BIT_EXT)) {
-    DEVICE_COMMAND(device, vkCmdDrawMeshTasksEXT)(job.commands, 2, 1, 1);
+    DEVICE_COMMAND(device, vkCmdDrawMeshTasksEXT)(submission.commands, 2, 1, 1);
   } else {
-    vkCmdDraw(job.commands, 3, 1, 0, 0);
+    vkCmdDraw(submission.commands, 3, 1, 0, 0);
   }
-  (makes_shader_objects(way.route) ? vkCmdEndRendering : vkCmdEndRenderPass)(job.commands);
+  (makes_shader_objects(way.route) ? vkCmdEndRendering : vkCmdEndRenderPass)(submission.commands);
 }
 
 // The pipeline's groups are the ray generation shader and then the callable one.
@@ -77,23 +74,23 @@ void trace(Session& session, const Program& program) {
   const auto regions = group_regions(session, program.pipeline(), 2);
   const VkStridedDeviceAddressRegionKHR none{};
   DEVICE_COMMAND(session.device(), vkCmdTraceRaysKHR)
-  (session.job().commands, &regions[0], &none, &none, &regions[1], 1, 1, 1);
+  (session.submission().commands, &regions[0], &none, &none, &regions[1], 1, 1, 1);
 }
 
 }  // namespace
 
 Report execute(Session& session, const Way& way, Recipe recipe) {
   VkDevice device = session.device();
-  gpu::Job& job = session.job();
+  gpu::Submission& submission = session.submission();
   const Report inputs{std::numeric_limits<float>::quiet_NaN(), 1,
                       std::numeric_limits<float>::infinity()};
   gpu::Resources resources{{gpu::storage(0, std::vector{inputs})}};
   const VkPipelineBindPoint point = bind_point_of(recipe);
-  recipe.layout = job.bind(resources, point);
-  recipe.render_pass = empty_render_pass(job);
+  recipe.layout = submission.bind(resources, point);
+  recipe.render_pass = empty_render_pass(submission);
   const VkDescriptorSetLayoutBinding binding{0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,
                                              VK_SHADER_STAGE_ALL};
-  recipe.set_layout = job.make<VkDescriptorSetLayout>(
+  recipe.set_layout = submission.make<VkDescriptorSetLayout>(
       vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
       VkDescriptorSetLayoutCreateInfo{TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO), nullptr, 0, 1,
                                       &binding});
@@ -101,16 +98,16 @@ Report execute(Session& session, const Way& way, Recipe recipe) {
   const Program program(device, way.route, recipe);
   gpu::check(program.result(), "creating the shaders");
   if (makes_shader_objects(way.route)) {
-    bind_shader_objects(job.commands, program, way);
+    bind_shader_objects(submission.commands, program, way);
   } else {
-    vkCmdBindPipeline(job.commands, point, program.pipeline());
+    vkCmdBindPipeline(submission.commands, point, program.pipeline());
   }
   switch (point) {
-    case VK_PIPELINE_BIND_POINT_COMPUTE: vkCmdDispatch(job.commands, 2, 1, 1); break;
-    case VK_PIPELINE_BIND_POINT_GRAPHICS: draw(job, device, way, recipe.render_pass); break;
+    case VK_PIPELINE_BIND_POINT_COMPUTE: vkCmdDispatch(submission.commands, 2, 1, 1); break;
+    case VK_PIPELINE_BIND_POINT_GRAPHICS: draw(submission, device, way, recipe.render_pass); break;
     default: trace(session, program);
   }
-  job.finish();
+  submission.finish();
   return gpu::values_of<Report>(resources.buffers[0].bytes).at(0);
 }
 

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "patches/registry.hpp"
+#include "pass/registry.hpp"
 #include "support/paths.hpp"
 #include "support/process.hpp"
 

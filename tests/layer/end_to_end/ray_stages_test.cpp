@@ -59,7 +59,7 @@ VkPipeline bind_pipeline(Session& session, VkPipelineLayout layout) {
     const Code code =
         test::glsl(stage, glsl, {"#extension GL_EXT_ray_tracing : require", kVersion1_4}).words;
     stages.push_back(
-        stage_info(bit, session.job().make<VkShaderModule>(
+        stage_info(bit, session.submission().make<VkShaderModule>(
                             vkCreateShaderModule, vkDestroyShaderModule, module_info(code))));
   }
   constexpr Word kNone = VK_SHADER_UNUSED_KHR;
@@ -71,7 +71,7 @@ VkPipeline bind_pipeline(Session& session, VkPipelineLayout layout) {
   groups.push_back({TYPE(RAY_TRACING_SHADER_GROUP_CREATE_INFO_KHR), nullptr,
                     VK_RAY_TRACING_SHADER_GROUP_TYPE_PROCEDURAL_HIT_GROUP_KHR, kNone, 3, 4, 5});
   VkPipeline pipeline{};
-  session.job().bind_new_pipeline(
+  session.submission().bind_new_pipeline(
       VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR,
       [&](VkDevice device, VkPipelineCache cache, Word count, const auto* infos,
           const VkAllocationCallbacks* allocator, VkPipeline* made) {
@@ -97,12 +97,12 @@ std::vector<Vec4> trace_four_rays() {
   const VkDeviceAddress scene = scene_of(session, {0, 0, 0, 3, 1, 7}, {0, 0, 2});
   gpu::Resources resources{
       {gpu::storage(0, std::vector<Vec4>(4)), gpu::storage(1, std::vector{scene})}};
-  VkPipeline pipeline =
-      bind_pipeline(session, session.job().bind(resources, VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR));
+  VkPipeline pipeline = bind_pipeline(
+      session, session.submission().bind(resources, VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR));
   const auto regions = group_regions(session, pipeline, 4);
   const auto trace = DEVICE_COMMAND(session.device(), vkCmdTraceRaysKHR);
-  trace(session.job().commands, &regions[0], &regions[1], &regions[3], &regions[2], 4, 1, 1);
-  session.job().finish();
+  trace(session.submission().commands, &regions[0], &regions[1], &regions[3], &regions[2], 4, 1, 1);
+  session.submission().finish();
   return gpu::values_of<Vec4>(resources.buffers[0].bytes);
 }
 

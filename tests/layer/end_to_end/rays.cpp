@@ -16,7 +16,7 @@ struct Region {
 
 Region allocate(Session& session, VkDeviceSize size, VkBufferUsageFlags usage) {
   VkDevice device = session.device();
-  const auto buffer = session.job().make<VkBuffer>(
+  const auto buffer = session.submission().make<VkBuffer>(
       vkCreateBuffer, vkDestroyBuffer,
       VkBufferCreateInfo{.sType = TYPE(BUFFER_CREATE_INFO),
                          .size = size + kAlignment,
@@ -29,7 +29,7 @@ Region allocate(Session& session, VkDeviceSize size, VkBufferUsageFlags usage) {
   const VkMemoryAllocateInfo allocation{TYPE(MEMORY_ALLOCATE_INFO), &addressable, needs.size,
                                         static_cast<Word>(std::countr_zero(needs.memoryTypeBits))};
   const auto memory =
-      session.job().make<VkDeviceMemory>(vkAllocateMemory, vkFreeMemory, allocation);
+      session.submission().make<VkDeviceMemory>(vkAllocateMemory, vkFreeMemory, allocation);
   gpu::check(vkBindBufferMemory(device, buffer, memory, 0), "vkBindBufferMemory");
   const VkBufferDeviceAddressInfo of_buffer{TYPE(BUFFER_DEVICE_ADDRESS_INFO), nullptr, buffer};
   const VkDeviceAddress start = vkGetBufferDeviceAddress(device, &of_buffer);
@@ -40,8 +40,8 @@ Region allocate(Session& session, VkDeviceSize size, VkBufferUsageFlags usage) {
 VkDeviceAddress upload(Session& session, const void* data, std::size_t size,
                        VkBufferUsageFlags usage) {
   const Region region = allocate(session, size, usage);
-  vkCmdUpdateBuffer(session.job().commands, region.buffer, region.offset, size, data);
-  session.job().barrier();
+  vkCmdUpdateBuffer(session.submission().commands, region.buffer, region.offset, size, data);
+  session.submission().barrier();
   return region.address;
 }
 
@@ -70,7 +70,7 @@ VkDeviceAddress build(Session& session, VkAccelerationStructureTypeKHR level,
 
   const Region storage = allocate(session, sizes.accelerationStructureSize,
                                   VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR);
-  info.dstAccelerationStructure = session.job().make<VkAccelerationStructureKHR>(
+  info.dstAccelerationStructure = session.submission().make<VkAccelerationStructureKHR>(
       DEVICE_COMMAND(device, vkCreateAccelerationStructureKHR),
       DEVICE_COMMAND(device, vkDestroyAccelerationStructureKHR),
       VkAccelerationStructureCreateInfoKHR{.sType = TYPE(ACCELERATION_STRUCTURE_CREATE_INFO_KHR),
@@ -81,8 +81,8 @@ VkDeviceAddress build(Session& session, VkAccelerationStructureTypeKHR level,
       allocate(session, sizes.buildScratchSize, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT).address;
   const auto* ranges = &range;
   const auto record = DEVICE_COMMAND(device, vkCmdBuildAccelerationStructuresKHR);
-  record(session.job().commands, 1, &info, &ranges);
-  session.job().barrier();
+  record(session.submission().commands, 1, &info, &ranges);
+  session.submission().barrier();
 
   const VkAccelerationStructureDeviceAddressInfoKHR built{
       TYPE(ACCELERATION_STRUCTURE_DEVICE_ADDRESS_INFO_KHR), nullptr, info.dstAccelerationStructure};

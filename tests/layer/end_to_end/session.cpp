@@ -21,11 +21,9 @@ DeviceOptions options_for(const Way& way, DeviceOptions options, Sealed& memory)
                                        .dynamicRendering = VK_TRUE,
                                        .maintenance4 = VK_TRUE});
   if (makes_shader_objects(way.route)) {
-#ifdef VK_EXT_shader_object
     add(VkPhysicalDeviceShaderObjectFeaturesEXT{TYPE(PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT),
                                                 nullptr, VK_TRUE},
         {"VK_EXT_shader_object"});
-#endif
   } else if (way.route != Route::Module || way.has(VK_SHADER_STAGE_RAYGEN_BIT_KHR)) {
     add(
         VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT{
@@ -72,7 +70,6 @@ Session::Borrowed::Borrowed(const Instance& owner, VkDevice lent) {
 }
 
 Session::Session(const Way& way, const DeviceOptions& extra) {
-  if (const char* reason = missing_from_headers(way.route)) test::skip(reason);
   test::need_driver();
   instance_.emplace(InstanceOptions{.layers = {"VK_LAYER_KHRONOS_validation"},
                                     .extensions = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME}});
@@ -89,11 +86,11 @@ Session::Session(const Way& way, const DeviceOptions& extra) {
   }
   messenger_.emplace(*instance_, messages_);
   device_.emplace(*instance_, options);
-  job_.emplace(state_.emplace(*instance_, *device_));
+  submission_.emplace(state_.emplace(*instance_, *device_));
 }
 
 Session::~Session() {
-  job_.reset();
+  submission_.reset();
   device_.reset();
   for (const std::string& text : messages_.texts) {
     if (!is_expected(text)) ADD_FAILURE() << text;

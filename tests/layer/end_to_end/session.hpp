@@ -1,11 +1,11 @@
-// A new device of the stack's driver, with validation enabled, and one job to run on it.
+// A new device of the stack's driver, with validation enabled, and one submission to run on it.
 #pragma once
 
 #include <optional>
 
+#include "gpu/submission.hpp"
 #include "layer/support/application.hpp"
 #include "layer/support/ways.hpp"
-#include "probe/gpu/job.hpp"
 
 #define TYPE(name) VK_STRUCTURE_TYPE_##name
 
@@ -21,10 +21,10 @@ class Session {
 
   const Instance& instance() const { return *instance_; }
   VkDevice device() const { return *device_; }
-  gpu::Job& job() { return *job_; }
+  gpu::Submission& submission() { return *submission_; }
 
  private:
-  // Lends the device to gpu::Job.
+  // Lends the device to gpu::Submission.
   struct Borrowed : gpu::Device::State {
     Borrowed(const Instance& owner, VkDevice lent);
     ~Borrowed() { device = VK_NULL_HANDLE; }
@@ -35,7 +35,7 @@ class Session {
   std::optional<Messenger> messenger_;
   std::optional<Device> device_;
   std::optional<Borrowed> state_;
-  std::optional<gpu::Job> job_;
+  std::optional<gpu::Submission> submission_;
 };
 
 }  // namespace shadermend::layer_test

@@ -1,5 +1,5 @@
 // Which commands the layer takes, and to whom its state belongs.
-#include "../../../layer/support/dispatch_map.hpp"
+#include "../../../layer/dispatch/dispatch_map.hpp"
 #include "layer/support/mock_test.hpp"
 
 namespace shadermend::layer_test {

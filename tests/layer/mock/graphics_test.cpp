@@ -73,7 +73,6 @@ TEST_P(FromVertices, PositionIsChangedOnceWithTessellationOrGeometry) {
   EXPECT_EQ(log(), "");
 }
 
-#ifdef VK_EXT_shader_object
 TEST_F(Graphics, AShaderObjectThatMayOrMayNotBeLastIsPatchedWithAWarning) {
   start("flip-y");
   const Code& code = reporting_shader(kVertex);
@@ -91,7 +90,6 @@ TEST_F(Graphics, AShaderObjectThatMayOrMayNotBeLastIsPatchedWithAWarning) {
   EXPECT_EQ(lines_with("nextStage"), 1) << log();
   DEVICE_COMMAND(device(), vkDestroyShaderEXT)(device(), shader, nullptr);
 }
-#endif
 
 TEST_P(FromVertices, PositionPatchedOfflineIsNotPatchedAgain) {
   start("clip-depth,flip-y");

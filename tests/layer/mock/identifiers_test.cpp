@@ -85,7 +85,7 @@ TEST_F(Identifiers, OneWorkedOutFromTheCodeDoesNotFindTheOriginalInTheCache) {
   EXPECT_EQ(load(identifier), mended(code));
 }
 
-TEST_F(Identifiers, DoNotBypassTheFormThatAPipelineNeeds) {
+TEST_F(Identifiers, DoNotBypassTheVariantThatAPipelineNeeds) {
   start(kMainPatches);
   constexpr auto kFragment = VK_SHADER_STAGE_FRAGMENT_BIT;
   auto info = graphics_info(memory, {.samples = VK_SAMPLE_COUNT_4_BIT, .min_sample_shading = 1},
@@ -112,18 +112,14 @@ TEST_F(Identifiers, TheRestOfTheBatchIsMadeUnlessItReturnsEarly) {
   EXPECT_EQ(batch.codes(), (std::vector{mended(code), Code{}, Code{}}));
 }
 
-TEST_F(Identifiers, AnEarlyReturnCountsInWideFlagsWhateverTheHeaders) {
+TEST_F(Identifiers, AnEarlyReturnCountsInWideFlags) {
   start(kMainPatches);
   const Module module(device(), code);
   std::vector infos{by_identifier(save(code)), compute_info(module)};
-  const struct {
-    VkBaseInStructure header{static_cast<VkStructureType>(1'000'470'005)};
-    VkFlags64 flags = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT |
-                      VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT;
-  } wide;
-#ifdef VK_KHR_maintenance5
-  ASSERT_EQ(wide.header.sType, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR);
-#endif
+  const VkPipelineCreateFlags2CreateInfo wide{
+      VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO, nullptr,
+      VK_PIPELINE_CREATE_2_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT |
+          VK_PIPELINE_CREATE_2_EARLY_RETURN_ON_FAILURE_BIT};
   infos[0].pNext = &wide;
   EXPECT_EQ(Batch(device(), infos).codes(), (std::vector{Code{}, Code{}}));
 }

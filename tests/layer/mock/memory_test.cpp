@@ -110,7 +110,7 @@ TEST_F(Memory, EverythingIsFreedWithTheInstance) {
   const auto run = [&] {
     start(kMainPatches);
     for (const Way& way : ways_with(VK_SHADER_STAGE_FRAGMENT_BIT)) {
-      if (!missing_from_headers(way.route)) Program(device(), way.route, way.recipe());
+      Program(device(), way.route, way.recipe());
     }
     stop();
   };

@@ -3,8 +3,6 @@
 namespace shadermend::layer_test {
 namespace {
 
-#ifdef VK_KHR_pipeline_binary
-
 class PipelineBinaries : public MockTest {
  protected:
   // The global key, if there is no pipeline.
@@ -108,10 +106,6 @@ TEST_F(PipelineBinaries, InlineCodeBesideABinaryIsNotRead) {
   ignored.pCode = wild<Word>();
   EXPECT_EQ(code_from(look_up(&compute), compute_info({}, &ignored)), mended(code));
 }
-
-#else
-TEST(PipelineBinaries, All) { GTEST_SKIP() << "built with Vulkan headers that lack them"; }
-#endif
 
 }  // namespace
 }  // namespace shadermend::layer_test

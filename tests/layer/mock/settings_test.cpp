@@ -101,7 +101,6 @@ TEST_F(Settings, ASetUidProcessTakesNoPathFromTheEnvironment) {
   EXPECT_EQ(log(), "");
 }
 
-#ifdef VK_EXT_layer_settings
 TEST_F(Settings, ComeFromTheApplicationWhenNobodyElseGivesThem) {
   Sealed memory;
   const std::vector settings{
@@ -142,11 +141,6 @@ TEST_F(Settings, TheExplicitManifestOffersTheExtension) {
                       .next = &info}),
             mended(code, patch));
 }
-#else
-TEST_F(Settings, ComeFromTheApplicationWhenNobodyElseGivesThem) {
-  GTEST_SKIP() << "built with Vulkan headers that lack VK_EXT_layer_settings";
-}
-#endif
 
 // An older loader lists an implicit layer's extensions, and then refuses those it does not know.
 TEST_F(Settings, AnApplicationMayEnableEveryListedInstanceExtension) {

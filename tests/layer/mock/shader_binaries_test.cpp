@@ -3,8 +3,6 @@
 namespace shadermend::layer_test {
 namespace {
 
-#ifdef VK_EXT_shader_object
-
 class ShaderBinaries : public MockTest {
  protected:
   std::string uuid() {
@@ -109,10 +107,6 @@ TEST_F(ShaderBinaries, TheRefusedOneIsTheFirstNullOfItsBatch) {
   EXPECT_EQ(mock::shaders_in(device(), mock::handle_of(shaders[0])).at(0).code, mended(code));
   DEVICE_COMMAND(device(), vkDestroyShaderEXT)(device(), shaders[0], nullptr);
 }
-
-#else
-TEST(ShaderBinaries, All) { GTEST_SKIP() << "built with Vulkan headers that lack them"; }
-#endif
 
 }  // namespace
 }  // namespace shadermend::layer_test

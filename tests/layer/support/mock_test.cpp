@@ -60,12 +60,8 @@ DeviceOptions MockTest::device_options() {
               "VK_KHR_ray_tracing_pipeline",
               "VK_NV_device_generated_commands",
               "VK_NV_ray_tracing",
-#ifdef VK_EXT_shader_object
               "VK_EXT_shader_object",
-#endif
-#ifdef VK_KHR_pipeline_binary
               "VK_KHR_pipeline_binary",
-#endif
           }};
 }
 
@@ -107,9 +103,6 @@ void MockTest::expect_a_key_for_each_setting(const std::function<std::string()>&
   }
 }
 
-void WayTest::SetUp() {
-  MockTest::SetUp();
-  if (const char* reason = missing_from_headers(GetParam().route)) GTEST_SKIP() << reason;
-}
+void WayTest::SetUp() { MockTest::SetUp(); }
 
 }  // namespace shadermend::layer_test

@@ -95,9 +95,7 @@ std::ostream& operator<<(std::ostream& out, const Codes& codes) {
 
 std::map<VkShaderStageFlagBits, mock::Shader> shaders_of(const Program& program) {
   std::vector handles{mock::handle_of(program.pipeline())};
-#ifdef VK_EXT_shader_object
   for (VkShaderEXT shader : program.shader_objects()) handles.push_back(mock::handle_of(shader));
-#endif
   std::map<VkShaderStageFlagBits, mock::Shader> shaders;
   if (program.result() != VK_SUCCESS) return shaders;
   for (const mock::Handle handle : handles) {

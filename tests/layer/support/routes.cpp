@@ -144,11 +144,9 @@ Program::Program(VkDevice device, Route route, const Recipe& recipe)
 }
 
 Program::~Program() {
-#ifdef VK_EXT_shader_object
   for (VkShaderEXT shader : shader_objects_) {
     DEVICE_COMMAND(device_, vkDestroyShaderEXT)(device_, shader, recipe_.allocator);
   }
-#endif
   for (; !pipelines_.empty(); pipelines_.pop_back()) {
     vkDestroyPipeline(device_, pipelines_.back(), recipe_.allocator);
   }
@@ -286,7 +284,6 @@ void Program::create_nv_ray_tracing() {
   keep(result_, made);
 }
 
-#ifdef VK_EXT_shader_object
 void Program::create_shader_objects() {
   const bool linked = route_ == Route::LinkedShaderObjects;
   const std::vector<Source>& sources = recipe_.sources;
@@ -316,10 +313,5 @@ void Program::create_shader_objects() {
                                                           recipe_.allocator, &shader_objects_[i]);
   }
 }
-#else
-void Program::create_shader_objects() {
-  throw std::logic_error("these Vulkan headers have no shader objects");
-}
-#endif
 
 }  // namespace shadermend::layer_test

@@ -75,9 +75,7 @@ class Program {
   VkDevice device() const { return device_; }
   // Null if it is made of shader objects.
   VkPipeline pipeline() const { return pipelines_.empty() ? VkPipeline{} : pipelines_.back(); }
-#ifdef VK_EXT_shader_object
   const std::vector<VkShaderEXT>& shader_objects() const { return shader_objects_; }
-#endif
 
  private:
   using Stages = std::vector<VkPipelineShaderStageCreateInfo>;
@@ -97,9 +95,7 @@ class Program {
   VkResult result_ = VK_SUCCESS;
   std::vector<VkShaderModule> modules_;
   std::vector<VkPipeline> pipelines_;
-#ifdef VK_EXT_shader_object
   std::vector<VkShaderEXT> shader_objects_;
-#endif
 };
 
 // These point into their arguments.

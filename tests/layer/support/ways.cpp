@@ -4,9 +4,9 @@
 #include <map>
 #include <mutex>
 
-#include "patches/apply.hpp"
-#include "patches/patch_list.hpp"
-#include "spirv/facts.hpp"
+#include "pass/apply.hpp"
+#include "pass/patch_list.hpp"
+#include "spirv/binary/summary.hpp"
 #include "toolchain/glsl.hpp"
 
 namespace shadermend::layer_test {
@@ -122,7 +122,7 @@ const Code& plain_shader(VkShaderStageFlagBits stage) { return compiled(stage, k
 Code mended(const Code& code, std::string_view patches, const PipelineState& pipeline) {
   const Context context{{Feature::SampleRateShading, Feature::PreserveNan32}, pipeline};
   const Patched patched = apply_patches(
-      code, scan(code), parse_patch_list(patches, ListOf::Patches).selection, context);
+      code, scan(code), parse_patch_list(patches, ListOf::Patches).patch_set, context);
   if (patched.words.empty()) throw std::logic_error(std::string(patches) + " changed nothing");
   return patched.words;
 }
@@ -165,13 +165,6 @@ std::vector<Way> ways_with(VkShaderStageFlagBits stage) {
   std::vector<Way> ways = all_ways();
   std::erase_if(ways, [&](const Way& way) { return !way.has(stage); });
   return ways;
-}
-
-const char* missing_from_headers([[maybe_unused]] Route route) {
-#ifndef VK_EXT_shader_object
-  if (makes_shader_objects(route)) return "built with Vulkan headers that lack shader objects";
-#endif
-  return nullptr;
 }
 
 }  // namespace shadermend::layer_test

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "layer/support/routes.hpp"
-#include "patches/context.hpp"
+#include "pass/context.hpp"
 
 namespace shadermend::layer_test {
 
@@ -55,7 +55,4 @@ std::ostream& operator<<(std::ostream& out, const Way& way);
 // Each kind of pipeline by each route that it can take.
 std::vector<Way> all_ways();
 std::vector<Way> ways_with(VkShaderStageFlagBits stage);
-// Why the Vulkan headers of this build cannot express `route`, or null if they can.
-const char* missing_from_headers(Route route);
-
 }  // namespace shadermend::layer_test

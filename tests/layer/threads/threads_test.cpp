@@ -19,7 +19,6 @@ TEST_F(Threads, EightCreateAndDestroyOnTwoDevices) {
   for (Word index = 0; index < 8; ++index) {
     threads.emplace_back([&, index] {
       for (const Way& way : all_ways()) {
-        if (missing_from_headers(way.route)) continue;
         Recipe recipe = way.recipe();
         recipe.samples = VK_SAMPLE_COUNT_4_BIT;
         recipe.min_sample_shading = index % 4 < 2 ? 1 : 0;

@@ -15,7 +15,7 @@ TEST(SubgroupSize, ReportChangesWhatTheShaderReadsAndNothingElse) {
   EXPECT_EQ(execute(changed, Word{0}), 128);
   EXPECT_EQ(execute(changed, Word{1}), execute(shader, Word{1}));
   EXPECT_EQ(count(changed, spv::BuiltInSubgroupSize), 0);
-  EXPECT_EQ(changed.demands.subgroup_size, 0);
+  EXPECT_EQ(changed.requirements.subgroup_size, 0);
 }
 
 TEST(SubgroupSize, ReportReachesAFragmentShader) {
@@ -30,13 +30,13 @@ TEST(SubgroupSize, SizeIsDemandedOfTheLayerAndChangesNoCode) {
   const Context context = in_pipeline({.subgroup_sizes = &sizes});
   const Shader shader = compute("result = x;");
   const Shader granted = try_patch(shader, "subgroup-size:size=32", context);
-  EXPECT_EQ(granted.demands.subgroup_size, 32);
+  EXPECT_EQ(granted.requirements.subgroup_size, 32);
   EXPECT_EQ(granted.words, shader.words);
 
   const Shader refused = try_patch(shader, "subgroup-size:size=64", context);
-  EXPECT_EQ(refused.demands.subgroup_size, 0);
+  EXPECT_EQ(refused.requirements.subgroup_size, 0);
   EXPECT_EQ(refused.declined(), "only 32 fits");
-  EXPECT_EQ(try_patch(vertex(), "subgroup-size:size=32", context).demands.subgroup_size, 0);
+  EXPECT_EQ(try_patch(vertex(), "subgroup-size:size=32", context).requirements.subgroup_size, 0);
 }
 
 TEST(SubgroupSize, SizeIsStillDemandedForAModuleThatWasPatchedBefore) {
@@ -44,7 +44,7 @@ TEST(SubgroupSize, SizeIsStillDemandedForAModuleThatWasPatchedBefore) {
   const Context context = in_pipeline({.subgroup_sizes = &sizes});
   constexpr std::string_view kBoth = "subgroup-size:size=32:report=64";
   const Shader once = patched(compute<Word>("result = x + gl_SubgroupSize;"), kBoth, context);
-  EXPECT_EQ(try_patch(once, kBoth, context).demands.subgroup_size, 32);
+  EXPECT_EQ(try_patch(once, kBoth, context).requirements.subgroup_size, 32);
 }
 
 TEST(SubgroupSize, SizeWaitsForAPipeline) {

@@ -6,9 +6,9 @@ namespace {
 TEST(FullPrecision, MediumpArithmeticRunsAt32Bits) {
   const auto [xs, ys] =
       all_pairs<float, float>(random_between<float>(20, 100, 9000), {1.0001F, 77.7F});
-  for (const Shader& shader :
-       patched_forms<float>("mediump T a = x, b = y; mediump T product = a * b; result = product;",
-                            "full-precision")) {
+  for (const Shader& shader : patched_variants<float>(
+           "mediump T a = x, b = y; mediump T product = a * b; result = product;",
+           "full-precision")) {
     EXPECT_EQ(count(shader, spv::DecorationRelaxedPrecision), 0);
     EXPECT_TRUE(computes(shader, std::multiplies<float>(), xs, ys));
   }

@@ -15,10 +15,10 @@ TYPED_TEST_SUITE(LegacyMulOf, Floats, );
 // Their products and small sums are exact at every width, in any order.
 template <class T>
 std::vector<T> exact_values(std::size_t count, std::uint64_t seed) {
-  const std::array<T, 12> choices{0, 0, 0, 0, -0.0, 1, -2, 3, 0.5, 4, kInf, kNan};
+  const std::array<T, 12> configs{0, 0, 0, 0, -0.0, 1, -2, 3, 0.5, 4, kInf, kNan};
   std::vector<T> values;
-  for (const int choice : random_between<int>(count, 0, choices.size() - 1, seed)) {
-    values.push_back(choices.at(choice));
+  for (const int config : random_between<int>(count, 0, configs.size() - 1, seed)) {
+    values.push_back(configs.at(config));
   }
   return values;
 }
@@ -27,14 +27,14 @@ TYPED_TEST(LegacyMulOf, ZeroTimesAnythingIsZero) {
   using T = TypeParam;
   const auto [xs, ys] = edge_and_random_pairs<T>();
   const double denormal = 4 / largest<T>();
-  for (const Shader& shader : patched_forms<T>("result = x * y;", "legacy-mul")) {
+  for (const Shader& shader : patched_variants<T>("result = x * y;", "legacy-mul")) {
     EXPECT_TRUE(computes_near(shader, {denormal, roundings<T>(1).relative}, times<T>, xs, ys));
   }
 }
 
 TYPED_TEST(LegacyMulOf, InsideFma) {
   using T = TypeParam;
-  for (const Shader& shader : patched_forms<T>("result = fma(x, y, z);", "legacy-mul")) {
+  for (const Shader& shader : patched_variants<T>("result = fma(x, y, z);", "legacy-mul")) {
     EXPECT_TRUE(computes(
         shader, [](T x, T y, T z) -> T { return times(x, y) + z; }, exact_values<T>(300, 1),
         exact_values<T>(300, 2), exact_values<T>(300, 3)));

@@ -11,7 +11,7 @@ TYPED_TEST(PreciseMathOf, KeepsTheOrderOfASum) {
   using T = TypeParam;
   const auto reference = [](T x, T y) -> T { return T(x + y) - x; };
   const double large = 1 / roundings<T>(1).relative;
-  for (const Shader& shader : patched_forms<T>("result = (x + y) - x;", "precise-math")) {
+  for (const Shader& shader : patched_variants<T>("result = (x + y) - x;", "precise-math")) {
     EXPECT_TRUE(computes(shader, reference, random_between<T>(200, large, 4 * large),
                          random_between<T>(200, -4, 4, 2)));
     EXPECT_EQ(count(shader, spv::DecorationNoContraction), 2);
@@ -25,7 +25,7 @@ void expect_two_roundings(std::string_view body, std::string_view list) {
   const std::vector<T> ys = random_between<T>(200, 1, 30, 2);
   std::vector<T> zs(xs.size());
   for (std::size_t at = 0; at < xs.size(); ++at) zs[at] = -(xs[at] * ys[at]);
-  for (const Shader& shader : patched_forms<T>(body, list)) {
+  for (const Shader& shader : patched_variants<T>(body, list)) {
     EXPECT_TRUE(computes(
         shader, [](T, T, T) -> T { return 0; }, xs, ys, zs));
     EXPECT_EQ(count(shader, GLSLstd450Fma), 0);

@@ -11,7 +11,7 @@ TYPED_TEST(SafePowOf, TakesTheMagnitudeOfTheBase) {
   using T = TypeParam;
   const auto [xs, ys] = all_pairs(joined<T>({-2, -1, 1, 2}, random_between<T>(40, -6, 6)),
                                   joined<T>({1, 2, 3}, random_between<T>(8, 0.25, 3)));
-  for (const Shader& shader : patched_forms<T>("result = pow(x, y);", "safe-pow")) {
+  for (const Shader& shader : patched_variants<T>("result = pow(x, y);", "safe-pow")) {
     EXPECT_TRUE(computes_near(
         shader, {1e-4, sizeof(T) == 2 ? 2e-2 : 1e-4},
         [](T x, T y) -> T { return std::pow(std::fabs(x), y); }, xs, ys));
@@ -22,7 +22,7 @@ TYPED_TEST(SafePowOf, TakesTheMagnitudeOfTheBase) {
 TYPED_TEST(SafePowOf, AnythingToThePowerOfZeroIsOne) {
   using T = TypeParam;
   const auto [xs, ys] = all_pairs<T, T>(edges_and_random<T>(), {0.0, -0.0});
-  for (const Shader& shader : patched_forms<T>("result = pow(x, y);", "safe-pow")) {
+  for (const Shader& shader : patched_variants<T>("result = pow(x, y);", "safe-pow")) {
     EXPECT_TRUE(computes(
         shader, [](T, T) -> T { return 1; }, xs, ys));
     EXPECT_EQ(count(shader, spv::OpSelect), 1);

@@ -22,7 +22,7 @@ TYPED_TEST_SUITE(SafeSqrtOf, Floats, );
 
 TYPED_TEST(SafeSqrtOf, SqrtTakesTheMagnitude) {
   using T = TypeParam;
-  for (const Shader& shader : patched_forms<T>("result = sqrt(x);", "safe-sqrt")) {
+  for (const Shader& shader : patched_variants<T>("result = sqrt(x);", "safe-sqrt")) {
     EXPECT_TRUE(computes_near(
         shader, tolerance<T>(), [](T x) -> T { return std::sqrt(std::fabs(x)); },
         finite_values<T>()));
@@ -31,7 +31,7 @@ TYPED_TEST(SafeSqrtOf, SqrtTakesTheMagnitude) {
 
 TYPED_TEST(SafeSqrtOf, InverseSqrtOfZeroIsTheLargestFloat) {
   using T = TypeParam;
-  for (const Shader& shader : patched_forms<T>("result = inversesqrt(x);", "safe-sqrt")) {
+  for (const Shader& shader : patched_variants<T>("result = inversesqrt(x);", "safe-sqrt")) {
     EXPECT_TRUE(computes_near(
         shader, tolerance<T>(),
         [](T x) -> T { return x == 0 ? largest<T>() : T(1 / std::sqrt(std::fabs(x))); },
@@ -42,7 +42,7 @@ TYPED_TEST(SafeSqrtOf, InverseSqrtOfZeroIsTheLargestFloat) {
 TYPED_TEST(SafeSqrtOf, NormalizeOfZeroIsZero) {
   using T = TypeParam;
   using Three = Vec<T, 3>;
-  const auto [scalar, vector] = patched_forms<T>("result = normalize(x);", "safe-sqrt");
+  const auto [scalar, vector] = patched_variants<T>("result = normalize(x);", "safe-sqrt");
   EXPECT_TRUE(computes_near(
       scalar, tolerance<T>(), [](T x) -> T { return (x > 0) - (x < 0); },
       std::vector<T>{0.0, -0.0, 3, -0.25}));

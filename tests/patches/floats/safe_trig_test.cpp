@@ -32,16 +32,16 @@ TYPED_TEST(SafeTrigOf, SinCosAndTanHoldFarFromZero) {
   using T = TypeParam;
   std::vector<T> xs = joined(random_between<T>(200, -7, 7), random_between<T>(400, -3000, 3000));
   const Tolerance tolerance{2 * kError<T>};
-  for (const Shader& shader : patched_forms<T>("result = sin(x);", "safe-trig")) {
+  for (const Shader& shader : patched_variants<T>("result = sin(x);", "safe-trig")) {
     EXPECT_TRUE(computes_near(
         shader, tolerance, [](T x) -> T { return std::sin(x); }, xs));
   }
-  for (const Shader& shader : patched_forms<T>("result = cos(x);", "safe-trig")) {
+  for (const Shader& shader : patched_variants<T>("result = cos(x);", "safe-trig")) {
     EXPECT_TRUE(computes_near(
         shader, tolerance, [](T x) -> T { return std::cos(x); }, xs));
   }
   std::erase_if(xs, [](T x) { return std::fabs(std::cos(x)) < 0.5; });
-  for (const Shader& shader : patched_forms<T>("result = tan(x);", "safe-trig")) {
+  for (const Shader& shader : patched_variants<T>("result = tan(x);", "safe-trig")) {
     EXPECT_TRUE(computes_near(
         shader, {8 * kError<T>}, [](T x) -> T { return std::tan(x); }, xs));
   }
@@ -74,11 +74,11 @@ TYPED_TEST(SafeTrigOf, AsinAndAcosClampTheirArgument) {
   std::vector<T> xs = joined(edge_values<T>(), random_between<T>(200, -1.5, 1.5));
   std::erase_if(xs, [](T x) { return std::isnan(x); });
   const auto clamped = [](T x) { return std::clamp<float>(x, -1, 1); };
-  for (const Shader& shader : patched_forms<T>("result = asin(x);", "safe-trig")) {
+  for (const Shader& shader : patched_variants<T>("result = asin(x);", "safe-trig")) {
     EXPECT_TRUE(computes_near(
         shader, {kError<T>}, [&](T x) -> T { return std::asin(clamped(x)); }, xs));
   }
-  for (const Shader& shader : patched_forms<T>("result = acos(x);", "safe-trig")) {
+  for (const Shader& shader : patched_variants<T>("result = acos(x);", "safe-trig")) {
     EXPECT_TRUE(computes_near(
         shader, {kError<T>}, [&](T x) -> T { return std::acos(clamped(x)); }, xs));
   }
@@ -89,7 +89,7 @@ TYPED_TEST(SafeTrigOf, AtanOfTheOriginIsZero) {
   const std::vector<T> parts = joined<T>({0, 1, -1}, random_between<T>(12, -9, 9));
   const auto [xs, ys] = all_pairs(parts, joined<T>({-0.0}, parts));
   const auto reference = [](T x, T y) -> T { return x == 0 && y == 0 ? 0 : std::atan2(x, y); };
-  for (const Shader& shader : patched_forms<T>("result = atan(x, y);", "safe-trig")) {
+  for (const Shader& shader : patched_variants<T>("result = atan(x, y);", "safe-trig")) {
     EXPECT_TRUE(computes_near(shader, {kError<T>}, reference, xs, ys));
     EXPECT_EQ(count(shader, spv::OpSelect), 1);
   }
@@ -98,7 +98,7 @@ TYPED_TEST(SafeTrigOf, AtanOfTheOriginIsZero) {
 TYPED_TEST(SafeTrigOf, TanhSaturates) {
   using T = TypeParam;
   const auto reference = [](T x) -> T { return std::tanh(x); };
-  for (const Shader& shader : patched_forms<T>("result = tanh(x);", "safe-trig")) {
+  for (const Shader& shader : patched_variants<T>("result = tanh(x);", "safe-trig")) {
     EXPECT_TRUE(computes_near(shader, {kError<T>}, reference, random_between<T>(300, -12, 12)));
     EXPECT_TRUE(computes(shader, reference, std::vector<T>{11, -90, 1e10, -largest<T>(), -kInf}));
     EXPECT_EQ(count(shader, spv::OpSelect), 1);

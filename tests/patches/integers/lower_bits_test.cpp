@@ -117,7 +117,7 @@ TYPED_TEST(LowerBitsOf, CarryAndBorrow) {
                                                 : __builtin_sub_overflow(x, y, &value);
       return T(value ^ std::uint64_t{wraps} << (kWidth<T> - 1));
     };
-    for (const Shader& shader : patched_forms<T>(
+    for (const Shader& shader : patched_variants<T>(
              "Sum s = sum(x, y); result = s.value ^ s.carry << " + std::to_string(kWidth<T> - 1) +
                  ";",
              "lower-bits",
@@ -136,7 +136,8 @@ void expect_counted(const std::string& builtin, Reference reference) {
     const Word one = Word{1} << index;
     xs.insert(xs.end(), {T(one), T(one - 1), T(~one), T(0 - one), T(0xAAAAAAAA >> index)});
   }
-  for (const Shader& shader : patched_forms<int, T>("result = " + builtin + "(x);", "lower-bits")) {
+  for (const Shader& shader :
+       patched_variants<int, T>("result = " + builtin + "(x);", "lower-bits")) {
     EXPECT_TRUE(computes(shader, reference, xs)) << builtin;
     EXPECT_EQ(count(shader, GLSLstd450FindUMsb) + count(shader, GLSLstd450FindSMsb) +
                   count(shader, GLSLstd450FindILsb) + count(shader, spv::OpBitCount),

@@ -11,8 +11,8 @@ void expect_wrapped(spv::Op op) {
     return left ? T(std::uint64_t(x) << steps) : T(x >> steps);
   };
   const auto [xs, ys] = edge_and_random_pairs<T, Count>();
-  for (const Shader& shader :
-       patched_forms<T, T, Count>(left ? "result = x << y;" : "result = x >> y;", "mask-shift")) {
+  for (const Shader& shader : patched_variants<T, T, Count>(
+           left ? "result = x << y;" : "result = x >> y;", "mask-shift")) {
     EXPECT_TRUE(computes(shader, reference, xs, ys));
     EXPECT_EQ(count_fed_by(shader, op, spv::OpBitwiseAnd), 1);
   }

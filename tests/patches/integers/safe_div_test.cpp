@@ -27,8 +27,8 @@ T floored_remainder(T x, T y) {
 template <class T>
 void expect_results(spv::Op op, T (*reference)(T, T), std::string_view list = "safe-div") {
   const auto [xs, ys] = edge_and_random_pairs<T>();
-  for (const Shader& shader :
-       patched_forms<T>("result = divide(x, y);", list, instruction_as(op, "T divide(T a, T b)"))) {
+  for (const Shader& shader : patched_variants<T>("result = divide(x, y);", list,
+                                                  instruction_as(op, "T divide(T a, T b)"))) {
     EXPECT_TRUE(computes(shader, reference, xs, ys));
     const bool is_signed = op != spv::OpUDiv && op != spv::OpUMod;
     EXPECT_EQ(count_fed_by(shader, is_signed ? spv::OpSDiv : op, spv::OpSelect), 1);

@@ -1,0 +1,142 @@
+#include "bindings/workgroup_count.hpp"
+#include "device/device.hpp"
+#include "device/features.hpp"
+#include "dispatch/hooks.hpp"
+#include "support/arrays.hpp"
+
+namespace shadermend::layer {
+namespace {
+
+struct Bypass {
+  std::string_view extension;
+  std::string_view consequence;
+};
+
+// Ways past the layer that it does not cover.
+constexpr Bypass kBypasses[] = {
+    {"VK_AMDX_shader_enqueue", "code given inline to execution graphs is not patched"},
+    {"VK_ARM_data_graph", "code given inline to data graphs is not patched"},
+};
+
+void warn_of_bypasses(const Log& log, const VkDeviceCreateInfo& info) {
+  for (const Bypass& bypass : kBypasses) {
+    if (!enables_extension(info, bypass.extension)) continue;
+    log.warn("the application enables " + std::string(bypass.extension) + ": " +
+             std::string(bypass.consequence));
+  }
+}
+
+bool enables_hidden_extension(const Device& device, const VkDeviceCreateInfo& info) {
+  for (const char* name : array_of(info.ppEnabledExtensionNames, info.enabledExtensionCount)) {
+    if (!device.physical->hides(name)) continue;
+    device.log().warn("the application requires " + std::string(name) + ", which a rule hides");
+    return true;
+  }
+  return false;
+}
+
+std::string names_of(Features features, Features except) {
+  std::string names;
+  for (std::size_t i = 0; i < kFeatureNames.size(); ++i) {
+    if (!features.has(static_cast<Feature>(i)) || except.has(static_cast<Feature>(i))) continue;
+    names += (names.empty() ? "" : ", ") + std::string(kFeatureNames[i]);
+  }
+  return names;
+}
+
+// All that can run out of memory, done before the driver has created anything.
+void prepare(Device& device, Arena& arena, VkDeviceCreateInfo& info) {
+  const PhysicalDevice& physical = *device.physical;
+  warn_of_bypasses(device.log(), info);
+  device.has_shading_rates = enables_extension(info, VK_KHR_FRAGMENT_SHADING_RATE_EXTENSION_NAME) ||
+                             enables_extension(info, VK_NV_SHADING_RATE_IMAGE_EXTENSION_NAME);
+  device.has_density_maps = enables_extension(info, VK_EXT_FRAGMENT_DENSITY_MAP_EXTENSION_NAME);
+  if (device.engine().may_apply("num-workgroups")) {
+    device.no_counts = why_no_workgroup_count(info);
+    if (device.no_counts.empty())
+      device.counts = std::make_shared<WorkgroupCountState>(device, info);
+  }
+  enable_features(physical, device.engine().wants(), arena, info);
+  device.features = enabled_features(physical, info);
+  device.robust_buffers = has_robust_buffers(info);
+  if (device.features.has(Feature::SubgroupSizeControl)) {
+    physical.query_properties(&device.subgroup_limits);
+  }
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
+                                             const VkDeviceCreateInfo* info,
+                                             const VkAllocationCallbacks* allocator,
+                                             VkDevice* handle) try {
+  Instance& instance = instances.at(physical);
+  auto* loader = find_layer_link<VkLayerDeviceCreateInfo>(
+      info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+  if (loader == nullptr) return VK_ERROR_INITIALIZATION_FAILED;
+  const VkLayerDeviceLink link = *loader->u.pLayerInfo;
+  loader->u.pLayerInfo = link.pNext;
+  const auto create = reinterpret_cast<PFN_vkCreateDevice>(
+      link.pfnNextGetInstanceProcAddr(instance.handle, "vkCreateDevice"));
+
+  auto device = std::make_unique<Device>();
+  auto slot = std::make_unique<DispatchMap<Device>::Slot>();
+  if (allocator != nullptr) device->allocator = *allocator;
+  if (instance.configuration) {
+    device->physical = &physical_device_of(instance, physical);
+    device->physical->warn_of_unknown_extensions();
+    if (enables_hidden_extension(*device, *info)) return VK_ERROR_EXTENSION_NOT_PRESENT;
+  }
+
+  Arena arena(device->active() ? device->allocator_or(nullptr) : nullptr);
+  VkDeviceCreateInfo edited = *info;
+  Features asked;
+  std::string added;
+  if (device->active()) {
+    asked = enabled_features(*device->physical, *info);
+    prepare(*device, arena, edited);
+    added = names_of(device->features, asked);
+    if (!added.empty()) device->log().debug("enabling for the patches: " + added);
+  }
+
+  // The loader passes itself a pointer in `handle`, which a failure further down may clear.
+  VkDevice from_loader = *handle;
+  VkResult result = create(physical, added.empty() ? info : &edited, allocator, handle);
+  if (result != VK_SUCCESS && !added.empty()) {
+    device->log().warn("the driver refused a device with " + added + " (VkResult " +
+                       std::to_string(result) +
+                       "); trying as the application asked, so patches that need them decline");
+    device->features = asked;
+    *handle = from_loader;
+    loader->u.pLayerInfo = link.pNext;
+    result = create(physical, info, allocator, handle);
+  }
+  if (result != VK_SUCCESS) return result;
+
+  device->handle = *handle;
+  device->next.load(*handle, link.pfnNextGetDeviceProcAddr);
+  if (device->counts && !device->counts->slots.start()) {
+    device->counts.reset();
+    device->no_counts = "the driver refused the layer's descriptor set layout";
+  }
+  if (instance.configuration) instance.summary_due = true;
+  devices.add(*handle, std::move(slot), std::move(device));
+  return VK_SUCCESS;
+} catch (const std::bad_alloc&) {
+  return VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice handle, const VkAllocationCallbacks* allocator) {
+  if (handle == VK_NULL_HANDLE) return;
+  const std::unique_ptr<Device> device = devices.remove(handle);
+  device->counts.reset();
+  device->next.DestroyDevice(handle, allocator);
+}
+
+}  // namespace
+
+PFN_vkVoidFunction device_hook(std::string_view name) {
+  SHADERMEND_HOOK(vkCreateDevice, create_device);
+  SHADERMEND_HOOK(vkDestroyDevice, destroy_device);
+  return nullptr;
+}
+
+}  // namespace shadermend::layer

@@ -1,0 +1,62 @@
+// The layer's state for one VkDevice.
+#pragma once
+
+#include "device/physical_device.hpp"
+#include "support/handle_map.hpp"
+
+namespace shadermend::layer {
+
+struct KeptModule;
+class WorkgroupCountState;
+
+struct Device {
+  bool active() const { return physical != nullptr && engine().active(); }
+  const Engine& engine() const { return *physical->engine; }
+  const Log& log() const { return *physical->instance.log; }
+
+  // The allocator that Vulkan uses for an object: its own, else its device's, else its instance's.
+  const VkAllocationCallbacks* allocator_or(const VkAllocationCallbacks* own) const {
+    if (own != nullptr) return own;
+    if (allocator) return &*allocator;
+    return physical->instance.allocator ? &*physical->instance.allocator : nullptr;
+  }
+
+  Context context(const PipelineState& pipeline = {}) const {
+    return {features, pipeline, robust_buffers};
+  }
+
+  VkDevice handle = VK_NULL_HANDLE;
+  DeviceCommands next;
+  // Null while nothing is configured, and then the rest is unused.
+  const PhysicalDevice* physical = nullptr;
+  std::optional<VkAllocationCallbacks> allocator;
+
+  Features features;
+  bool robust_buffers = false;
+  VkPhysicalDeviceSubgroupSizeControlProperties subgroup_limits{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
+  bool has_shading_rates = false;
+  bool has_density_maps = false;
+
+  // Null unless the layer supplies NumWorkgroups. Then `no_counts` may say why it cannot.
+  std::shared_ptr<WorkgroupCountState> counts;
+  std::string_view no_counts;
+
+  // Modules that a pipeline could need in another form.
+  HandleMap<VkShaderModule, const KeptModule> kept_modules;
+  // Libraries that turn rasterization off. The values mean nothing.
+  HandleMap<VkPipeline, const bool> discarding_libraries;
+  // Of modules and shader objects, while there is a dump to record their names in.
+  HandleMap<std::uint64_t, const std::uint64_t> module_hashes;
+  HandleMap<std::uint64_t, const std::uint64_t> shader_hashes;
+
+  // A module was changed and its original is gone.
+  std::atomic<bool> has_unkept_changes = false;
+  // A pipeline has failed since, so changed modules keep their originals for a second try.
+  std::atomic<bool> keeps_every_original = false;
+  std::atomic<bool> warned_of_shader_groups = false;
+};
+
+inline constinit DispatchMap<Device> devices;
+
+}  // namespace shadermend::layer

@@ -1,0 +1,42 @@
+// The layer's state for one VkInstance.
+#pragma once
+
+#include <sys/types.h>
+
+#include <atomic>
+#include <memory>
+#include <optional>
+
+#include "device/messenger.hpp"
+#include "dispatch/dispatch_map.hpp"
+#include "dispatch/next_layer.hpp"
+#include "engine/engine.hpp"
+
+namespace shadermend::layer {
+
+class PhysicalDevice;
+
+struct Instance {
+  VkInstance handle = VK_NULL_HANDLE;
+  InstanceCommands next;
+  std::uint32_t api_version = VK_API_VERSION_1_0;
+  bool has_properties2_extension = false;
+  std::optional<VkAllocationCallbacks> allocator;
+  Target application;
+
+  Messengers messengers;
+  std::optional<Log> log;                      // None if the layer is turned off.
+  std::optional<Configuration> configuration;  // None if nothing is configured.
+
+  // Set when a device is created. Many applications first look around with an instance that they
+  // throw away, and its summary would call every rule unused.
+  std::atomic<bool> summary_due = false;
+  pid_t process = 0;
+
+  std::mutex physical_devices_mutex;
+  std::vector<std::shared_ptr<const PhysicalDevice>> physical_devices;
+};
+
+inline constinit DispatchMap<Instance> instances;
+
+}  // namespace shadermend::layer

@@ -1,0 +1,75 @@
+// The commands that the layer calls in the next layer or the driver. Null where that lacks one.
+#pragma once
+
+#include <vulkan/vk_layer.h>
+
+#include "support/chain.hpp"
+
+// clang-format off
+#define SHADERMEND_INSTANCE_COMMANDS(X) \
+  X(DestroyInstance) X(EnumerateDeviceExtensionProperties) \
+  X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) \
+  X(GetPhysicalDeviceProperties2KHR) X(GetPhysicalDeviceFeatures) X(GetPhysicalDeviceFeatures2) \
+  X(GetPhysicalDeviceFeatures2KHR) X(GetPhysicalDeviceMemoryProperties) \
+  X(GetPhysicalDeviceToolProperties) X(GetPhysicalDeviceToolPropertiesEXT) \
+  X(CreateDebugUtilsMessengerEXT) X(DestroyDebugUtilsMessengerEXT)
+
+#define SHADERMEND_SHADER_OBJECT_COMMANDS(X) \
+  X(CreateShadersEXT) X(DestroyShaderEXT) X(GetShaderBinaryDataEXT) X(CmdBindShadersEXT)
+
+#define SHADERMEND_PIPELINE_BINARY_COMMANDS(X) X(GetPipelineKeyKHR) X(CreatePipelineBinariesKHR)
+
+#define SHADERMEND_MAINTENANCE6_COMMANDS(X) \
+  X(CmdBindDescriptorSets2KHR) X(CmdPushDescriptorSet2KHR) X(CmdPushDescriptorSetWithTemplate2KHR)
+
+// One that ends in KHR is also looked for under its core name.
+#define SHADERMEND_DEVICE_COMMANDS(X) \
+  X(CmdDispatch) X(CmdDispatchBaseKHR) X(CmdDispatchIndirect) X(CmdBindPipeline) \
+  X(DestroyDevice) X(CreateShaderModule) X(DestroyShaderModule) X(CreateGraphicsPipelines) \
+  X(CreateComputePipelines) X(CreateRayTracingPipelinesKHR) X(CreateRayTracingPipelinesNV) \
+  X(DestroyPipeline) X(GetShaderModuleCreateInfoIdentifierEXT) X(SetDebugUtilsObjectNameEXT) \
+  X(CreateDescriptorSetLayout) X(DestroyDescriptorSetLayout) X(CreatePipelineLayout) \
+  X(DestroyPipelineLayout) X(CreateDescriptorUpdateTemplateKHR) \
+  X(DestroyDescriptorUpdateTemplateKHR) X(CreateDescriptorPool) X(DestroyDescriptorPool) \
+  X(AllocateDescriptorSets) X(UpdateDescriptorSets) X(CreateBuffer) X(DestroyBuffer) \
+  X(GetBufferMemoryRequirements) X(GetDeviceBufferMemoryRequirementsKHR) X(AllocateMemory) \
+  X(FreeMemory) X(BindBufferMemory) X(MapMemory) X(DestroyCommandPool) X(AllocateCommandBuffers) \
+  X(FreeCommandBuffers) X(BeginCommandBuffer) X(EndCommandBuffer) X(CmdBindDescriptorSets) \
+  X(CmdPushDescriptorSetKHR) X(CmdPushDescriptorSetWithTemplateKHR) X(CmdPipelineBarrier) \
+  X(CmdCopyBuffer) X(ResetCommandPool) X(ResetCommandBuffer) \
+  SHADERMEND_SHADER_OBJECT_COMMANDS(X) \
+  SHADERMEND_PIPELINE_BINARY_COMMANDS(X) \
+  SHADERMEND_MAINTENANCE6_COMMANDS(X)
+// clang-format on
+
+namespace shadermend::layer {
+
+#define SHADERMEND_DECLARE(command) PFN_vk##command command = nullptr;
+
+struct InstanceCommands {
+  void load(VkInstance instance, PFN_vkGetInstanceProcAddr get);
+
+  PFN_vkGetInstanceProcAddr GetInstanceProcAddr = nullptr;
+  SHADERMEND_INSTANCE_COMMANDS(SHADERMEND_DECLARE)
+};
+
+struct DeviceCommands {
+  void load(VkDevice device, PFN_vkGetDeviceProcAddr get);
+
+  PFN_vkGetDeviceProcAddr GetDeviceProcAddr = nullptr;
+  SHADERMEND_DEVICE_COMMANDS(SHADERMEND_DECLARE)
+};
+
+#undef SHADERMEND_DECLARE
+
+// The loader's own structure that leads to the next layer. Each layer advances it in place.
+template <class LoaderInfo>
+LoaderInfo* find_layer_link(const void* chain, VkStructureType type) {
+  const auto* info = find_in_chain<LoaderInfo>(chain, type);
+  while (info != nullptr && info->function != VK_LAYER_LINK_INFO) {
+    info = find_in_chain<LoaderInfo>(info->pNext, type);
+  }
+  return const_cast<LoaderInfo*>(info);
+}
+
+}  // namespace shadermend::layer

@@ -1,0 +1,28 @@
+#include "dispatch/hooks.hpp"
+#include "pipelines/pipeline_batch.hpp"
+
+namespace shadermend::layer {
+
+Changes Rewrite::pipeline(VkComputePipelineCreateInfo& info) {
+  PipelineState state{.count_unavailable = device.no_counts};
+  const auto layout = device.counts ? device.counts->layouts.find(info.layout) : nullptr;
+  if (layout) {
+    layout->free_set.describe(state);
+  } else if (device.counts) {
+    state.count_unavailable = "the pipeline has no layout";
+  }
+
+  Changes changes;
+  changes.edited = stage(info.stage, state, changes);
+  if (changes.reads_count) info.layout = layout->handle;
+  return changes;
+}
+
+PFN_vkVoidFunction compute_pipeline_hook(std::string_view name) {
+  SHADERMEND_HOOK(
+      vkCreateComputePipelines,
+      (create_pipelines<&DeviceCommands::CreateComputePipelines, VkComputePipelineCreateInfo>));
+  return nullptr;
+}
+
+}  // namespace shadermend::layer

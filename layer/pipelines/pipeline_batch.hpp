@@ -1,0 +1,179 @@
+// What the commands that create pipelines have in common: a batch, of which any entry may fail.
+#pragma once
+
+#include <algorithm>
+
+#include "bindings/workgroup_count.hpp"
+#include "pipelines/fallback.hpp"
+#include "pipelines/pipeline_library.hpp"
+#include "pipelines/rewrite.hpp"
+
+namespace shadermend::layer {
+
+// `Create` is VkResult(std::span<const Info>, VkPipeline*), and calls the next layer.
+template <class Info, class Create>
+class PipelineBatch {
+ public:
+  PipelineBatch(Device& device, std::span<const Info> infos, const VkAllocationCallbacks* allocator,
+                VkPipeline* pipelines, Create create)
+      : device_(device),
+        infos_(infos),
+        allocator_(allocator),
+        pipelines_(pipelines),
+        create_(create),
+        rewrite_(device, allocator, CodeVersion::Patched, LogMode::First) {}
+
+  VkResult run() {
+    if (!device_.active()) return create_(infos_, pipelines_);
+    try {
+      rewrite_all();
+    } catch (const std::bad_alloc&) {
+      warn_of_no_memory(device_);
+      changes_ = nullptr;
+    }
+    const VkResult result = changes_ == nullptr ? create_(infos_, pipelines_) : create_changed();
+    if (may_be_rejection(result)) warn_of_failure_without_original(device_, result);
+    return remember_all() ? result : VK_ERROR_OUT_OF_HOST_MEMORY;
+  }
+
+ private:
+  void rewrite_all() {
+    for (std::size_t i = 0; i < infos_.size(); ++i) {
+      Info info = infos_[i];
+      const Changes changes = has_binaries(info.pNext) ? Changes{} : rewrite_.pipeline(info);
+      if (!changes.edited && !changes.needs_code && changes.patched.empty()) continue;
+      if (changes_ == nullptr) {
+        copies_ = rewrite_.arena.copy_array(infos_.data(), infos_.size());
+        changes_ = rewrite_.arena.template copy_array<Changes>(nullptr, 0, infos_.size());
+      }
+      copies_[i] = info;
+      changes_[i] = changes;
+    }
+  }
+
+  template <class Test>
+  bool any(Test test) const {
+    return std::any_of(changes_, changes_ + infos_.size(), test);
+  }
+
+  VkResult create_changed() {
+    std::fill_n(pipelines_, infos_.size(), VkPipeline{});
+    if (any([](const Changes& each) { return each.needs_code; })) return create_missing({});
+
+    const bool edited = any([](const Changes& each) { return each.edited; });
+    const VkResult result =
+        create_(edited ? std::span<const Info>(copies_, infos_.size()) : infos_, pipelines_);
+    if (!may_be_rejection(result)) return result;
+
+    std::size_t missing = 0;
+    bool patched = false;
+    for (std::size_t i = 0; i < infos_.size(); ++i) {
+      if (pipelines_[i] != VK_NULL_HANDLE) continue;
+      ++missing;
+      patched |= !changes_[i].patched.empty();
+    }
+    // Of several, some may only have been given up on, and must not lose their patches.
+    return patched ? create_missing(missing == 1 ? std::optional(result) : std::nullopt) : result;
+  }
+
+  // Creates one at a time those that are still null. `known` is the result of the patched form.
+  VkResult create_missing(std::optional<VkResult> known) {
+    VkResult worst = VK_SUCCESS;
+    for (std::size_t i = 0; i < infos_.size(); ++i) {
+      if (pipelines_[i] != VK_NULL_HANDLE) continue;
+      // The application then sends the code.
+      VkResult result = changes_[i].needs_code ? VK_PIPELINE_COMPILE_REQUIRED
+                        : known                ? *known
+                                               : create_alone(i, copies_[i]);
+      if (may_be_rejection(result) && !changes_[i].patched.empty()) {
+        warn_of_rejection(device_, changes_[i].patched.originals(), result);
+        result = create_original(i);
+      }
+      if (result == VK_SUCCESS) continue;
+      pipelines_[i] = VK_NULL_HANDLE;
+      if (worst >= 0) worst = result;
+      if (pipeline_flags(infos_[i]) & VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT) break;
+    }
+    return worst;
+  }
+
+  VkResult create_original(std::size_t i) try {
+    Rewrite rewrite(device_, allocator_, CodeVersion::Original, std::nullopt);
+    Info info = infos_[i];
+    changes_[i] = rewrite.pipeline(info);
+    return create_alone(i, info);
+  } catch (const std::bad_alloc&) {
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+  }
+
+  // Outside its batch, a derivative cannot name its parent by index.
+  VkResult create_alone(std::size_t i, Info info) try {
+    if ((pipeline_flags(info) & VK_PIPELINE_CREATE_DERIVATIVE_BIT) && info.basePipelineIndex >= 0) {
+      info.basePipelineHandle = pipelines_[info.basePipelineIndex];
+      info.basePipelineIndex = -1;
+      if (info.basePipelineHandle == VK_NULL_HANDLE) make_underived(info);
+    }
+    return create_({&info, 1}, pipelines_ + i);
+  } catch (const std::bad_alloc&) {
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+  }
+
+  void make_underived(Info& info) {
+    info.flags &= ~VkPipelineCreateFlags{VK_PIPELINE_CREATE_DERIVATIVE_BIT};
+    if (void* wide = edit_in_chain(rewrite_.arena, info.pNext,
+                                   VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR)) {
+      static_cast<VkPipelineCreateFlags2CreateInfoKHR*>(wide)->flags &=
+          ~VK_PIPELINE_CREATE_2_DERIVATIVE_BIT_KHR;
+    }
+  }
+
+  // A pipeline that the layer cannot keep track of is not safe to hand out.
+  bool remember_all() {
+    bool all = true;
+    for (std::size_t i = 0; i < infos_.size(); ++i) {
+      try {
+        remember(i);
+      } catch (const std::bad_alloc&) {
+        device_.next.DestroyPipeline(device_.handle, pipelines_[i], allocator_);
+        pipelines_[i] = VK_NULL_HANDLE;
+        all = false;
+      }
+    }
+    return all;
+  }
+
+  void remember([[maybe_unused]] std::size_t i) {
+    if constexpr (std::is_same_v<Info, VkGraphicsPipelineCreateInfo>) {
+      remember_library(device_, infos_[i], pipelines_[i]);
+    } else if constexpr (std::is_same_v<Info, VkComputePipelineCreateInfo>) {
+      if (changes_ == nullptr || !changes_[i].reads_count || !pipelines_[i]) return;
+      device_.counts->pipelines.add(pipelines_[i], device_.counts->layouts.find(infos_[i].layout));
+    }
+  }
+
+  Device& device_;
+  std::span<const Info> infos_;
+  const VkAllocationCallbacks* allocator_;
+  VkPipeline* pipelines_;
+  Create create_;
+  Rewrite rewrite_;
+  // Null if the batch goes to the driver as it is.
+  Info* copies_ = nullptr;
+  Changes* changes_ = nullptr;
+};
+
+// The hook for a command with the usual parameters.
+template <auto Command, class Info>
+VKAPI_ATTR VkResult VKAPI_CALL create_pipelines(VkDevice handle, VkPipelineCache cache,
+                                                std::uint32_t count, const Info* infos,
+                                                const VkAllocationCallbacks* allocator,
+                                                VkPipeline* pipelines) {
+  Device& device = devices.at(handle);
+  const auto create = [&](std::span<const Info> some, VkPipeline* results) {
+    return (device.next.*Command)(handle, cache, static_cast<std::uint32_t>(some.size()),
+                                  some.data(), allocator, results);
+  };
+  return PipelineBatch(device, std::span(infos, count), allocator, pipelines, create).run();
+}
+
+}  // namespace shadermend::layer

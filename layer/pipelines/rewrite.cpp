@@ -1,0 +1,101 @@
+#include "pipelines/rewrite.hpp"
+
+#include "caches/module_identifier.hpp"
+#include "pipelines/fallback.hpp"
+#include "pipelines/shader_module.hpp"
+#include "pipelines/stage_use.hpp"
+
+namespace shadermend::layer {
+
+Rewrite::~Rewrite() {
+  for (const Temporary* each = temporaries_; each != nullptr; each = each->previous) {
+    device.next.DestroyShaderModule(device.handle, each->module, allocator_);
+  }
+}
+
+Changes Rewrite::stages(const StageInfo*& all, std::uint32_t count, const PipelineState& state) {
+  Changes changes;
+  StageInfo* copies = nullptr;
+  for (std::uint32_t i = 0; i < count; ++i) {
+    StageInfo info = all[i];
+    if (!stage(info, state, changes)) continue;
+    if (copies == nullptr) all = copies = arena.copy_array(all, count);
+    copies[i] = info;
+    changes.edited = true;
+  }
+  return changes;
+}
+
+bool Rewrite::stage(StageInfo& info, const PipelineState& state, Changes& changes) {
+  if (info.module != VK_NULL_HANDLE) {
+    const auto kept = device.kept_modules.find(info.module);
+    return kept && kept_stage(info, *kept, state, changes);
+  }
+  if (const auto* module = find_in_chain<VkShaderModuleCreateInfo>(
+          info.pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO)) {
+    return version_ == CodeVersion::Patched && inline_stage(info, *module, state, changes);
+  }
+  if (has_identifier(info)) changes.needs_code = true;
+  return false;
+}
+
+bool Rewrite::kept_stage(StageInfo& info, const KeptModule& kept, const PipelineState& pipeline,
+                         Changes& changes) {
+  if (version_ == CodeVersion::Patched) {
+    // Of these, only the patches can tell whether the answer stays the same.
+    constexpr PipelineParts kAlways{PipelinePart::Entry, PipelinePart::WorkgroupCount,
+                                    PipelinePart::SubgroupSize};
+    const StageUse use = use_of(info);
+    const PipelineState state = state_for(use, pipeline);
+    if (!kept.depends_on.has_any(differences(state, kept.stages) | kAlways)) {
+      if (kept.changed) changes.patched.add(kept.original);
+      return false;
+    }
+    const VkShaderModule own = info.module;
+    const ShaderResult mended =
+        mend_for(device, kept.original, use, state,
+                 log_mode_ ? std::optional<LogMode>(LogMode::Repeat) : log_mode_);
+    const bool edited = use_mended(info, kept.original, mended, changes);
+    if (info.module != own || !kept.changed) return edited;
+  }
+  if (!kept.changed) return false;
+  // This stage needs the original, which the application's module does not hold.
+  if (use_temporary_module(info, kept.original) != VK_SUCCESS) throw std::bad_alloc();
+  return true;
+}
+
+bool Rewrite::use_mended(StageInfo& info, Words original, const ShaderResult& mended,
+                         Changes& changes) {
+  if (mended.changed()) {
+    if (const VkResult result = use_temporary_module(info, mended.words); result != VK_SUCCESS) {
+      warn_of_rejection(device, {&original, 1}, result);
+      return false;
+    }
+    changes.reads_count |= mended.requirements.workgroup_count;
+  }
+  const bool sized = require_subgroup_size(arena, info.pNext, mended.requirements.subgroup_size);
+  if (!sized && !mended.changed()) return false;
+  changes.patched.add(original);
+  return true;
+}
+
+VkResult Rewrite::use_temporary_module(StageInfo& info, Words code) {
+  Temporary* temporary = arena.copy(Temporary{VK_NULL_HANDLE, temporaries_});
+  const VkShaderModuleCreateInfo module =
+      with_code({VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO}, code);
+  const VkResult result =
+      device.next.CreateShaderModule(device.handle, &module, allocator_, &temporary->module);
+  if (result == VK_SUCCESS) {
+    temporaries_ = temporary;
+    info.module = temporary->module;
+  }
+  return result;
+}
+
+bool has_binaries([[maybe_unused]] const void* chain) {
+  const auto* binaries =
+      find_in_chain<VkPipelineBinaryInfoKHR>(chain, VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR);
+  return binaries != nullptr && binaries->binaryCount != 0;
+}
+
+}  // namespace shadermend::layer

@@ -1,0 +1,96 @@
+// Turns copies of pipelines' create-infos into what the driver is to get.
+#pragma once
+
+#include <array>
+
+#include "pipelines/stage_use.hpp"
+
+namespace shadermend::layer {
+
+// The originals of shaders that the driver gets patched: as many as a message needs.
+class PatchedShaders {
+ public:
+  void add(Words original) {
+    if (size_ < originals_.size()) originals_[size_++] = original;
+  }
+  bool empty() const { return size_ == 0; }
+  std::span<const Words> originals() const { return {originals_.data(), size_}; }
+
+ private:
+  std::array<Words, 5> originals_;
+  std::size_t size_ = 0;
+};
+
+// What rewriting did to one create-info.
+struct Changes {
+  bool edited = false;       // The copy differs from the application's.
+  bool needs_code = false;   // A stage has only an identifier, so it cannot be patched.
+  bool reads_count = false;  // The layer must supply NumWorkgroups.
+  PatchedShaders patched;
+};
+
+// Original is for a second try, after the driver has rejected patched code.
+enum class CodeVersion : std::uint8_t { Patched, Original };
+
+// Owns the copies and temporary modules of one call. It allocates nothing until it changes
+// something. Throws std::bad_alloc.
+class Rewrite {
+ public:
+  // A first `sight` applies only to inline code: a module was seen when it was created.
+  Rewrite(Device& owner, const VkAllocationCallbacks* allocator, CodeVersion version,
+          std::optional<LogMode> log_mode)
+      : device(owner),
+        arena(owner.allocator_or(allocator)),
+        allocator_(allocator),
+        version_(version),
+        log_mode_(log_mode) {}
+  ~Rewrite();
+  Rewrite(const Rewrite&) = delete;
+  Rewrite& operator=(const Rewrite&) = delete;
+
+  // Each is in its route's file.
+  Changes pipeline(VkGraphicsPipelineCreateInfo& info);
+  Changes pipeline(VkComputePipelineCreateInfo& info);
+  Changes pipeline(VkRayTracingPipelineCreateInfoKHR& info);
+  Changes pipeline(VkRayTracingPipelineCreateInfoNV& info);
+
+  Device& device;
+  Arena arena;
+
+ private:
+  using StageInfo = VkPipelineShaderStageCreateInfo;
+  struct Temporary {
+    VkShaderModule module;
+    Temporary* previous;
+  };
+
+  // Points `all` at a copy if any of them changes.
+  Changes stages(const StageInfo*& all, std::uint32_t count, const PipelineState& state);
+  // Returns whether it edited `info`.
+  bool stage(StageInfo& info, const PipelineState& state, Changes& changes);
+  bool kept_stage(StageInfo& info, const KeptModule& kept, const PipelineState& state,
+                  Changes& changes);
+  bool inline_stage(StageInfo& info, const VkShaderModuleCreateInfo& module,
+                    const PipelineState& state, Changes& changes);
+  // Gives the stage the mended code and what that demands. Returns whether it edited `info`.
+  bool use_mended(StageInfo& info, Words original, const ShaderResult& mended, Changes& changes);
+  VkResult use_temporary_module(StageInfo& info, Words code);
+
+  const VkAllocationCallbacks* allocator_;
+  CodeVersion version_;
+  std::optional<LogMode> log_mode_;
+  Temporary* temporaries_ = nullptr;
+};
+
+// For any kind of pipeline's create-info.
+template <class Info>
+std::uint64_t pipeline_flags(const Info& info) {
+  const auto* wide = find_in_chain<VkPipelineCreateFlags2CreateInfo>(
+      info.pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO);
+  return wide != nullptr ? wide->flags : info.flags;
+}
+
+// With binaries given, a pipeline's stages are ignored.
+bool has_binaries(const void* chain);
+
+}  // namespace shadermend::layer

@@ -1,0 +1,95 @@
+// vkCreateShaderModule: patches what needs no pipeline, and returns the driver's own handle.
+#include "pipelines/shader_module.hpp"
+
+#include "device/object_names.hpp"
+#include "dispatch/hooks.hpp"
+#include "pipelines/fallback.hpp"
+#include "spirv/binary/declarations.hpp"
+
+namespace shadermend::layer {
+namespace {
+
+// Returns nothing if the original is to be used. Throws std::bad_alloc, leaving no module behind.
+std::optional<VkResult> create_mended(Device& device, const VkShaderModuleCreateInfo& info,
+                                      Words code, const VkAllocationCallbacks* allocator,
+                                      VkShaderModule* module) {
+  const ShaderResult mended = device.engine().mend(code, device.context());
+  if (!mended.changed() && mended.depends_on.empty()) return std::nullopt;
+
+  std::shared_ptr<const KeptModule> kept;
+  // Most drivers compile only for a pipeline, and a user's own code is the likeliest to fail then.
+  if (!mended.depends_on.empty() || !mended.replacement.empty() || device.keeps_every_original) {
+    kept = std::make_shared<KeptModule>(code, mended, device.allocator_or(allocator));
+  }
+  const VkShaderModuleCreateInfo edited = with_code(info, mended.words);
+  const VkResult result = device.next.CreateShaderModule(
+      device.handle, mended.changed() ? &edited : &info, allocator, module);
+  if (mended.changed() && may_be_rejection(result)) {
+    warn_of_rejection(device, {&code, 1}, result);
+    return std::nullopt;
+  }
+  if (result != VK_SUCCESS) return result;
+
+  if (!kept) device.has_unkept_changes = true;
+  try {
+    if (kept) device.kept_modules.add(*module, std::move(kept));
+  } catch (const std::bad_alloc&) {
+    device.next.DestroyShaderModule(device.handle, *module, allocator);
+    throw;
+  }
+  return result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL create_shader_module(VkDevice handle,
+                                                    const VkShaderModuleCreateInfo* info,
+                                                    const VkAllocationCallbacks* allocator,
+                                                    VkShaderModule* module) {
+  Device& device = devices.at(handle);
+  std::optional<Words> code;
+  std::optional<VkResult> result;
+  try {
+    if (device.active()) code = code_of(device, info->pCode, info->codeSize);
+    if (code) result = create_mended(device, *info, *code, allocator, module);
+  } catch (const std::bad_alloc&) {
+    warn_of_no_memory(device);
+  }
+  if (!result) result = device.next.CreateShaderModule(handle, info, allocator, module);
+  if (code && result == VK_SUCCESS) {
+    expect_name(device, device.module_hashes, handle_bits(*module), *code);
+  }
+  return *result;
+}
+
+VKAPI_ATTR void VKAPI_CALL destroy_shader_module(VkDevice handle, VkShaderModule module,
+                                                 const VkAllocationCallbacks* allocator) {
+  Device& device = devices.at(handle);
+  device.kept_modules.remove(module);
+  device.module_hashes.remove(handle_bits(module));
+  device.next.DestroyShaderModule(handle, module, allocator);
+}
+
+}  // namespace
+
+KeptModule::KeptModule(Words code, const ShaderResult& mended,
+                       const VkAllocationCallbacks* allocator)
+    : memory(allocator, VK_SYSTEM_ALLOCATION_SCOPE_OBJECT),
+      original(memory.copy_array(code.data(), code.size()), code.size()),
+      stages(stages_of(code)),
+      depends_on(mended.depends_on),
+      changed(mended.changed()) {}
+
+std::optional<Words> code_of(const Device& device, const void* code, std::size_t bytes) {
+  const Words words(static_cast<const Word*>(code), code != nullptr ? bytes / sizeof(Word) : 0);
+  if (bytes % sizeof(Word) == 0) return words;
+  device.log().warn("shader " + hash_text(module_hash(words)) + " is left as it is: its " +
+                    std::to_string(bytes) + " bytes are not whole words, so it is not SPIR-V");
+  return std::nullopt;
+}
+
+PFN_vkVoidFunction shader_module_hook(std::string_view name) {
+  SHADERMEND_HOOK(vkCreateShaderModule, create_shader_module);
+  SHADERMEND_HOOK(vkDestroyShaderModule, destroy_shader_module);
+  return nullptr;
+}
+
+}  // namespace shadermend::layer

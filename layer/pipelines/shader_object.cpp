@@ -1,0 +1,248 @@
+// VK_EXT_shader_object: shaders with no pipeline, linked to each other or not.
+#include <vulkan/vulkan_core.h>
+
+#include "bindings/workgroup_count.hpp"
+#include "caches/shader_binary.hpp"
+#include "device/object_names.hpp"
+#include "dispatch/hooks.hpp"
+#include "pipelines/fallback.hpp"
+#include "pipelines/rewrite.hpp"
+#include "pipelines/shader_module.hpp"
+#include "pipelines/stage_use.hpp"
+#include "support/arrays.hpp"
+
+namespace shadermend::layer {
+namespace {
+
+using Info = VkShaderCreateInfoEXT;
+using Infos = std::span<const Info>;
+
+bool is_linked(const Info& info) { return (info.flags & VK_SHADER_CREATE_LINK_STAGE_BIT_EXT) != 0; }
+
+constexpr VkShaderStageFlags kTessellation =
+    VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT | VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT;
+constexpr VkShaderStageFlags kMiddleStages = kTessellation | VK_SHADER_STAGE_GEOMETRY_BIT;
+
+// A shader that the fragment stage may follow counts as the last, whatever else may follow it.
+std::optional<Stage> last_stage(const Info& info, Infos batch) {
+  const Info* last = &info;
+  for (const Info& other : batch) {
+    if (is_linked(info) && is_linked(other) && (other.stage & kMiddleStages) &&
+        other.stage > last->stage) {
+      last = &other;
+    }
+  }
+  Stages stages{stage_from(last->stage)};
+  if ((last->nextStage & VK_SHADER_STAGE_FRAGMENT_BIT) == 0) {
+    if (last->nextStage & kTessellation) stages.add(Stage::TessEvaluation);
+    if (last->nextStage & VK_SHADER_STAGE_GEOMETRY_BIT) stages.add(Stage::Geometry);
+    if (last->nextStage & VK_SHADER_STAGE_MESH_BIT_EXT) stages.add(Stage::Mesh);
+  }
+  return last_position_stage(stages);
+}
+
+VkPipelineLayoutCreateInfo layout_of(const Info& info) {
+  return {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+          .setLayoutCount = info.setLayoutCount,
+          .pSetLayouts = info.pSetLayouts,
+          .pushConstantRangeCount = info.pushConstantRangeCount,
+          .pPushConstantRanges = info.pPushConstantRanges};
+}
+
+void forget(Device& device, VkShaderEXT shader) {
+  device.shader_hashes.remove(handle_bits(shader));
+  if (device.counts) device.counts->shaders.remove(handle_bits(shader));
+}
+
+VKAPI_ATTR void VKAPI_CALL destroy_shader(VkDevice handle, VkShaderEXT shader,
+                                          const VkAllocationCallbacks* allocator) {
+  Device& device = devices.at(handle);
+  forget(device, shader);
+  device.next.DestroyShaderEXT(handle, shader, allocator);
+}
+
+// One call of the driver, with the batch in one form.
+class Attempt {
+ public:
+  Attempt(Device& device, Infos infos, const VkAllocationCallbacks* allocator, VkShaderEXT* shaders)
+      : device_(device),
+        infos_(infos),
+        allocator_(allocator),
+        shaders_(shaders),
+        arena_(device.allocator_or(allocator)) {}
+
+  // Throws std::bad_alloc, leaving no shader behind.
+  VkResult run(CodeVersion version, std::optional<LogMode> log_mode) {
+    std::fill_n(shaders_, infos_.size(), VkShaderEXT{});
+    for (std::size_t i = 0; i < infos_.size(); ++i) {
+      if (infos_[i].codeType == VK_SHADER_CODE_TYPE_BINARY_EXT) {
+        refused_binary = !unwrap(i);
+        if (refused_binary) return VK_ERROR_INCOMPATIBLE_SHADER_BINARY_EXT;
+      } else if (infos_[i].codeType == VK_SHADER_CODE_TYPE_SPIRV_EXT &&
+                 version == CodeVersion::Patched) {
+        mend(i, log_mode);
+      }
+    }
+    const VkResult result = device_.next.CreateShadersEXT(
+        device_.handle, static_cast<std::uint32_t>(infos_.size()),
+        copies_ != nullptr ? copies_ : infos_.data(), allocator_, shaders_);
+    try {
+      remember();
+    } catch (const std::bad_alloc&) {
+      destroy_all();
+      throw;
+    }
+    return result;
+  }
+
+  void destroy_all() {
+    for (VkShaderEXT& shader : std::span(shaders_, infos_.size())) {
+      if (shader != VK_NULL_HANDLE) destroy_shader(device_.handle, shader, allocator_);
+      shader = VK_NULL_HANDLE;
+    }
+  }
+
+  PatchedShaders patched;
+  bool refused_binary = false;  // By the layer, so the driver has not been called.
+
+ private:
+  Info& edit(std::size_t i) {
+    if (copies_ == nullptr) copies_ = arena_.copy_array(infos_.data(), infos_.size());
+    return copies_[i];
+  }
+
+  bool unwrap(std::size_t i) {
+    const std::optional<ShaderBinary> binary = open_shader_binary(device_, infos_[i]);
+    if (!binary) return false;
+    edit(i).pCode = binary->data;
+    edit(i).codeSize = binary->size;
+    return !binary->reads_count || (device_.counts && supply_count(i));
+  }
+
+  PipelineState state_of(const Info& info) const {
+    PipelineState state{
+        .last_stage = last_stage(info, infos_),
+        .coarse_shading = device_.has_shading_rates ||
+                          (info.flags & VK_SHADER_CREATE_FRAGMENT_DENSITY_MAP_ATTACHMENT_BIT_EXT),
+        .count_unavailable = device_.no_counts};
+    if (device_.counts && info.stage == VK_SHADER_STAGE_COMPUTE_BIT) {
+      device_.counts->free_set_in(layout_of(info)).describe(state);
+    }
+    return state;
+  }
+
+  void mend(std::size_t i, std::optional<LogMode> log_mode) {
+    const Info& info = infos_[i];
+    const std::optional<Words> code = code_of(device_, info.pCode, info.codeSize);
+    if (!code) return;
+    const StageUse use{
+        .stage = info.stage,
+        .entry = info.pName,
+        .chain = info.pNext,
+        .specialization = info.pSpecializationInfo,
+        .varying_subgroups =
+            (info.flags & VK_SHADER_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT_EXT) != 0,
+        .full_subgroups = (info.flags & VK_SHADER_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT) != 0};
+    ShaderResult mended = mend_for(device_, *code, use, state_for(use, state_of(info)), log_mode);
+    if (!mended.changed() && mended.requirements.subgroup_size == 0) return;
+
+    if (mended.requirements.workgroup_count && !supply_count(i)) throw std::bad_alloc();
+    if (mended.depends_on.has(PipelinePart::LastStage) && (info.nextStage & kMiddleStages) &&
+        (info.nextStage & VK_SHADER_STAGE_FRAGMENT_BIT)) {
+      device_.log().warn("shader " + hash_text(module_hash(*code)) +
+                         " is patched as the last stage before rasterization, though its "
+                         "nextStage also allows tessellation or geometry");
+    }
+    require_subgroup_size(arena_, edit(i).pNext, mended.requirements.subgroup_size);
+    if (mended.changed()) {
+      const Words words = code_.emplace_back(std::move(mended.words));
+      edit(i).pCode = words.data();
+      edit(i).codeSize = words.size_bytes();
+    }
+    patched.add(*code);
+  }
+
+  bool supply_count(std::size_t i) {
+    auto layout = device_.counts->make_layout(layout_of(infos_[i]));
+    if (!layout->free_set.count_set) return false;
+    const VkPipelineLayoutCreateInfo wider =
+        device_.counts->with_count_set(arena_, layout_of(infos_[i]));
+    edit(i).setLayoutCount = wider.setLayoutCount;
+    edit(i).pSetLayouts = wider.pSetLayouts;
+    counted_.emplace_back(i, std::move(layout));
+    return true;
+  }
+
+  void remember() {
+    for (const auto& [i, layout] : counted_) {
+      if (shaders_[i]) device_.counts->shaders.add(handle_bits(shaders_[i]), layout);
+    }
+    for (std::size_t i = 0; i < infos_.size(); ++i) {
+      if (!shaders_[i] || infos_[i].codeType != VK_SHADER_CODE_TYPE_SPIRV_EXT) continue;
+      expect_name(device_, device_.shader_hashes, handle_bits(shaders_[i]),
+                  {static_cast<const Word*>(infos_[i].pCode), infos_[i].codeSize / sizeof(Word)});
+    }
+  }
+
+  Device& device_;
+  Infos infos_;
+  const VkAllocationCallbacks* allocator_;
+  VkShaderEXT* shaders_;
+  Arena arena_;
+  Info* copies_ = nullptr;
+  std::vector<std::vector<Word>> code_;
+  std::vector<std::pair<std::size_t, std::shared_ptr<const PrivateLayout>>> counted_;
+};
+
+// Returns nothing if the batch failed and is to be taken apart.
+std::optional<VkResult> create_together(Device& device, Infos infos,
+                                        const VkAllocationCallbacks* allocator,
+                                        VkShaderEXT* shaders, std::optional<LogMode> log_mode) {
+  try {
+    Attempt attempt(device, infos, allocator, shaders);
+    const VkResult result = attempt.run(CodeVersion::Patched, log_mode);
+    const bool separable = infos.size() > 1 && std::none_of(infos.begin(), infos.end(), is_linked);
+    // The application takes the first null shader for the one at fault.
+    if (separable && attempt.refused_binary) return {};
+    if (!may_be_rejection(result) || attempt.patched.empty()) return result;
+    attempt.destroy_all();
+    if (separable) return {};
+    warn_of_rejection(device, attempt.patched.originals(), result);
+  } catch (const std::bad_alloc&) {
+    warn_of_no_memory(device);
+  }
+  try {
+    return Attempt(device, infos, allocator, shaders).run(CodeVersion::Original, log_mode);
+  } catch (const std::bad_alloc&) {
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+  }
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL create_shaders(VkDevice handle, std::uint32_t count,
+                                              const Info* infos,
+                                              const VkAllocationCallbacks* allocator,
+                                              VkShaderEXT* shaders) {
+  Device& device = devices.at(handle);
+  if (!device.active()) {
+    return device.next.CreateShadersEXT(handle, count, infos, allocator, shaders);
+  }
+  auto result = create_together(device, {infos, count}, allocator, shaders, LogMode::First);
+  if (result) return *result;
+
+  // One at a time, so that only those that the driver rejects lose their patches.
+  result = VK_SUCCESS;
+  for (std::uint32_t i = 0; i < count && result == VK_SUCCESS; ++i) {
+    result = create_together(device, {infos + i, 1}, allocator, shaders + i, std::nullopt);
+  }
+  return result.value_or(VK_ERROR_UNKNOWN);
+}
+
+}  // namespace
+
+PFN_vkVoidFunction shader_object_hook(std::string_view name) {
+  SHADERMEND_HOOK(vkCreateShadersEXT, create_shaders);
+  SHADERMEND_HOOK(vkDestroyShaderEXT, destroy_shader);
+  return nullptr;
+}
+
+}  // namespace shadermend::layer

@@ -1,0 +1,33 @@
+// One use of a shader's code, by a pipeline's stage or as a shader object.
+#pragma once
+
+#include "device/device.hpp"
+
+namespace shadermend::layer {
+
+Stage stage_from(VkShaderStageFlagBits bit);
+
+struct StageUse {
+  VkShaderStageFlagBits stage;
+  const char* entry;
+  const void* chain;
+  const VkSpecializationInfo* specialization;
+  bool varying_subgroups;
+  bool full_subgroups;
+};
+
+StageUse use_of(const VkPipelineShaderStageCreateInfo& info);
+
+// `state` with the entry point, and without what does not bear on that stage. So a stage gets the
+// same code in a whole pipeline, in a library that has only part of the state, and on its own.
+PipelineState state_for(const StageUse& use, const PipelineState& state);
+
+// `state` is from state_for(). With no `log_mode`, as for code that is only asked about or was
+// logged by an earlier try, it stays out of the log.
+ShaderResult mend_for(const Device& device, Words code, const StageUse& use,
+                      const PipelineState& state, std::optional<LogMode> log_mode);
+
+// Adds the size to a stage's or a shader object's chain. Returns whether it had to.
+bool require_subgroup_size(Arena& arena, const void*& chain, Word size);
+
+}  // namespace shadermend::layer

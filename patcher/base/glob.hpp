@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace shadermend {
+
+// `*`, `?`, `[a-z]` and `[!a-z]`; a backslash keeps the next character as text. Unlike fnmatch, it
+// does not recurse, allocate or heed the application's locale.
+bool glob_matches(std::string_view glob, std::string_view text);
+// A glob that matches `text`, and holds only printable characters.
+std::string glob_for(std::string_view text);
+
+}  // namespace shadermend

@@ -1,0 +1,2 @@
+shadermend_library(diff)
+target_link_libraries(shadermend_diff PUBLIC shadermend_spirv shadermend_toolchain)

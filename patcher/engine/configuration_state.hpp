@@ -1,0 +1,65 @@
+// The inside of a Configuration, for the engine alone.
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <optional>
+
+#include "engine/dump.hpp"
+#include "engine/rule_files.hpp"
+#include "engine/settings.hpp"
+
+namespace shadermend {
+
+// Once raised it is only read, so threads that keep raising it do not fight over its cache line.
+class Flag {
+ public:
+  bool raised() const { return raised_.load(std::memory_order_relaxed); }
+  // True for the one call that raises it.
+  bool raise() { return !raised() && !raised_.exchange(true, std::memory_order_relaxed); }
+
+ private:
+  std::atomic<bool> raised_{false};
+};
+
+struct ConfigurationState {
+  struct RuleTally {
+    Flag in_force;  // On a device that was given shaders.
+    Flag matched;
+  };
+  struct ReplacementFile {
+    Path path;
+    Flag asked_for;
+  };
+  struct PatchTally {
+    std::atomic<std::size_t> applied{0};
+    std::atomic<std::size_t> declined{0};
+  };
+
+  explicit ConfigurationState(const Log& its_log) : log(its_log) {}
+  RuleTally& tally_of(const Rule& rule) { return rule_tallies[&rule - rules.rules.data()]; }
+
+  const Log& log;
+  bool empty = true;
+  bool validate = false;
+  SettingsFault fault = SettingsFault::None;
+  PatchSet patches;
+  PatchSet defects;
+  LoadedRules rules;
+  std::map<std::uint64_t, ReplacementFile> replacements;
+  std::uint64_t replacements_digest = 0;
+  std::optional<Dump> dump;
+
+  Flag saw_shaders;
+  std::vector<RuleTally> rule_tallies;
+  std::map<const Patch*, PatchTally> patch_tallies;  // Has every patch and defect from the start.
+  std::atomic<std::size_t> seen{0};                  // Counted only when the summary is logged.
+  std::atomic<std::size_t> changed{0};
+  std::atomic<std::size_t> changed_for_pipelines{0};
+  std::atomic<std::size_t> replaced{0};
+};
+
+// Of a file's bytes; a fixed number if it cannot be read.
+std::uint64_t file_digest(const Path& path);
+
+}  // namespace shadermend

@@ -1,0 +1,18 @@
+#include "engine/shader_result.hpp"
+
+#include "base/text.hpp"
+
+namespace shadermend {
+
+std::string changes_text(const ShaderResult& mended) {
+  std::vector<std::string> changes;
+  if (!mended.replacement.empty()) changes.push_back("replaced by " + mended.replacement);
+  for (const Outcome& outcome : mended.outcomes) {
+    if (outcome.kind != Outcome::Kind::Applied) continue;
+    changes.push_back(std::string(outcome.patch->name) + " (" + counted(outcome.sites, "site") +
+                      ")");
+  }
+  return joined(changes);
+}
+
+}  // namespace shadermend

@@ -1,0 +1,45 @@
+// Bisection that also works when several items are needed together.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+
+#include "find/experiment.hpp"
+
+namespace shadermend::find {
+
+// Past this many, finding each one would take longer than it is worth.
+inline constexpr std::size_t kMostNeededItems = 32;
+
+// Whether these items are enough. `questions_left` is for showing progress.
+using Suffices = std::function<bool(const Indices& items, std::size_t questions_left)>;
+
+// The questions that it takes to find one item among `count`.
+std::size_t halvings(std::size_t count);
+
+// The last of the fewest leading items that suffice, given that all do and none do not.
+std::size_t first_sufficient(std::size_t count, const Suffices& suffices);
+
+struct Narrowed {
+  Indices items;
+  bool is_minimal = true;
+};
+// Items that suffice, the earliest preferred, given that none do not. Nothing if all do not either.
+// The same question may come twice.
+std::optional<Narrowed> narrow(std::size_t count, const Suffices& suffices);
+
+// The halves of `count` items by each bit of their positions: any two items are apart in some.
+std::vector<Indices> separating_halves(std::size_t count);
+
+// Sorted.
+template <class T>
+std::vector<T> picked(const std::vector<T>& all, const Indices& positions) {
+  std::vector<T> some;
+  some.reserve(positions.size());
+  for (const std::size_t position : positions) some.push_back(all[position]);
+  std::sort(some.begin(), some.end());
+  return some;
+}
+
+}  // namespace shadermend::find

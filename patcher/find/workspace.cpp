@@ -1,0 +1,39 @@
+#include "find/workspace.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include "spirv/binary/words.hpp"
+
+namespace shadermend::find {
+
+namespace fs = std::filesystem;
+
+Workspace::Workspace(const Path& parent, std::uint64_t identity)
+    : folder_(fs::absolute(parent) / hash_text(identity)) {
+  create_folder(empty_folder());
+  lock_ = ::open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (lock_ < 0) throw FileError(folder_, last_error_text());
+  if (::flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    ::close(lock_);
+    throw FileError(parent, "the same search is running already");
+  }
+}
+
+Workspace::~Workspace() {
+  std::error_code error;
+  if (!fs::exists(journal(), error) && !error) {
+    fs::remove_all(folder_, error);
+    ::rmdir(folder_.parent_path().c_str());  // Unless it holds another search.
+  }
+  ::close(lock_);
+}
+
+void Workspace::clear() const {
+  fs::remove(journal());
+  fs::remove_all(dump());
+}
+
+}  // namespace shadermend::find

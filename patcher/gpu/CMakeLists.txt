@@ -1,0 +1,3 @@
+shadermend_library(gpu)
+target_link_libraries(shadermend_gpu PUBLIC spirv_headers PRIVATE vulkan_headers ${CMAKE_DL_LIBS})
+target_compile_definitions(shadermend_gpu PRIVATE VK_NO_PROTOTYPES)

@@ -1,0 +1,133 @@
+#include "launch/loader_view.hpp"
+
+#define VK_NO_PROTOTYPES
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <vulkan/vulkan_core.h>
+
+#include <array>
+
+#include "rules/driver.hpp"
+
+namespace shadermend {
+namespace {
+
+// The child answers in lines, each starting with one of these.
+enum Tag : char { kFound = 'f', kLibrary = 'l', kDevice = 'd', kTrouble = 't' };
+
+class Questioner {
+ public:
+  explicit Questioner(int answers) : answers_(answers) {}
+
+  void ask() {
+    void* const loader = ::dlopen("libvulkan.so.1", RTLD_NOW);
+    if (loader == nullptr) return tell(kTrouble, std::string("no Vulkan loader: ") + ::dlerror());
+    get_ = reinterpret_cast<PFN_vkGetInstanceProcAddr>(::dlsym(loader, "vkGetInstanceProcAddr"));
+    tell_if_listed();
+    const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                        .apiVersion = VK_API_VERSION_1_1};
+    const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                    .pApplicationInfo = &application};
+    const VkResult result =
+        function<PFN_vkCreateInstance>("vkCreateInstance")(&info, nullptr, &instance_);
+    ::dl_iterate_phdr(tell_if_layer, this);
+    if (result == VK_SUCCESS) return tell_devices();
+    tell(kTrouble, result == VK_ERROR_INCOMPATIBLE_DRIVER
+                       ? "no Vulkan driver is installed"
+                       : "vkCreateInstance failed with VkResult " + std::to_string(result));
+  }
+
+ private:
+  template <class Function>
+  Function function(const char* name) const {
+    return reinterpret_cast<Function>(get_(instance_, name));
+  }
+
+  void tell(Tag tag, const std::string& text = {}) const {
+    write_all(answers_, static_cast<char>(tag) + printable(text) + "\n");
+  }
+
+  void tell_if_listed() const {
+    const auto enumerate =
+        function<PFN_vkEnumerateInstanceLayerProperties>("vkEnumerateInstanceLayerProperties");
+    std::uint32_t count = 0;
+    enumerate(&count, nullptr);
+    std::vector<VkLayerProperties> layers(count);
+    enumerate(&count, layers.data());
+    for (const VkLayerProperties& layer : layers) {
+      if (std::string_view(layer.layerName) == "VK_LAYER_SHADERMEND_patch") tell(kFound);
+    }
+  }
+
+  static int tell_if_layer(dl_phdr_info* object, std::size_t /*size*/, void* self) {
+    const Path path = object->dlpi_name;
+    if (path.filename().native().starts_with("libVkLayer_shadermend_patch")) {
+      std::error_code ignored;
+      static_cast<Questioner*>(self)->tell(kLibrary, weakly_canonical(path, ignored));
+    }
+    return 0;
+  }
+
+  void tell_devices() const {
+    std::array<VkPhysicalDevice, 16> devices{};
+    auto count = static_cast<std::uint32_t>(devices.size());
+    const auto enumerate = function<PFN_vkEnumeratePhysicalDevices>("vkEnumeratePhysicalDevices");
+    if (enumerate(instance_, &count, devices.data()) < 0) return;
+    for (const VkPhysicalDevice handle : std::span(devices).first(count)) {
+      VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+      VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &driver};
+      function<PFN_vkGetPhysicalDeviceProperties2>("vkGetPhysicalDeviceProperties2")(handle, &all);
+      const Target::Device device{.name = all.properties.deviceName,
+                                  .vendor_id = all.properties.vendorID,
+                                  .driver_id = static_cast<std::uint32_t>(driver.driverID),
+                                  .driver_version = all.properties.driverVersion,
+                                  .driver_info = driver.driverInfo};
+      tell(kDevice, "device \"" + device.name + "\", vendor \"" + vendor_name(device.vendor_id) +
+                        "\", driver \"" + driver_name(device.driver_id) + "\", driver-version \"" +
+                        driver_version_text(device) + "\"");
+    }
+  }
+
+  int answers_;
+  PFN_vkGetInstanceProcAddr get_ = nullptr;
+  VkInstance instance_ = VK_NULL_HANDLE;
+};
+
+}  // namespace
+
+LoaderView ask_loader(const Variables& variables) {
+  constexpr unsigned kPatienceSeconds = 30;
+  std::array<int, 2> ends{};
+  const pid_t child = ::pipe(ends.data()) == 0 ? ::fork() : -1;
+  if (child < 0) throw std::runtime_error("cannot start a process: " + last_error_text());
+  if (child == 0) {
+    ::alarm(kPatienceSeconds);
+    set_variables(variables);
+    set_variables({{"SHADERMEND_LOG", "off"}, {"SHADERMEND_DUMP", ""}});
+    Questioner(ends[1]).ask();
+    ::_exit(0);
+  }
+  ::close(ends[1]);
+  std::string answers;
+  std::array<char, 4096> buffer{};
+  for (ssize_t got = 0; (got = ::read(ends[0], buffer.data(), buffer.size())) > 0;) {
+    answers.append(buffer.data(), static_cast<std::size_t>(got));
+  }
+  ::close(ends[0]);
+  int status = 0;
+  ::waitpid(child, &status, 0);
+
+  LoaderView view;
+  if (status != 0) view.trouble = "the Vulkan loader or a driver crashed or hung";
+  for (const std::string_view line : split(answers, "\n")) {
+    if (line[0] == kFound) view.finds_layer = true;
+    if (line[0] == kLibrary) view.library = line.substr(1);
+    if (line[0] == kDevice) view.devices.emplace_back(line.substr(1));
+    if (line[0] == kTrouble) view.trouble = line.substr(1);
+  }
+  return view;
+}
+
+}  // namespace shadermend

@@ -1,0 +1,3 @@
+shadermend_library(os)
+target_link_libraries(shadermend_os PUBLIC shadermend_base Threads::Threads)
+target_compile_definitions(shadermend_os PRIVATE _FILE_OFFSET_BITS=64)

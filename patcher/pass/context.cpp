@@ -1,0 +1,26 @@
+#include "pass/context.hpp"
+
+namespace shadermend {
+
+std::optional<Stage> last_position_stage(Stages stages) {
+  for (const Stage stage : {Stage::Mesh, Stage::Geometry, Stage::TessEvaluation, Stage::Vertex}) {
+    if (stages.has(stage)) return stage;
+  }
+  return std::nullopt;
+}
+
+PipelineParts differences(const PipelineState& state, Stages module_stages) {
+  PipelineParts parts;
+  if (state.stage) parts.add(PipelinePart::Entry);
+  if (state.sample_shading) parts.add(PipelinePart::SampleShading);
+  if (state.last_stage && state.last_stage != last_position_stage(module_stages)) {
+    parts.add(PipelinePart::LastStage);
+  }
+  if (state.negative_one_to_one) parts.add(PipelinePart::DepthRange);
+  if (state.coarse_shading) parts.add(PipelinePart::CoarseShading);
+  if (state.count_set || !state.count_unavailable.empty()) parts.add(PipelinePart::WorkgroupCount);
+  if (state.subgroup_sizes) parts.add(PipelinePart::SubgroupSize);
+  return parts;
+}
+
+}  // namespace shadermend

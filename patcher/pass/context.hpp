@@ -1,0 +1,122 @@
+// What a patch may know beyond the module: the device and the pipeline.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+#include "base/enum_set.hpp"
+#include "spirv/binary/stage.hpp"
+
+namespace shadermend {
+
+// Features that the device has enabled, and properties that it has.
+enum class Feature : std::uint8_t {
+  SampleRateShading,
+  PreserveNan16,
+  PreserveNan32,
+  PreserveNan64,
+  DemoteToHelper,
+  TessellationAndGeometryPointSize,
+  SubgroupSizeControl,
+  NonUniformUniformBuffers,
+  NonUniformSampledImages,
+  NonUniformStorageBuffers,
+  NonUniformStorageImages,
+  NonUniformInputAttachments,
+  NonUniformUniformTexelBuffers,
+  NonUniformStorageTexelBuffers,
+  // The rest only choose the validator's options.
+  ScalarBlockLayout,
+  UniformBufferStandardLayout,
+  WorkgroupScalarBlockLayout,
+  Maintenance4,
+};
+using Features = EnumSet<Feature>;
+
+// Vulkan's own names, indexed by Feature.
+inline constexpr std::array<std::string_view, 18> kFeatureNames{
+    "sampleRateShading",
+    "shaderSignedZeroInfNanPreserveFloat16",
+    "shaderSignedZeroInfNanPreserveFloat32",
+    "shaderSignedZeroInfNanPreserveFloat64",
+    "shaderDemoteToHelperInvocation",
+    "shaderTessellationAndGeometryPointSize",
+    "subgroupSizeControl",
+    "shaderUniformBufferArrayNonUniformIndexing",
+    "shaderSampledImageArrayNonUniformIndexing",
+    "shaderStorageBufferArrayNonUniformIndexing",
+    "shaderStorageImageArrayNonUniformIndexing",
+    "shaderInputAttachmentArrayNonUniformIndexing",
+    "shaderUniformTexelBufferArrayNonUniformIndexing",
+    "shaderStorageTexelBufferArrayNonUniformIndexing",
+    "scalarBlockLayout",
+    "uniformBufferStandardLayout",
+    "workgroupMemoryExplicitLayoutScalarBlockLayout",
+    "maintenance4"};
+
+constexpr std::string_view name_of(Feature feature) {
+  return kFeatureNames[static_cast<std::size_t>(feature)];
+}
+
+inline constexpr Features kPreserveNanFeatures{Feature::PreserveNan16, Feature::PreserveNan32,
+                                               Feature::PreserveNan64};
+
+// The defaults describe a shader that is in no pipeline yet, or a file patched offline.
+struct PipelineState {
+  // The entry point that the pipeline uses.
+  std::optional<Stage> stage;
+  std::string_view entry;
+
+  // sampleShadingEnable is set, and minSampleShading x samples > 1.
+  bool sample_shading = false;
+  // The pipeline's last stage before rasterization. Unknown: the module's last such stage.
+  std::optional<Stage> last_stage;
+  // VK_EXT_depth_clip_control's negativeOneToOne.
+  bool negative_one_to_one = false;
+  // The pipeline can shade more than one pixel with a fragment.
+  bool coarse_shading = false;
+
+  // The set at whose binding 0 the layer supplies NumWorkgroups, as three words in a uniform
+  // buffer; or why it cannot. Neither: there is no layer, or no pipeline yet.
+  std::optional<Word> count_set;
+  std::string_view count_unavailable;
+
+  // Why the layer cannot require `size` for this stage, or empty if it can. Null: there is no
+  // layer, or no pipeline yet.
+  struct SubgroupSizes {
+    virtual std::string_view refusal(Word size) const = 0;
+
+   protected:
+    ~SubgroupSizes() = default;
+  };
+  const SubgroupSizes* subgroup_sizes = nullptr;
+};
+
+// The parts of PipelineState. Patching records those that it read: a pipeline that differs in no
+// such part would get the same result.
+enum class PipelinePart : std::uint8_t {
+  Entry,
+  SampleShading,
+  LastStage,
+  DepthRange,
+  CoarseShading,
+  WorkgroupCount,
+  SubgroupSize,
+};
+using PipelineParts = EnumSet<PipelinePart>;
+
+// The last stage before rasterization among `stages`.
+std::optional<Stage> last_position_stage(Stages stages);
+
+// The parts in which `state` differs from the defaults, for a module with `module_stages`.
+PipelineParts differences(const PipelineState& state, Stages module_stages);
+
+struct Context {
+  Features features;
+  PipelineState pipeline;
+  // robustBufferAccess2 is enabled. It is no Feature, since with it patches may do less, not more.
+  bool robust_buffers = false;
+};
+
+}  // namespace shadermend

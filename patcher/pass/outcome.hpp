@@ -1,0 +1,35 @@
+// What comes of running patches on a module.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "pass/patch.hpp"
+
+namespace shadermend {
+
+struct Outcome {
+  enum class Kind : std::uint8_t { NothingToDo, Applied, Declined };
+
+  const Patch* patch = nullptr;
+  Kind kind = Kind::NothingToDo;
+  std::uint32_t sites = 0;
+  // Why it declined; else a remark, such as what it had to leave out. Often empty.
+  std::string reason;
+};
+
+// What the patched code needs from the layer.
+struct HostRequirements {
+  bool workgroup_count = false;  // It reads PipelineState::count_set.
+  Word subgroup_size = 0;        // To require of the driver; 0 for none.
+};
+
+struct Patched {
+  std::vector<Word> words;  // Empty if nothing changed.
+  // In running order: one for each choice, and for each patch that another one brought in.
+  std::vector<Outcome> outcomes;
+  PipelineParts depends_on;
+  HostRequirements requirements;
+};
+
+}  // namespace shadermend

@@ -1,0 +1,47 @@
+#include "pass/pass.hpp"
+
+namespace shadermend {
+
+void Pass::require(Feature feature) const {
+  if (has(feature)) return;
+  const std::string name(name_of(feature));
+  decline("it needs the device's " + name + " (offline: --assume " + name + ")");
+}
+
+const PipelineState& Pass::pipeline(PipelinePart part) {
+  report.depends_on.add(part);
+  return context_.pipeline;
+}
+
+void Pass::replace_all(std::span<const Enumerant> enumerants,
+                       Callback<Value(Builder&, Instruction)> make) {
+  for (const Instruction old : module_.find(enumerants)) count(Builder::replace(old, make));
+}
+
+void Pass::edit_all(std::span<const Enumerant> enumerants,
+                    Callback<bool(Builder&, Instruction)> change) {
+  for (const Instruction instruction : module_.find(enumerants)) {
+    Builder b = Builder::before(instruction);
+    count(change(b, instruction));
+  }
+}
+
+void Pass::replace(Callback<Value(Builder&, Instruction)> make) {
+  replace_all(config_.patch().triggers, make);
+}
+
+void Pass::replace(std::initializer_list<Enumerant> instructions,
+                   Callback<Value(Builder&, Instruction)> make) {
+  replace_all(instructions, make);
+}
+
+void Pass::edit(Callback<bool(Builder&, Instruction)> change) {
+  edit_all(config_.patch().triggers, change);
+}
+
+void Pass::edit(std::initializer_list<Enumerant> instructions,
+                Callback<bool(Builder&, Instruction)> change) {
+  edit_all(instructions, change);
+}
+
+}  // namespace shadermend

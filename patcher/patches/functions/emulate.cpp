@@ -1,0 +1,184 @@
+// Users' own functions in place of GLSL's builtins. Each use becomes one call, so it is safe in a
+// loop's header; what it takes to fit the function to the use goes into an adapter.
+#include <algorithm>
+#include <map>
+
+#include "pass/pass.hpp"
+#include "patches/functions/emulated_call.hpp"
+
+namespace shadermend::patches {
+namespace {
+
+// Empty for the instructions that are also operators, most uses of which are not the builtin.
+std::string missing_overload(FunctionLibrary::Overload overload, const BuiltinUse& use) {
+  if (overload.builtin->op == spv::OpSelect || overload.builtin->op == spv::OpBitcast) return {};
+  Library::Function wanted{.name = overload.function->name};
+  for (const Value input : use.inputs) wanted.parameters.push_back({Shape::of(input.type())});
+  for (const Type output : std::span(use.results).subspan(overload.builtin->signature[0] != '-')) {
+    wanted.parameters.push_back({Shape::of(output)});
+  }
+  return "the library has no " + signature_text(wanted);
+}
+
+class Emulator {
+ public:
+  Emulator(Pass& pass, const FunctionLibrary& library)
+      : module_(pass.module()),
+        library_(library),
+        linker_(library.code(), module_, pass.options().identity()) {}
+
+  bool has_run_before() const { return !linker_.earlier_functions().empty(); }
+
+  // Not the library's own uses of a builtin: they stay, so that a function can wrap its builtin.
+  std::vector<Instruction> uses() const {
+    std::vector<Enumerant> wanted(library_.triggers().begin(), library_.triggers().end());
+    wanted.emplace_back(spv::OpFunction);
+    std::vector<Instruction> found;
+    bool in_library = false;
+    for (const Instruction instruction : module_.find(wanted)) {
+      if (instruction.op() == spv::OpFunction) {
+        in_library = std::ranges::binary_search(linker_.earlier_functions(), instruction.id());
+      } else if (!in_library) {
+        found.push_back(instruction);
+      }
+    }
+    return found;
+  }
+
+  Value replace(Builder& b, Instruction old) {
+    const Callee& callee = callee_for(old);
+    if (callee.function == 0) return {};
+    const std::optional<BuiltinUse> found = BuiltinUse::of(old, *callee.builtin);
+    if (!found) return {};
+    const BuiltinUse& use = *found;
+    std::array<Word, 5> operands{callee.function};
+    for (std::size_t at = 0; at < use.inputs.size(); ++at)
+      operands.at(at + 1) = use.inputs[at].id();
+    const Value result =
+        b.op(spv::OpFunctionCall, callee.result, Words(operands).first(use.inputs.size() + 1));
+    if (!use.out_pointer) return result;
+    b.store(use.out_pointer, b.extract(result, 1));
+    return b.extract(result, 0);
+  }
+
+  // Why a use stayed as it was; the first such reason.
+  const std::string& unsupported() const { return unsupported_; }
+
+ private:
+  struct Callee {
+    Id function = 0;  // 0: the use stays.
+    Type result;
+    const GlslBuiltin* builtin = nullptr;
+  };
+  // The opcode, the operation, and the types of the result and of the operands.
+  using Key = std::array<Word, 7>;
+
+  const Callee& callee_for(Instruction old) {
+    static constexpr Callee kNone;
+    const auto& overloads = library_.overloads();
+    const auto found = std::find_if(overloads.begin(), overloads.end(), [&](auto overload) {
+      return overload.builtin->is_compiled_to(old);
+    });
+    if (found == overloads.end()) return kNone;
+    const std::size_t first = found->builtin->hidden_arguments();
+    if (old.arg_count() > first + 4) return kNone;
+    Key key{static_cast<Word>(old.op()), found->builtin->operation, old.type().id()};
+    for (std::size_t at = first; at < old.arg_count(); ++at) {
+      key.at(3 + at - first) = old.arg(at).type().id();
+    }
+    const auto [place, is_new] = callees_.try_emplace(key);
+    if (is_new) place->second = resolve(old);
+    return place->second;
+  }
+
+  Callee resolve(Instruction old) {
+    FunctionLibrary::Overload best{};
+    BuiltinUse best_use;
+    Fit best_fit = Fit::None;
+    std::string unsupported;
+    std::optional<std::pair<FunctionLibrary::Overload, BuiltinUse>> misfit;
+    for (const FunctionLibrary::Overload overload : library_.overloads()) {
+      std::optional<BuiltinUse> use = BuiltinUse::of(old, *overload.builtin);
+      if (!use) continue;
+      const Fit fit = fit_of(*overload.function, *overload.builtin, *use);
+      if (fit == Fit::None) {
+        misfit.emplace(overload, std::move(*use));
+        continue;
+      }
+      if (fit <= best_fit) continue;
+      if (const std::string lack = lack_for(overload.function->requirements, old); !lack.empty()) {
+        unsupported = signature_text(*overload.function) + " needs " + lack +
+                      ", which this shader does not have";
+        continue;
+      }
+      best = overload;
+      best_use = std::move(*use);
+      best_fit = fit;
+    }
+    if (best_fit == Fit::None) {
+      if (unsupported.empty() && misfit)
+        unsupported = missing_overload(misfit->first, misfit->second);
+      if (unsupported_.empty()) unsupported_ = unsupported;
+      return {};
+    }
+    Type pair = best_use.results.size() == 2 ? old.type() : Type();
+    if (best_use.out_pointer) {
+      pair = module_.type(spv::OpTypeStruct, {best_use.results[0].id(), best_use.results[1].id()});
+    }
+    return {adapt(module_, best, linker_.link(*best.function), best_use, pair),
+            pair ? pair : old.type(), best.builtin};
+  }
+
+  std::string lack_for(const LinkRequirements& needs, Instruction old) const {
+    const bool has_derivatives = module_.summary().stages == Stages{Stage::Fragment} ||
+                                 (old.op() >= spv::OpDPdx && old.op() <= spv::OpFwidthCoarse);
+    return needs.derivatives && !has_derivatives ? "derivatives" : linker_.lack(needs);
+  }
+
+  Module& module_;
+  const FunctionLibrary& library_;
+  Linker linker_;
+  std::map<Key, Callee> callees_;
+  std::string unsupported_;
+};
+
+void check(const PatchConfig& config) {
+  config.keep(std::make_shared<const FunctionLibrary>(config.module("library")));
+}
+
+void run(Pass& pass) {
+  const auto& library = pass.options().kept<FunctionLibrary>();
+  Emulator emulator(pass, library);
+  for (const Instruction use : emulator.uses()) {
+    const auto make = [&](Builder& b, Instruction old) { return emulator.replace(b, old); };
+    if (Builder::replace(use, make)) pass.count();
+  }
+  if (emulator.unsupported().empty()) return;
+  if (pass.report.sites == 0 && !emulator.has_run_before()) Pass::decline(emulator.unsupported());
+  pass.remark(emulator.unsupported());
+}
+
+}  // namespace
+
+extern constexpr Patch emulate{
+    .name = "emulate",
+    .group = Group::Emulations,
+    .summary = "Replaces GLSL builtins with your own functions.",
+    .mends =
+        "Whatever a wrong or imprecise builtin causes. Write `float emulate_sqrt(float x)` in a "
+        "GLSL file and make a library of it with `shadermend compile`: every sqrt then calls it.",
+    .cost = "That of your functions. Only those that a shader uses are added to it, once each.",
+    .declines =
+        "A use stays as it is if no overload has its types, or if the function needs a capability, "
+        "a SPIR-V version or derivatives that the shader does not have.",
+    .symptoms = {Symptom::BlackPixels, Symptom::Garbage},
+    .options = {{.name = "library",
+                 .type = OptionType::Module,
+                 .summary = "The compiled library, with a function emulate_NAME for each builtin.",
+                 .required = true}},
+    .eliminates = true,
+    .check = check,
+    .run = run,
+};
+
+}  // namespace shadermend::patches

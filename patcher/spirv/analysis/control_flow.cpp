@@ -1,0 +1,217 @@
+#include "spirv/analysis/control_flow.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace shadermend {
+namespace {
+
+// With the rare opcodes, which share a key.
+constexpr auto kShapesBlocks = [] {
+  std::array<bool, 256> table{};
+  for (const spv::Op op : {spv::OpFunction, spv::OpFunctionEnd, spv::OpLabel, spv::OpLoopMerge,
+                           spv::OpSelectionMerge, OpcodeFilter::kFirstRare}) {
+    table[op] = true;
+  }
+  return table;
+}();
+
+// Of the block that ends before `place`. Debug information can follow it. Null if there is none.
+Instruction terminator_before(Instruction place) {
+  for (Instruction at = place.previous(); at.op() != spv::OpLabel; at = at.previous()) {
+    const spv::Op op = at.op();
+    if (at.id() == 0 && op != spv::OpLine && op != spv::OpNoLine && op != spv::OpLoopMerge &&
+        op != spv::OpSelectionMerge) {
+      return at;
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+ControlFlow::ControlFlow(Module& module) : module_(module), block_of_(module.id_space()) {
+  read_blocks();
+  link_blocks();
+  sort_blocks();
+  find_dominators();
+  find_constructs();
+}
+
+BlockIndex ControlFlow::target(Id label) const {
+  const BlockIndex index = block_of(label);
+  if (index == 0 || blocks_[index].label.word(1) != label) {
+    throw Malformed("id " + std::to_string(label) + " should be a label");
+  }
+  return index;
+}
+
+void ControlFlow::read_blocks() {
+  blocks_.reserve(module_.summary().instructions / 8 + 16);
+  blocks_.emplace_back();
+  Instruction function;
+  BlockIndex current = 0;
+  for (const Instruction instruction : module_.section(Section::Functions)) {
+    const Words words = instruction.words();
+    const spv::Op op = opcode_of(words[0]);
+    if (kShapesBlocks[OpcodeFilter::key_of(op)]) {
+      if (op == spv::OpSelectionMerge || op == spv::OpLoopMerge) {
+        if (current != 0) blocks_[current].merge = instruction;
+      } else if (op < spv::OpUnreachable) {
+        if (current != 0) blocks_[current].terminator = terminator_before(instruction);
+        current = op == spv::OpLabel ? add_block(function, instruction) : 0;
+        if (op != spv::OpLabel) function = instruction;
+      } else if (words.size() > 2 && module_.find_definition(words[2]) == instruction) {
+        block_of_[words[2]] = current;  // Also for an opcode that the grammar lacks.
+      }
+    }
+    // Whether it has a result is hard to predict, so id 0 stands for none.
+    const Word result_at = grammar::layout_of(op).result_at;
+    block_of_[words[result_at] * ((result_at + 1) / 2)] = current;
+  }
+  block_of_[0] = 0;
+}
+
+BlockIndex ControlFlow::add_block(Instruction function, Instruction label) {
+  if (!function || function.op() != spv::OpFunction) throw Malformed("a block has no function");
+  blocks_.push_back({.function = function, .label = label});
+  return end() - 1;
+}
+
+// Block 0 leads to the first block of each function.
+void ControlFlow::link_blocks() {
+  successors_.starts.assign(end() + 1, 0);
+  successors_.items.reserve(2 * blocks_.size());
+  predecessors_.starts.assign(end() + 2, 0);
+  for (BlockIndex index = 1; index < end(); ++index) {
+    if (blocks_[index].function != blocks_[index - 1].function) successors_.items.push_back(index);
+  }
+  std::vector<BlockIndex> last_source(end());
+  for (BlockIndex from = 1; from < end(); ++from) {
+    successors_.starts[from] = static_cast<std::uint32_t>(successors_.items.size());
+    const Instruction branch = blocks_[from].terminator;
+    if (!branch) throw Malformed("a block does not end");
+    const auto link = [&](std::size_t at) {
+      const BlockIndex to = target(branch.word(at));
+      if (std::exchange(last_source[to], from) == from) return;
+      successors_.items.push_back(to);
+      ++predecessors_.starts[to + 2];
+    };
+    if (branch.op() == spv::OpBranch) {
+      link(1);
+    } else if (branch.op() == spv::OpBranchConditional) {
+      link(2);
+      link(3);
+    } else if (branch.op() == spv::OpSwitch) {
+      branch.for_each_id([&](std::size_t at) {
+        if (at != 1) link(at);
+      });
+    }
+  }
+  successors_.starts.back() = static_cast<std::uint32_t>(successors_.items.size());
+
+  // A counting sort. Filling a list moves its start to where the next one's belongs.
+  std::vector<std::uint32_t>& starts = predecessors_.starts;
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  predecessors_.items.resize(starts.back());
+  for (BlockIndex from = 1; from < end(); ++from) {
+    for (const BlockIndex to : successors(from)) predecessors_.items[starts[to + 1]++] = from;
+  }
+}
+
+// Reverse postorder.
+void ControlFlow::sort_blocks() {
+  std::vector<std::pair<BlockIndex, std::uint32_t>> path;  // With the successors done so far.
+  path.reserve(end());
+  order_.reserve(end());
+  path.emplace_back(0, 0);
+  while (!path.empty()) {
+    const BlockIndex index = path.back().first;
+    const auto next = successors(index);
+    if (path.back().second == next.size()) {
+      if (index != 0) order_.push_back(index);
+      path.pop_back();
+      continue;
+    }
+    const BlockIndex successor = next[path.back().second++];
+    if (!std::exchange(blocks_[successor].reachable, true)) path.emplace_back(successor, 0);
+  }
+  std::reverse(order_.begin(), order_.end());
+}
+
+// Structured control flow is reducible, so back edges do not matter and one pass is enough.
+void ControlFlow::find_dominators() {
+  rungs_.resize(end());
+  for (const BlockIndex index : order_) {
+    std::optional<BlockIndex> common;
+    for (const BlockIndex from : predecessors(index)) {
+      if (rungs_[from].depth != 0) common = common ? common_dominator(*common, from) : from;
+    }
+    const BlockIndex parent = common.value_or(0);
+    const Rung near = rungs_[parent];
+    const Rung far = rungs_[near.leap];
+    const bool doubles = near.depth - far.depth == far.depth - rungs_[far.leap].depth;
+    blocks_[index].dominator = parent;
+    rungs_[index] = {near.depth + 1, doubles ? far.leap : parent};
+  }
+}
+
+void ControlFlow::find_constructs() {
+  std::vector<std::uint8_t> placed(end());
+  const auto place = [&](BlockIndex index, BlockIndex header) {
+    if (std::exchange(placed[index], 1) == 0) blocks_[index].construct = header;
+  };
+  for (const BlockIndex index : order_) {
+    const Block& block = blocks_[index];
+    const Block& above = blocks_[block.dominator];
+    place(index, above.merge ? block.dominator : above.construct);
+    if (block.merge) place(merge_of(index), block.construct);
+    if (block.is_loop()) place(continue_of(index), index);
+  }
+}
+
+BlockIndex ControlFlow::ancestor(BlockIndex index, std::uint32_t depth) const {
+  while (rungs_[index].depth > depth) {
+    const BlockIndex leap = rungs_[index].leap;
+    index = rungs_[leap].depth >= depth ? leap : blocks_[index].dominator;
+  }
+  return index;
+}
+
+BlockIndex ControlFlow::common_dominator(BlockIndex a, BlockIndex b) const {
+  a = ancestor(a, rungs_[b].depth);
+  b = ancestor(b, rungs_[a].depth);
+  while (a != b) {
+    const bool leaps = rungs_[a].leap != rungs_[b].leap;
+    a = leaps ? rungs_[a].leap : blocks_[a].dominator;
+    b = leaps ? rungs_[b].leap : blocks_[b].dominator;
+  }
+  return a;
+}
+
+bool ControlFlow::dominates(BlockIndex above, BlockIndex below) const {
+  return ancestor(below, rungs_[above].depth) == above;
+}
+
+bool ControlFlow::is_live(BlockIndex from, BlockIndex to) const {
+  if (!blocks_[from].reachable) return false;
+  const Instruction branch = blocks_[from].terminator;
+  if (branch.op() != spv::OpBranchConditional) return true;
+  const auto condition = branch.arg(0).constant();
+  return !condition || branch.word(*condition != 0 ? 2 : 3) == blocks_[to].label.id();
+}
+
+std::vector<Instruction> phis_of(Instruction label) {
+  std::vector<Instruction> phis;
+  for (Instruction at = label.next(); at; at = at.next()) {
+    if (at.op() == spv::OpPhi) {
+      phis.push_back(at);
+    } else if (!label.module().is_debug_info(at)) {
+      break;
+    }
+  }
+  return phis;
+}
+
+}  // namespace shadermend

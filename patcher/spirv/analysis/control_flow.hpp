@@ -1,0 +1,88 @@
+// The blocks of all a module's functions, as it stands when this is made.
+#pragma once
+
+#include <vector>
+
+#include "spirv/ir/module.hpp"
+
+namespace shadermend {
+
+// Blocks are numbered from 1 in the module's order. 0 is no block, and dominates them all.
+using BlockIndex = std::uint32_t;
+
+struct Block {
+  bool is_loop() const { return merge && merge.op() == spv::OpLoopMerge; }
+
+  Instruction function;
+  Instruction label;
+  Instruction merge;  // Null unless this is a header.
+  Instruction terminator;
+  bool reachable = false;
+  BlockIndex dominator = 0;  // The nearest.
+  // The header of the innermost selection or loop around it; a header is not inside its own. Known
+  // for reachable blocks, and for the merge blocks and continue targets that those name.
+  BlockIndex construct = 0;
+};
+
+class ControlFlow {
+ public:
+  explicit ControlFlow(Module& module);
+
+  Module& module() const { return module_; }
+  BlockIndex end() const { return static_cast<BlockIndex>(blocks_.size()); }
+  const Block& operator[](BlockIndex index) const { return blocks_[index]; }
+  // The reachable blocks, each after all that lead to it other than by a loop's back edge.
+  const std::vector<BlockIndex>& order() const { return order_; }
+
+  // The block that has this label, or defines this value.
+  BlockIndex block_of(Id id) const { return block_of_.get(id); }
+  BlockIndex merge_of(BlockIndex header) const { return target(blocks_[header].merge.word(1)); }
+  BlockIndex continue_of(BlockIndex loop) const { return target(blocks_[loop].merge.word(2)); }
+
+  // Each is listed once.
+  std::span<const BlockIndex> successors(BlockIndex index) const { return successors_.of(index); }
+  std::span<const BlockIndex> predecessors(BlockIndex index) const {
+    return predecessors_.of(index);
+  }
+  // Whether a branch can be taken: `from` is reachable, and no constant condition rules it out.
+  bool is_live(BlockIndex from, BlockIndex to) const;
+  // A block dominates itself. Takes logarithmic time.
+  bool dominates(BlockIndex above, BlockIndex below) const;
+
+ private:
+  struct Lists {
+    std::span<const BlockIndex> of(BlockIndex index) const {
+      return {items.data() + starts[index], items.data() + starts[index + 1]};
+    }
+    std::vector<std::uint32_t> starts;
+    std::vector<BlockIndex> items;
+  };
+  // A place in the dominator tree. `leap` is an ancestor at a skew-binary distance.
+  struct Rung {
+    std::uint32_t depth = 0;
+    BlockIndex leap = 0;
+  };
+
+  BlockIndex target(Id label) const;
+  void read_blocks();
+  BlockIndex add_block(Instruction function, Instruction label);
+  void link_blocks();
+  void sort_blocks();
+  void find_dominators();
+  void find_constructs();
+  BlockIndex ancestor(BlockIndex index, std::uint32_t depth) const;
+  BlockIndex common_dominator(BlockIndex a, BlockIndex b) const;
+
+  Module& module_;
+  std::vector<Block> blocks_;
+  IdMap block_of_;
+  Lists successors_;
+  Lists predecessors_;
+  std::vector<BlockIndex> order_;
+  std::vector<Rung> rungs_;
+};
+
+// The OpPhis of the block with this label.
+std::vector<Instruction> phis_of(Instruction label);
+
+}  // namespace shadermend

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "spirv/binary/summary.hpp"
+
+namespace shadermend {
+
+constexpr bool is_access_chain(spv::Op op) {
+  return op == spv::OpAccessChain || op == spv::OpInBoundsAccessChain;
+}
+
+// Given a pointer as its first argument, it makes one into the same object.
+constexpr bool derives_pointer(spv::Op op) {
+  return is_access_chain(op) || op == spv::OpCopyObject;
+}
+
+// These take a pointer to an input.
+inline constexpr std::array kInterpolations{
+    GLSLstd450InterpolateAtCentroid, GLSLstd450InterpolateAtSample, GLSLstd450InterpolateAtOffset};
+
+inline bool interpolates(GLSLstd450 instruction) {
+  return std::ranges::count(kInterpolations, instruction) != 0;
+}
+
+inline bool may_interpolate(const ModuleSummary& summary) {
+  return std::ranges::any_of(kInterpolations, [&](GLSLstd450 each) { return summary.has(each); });
+}
+
+}  // namespace shadermend

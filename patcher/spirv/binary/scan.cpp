@@ -1,0 +1,146 @@
+#include <algorithm>
+
+#include "spirv/binary/grammar.hpp"
+#include "spirv/binary/self_comparison.hpp"
+#include "spirv/binary/summary.hpp"
+
+namespace shadermend {
+namespace {
+
+void check_header(Words module) {
+  if (module.empty() || module[0] != spv::MagicNumber) {
+    throw Malformed("not SPIR-V: it does not start with the magic number");
+  }
+  if (module.size() < kHeaderWords) throw Malformed("truncated: it ends inside its header");
+  if (module.size_bytes() > kMaxModuleBytes) {
+    throw Malformed("larger than the limit of " + std::to_string(kMaxModuleBytes >> 20) + " MiB");
+  }
+  if (module[3] > kMaxIdBound) {
+    throw Malformed("its id bound " + std::to_string(module[3]) + " is past the limit of " +
+                    std::to_string(kMaxIdBound));
+  }
+}
+
+[[noreturn]] void reject_length(Words module, const Word* instruction) {
+  const std::string where =
+      "the instruction at word " + std::to_string(instruction - module.data());
+  throw Malformed(length_of(*instruction) == 0 ? where + " has a length of 0"
+                                               : "truncated: " + where + " runs past the end");
+}
+
+bool can_end_module(spv::Op op) {
+  return op == spv::OpFunctionEnd || op == spv::OpExtInst || op == spv::OpLine ||
+         op == spv::OpNoLine || op == spv::OpExtInstWithForwardRefsKHR ||
+         !grammar::layout_of(op).known;
+}
+
+void check_whole(const ModuleSummary& summary, spv::Op last) {
+  if (!summary.has(spv::OpMemoryModel)) throw Malformed("truncated: it has no OpMemoryModel");
+  if (!summary.has(spv::OpFunctionEnd) || !can_end_module(last)) {
+    throw Malformed("truncated: it does not end with a whole function");
+  }
+  if (summary.entry_points > kMaxEntryPoints) {
+    throw Malformed("it has more entry points than the limit of " +
+                    std::to_string(kMaxEntryPoints));
+  }
+}
+
+// The opcodes that tell more than their own presence. One lookup passes over the others.
+constexpr auto kTellsMore = [] {
+  std::array<bool, grammar::kCoreOpcodes> table{};
+  for (const spv::Op op : {spv::OpCapability, spv::OpEntryPoint, spv::OpDecorate,
+                           spv::OpMemberDecorate, spv::OpVariable, spv::OpExtInst,
+                           spv::OpExtInstImport, spv::OpFOrdEqual, spv::OpFUnordNotEqual}) {
+    table[op] = true;
+  }
+  return table;
+}();
+
+using Ring = std::array<const Word*, kComparisonLookback>;
+
+// `count` instructions have gone into the ring before this one.
+bool compares_with_itself(Words comparison, const Ring& ring, std::uint32_t count) {
+  Ring earlier;
+  const std::uint32_t size = std::min<std::uint32_t>(count, ring.size());
+  for (std::uint32_t back = 0; back < size; ++back) {
+    earlier[back] = ring[(count - 1 - back) % ring.size()];
+  }
+  return same_value(comparison[3], comparison[4], {earlier.data(), size});
+}
+
+[[gnu::always_inline]] inline void add_decoration(ModuleSummary& summary, Words words,
+                                                  std::size_t at) {
+  if (words.size() <= at) return;
+  summary.add(enumerant<spv::Decoration>(words[at]));
+  if (words[at] == spv::DecorationBuiltIn && words.size() > at + 1) {
+    summary.add(enumerant<spv::BuiltIn>(words[at + 1]));
+  }
+}
+
+[[gnu::always_inline]] inline void add_operands(ModuleSummary& summary, Words words) {
+  switch (opcode_of(words[0])) {
+    case spv::OpDecorate: add_decoration(summary, words, 2); break;
+    case spv::OpMemberDecorate: add_decoration(summary, words, 3); break;
+    case spv::OpVariable:
+      if (words.size() > 3) summary.add(enumerant<spv::StorageClass>(words[3]));
+      break;
+    case spv::OpExtInst:
+      if (words.size() > 4) summary.add(static_cast<GLSLstd450>(words[4] & 127));
+      break;
+    case spv::OpCapability:
+      if (words.size() > 1) summary.add(enumerant<spv::Capability>(words[1]));
+      break;
+    case spv::OpEntryPoint:
+      if (words.size() > 1) summary.stages.add(stage_of(words[1]));
+      ++summary.entry_points;
+      break;
+    default: break;
+  }
+}
+
+}  // namespace
+
+void ModuleSummary::add_instruction(Words instruction) {
+  add(opcode_of(instruction[0]));
+  add_operands(*this, instruction);
+}
+
+ModuleSummary scan(Words module) {
+  check_header(module);
+  ModuleSummary summary;
+  Ring ring;
+  std::uint32_t count = 0;
+  // Debug information numbers its instructions as GLSL's are numbered.
+  Id debug_set = 0;
+  spv::Op op = spv::OpNop;
+  const Word* const end = module.data() + module.size();
+  for (const Word* at = module.data() + kHeaderWords; at != end;) {
+    const Word length = length_at(at);
+    if (length - 1 >= static_cast<std::size_t>(end - at)) reject_length(module, at);
+    op = opcode_of(*at);
+    if (op < kTellsMore.size() && !kTellsMore[op]) [[likely]] {
+      summary.add(op);
+    } else {
+      summary.add(op);
+      const Words words(at, length);
+      if (can_test_for_nan(op)) {
+        if (length == 5 && compares_with_itself(words, ring, count)) {
+          summary.add(Idiom::FloatComparedWithItself);
+        }
+      } else if (op == spv::OpExtInstImport) {
+        if (length > 2 && literal_string(words.subspan(2)).ends_with("DebugInfo.100")) {
+          debug_set = at[1];
+        }
+      } else if (op != spv::OpExtInst || (length > 4 && at[3] != debug_set)) {
+        add_operands(summary, words);
+      }
+    }
+    ring[count++ % ring.size()] = at;
+    at += length;
+  }
+  summary.instructions = count;
+  check_whole(summary, op);
+  return summary;
+}
+
+}  // namespace shadermend

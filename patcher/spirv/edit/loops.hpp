@@ -1,0 +1,19 @@
+// Changes to loops.
+#pragma once
+
+#include "spirv/analysis/control_flow.hpp"
+#include "spirv/ir/builder.hpp"
+
+namespace shadermend {
+
+// Clears bits of an OpLoopMerge's control mask, with their literals, and sets bits that have none.
+void change_loop_control(Instruction merge, Word cleared, Word set = 0);
+
+// Each of these loops counts from 0 whenever it is entered, adding step() for each iteration, and
+// leaves instead of starting an iteration once the count is `limit`. A loop that cannot repeat is
+// left alone. `headers` are in ascending order. Returns how many were changed; `flow` is then out
+// of date. Throws Declined.
+std::uint32_t limit_loops(const ControlFlow& flow, const std::vector<BlockIndex>& headers,
+                          Word limit, Callback<Value(Builder&)> step);
+
+}  // namespace shadermend

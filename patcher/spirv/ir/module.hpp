@@ -1,0 +1,341 @@
+// A module that can be edited. Instructions point into the original words, which must outlive it,
+// and are copied when first written. There are no use lists.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "spirv/binary/grammar.hpp"
+#include "spirv/binary/id_map.hpp"
+#include "spirv/binary/summary.hpp"
+#include "spirv/ir/handles.hpp"
+#include "spirv/ir/node_list.hpp"
+
+namespace shadermend {
+
+// In the order of SPIR-V's logical layout.
+enum class Section : std::uint8_t {
+  Capabilities,
+  Extensions,
+  Imports,
+  MemoryModel,
+  EntryPoints,
+  Modes,
+  Sources,
+  Names,
+  Processes,
+  Decorations,
+  Globals,
+  Functions,
+};
+
+class Module {
+ public:
+  // `facts` are scan(words). Throws Malformed.
+  Module(Words words, const ModuleSummary& summary);
+  Module(const Module&) = delete;
+  Module& operator=(const Module&) = delete;
+  std::vector<Word> write() const;
+
+  Word version() const { return original_[1]; }
+  // All that it has held, removed or not.
+  const ModuleSummary& summary() const { return summary_; }
+  // Facts of the instructions added since forget_additions().
+  const ModuleSummary& additions() const { return additions_; }
+  void forget_additions() { additions_ = {}; }
+  // Grows with every change.
+  std::size_t edits() const { return edits_; }
+  // Throws Malformed if a function uses an id that nothing defines.
+  void check_definitions();
+
+  // ---- Finding instructions (module.cpp, search.cpp)
+
+  // A section's instructions. Removing any is safe during a walk; one added ahead is visited.
+  class Range;
+  Range section(Section section);
+  // The same walk, but much quicker where `filter` passes few: calls visit(Instruction) for those.
+  template <class Visit>
+  void for_each(Section section, const OpcodeFilter& filter, Visit visit);
+  // The first after `from` that `filter` passes; null at the end of the module.
+  Instruction next(Instruction from, const OpcodeFilter& filter);
+  // The instructions of the functions that have one of these opcodes or extended instructions, in
+  // order. Other facts are ignored.
+  std::vector<Instruction> find(std::span<const Enumerant> wanted);
+  std::vector<Instruction> find(std::initializer_list<Enumerant> wanted);
+  std::vector<Instruction> variables(spv::StorageClass storage);  // Global ones.
+  Instruction definition(Id id);
+  Instruction find_definition(Id id) { return {this, definitions_.get(id)}; }  // Or null.
+  IdSpace id_space() const { return space_; }
+
+  // ---- Adding and removing. `operands` are words 1 and on.
+
+  Id fresh_id();
+  Instruction insert_before(Instruction place, spv::Op op, Words operands);
+  Instruction insert_before(Instruction place, spv::Op op, std::initializer_list<Word> operands);
+  // An empty place after the section's last instruction.
+  Instruction end_of(Section section) { return {this, 1 + static_cast<std::uint32_t>(section)}; }
+  Instruction append(Section section, spv::Op op, Words operands);
+  Instruction append(Section section, spv::Op op, std::initializer_list<Word> operands);
+  void move_before(Instruction place, Instruction moved);
+  // Removes an instruction with its result's names and decorations.
+  void erase(Instruction instruction);
+
+  // ---- Types, constants and variables (globals.cpp). A type or constant is declared only once.
+
+  Type void_type() { return type(spv::OpTypeVoid, {}); }
+  Type bool_type(Word components = 1) { return vector(type(spv::OpTypeBool, {}), components); }
+  Type uint_type(Word components = 1) { return vector(integer_type(32, false), components); }
+  Type int_type(Word components = 1) { return vector(integer_type(32, true), components); }
+  Type float_type(Word components = 1) { return vector(type(spv::OpTypeFloat, {32}), components); }
+  Type integer_type(Word width, bool is_signed) { return type(spv::OpTypeInt, {width, is_signed}); }
+  Type vector(Type scalar, Word components);  // One component gives the scalar.
+  Type pointer(spv::StorageClass storage, Type pointee);
+  // `operands` follow the result id. Structs and arrays are new each time.
+  Type type(spv::Op op, Words operands);
+  Type type(spv::Op op, std::initializer_list<Word> operands);
+
+  // Each component of a scalar or vector type has these bits, cut to its width.
+  Value bits(Type type, std::uint64_t bits);
+  // The same with the nearest float.
+  Value real(Type type, double number);
+  Value uint(Word number) { return bits(uint_type(), number); }
+  Value boolean(bool truth) { return bits(bool_type(), truth); }
+  Value null(Type type) { return constant(spv::OpConstantNull, type, {}); }
+  Value composite(Type type, std::initializer_list<Value> parts);
+  Value constant(spv::Op op, Type type, Words operands);
+
+  // Not yet in any entry point's interface.
+  Value add_variable(spv::StorageClass storage, Type pointee, Value initializer = {});
+  // Moves a pointer type, or a null or scalar constant, up to the type that it is made of, so that
+  // any declaration may use it.
+  void hoist(Id id);
+
+  // ---- Decorations (decorations.cpp). Groups have been dissolved into plain decorations.
+
+  static constexpr Word kNoMember = ~Word{0};
+  // Null if there is none.
+  Instruction decoration(Id target, spv::Decoration kind, Word member = kNoMember);
+  // Its first literal, such as the location or the builtin.
+  std::optional<Word> decoration_value(Id target, spv::Decoration kind, Word member = kNoMember);
+  // Those of its members too.
+  std::vector<Instruction> decorations(Id target);
+  bool is_decorated(Id target);
+  // These two return whether they changed anything. An existing decoration keeps its literals.
+  bool decorate(Id target, spv::Decoration kind, std::initializer_list<Word> literals = {},
+                Word member = kNoMember);
+  bool undecorate(Id target, spv::Decoration kind, Word member = kNoMember);
+  void copy_decoration(Instruction decoration, Id target);
+
+  // ---- The rest of the preamble (preamble.cpp)
+
+  bool has_capability(spv::Capability capability);
+  void add_capability(spv::Capability capability);
+  // Unless the module's version is at least `core_since`.
+  void add_extension(std::string_view name, Word core_since = ~Word{0});
+  Id glsl_set();  // Imports GLSL.std.450 if need be.
+  bool is_glsl_set(Id set);
+  bool is_debug_info(Instruction instruction);  // Lines, and extended instructions that do nothing.
+  std::string_view name(Id target);
+  void add_name(Id target, std::string_view name);
+
+ private:
+  friend class Builder;
+  friend class Instruction;
+  // In a chain of nodes. Link 0 ends every chain.
+  struct Link {
+    Node node;
+    std::uint32_t next;
+  };
+  // Node 0 closes the ring; the sections' ends follow it.
+  static constexpr Node kFirstNode = 2 + static_cast<std::uint32_t>(Section::Functions);
+
+  void index();
+  struct Cursor {
+    const Word* words;
+    Node node;
+    std::size_t results;  // So far, of those with a slot in the dense table.
+  };
+  void index_usual(Cursor& cursor);
+  void index_unusual(Cursor& cursor, std::vector<Node>& unknown);
+  void check_results(std::size_t results);
+  Node divide_sections();
+  void check_function_ends();
+  void check_depths(Node first_global, Node first_function);
+  void define_unknown(const std::vector<Node>& nodes);
+  void check_preamble_ids(Node end);
+  void check_global_ids(Node first, Node end);
+  void check_function_ids(Node first_function);
+  void check_ids(Node first, Node end);
+  void add_chunk(std::size_t count);
+  Word* allocate(std::size_t count);
+  // Room for an instruction, with its first word written.
+  Word* start_instruction(spv::Op op, std::size_t operands);
+  const Word* compose(spv::Op op, Words operands);
+  Instruction insert_before(Instruction place, const Word* words);
+  void note_added(Node node);
+  Word* writable(Node node);
+
+  // Patches ask for the same few types and constants again and again.
+  struct Recent {
+    std::uint64_t value = 0;
+    Word kind = 0;
+    Id id = 0;
+  };
+  template <class Declare>
+  Id remembered(Word kind, std::uint64_t value, Declare declare);
+  Id declare_bits(Type type, std::uint64_t bits);
+  Id intern(spv::Op op, Id type, Words operands);
+  void index_globals();
+  void link_global(std::size_t link, std::uint32_t hash);
+
+  void dissolve_groups();
+  void index_decorations();
+  void link_decoration(Node node);
+  void link_new_decoration(Node node);
+  Instruction name_instruction(Id target);
+
+  Words original_;
+  ModuleSummary summary_;
+  ModuleSummary additions_;
+  IdSpace space_;
+  Id next_id_;
+  std::size_t edits_ = 0;
+  std::size_t size_;  // In words.
+  NodeList nodes_;
+  IdMap definitions_;
+  std::uint32_t original_globals_ = 0;
+  Id glsl_set_ = 0;
+
+  std::vector<std::unique_ptr<Word[]>> chunks_;
+  std::array<Word, 512> first_chunk_;
+  std::span<Word> free_{first_chunk_};
+
+  // Built when first needed.
+  std::array<Recent, 32> recent_;
+  std::vector<std::uint32_t> first_global_;  // For each hash, a link.
+  std::vector<Link> global_links_;
+  IdMap first_decoration_;
+  std::vector<Link> decoration_links_;
+  Node linked_below_ = 0;  // A node from here on is in no chain yet.
+  std::optional<IdMap> names_;
+};
+
+class Module::Range {
+ public:
+  class Iterator {
+   public:
+    Iterator(Module* module, Node before, Node end) : module_(module), node_(before), end_(end) {
+      ++*this;
+    }
+    Instruction operator*() const { return {module_, node_}; }
+    bool operator!=(std::nullptr_t) const { return node_ != end_; }
+    void operator++() {
+      do {
+        node_ = module_->nodes_.next(node_);
+      } while (node_ != end_ && module_->nodes_.is_empty(node_));
+    }
+
+   private:
+    Module* module_;
+    Node node_;
+    Node end_;
+  };
+
+  Range(Module* module, Section section)
+      : module_(module), before_(static_cast<std::uint32_t>(section)) {}
+  Iterator begin() const { return {module_, before_, before_ + 1}; }
+  static std::nullptr_t end() { return nullptr; }
+
+ private:
+  Module* module_;
+  Node before_;
+};
+
+[[noreturn]] void reject_operand(Instruction instruction, std::size_t index);
+[[noreturn]] void reject_undefined(Id id);
+
+inline Module::Range Module::section(Section section) { return {this, section}; }
+
+template <class Visit>
+void Module::for_each(Section section, const OpcodeFilter& filter, Visit visit) {
+  const Node end = 1 + static_cast<std::uint32_t>(section);
+  for (Node node = nodes_.next(end - 1); node != end;) {
+    NodeList::Hits hits = nodes_.search(node, end, filter);
+    node = hits.next;
+    for (const std::size_t edits = edits_; hits.passing != 0; hits.passing &= hits.passing - 1) {
+      const Node found = hits.first + std::countr_zero(hits.passing);
+      visit(Instruction(this, found));
+      if (edits_ == edits) continue;
+      node = nodes_.next(found);
+      break;
+    }
+  }
+}
+
+inline Instruction Module::definition(Id id) {
+  const Instruction found = find_definition(id);
+  if (!found) reject_undefined(id);
+  return found;
+}
+
+inline Words Instruction::words() const {
+  const Word* first = module_->nodes_.words(node_);
+  return {first, length_of(*first)};
+}
+inline spv::Op Instruction::op() const { return opcode_of(*module_->nodes_.words(node_)); }
+inline std::size_t Instruction::size() const { return words().size(); }
+inline Word Instruction::word(std::size_t index) const {
+  const Words all = words();
+  if (index >= all.size()) reject_operand(*this, index);
+  return all[index];
+}
+inline Id Instruction::id() const {
+  const std::size_t at = grammar::layout_of(op()).result_at;
+  return at == 0 ? 0 : word(at);
+}
+inline GLSLstd450 Instruction::glsl() const {
+  if (op() != spv::OpExtInst || word(4) >= GLSLstd450Count) return GLSLstd450Bad;
+  const Id set = word(3);
+  const bool is_glsl = (set == module_->glsl_set_ && set != 0) || module_->is_glsl_set(set);
+  return is_glsl ? static_cast<GLSLstd450>(word(4)) : GLSLstd450Bad;
+}
+inline Value Instruction::value() const { return {*module_, id()}; }
+inline Type Instruction::type() const { return {*module_, word(1)}; }
+inline std::size_t Instruction::first_arg() const {
+  return op() == spv::OpExtInst ? 5 : grammar::layout_of(op()).result_at + 1U;
+}
+inline Value Instruction::arg(std::size_t index) const {
+  return {*module_, word(first_arg() + index)};
+}
+inline Instruction Instruction::next() const {
+  Node node = node_;
+  do {
+    node = module_->nodes_.next(node);
+  } while (node != 0 && module_->nodes_.is_empty(node));
+  return {module_, node};
+}
+
+inline Instruction Type::definition() const {
+  if (!module_) reject_undefined(0);
+  return module_->definition(id_);
+}
+inline spv::Op Type::op() const { return definition().op(); }
+inline Type Type::scalar() const {
+  const Instruction type = definition();
+  return type.op() == spv::OpTypeVector ? Type(*module_, type.word(2)) : *this;
+}
+
+inline bool Type::is_float() const {
+  // A third operand names another encoding, such as bfloat16.
+  const Instruction type = scalar().definition();
+  return type.op() == spv::OpTypeFloat && type.size() == 3;
+}
+
+inline Instruction Value::definition() const {
+  if (!module_) reject_undefined(0);
+  return module_->definition(id_);
+}
+inline Type Value::type() const { return definition().type(); }
+
+}  // namespace shadermend

@@ -1,0 +1,118 @@
+#include "spirv/ir/node_list.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace shadermend {
+namespace {
+
+template <class T>
+void move_array(T*& array, std::size_t used, std::byte*& room, std::size_t capacity) {
+  if (used != 0) std::memcpy(room, array, used * sizeof(T));
+  array = reinterpret_cast<T*>(std::exchange(room, room + capacity * sizeof(T)));
+}
+
+}  // namespace
+
+NodeList::NodeList(Node places, Node count) {
+  constexpr Node kRoomForEdits = 256;
+  reserve(places + count + count / 4 + kRoomForEdits);
+  size_ = places + count;
+  std::fill_n(words_, places, &kEmpty);
+  std::fill_n(gaps_, places, GapInOrder);
+  link(0, places);
+  link(size_ - 1, 0);
+}
+
+void NodeList::reserve(Node capacity) {
+  const std::size_t bytes = std::size_t{capacity} + OpcodeFilter::kWidth;
+  auto storage = std::make_unique_for_overwrite<std::byte[]>(
+      capacity * (sizeof(const Word*) + sizeof(Links)) + 2 * bytes);
+  std::byte* room = storage.get();
+  move_array(words_, size_, room, capacity);
+  move_array(links_, size_, room, capacity);
+  std::fill_n(room, 2 * bytes, std::byte{});
+  move_array(keys_, size_, room, bytes);
+  move_array(gaps_, size_, room, bytes);
+  storage_ = std::move(storage);
+  capacity_ = capacity;
+}
+
+void NodeList::link(Node first, Node second) {
+  gaps_[first] = GapInOrder;
+  links_[first].next = second;
+  links_[second].previous = first;
+}
+
+void NodeList::link_before(Node place, Node node) {
+  link(previous(place), node);
+  link(node, place);
+}
+
+void NodeList::unlink(Node node) {
+  const Node after = next(node);
+  // Or the next number would still take it for its predecessor.
+  link(node, after);
+  link(previous(node), after);
+}
+
+void NodeList::set_words(Node node, const Word* words) {
+  words_[node] = words;
+  keys_[node] = OpcodeFilter::key_of(opcode_of(*words));
+  gaps_[node - 1] |= GapInMemory;
+  gaps_[node] |= GapInMemory;
+}
+
+Node NodeList::add_before(Node place, const Word* words) {
+  if (size_ == capacity_) reserve(size_ + size_ / 2);
+  const Node node = size_++;
+  const Node before = previous(place);
+  words_[node] = words;
+  keys_[node] = OpcodeFilter::key_of(opcode_of(*words));
+  if (before == node - 1) {
+    const bool follows_on = words_[before] + length_of(*words_[before]) == words;
+    gaps_[before] = follows_on ? NoGap : GapInMemory;
+  } else {
+    link(before, node);
+  }
+  link(node, place);
+  return node;
+}
+
+NodeList::Hits NodeList::search(Node node, Node end, const OpcodeFilter& filter) const {
+  while (node != end) {
+    Lanes low;
+    Lanes high;
+    load_lanes(low, gaps_ + node);
+    load_lanes(high, gaps_ + node + kLanes);
+    const std::uint32_t jumps = top_bits(low) | top_bits(high) << kLanes;
+    // Up to and with the first that jumps, or all of them.
+    const std::uint32_t in_order = jumps ^ (jumps - 1);
+    const std::uint32_t passing = filter.passing(keys_ + node) & in_order;
+    const Node next =
+        jumps == 0 ? node + OpcodeFilter::kWidth : links_[node + std::countr_zero(jumps)].next;
+    if (passing != 0) return {node, passing, next};
+    node = next;
+  }
+  return {.next = end};
+}
+
+std::size_t NodeList::count_passing(Node first, Node end, const OpcodeFilter& filter) const {
+  std::size_t count = 0;
+  for (; first < end; first += OpcodeFilter::kWidth) {
+    const Node beyond = OpcodeFilter::kWidth - std::min(end - first, OpcodeFilter::kWidth);
+    count += std::popcount(filter.passing(keys_ + first) << beyond);
+  }
+  return count;
+}
+
+Node NodeList::last_of_run(Node node) const {
+  for (;; node += kLanes) {
+    Lanes gaps;
+    load_lanes(gaps, gaps_ + node);
+    const std::uint32_t ends = top_bits(Lanes(gaps != 0));
+    if (ends != 0) return node + std::countr_zero(ends);
+  }
+}
+
+}  // namespace shadermend

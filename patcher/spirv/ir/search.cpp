@@ -1,0 +1,56 @@
+#include <algorithm>
+#include <bitset>
+
+#include "spirv/ir/module.hpp"
+
+namespace shadermend {
+
+Instruction Module::next(Instruction from, const OpcodeFilter& filter) {
+  const NodeList::Hits hits = nodes_.search(nodes_.next(from.node_), 0, filter);
+  return {this, hits.passing == 0 ? 0 : hits.first + std::countr_zero(hits.passing)};
+}
+
+std::vector<Instruction> Module::find(std::span<const Enumerant> wanted) {
+  OpcodeFilter filter;
+  spv::Op latest = spv::OpNop;
+  std::bitset<GLSLstd450Count> extended;
+  for (const Enumerant enumerant : wanted) {
+    if (enumerant.op() == spv::OpNop || !summary_.has(enumerant)) continue;
+    if (enumerant.op() != latest) filter.add(latest = enumerant.op());
+    if (enumerant.slot() == Enumerant(spv::OpExtInst).slot()) {
+      extended.set();
+    } else if (enumerant.op() == spv::OpExtInst) {
+      extended.set(enumerant.slot() - Enumerant(GLSLstd450Bad).slot());
+    }
+  }
+  std::vector<Instruction> found;
+  if (latest == spv::OpNop) return found;
+  for_each(Section::Functions, filter, [&](Instruction instruction) {
+    const spv::Op op = instruction.op();
+    if (op == spv::OpExtInst) {
+      if (!extended[instruction.glsl()]) return;
+    } else if (op >= OpcodeFilter::kFirstRare || !filter.is_exact()) {
+      if (op == spv::OpNop || std::ranges::find(wanted, op, &Enumerant::op) == wanted.end()) return;
+    }
+    if (found.empty()) found.reserve(32);
+    found.push_back(instruction);
+  });
+  return found;
+}
+
+std::vector<Instruction> Module::find(std::initializer_list<Enumerant> wanted) {
+  return find(std::span(wanted));
+}
+
+std::vector<Instruction> Module::variables(spv::StorageClass storage) {
+  std::vector<Instruction> found;
+  if (!summary_.has(storage)) return found;
+  for_each(Section::Globals, {spv::OpVariable}, [&](Instruction variable) {
+    if (variable.word(3) != static_cast<Word>(storage)) return;
+    if (found.empty()) found.reserve(16);
+    found.push_back(variable);
+  });
+  return found;
+}
+
+}  // namespace shadermend

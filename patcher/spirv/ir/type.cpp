@@ -1,0 +1,109 @@
+// Questions about types and constants.
+#include "spirv/ir/module.hpp"
+
+namespace shadermend {
+namespace {
+
+[[noreturn, gnu::noinline]] void reject_type(Type type, const char* expected) {
+  throw Malformed("type " + std::to_string(type.id()) + " should be " + expected);
+}
+
+[[gnu::always_inline]] inline Instruction pointer_definition(Type type) {
+  const Instruction definition = type.definition();
+  if (definition.op() != spv::OpTypePointer) reject_type(type, "a typed pointer");
+  return definition;
+}
+
+}  // namespace
+
+bool Type::is_integer() const { return scalar().op() == spv::OpTypeInt; }
+bool Type::is_signed() const { return is_integer() && scalar().definition().word(3) != 0; }
+bool Type::is_bool() const { return scalar().op() == spv::OpTypeBool; }
+
+[[gnu::flatten]] Word Type::width() const {
+  const Instruction type = scalar().definition();
+  if (type.op() != spv::OpTypeInt && type.op() != spv::OpTypeFloat) reject_type(*this, "numeric");
+  const Word width = type.word(2);
+  if (width != 8 && width != 16 && width != 32 && width != 64) {
+    reject_type(*this, "8, 16, 32 or 64 bits wide");
+  }
+  return width;
+}
+
+Word Type::components() const {
+  const Instruction type = definition();
+  if (type.op() != spv::OpTypeVector) return 1;
+  const Word count = type.word(3);
+  if (count < 2 || count > kMaxComponents) reject_type(*this, "a vector of 2 to 16 components");
+  return count;
+}
+
+Type Type::with_scalar(Type scalar) const { return module_->vector(scalar, components()); }
+Type Type::as_unsigned() const { return with_scalar(module_->integer_type(width(), false)); }
+Type Type::as_signed() const { return with_scalar(module_->integer_type(width(), true)); }
+Type Type::as_bool() const { return with_scalar(module_->bool_type()); }
+
+Type Type::element(Word index) const {
+  const Instruction type = definition();
+  switch (type.op()) {
+    case spv::OpTypeStruct:
+      if (index >= type.arg_count()) reject_type(*this, "a struct with more members");
+      return {*module_, type.word(2 + index)};
+    case spv::OpTypeVector:
+    case spv::OpTypeMatrix:
+    case spv::OpTypeArray:
+    case spv::OpTypeRuntimeArray: return {*module_, type.word(2)};
+    default: reject_type(*this, "a vector, matrix, array or struct");
+  }
+}
+
+std::optional<Word> Type::length() const {
+  const Instruction type = definition();
+  switch (type.op()) {
+    case spv::OpTypeStruct: return static_cast<Word>(type.arg_count());
+    case spv::OpTypeVector: return components();
+    case spv::OpTypeMatrix:
+      if (type.word(3) < 2 || type.word(3) > 4) reject_type(*this, "a matrix of 2 to 4 columns");
+      return type.word(3);
+    case spv::OpTypeArray: {
+      const auto length = type.arg(1).constant();
+      if (!length || *length > ~Word{0}) return std::nullopt;
+      return static_cast<Word>(*length);
+    }
+    default: return std::nullopt;
+  }
+}
+
+Type Type::pointee() const { return {*module_, pointer_definition(*this).word(3)}; }
+
+spv::StorageClass Type::storage() const {
+  return enumerant<spv::StorageClass>(pointer_definition(*this).word(2));
+}
+
+std::optional<std::uint64_t> Value::constant() const {
+  const Instruction value = definition();
+  switch (value.op()) {
+    case spv::OpConstantTrue: return 1;
+    case spv::OpConstantFalse: return 0;
+    case spv::OpConstantNull: {
+      const spv::Op kind = value.type().op();
+      if (kind == spv::OpTypeInt || kind == spv::OpTypeFloat || kind == spv::OpTypeBool) return 0;
+      return std::nullopt;
+    }
+    case spv::OpConstant: {
+      const Word width = value.type().width();
+      if (width == 64) return value.word(3) | std::uint64_t{value.word(4)} << 32;
+      return value.word(3) & (~Word{0} >> (32 - width));
+    }
+    default: return std::nullopt;
+  }
+}
+
+std::optional<std::uint64_t> Value::constant(Word component) const {
+  const Instruction value = definition();
+  if (value.op() == spv::OpConstantComposite) return value.arg(component).constant();
+  if (value.op() == spv::OpConstantNull && value.type().is_vector()) return 0;
+  return constant();
+}
+
+}  // namespace shadermend

@@ -1,0 +1,23 @@
+// Each patch and defect in the registry, in a form that runs with no layer.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "pass/patch_config.hpp"
+
+namespace shadermend::test {
+
+// Its name, with a value for each option that it cannot do without.
+std::string usual_config(const Patch& patch);
+// Those of all patches and defects, and one more for each other keyword or truth value.
+std::vector<std::string> every_config();
+
+// Of patches, or of defects. Any library is the sample. Throws BadPatchConfig.
+PatchSet patch_set_from(const std::string& list);
+// The usual choice of every patch, and no defect.
+PatchSet every_patch();
+
+std::vector<Word> sample_library();
+
+}  // namespace shadermend::test

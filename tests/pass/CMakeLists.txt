@@ -1,0 +1,1 @@
+shadermend_test(pass)

@@ -1,0 +1,1 @@
+shadermend_test(builtins STACKS system current swiftshader gpu)

@@ -1,0 +1,143 @@
+// The SPIR-V side. tests/layer/workgroup_count has the layer's.
+#include "support/harness.hpp"
+
+namespace shadermend::test {
+namespace {
+
+using Numbers = std::vector<Word>;
+constexpr std::string_view kDefect = "no-num-workgroups";
+
+// Reads the count whole, by a constant index and by a run-time one.
+Shader count_reader(Word version = kVersion1_3) {
+  return glsl(Stage::Compute, R"(
+    layout(binding = 0) buffer Out { uvec3 whole; uint y; uint axis; uint picked; };
+    uvec3 groups() { return gl_NumWorkGroups; }
+    void main() { whole = groups(); y = gl_NumWorkGroups.y; picked = gl_NumWorkGroups[axis]; })",
+              {.version = version});
+}
+
+Numbers read_count(const Shader& shader) {
+  return run_on(shader, Numbers{9, 9, 9, 9, 2, 9}, {2, 3, 4});
+}
+
+TEST(NoNumWorkgroups, ReportsZero) {
+  EXPECT_EQ(read_count(count_reader()), (Numbers{2, 3, 4, 3, 2, 4}));
+  EXPECT_EQ(read_count(defective(count_reader(), kDefect)), (Numbers{0, 0, 0, 0, 2, 0}));
+}
+
+TEST(NumWorkgroups, TakesAStatedCount) {
+  for (const Word version : kVersions) {
+    const Shader mended = patched(count_reader(version), "num-workgroups:count=5X6x70000");
+    EXPECT_EQ(count(mended, spv::BuiltInNumWorkgroups), 0);
+    EXPECT_FALSE(mended.requirements.workgroup_count);
+    EXPECT_TRUE(mended.depends_on.empty());
+    EXPECT_EQ(read_count(defective(mended, kDefect)), (Numbers{5, 6, 70000, 6, 2, 70000}));
+  }
+}
+
+TEST(NumWorkgroups, ReadsTheLayersBuffer) {
+  for (const Word version : kVersions) {
+    const Shader mended =
+        patched(count_reader(version), "num-workgroups", in_pipeline({.count_set = 1}));
+    EXPECT_EQ(count(mended, spv::BuiltInNumWorkgroups), 0);
+    EXPECT_TRUE(mended.requirements.workgroup_count);
+    EXPECT_TRUE(mended.depends_on.has(PipelinePart::WorkgroupCount));
+    const gpu::Resources resources{
+        {gpu::storage(0, Numbers{9, 9, 9, 9, 0, 9}), gpu::uniform(0, Numbers{11, 12, 13}, 1)}};
+    EXPECT_EQ(gpu::values_of<Word>(dispatch(mended, {resources}).buffers[0].bytes),
+              (Numbers{11, 12, 13, 12, 0, 11}));
+  }
+}
+
+TEST(NumWorkgroups, DeclinesWhereNobodySuppliesTheCount) {
+  const Shader offline = try_patch(count_reader(), "num-workgroups");
+  EXPECT_FALSE(offline.changed);
+  EXPECT_TRUE(contains(offline.declined(), "count=XxYxZ"));
+  EXPECT_TRUE(offline.depends_on.has(PipelinePart::WorkgroupCount));
+  const Context full = in_pipeline({.count_unavailable = "no set is free"});
+  EXPECT_EQ(try_patch(count_reader(), "num-workgroups", full).declined(), "no set is free");
+}
+
+TEST(NumWorkgroups, AsksNothingForAShaderThatDoesNotReadIt) {
+  const Shader shader =
+      try_patch(compute("result = x;"), "num-workgroups", in_pipeline({.count_set = 1}));
+  EXPECT_FALSE(shader.changed);
+  EXPECT_FALSE(shader.requirements.workgroup_count);
+  EXPECT_EQ(shader.declined(), "");
+}
+
+TEST(NumWorkgroups, RefusesABadCount) {
+  for (const std::string bad :
+       {"8", "8x4", "8x4x", "8x4x1x1", "0x1x1", "-1x1x1", "1.5x1x1", "4294967296x1x1", "xx"}) {
+    EXPECT_TRUE(contains(list_errors("num-workgroups:count=" + bad), "8x4x1, not '" + bad + "'"));
+  }
+  EXPECT_EQ(list_errors("num-workgroups:count=8 x 4 x 1"), "");
+}
+
+TEST(NumWorkgroups, ServesASignedVariableThatTwoEntryPointsShare) {
+  const Shader shader = assembly(R"(; Version: 1.4
+    OpCapability Shader
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint GLCompute %main "main" %count %out
+    OpEntryPoint GLCompute %other "other" %count %out
+    OpExecutionMode %main LocalSize 1 1 1
+    OpExecutionMode %other LocalSize 2 1 1
+    OpDecorate %count BuiltIn NumWorkgroups
+    OpDecorate %block Block
+    OpMemberDecorate %block 0 Offset 0
+    OpDecorate %out DescriptorSet 0
+    OpDecorate %out Binding 0
+    %void = OpTypeVoid
+    %action = OpTypeFunction %void
+    %int = OpTypeInt 32 1
+    %zero = OpConstant %int 0
+    %ivec3 = OpTypeVector %int 3
+    %block = OpTypeStruct %ivec3
+    %input = OpTypePointer Input %ivec3
+    %buffer = OpTypePointer StorageBuffer %block
+    %member = OpTypePointer StorageBuffer %ivec3
+    %count = OpVariable %input Input
+    %out = OpVariable %buffer StorageBuffer
+    %save = OpFunction %void None %action
+    %1 = OpLabel
+    %target = OpAccessChain %member %out %zero
+    %alias = OpCopyObject %input %count
+    OpCopyMemory %target %alias
+    OpReturn
+    OpFunctionEnd
+    %main = OpFunction %void None %action
+    %2 = OpLabel
+    %3 = OpFunctionCall %void %save
+    OpReturn
+    OpFunctionEnd
+    %other = OpFunction %void None %action
+    %4 = OpLabel
+    %5 = OpFunctionCall %void %save
+    OpReturn
+    OpFunctionEnd)");
+  const Shader mended = patched(shader, "num-workgroups", in_pipeline({.count_set = 1}));
+  EXPECT_EQ(count(mended, spv::StorageClassUniform), 1);
+  const gpu::Resources resources{
+      {gpu::storage(0, Numbers(3)), gpu::uniform(0, Numbers{4, 5, 6}, 1)}};
+  for (const char* entry : {"main", "other"}) {
+    const gpu::Resources after = dispatch(with_entry(mended, entry), {resources});
+    EXPECT_EQ(gpu::values_of<Word>(after.buffers[0].bytes), (Numbers{4, 5, 6}));
+  }
+}
+
+TEST(NumWorkgroups, ServesMeshShaders) {
+  const Shader shader = mesh("uv[i] = vec2(gl_NumWorkGroups.xz);");
+  const Shader mended = defective(patched(shader, "num-workgroups:count=3x1x7"), kDefect);
+  EXPECT_EQ(count(mended, spv::BuiltInNumWorkgroups), 0);
+  const Picture picture = draw({mended, fragment("color = vec4(uv, 0, 1);")}, {.vertices = 1});
+  EXPECT_TRUE(shows(picture, [](float, float) { return Vec4{3, 7, 0, 1}; }, {1e-5}));
+}
+
+TEST(NumWorkgroups, ComposesWithTheOtherInputPatches) {
+  const Shader mended =
+      patched(count_reader(), "private-io,compute-builtins,zero-locals,num-workgroups:count=5x6x7");
+  EXPECT_EQ(read_count(defective(mended, kDefect)), (Numbers{5, 6, 7, 6, 2, 7}));
+}
+
+}  // namespace
+}  // namespace shadermend::test

@@ -1,1 +1,0 @@
-shadermend_test(emulations STACKS system current swiftshader gpu DEPENDS shadermend_layer shadermend)

@@ -1,0 +1,1 @@
+shadermend_test(functions STACKS system current swiftshader gpu DEPENDS shadermend_layer shadermend)

@@ -1,1 +1,0 @@
-shadermend_test(main STACKS system current swiftshader gpu)

@@ -1,1 +1,0 @@
-shadermend_test(runner)
