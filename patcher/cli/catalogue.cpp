@@ -19,7 +19,7 @@ patch keeps a correct program correct, and `neutral` stands for all of those.
 The layer enables the features under "Enables" where the device has them; `shadermend patch` takes
 them from `--assume`. Simulated defects go in `--defects` or `SHADERMEND_DEFECTS`.
 
-This page comes from the patches' own descriptions: `shadermend list --markdown > docs/patches.md`.
+This page comes from the patches' own descriptions: `shadermend list --markdown > docs/reference/patches.md`.
 )";
 
 std::string number_text(double number) {

@@ -1,4 +1,4 @@
-// The registry in words: for a terminal, and as docs/patches.md.
+// The registry in words: for a terminal, and as docs/reference/patches.md.
 #pragma once
 
 #include <span>

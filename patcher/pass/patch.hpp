@@ -91,7 +91,7 @@ struct Patch {
   // A correct program on a correct driver stays correct.
   bool neutral = false;
 
-  // For `shadermend list` and docs/patches.md, in whole sentences.
+  // For `shadermend list` and docs/reference/patches.md, in whole sentences.
   std::string_view summary;   // What it does, in one line.
   std::string_view mends;     // What a user sees without it, and why.
   std::string_view cost;      // What it adds to the shader.

@@ -1,4 +1,4 @@
-// A function library for the `emulate` patch; docs/emulate.md has the rules.
+// A function library for the `emulate` patch; docs/reference/emulate.md has the rules.
 //
 //   shadermend compile math.glsl -o math.spv
 //   shadermend run -p emulate:library=math.spv -- ./game

@@ -72,7 +72,8 @@ TEST_F(Manual, TheWalkThroughVkcubeWorks) {
   need_driver();
   need_program("vkcube");
   need_program("xvfb-run");
-  folder.write("walk.sh", shell_blocks(read_file(source_folder() + "/docs/replacing.md")));
+  folder.write("walk.sh",
+               shell_blocks(read_file(source_folder() + "/docs/reference/replacing.md")));
   const Ran ran =
       run_command({"xvfb-run", "-a", "sh", "-eu", "walk.sh"},
                   {.environment = {{"PATH", build_folder() + "/bin:" + variable("PATH")},

@@ -89,8 +89,9 @@ TEST_F(List, TheManualsPageOpensWithTheSymptoms) {
 }
 
 TEST_F(List, TheManualsPageIsCurrent) {
-  EXPECT_TRUE(output_of({"list", "--markdown"}) == read_file(source_folder() + "/docs/patches.md"))
-      << "run: build/release/bin/shadermend list --markdown > docs/patches.md";
+  EXPECT_TRUE(output_of({"list", "--markdown"}) ==
+              read_file(source_folder() + "/docs/reference/patches.md"))
+      << "run: build/release/bin/shadermend list --markdown > docs/reference/patches.md";
 }
 
 TEST_F(Running, PassesTheCommandsWordsAndStatusThrough) {

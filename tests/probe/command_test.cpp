@@ -139,7 +139,7 @@ TEST(Probe, CoversTheMainPatchesTheEmulationsAndTheFloatIntegerAndMemoryGroups) 
 }
 
 TEST(Probe, ItsManualListsEveryCheck) {
-  const std::string manual = read_file(source_folder() + "/docs/probe.md");
+  const std::string manual = read_file(source_folder() + "/docs/reference/probe.md");
   for (const Json& check : whole_run().report["checks"]) {
     const std::size_t row = manual.find("\n| `" + check["patch"].get<std::string>() + "` |");
     ASSERT_NE(row, std::string::npos) << check;

@@ -1,4 +1,4 @@
-// All that a patch's test needs. docs/testing.md is the manual.
+// All that a patch's test needs. docs/contributing/testing.md is the manual.
 #pragma once
 
 // IWYU pragma: begin_exports
