@@ -22,6 +22,7 @@ system_packages() {
       echo mesa-vulkan-drivers libgl1-mesa-dri libglx-mesa0 xvfb xauth python3-pil vulkan-tools \
         gfxreconstruct piglit glmark2-x11 ffmpeg vkd3d-demos
       ;;
+    direct3d) echo mesa-vulkan-drivers xvfb xauth wine wine64 gcc-mingw-w64-x86-64-win32 ;;
     bench) echo libbenchmark-dev ;;
     fuzz) echo clang libclang-rt-dev llvm ;;
     lint) echo clang-format-14 shellcheck mypy git ;;
