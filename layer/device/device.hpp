@@ -6,6 +6,7 @@
 
 namespace shadermend::layer {
 
+class Diagnosis;
 struct KeptModule;
 class WorkgroupCountState;
 
@@ -22,7 +23,7 @@ struct Device {
   }
 
   Context context(const PipelineState& pipeline = {}) const {
-    return {features, pipeline, robust_buffers};
+    return {features, pipeline, robust_buffers, instrumentation};
   }
 
   VkDevice handle = VK_NULL_HANDLE;
@@ -41,6 +42,10 @@ struct Device {
   // Null unless the layer supplies NumWorkgroups. Then `no_counts` may say why it cannot.
   std::shared_ptr<WorkgroupCountState> counts;
   std::string_view no_counts;
+
+  // Both are null unless shaders report their faults.
+  std::shared_ptr<Diagnosis> diagnosis;
+  const Instrumentation* instrumentation = nullptr;
 
   // Modules that a pipeline could need in another form.
   HandleMap<VkShaderModule, const KeptModule> kept_modules;

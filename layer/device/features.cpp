@@ -22,6 +22,8 @@ constexpr Extension kSubgroupSize{VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME, V
                                   VK_API_VERSION_1_1};
 constexpr Extension kIndexing{VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME, VK_API_VERSION_1_2,
                               VK_API_VERSION_1_0, VK_KHR_MAINTENANCE_3_EXTENSION_NAME};
+constexpr Extension kDeviceAddress{VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME, VK_API_VERSION_1_2,
+                                   VK_API_VERSION_1_0, VK_KHR_DEVICE_GROUP_EXTENSION_NAME};
 constexpr Extension kScalarLayout{VK_EXT_SCALAR_BLOCK_LAYOUT_EXTENSION_NAME, VK_API_VERSION_1_2};
 constexpr Extension kStandardLayout{VK_KHR_UNIFORM_BUFFER_STANDARD_LAYOUT_EXTENSION_NAME,
                                     VK_API_VERSION_1_2};
@@ -70,6 +72,8 @@ constexpr ChainedFeature kChainedFeatures[] = {
     NON_UNIFORM(InputAttachment),
     NON_UNIFORM(UniformTexelBuffer),
     NON_UNIFORM(StorageTexelBuffer),
+    {Feature::BufferDeviceAddress, &kDeviceAddress,
+     IN_1_2(BUFFER_DEVICE_ADDRESS_FEATURES, BufferDeviceAddressFeatures, bufferDeviceAddress)},
     {Feature::ScalarBlockLayout, &kScalarLayout,
      IN_1_2(SCALAR_BLOCK_LAYOUT_FEATURES, ScalarBlockLayoutFeatures, scalarBlockLayout)},
     {Feature::UniformBufferStandardLayout, &kStandardLayout,
@@ -97,6 +101,8 @@ struct CoreFeature {
 
 constexpr CoreFeature kCoreFeatures[] = {
     {Feature::SampleRateShading, &VkPhysicalDeviceFeatures::sampleRateShading},
+    {Feature::VertexStores, &VkPhysicalDeviceFeatures::vertexPipelineStoresAndAtomics},
+    {Feature::FragmentStores, &VkPhysicalDeviceFeatures::fragmentStoresAndAtomics},
     {Feature::TessellationAndGeometryPointSize,
      &VkPhysicalDeviceFeatures::shaderTessellationAndGeometryPointSize},
 };

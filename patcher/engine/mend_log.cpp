@@ -73,6 +73,7 @@ std::string pipeline_text(const PipelineState& pipeline, PipelineParts read, Sta
   }
   if (parts.has(PipelinePart::DepthRange)) texts.emplace_back("depth from -1 to 1");
   if (parts.has(PipelinePart::CoarseShading)) texts.emplace_back("coarse shading");
+  if (parts.has(PipelinePart::AlphaToCoverage)) texts.emplace_back("alpha to coverage");
   if (parts.has(PipelinePart::WorkgroupCount)) texts.emplace_back("workgroup count");
   if (parts.has(PipelinePart::SubgroupSize)) texts.emplace_back("subgroup size");
   return joined(texts);

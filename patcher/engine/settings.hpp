@@ -14,6 +14,8 @@ struct Settings {
   std::string dump;
   std::string replace;
   bool validate = false;
+  std::string diagnose;  // The folder for findings. It takes the place of `dump`.
+  std::string loop_limit;
 };
 
 // The worst of the bad input: within a rule file, a file that cannot be used, a misspelt list.

@@ -18,6 +18,7 @@ PipelineParts differences(const PipelineState& state, Stages module_stages) {
   }
   if (state.negative_one_to_one) parts.add(PipelinePart::DepthRange);
   if (state.coarse_shading) parts.add(PipelinePart::CoarseShading);
+  if (state.alpha_to_coverage) parts.add(PipelinePart::AlphaToCoverage);
   if (state.count_set || !state.count_unavailable.empty()) parts.add(PipelinePart::WorkgroupCount);
   if (state.subgroup_sizes) parts.add(PipelinePart::SubgroupSize);
   return parts;

@@ -26,6 +26,9 @@ enum class Feature : std::uint8_t {
   NonUniformInputAttachments,
   NonUniformUniformTexelBuffers,
   NonUniformStorageTexelBuffers,
+  BufferDeviceAddress,
+  VertexStores,
+  FragmentStores,
   // The rest only choose the validator's options.
   ScalarBlockLayout,
   UniformBufferStandardLayout,
@@ -35,7 +38,7 @@ enum class Feature : std::uint8_t {
 using Features = EnumSet<Feature>;
 
 // Vulkan's own names, indexed by Feature.
-inline constexpr std::array<std::string_view, 18> kFeatureNames{
+inline constexpr std::array<std::string_view, 21> kFeatureNames{
     "sampleRateShading",
     "shaderSignedZeroInfNanPreserveFloat16",
     "shaderSignedZeroInfNanPreserveFloat32",
@@ -50,6 +53,9 @@ inline constexpr std::array<std::string_view, 18> kFeatureNames{
     "shaderInputAttachmentArrayNonUniformIndexing",
     "shaderUniformTexelBufferArrayNonUniformIndexing",
     "shaderStorageTexelBufferArrayNonUniformIndexing",
+    "bufferDeviceAddress",
+    "vertexPipelineStoresAndAtomics",
+    "fragmentStoresAndAtomics",
     "scalarBlockLayout",
     "uniformBufferStandardLayout",
     "workgroupMemoryExplicitLayoutScalarBlockLayout",
@@ -76,6 +82,8 @@ struct PipelineState {
   bool negative_one_to_one = false;
   // The pipeline can shade more than one pixel with a fragment.
   bool coarse_shading = false;
+  // Alpha to coverage is on, or may be turned on after the shader has been compiled.
+  bool alpha_to_coverage = false;
 
   // The set at whose binding 0 the layer supplies NumWorkgroups, as three words in a uniform
   // buffer; or why it cannot. Neither: there is no layer, or no pipeline yet.
@@ -101,6 +109,7 @@ enum class PipelinePart : std::uint8_t {
   LastStage,
   DepthRange,
   CoarseShading,
+  AlphaToCoverage,
   WorkgroupCount,
   SubgroupSize,
 };
@@ -112,11 +121,15 @@ std::optional<Stage> last_position_stage(Stages stages);
 // The parts in which `state` differs from the defaults, for a module with `module_stages`.
 PipelineParts differences(const PipelineState& state, Stages module_stages);
 
+struct Instrumentation;
+
 struct Context {
   Features features;
   PipelineState pipeline;
   // robustBufferAccess2 is enabled. It is no Feature, since with it patches may do less, not more.
   bool robust_buffers = false;
+  // Null unless shaders are to report their faults.
+  const Instrumentation* instrumentation = nullptr;
 };
 
 }  // namespace shadermend
