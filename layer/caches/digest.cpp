@@ -42,8 +42,8 @@ VKAPI_ATTR void VKAPI_CALL get_properties(VkPhysicalDevice handle,
 std::uint64_t digest_of(const Device& device) {
   const Features used = device.features & device.engine().wants();
   const bool spares_buffers = device.robust_buffers && device.engine().may_apply("clamp-index");
-  return device.engine().digest() ^ (used.bits() << 2) ^ (spares_buffers ? 2U : 0U) ^
-         (device.counts ? 1U : 0U);
+  return device.engine().digest() ^ (used.bits() << 3) ^ (device.no_array_length ? 4U : 0U) ^
+         (spares_buffers ? 2U : 0U) ^ (device.counts ? 1U : 0U);
 }
 
 void mix_into(std::span<std::uint8_t> key, std::uint64_t digest) {

@@ -59,6 +59,9 @@ void prepare(Device& device, Arena& arena, VkDeviceCreateInfo& info) {
   enable_features(physical, device.engine().wants(), arena, info);
   device.features = enabled_features(physical, info);
   device.robust_buffers = has_robust_buffers(info);
+  // A heap can map a buffer by its address alone, and 64-bit indices reach past a 32-bit length.
+  device.no_array_length = enables_extension(info, "VK_EXT_descriptor_heap") ||
+                           enables_extension(info, "VK_EXT_shader_64bit_indexing");
   if (device.features.has(Feature::SubgroupSizeControl)) {
     physical.query_properties(&device.subgroup_limits);
   }

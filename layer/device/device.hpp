@@ -23,7 +23,7 @@ struct Device {
   }
 
   Context context(const PipelineState& pipeline = {}) const {
-    return {features, pipeline, robust_buffers, instrumentation};
+    return {features, pipeline, robust_buffers, instrumentation, no_array_length};
   }
 
   VkDevice handle = VK_NULL_HANDLE;
@@ -34,6 +34,7 @@ struct Device {
 
   Features features;
   bool robust_buffers = false;
+  bool no_array_length = false;
   VkPhysicalDeviceSubgroupSizeControlProperties subgroup_limits{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
   bool has_shading_rates = false;

@@ -13,7 +13,7 @@ Changes Rewrite::pipeline(VkComputePipelineCreateInfo& info) {
   }
 
   Changes changes;
-  changes.edited = stage(info.stage, state, changes);
+  changes.edited = stage(info.stage, with_robustness(state, info.pNext), changes);
   if (changes.reads_count) info.layout = layout->handle;
   return changes;
 }

@@ -90,7 +90,7 @@ Changes Rewrite::pipeline(Info& info) {
   for (const StageInfo& each : array_of(info.pStages, info.stageCount)) {
     present.add(stage_from(each.stage));
   }
-  PipelineState state;
+  PipelineState state = with_robustness({}, info.pNext);
   if (subsets.pre_rasterization) {
     state.last_stage = last_position_stage(present);
     state.negative_one_to_one = rasterizes && has_negative_one_to_one(info);

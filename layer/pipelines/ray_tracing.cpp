@@ -30,10 +30,12 @@ VKAPI_ATTR VkResult VKAPI_CALL create_deferrable(VkDevice handle, VkDeferredOper
 
 }  // namespace
 
-Changes Rewrite::pipeline(Info& info) { return stages(info.pStages, info.stageCount, {}); }
+Changes Rewrite::pipeline(Info& info) {
+  return stages(info.pStages, info.stageCount, with_robustness({}, info.pNext));
+}
 
 Changes Rewrite::pipeline(VkRayTracingPipelineCreateInfoNV& info) {
-  return stages(info.pStages, info.stageCount, {});
+  return stages(info.pStages, info.stageCount, with_robustness({}, info.pNext));
 }
 
 PFN_vkVoidFunction ray_tracing_hook(std::string_view name) {

@@ -90,8 +90,21 @@ StageUse use_of(const VkPipelineShaderStageCreateInfo& info) {
               (info.flags & VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT) != 0};
 }
 
+PipelineState with_robustness(PipelineState state, const void* chain) {
+  const auto* info = find_in_chain<VkPipelineRobustnessCreateInfo>(
+      chain, VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO);
+  if (info == nullptr) return state;
+  const auto is_robust = [](VkPipelineRobustnessBufferBehavior behavior) -> std::optional<bool> {
+    if (behavior == VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DEVICE_DEFAULT) return std::nullopt;
+    return behavior == VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_2;
+  };
+  state.robust_storage_buffers = is_robust(info->storageBuffers);
+  state.robust_uniform_buffers = is_robust(info->uniformBuffers);
+  return state;
+}
+
 PipelineState state_for(const StageUse& use, const PipelineState& state) {
-  PipelineState own = state;
+  PipelineState own = with_robustness(state, use.chain);
   own.stage = stage_from(use.stage);
   own.entry = use.entry != nullptr ? use.entry : "";
   if (own.stage == Stage::Fragment) {

@@ -18,6 +18,9 @@ struct StageUse {
 
 StageUse use_of(const VkPipelineShaderStageCreateInfo& info);
 
+// `state` under the VkPipelineRobustnessCreateInfo of a pipeline's or a stage's chain, if any.
+PipelineState with_robustness(PipelineState state, const void* chain);
+
 // `state` with the entry point, and without what does not bear on that stage. So a stage gets the
 // same code in a whole pipeline, in a library that has only part of the state, and on its own.
 PipelineState state_for(const StageUse& use, const PipelineState& state);

@@ -76,6 +76,7 @@ std::string pipeline_text(const PipelineState& pipeline, PipelineParts read, Sta
   if (parts.has(PipelinePart::AlphaToCoverage)) texts.emplace_back("alpha to coverage");
   if (parts.has(PipelinePart::WorkgroupCount)) texts.emplace_back("workgroup count");
   if (parts.has(PipelinePart::SubgroupSize)) texts.emplace_back("subgroup size");
+  if (parts.has(PipelinePart::Robustness)) texts.emplace_back("its own robustness");
   return joined(texts);
 }
 

@@ -21,6 +21,9 @@ PipelineParts differences(const PipelineState& state, Stages module_stages) {
   if (state.alpha_to_coverage) parts.add(PipelinePart::AlphaToCoverage);
   if (state.count_set || !state.count_unavailable.empty()) parts.add(PipelinePart::WorkgroupCount);
   if (state.subgroup_sizes) parts.add(PipelinePart::SubgroupSize);
+  if (state.robust_storage_buffers.has_value() || state.robust_uniform_buffers.has_value()) {
+    parts.add(PipelinePart::Robustness);
+  }
   return parts;
 }
 

@@ -99,6 +99,10 @@ struct PipelineState {
     ~SubgroupSizes() = default;
   };
   const SubgroupSizes* subgroup_sizes = nullptr;
+
+  // Whether VkPipelineRobustnessCreateInfo chose robustBufferAccess2. Nothing: as on the device.
+  std::optional<bool> robust_storage_buffers;
+  std::optional<bool> robust_uniform_buffers;
 };
 
 // The parts of PipelineState. Patching records those that it read: a pipeline that differs in no
@@ -112,6 +116,7 @@ enum class PipelinePart : std::uint8_t {
   AlphaToCoverage,
   WorkgroupCount,
   SubgroupSize,
+  Robustness,
 };
 using PipelineParts = EnumSet<PipelinePart>;
 
@@ -130,6 +135,8 @@ struct Context {
   bool robust_buffers = false;
   // Null unless shaders are to report their faults.
   const Instrumentation* instrumentation = nullptr;
+  // The device has an extension under which OpArrayLength can be invalid, or too narrow.
+  bool no_array_length = false;
 };
 
 }  // namespace shadermend
