@@ -49,22 +49,22 @@ std::optional<Sets> sets_of(Words words) {
   return sets;
 }
 
-VkPipelineLayout layout_for(gpu::Job& job, const Sets& sets) {
+VkPipelineLayout layout_for(gpu::Submission& submission, const Sets& sets) {
   std::vector<VkDescriptorSetLayout> layouts;
   for (const auto& set : sets) {
     std::vector<VkDescriptorSetLayoutBinding> bindings;
     bindings.reserve(set.size());
     for (const auto& [number, binding] : set) bindings.push_back(binding);
-    layouts.push_back(job.make<VkDescriptorSetLayout>(
-        job.vk.CreateDescriptorSetLayout, job.vk.DestroyDescriptorSetLayout,
+    layouts.push_back(submission.make<VkDescriptorSetLayout>(
+        submission.vk.CreateDescriptorSetLayout, submission.vk.DestroyDescriptorSetLayout,
         VkDescriptorSetLayoutCreateInfo{
             .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
             .bindingCount = gpu::size_of(bindings),
             .pBindings = bindings.data()}));
   }
   const VkPushConstantRange constants{VK_SHADER_STAGE_COMPUTE_BIT, 0, 128};
-  return job.make<VkPipelineLayout>(
-      job.vk.CreatePipelineLayout, job.vk.DestroyPipelineLayout,
+  return submission.make<VkPipelineLayout>(
+      submission.vk.CreatePipelineLayout, submission.vk.DestroyPipelineLayout,
       VkPipelineLayoutCreateInfo{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                  .setLayoutCount = gpu::size_of(layouts),
                                  .pSetLayouts = layouts.data(),
@@ -115,7 +115,8 @@ bool makes_pipeline(const Device& device, Words module) try {
 }
 
 std::function<void()> creating_pipelines(const Device& device, const Modules& modules) {
-  const auto layouts = std::make_shared<std::pair<Device, gpu::Job>>(device, device->state());
+  const auto layouts =
+      std::make_shared<std::pair<Device, gpu::Submission>>(device, device->state());
   std::vector<std::pair<gpu::Shader, VkPipelineLayout>> pipelines;
   for (const Words words : modules) {
     Module module(words, scan(words));
@@ -124,12 +125,12 @@ std::function<void()> creating_pipelines(const Device& device, const Modules& mo
                            layout_for(layouts->second, sets_of(words).value_or(Sets())));
   }
   return [layouts, pipelines] {
-    gpu::Job job(layouts->first->state());
+    gpu::Submission submission(layouts->first->state());
     for (const auto& [shader, layout] : pipelines) {
-      job.bind_new_pipeline(
-          VK_PIPELINE_BIND_POINT_COMPUTE, job.vk.CreateComputePipelines,
+      submission.bind_new_pipeline(
+          VK_PIPELINE_BIND_POINT_COMPUTE, submission.vk.CreateComputePipelines,
           VkComputePipelineCreateInfo{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                      .stage = job.stage(shader),
+                                      .stage = submission.stage(shader),
                                       .layout = layout});
     }
   };

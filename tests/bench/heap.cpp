@@ -7,11 +7,11 @@
 
 namespace {
 
-struct Usage {
+struct HeapUsage {
   std::ptrdiff_t held = 0;
   std::ptrdiff_t peak = 0;
 };
-thread_local Usage* usage = nullptr;
+thread_local HeapUsage* usage = nullptr;
 
 }  // namespace
 
@@ -33,7 +33,7 @@ void* operator new(std::size_t size) {
 void operator delete(void* block, std::size_t /*size*/) noexcept { operator delete(block); }
 
 std::size_t shadermend::bench::peak_bytes(const std::function<void()>& work) {
-  Usage counted;
+  HeapUsage counted;
   usage = &counted;
   work();
   usage = nullptr;

@@ -15,14 +15,16 @@ namespace {
 std::function<void()> recording_dispatches(const Device& device) {
   const gpu::Shader shader{compile_glsl("#version 450\nvoid main() {}", Stage::Compute)};
   return [device, shader] {
-    gpu::Job job(device->state());
+    gpu::Submission submission(device->state());
     gpu::Resources none;
-    job.bind_new_pipeline(
-        VK_PIPELINE_BIND_POINT_COMPUTE, job.vk.CreateComputePipelines,
-        VkComputePipelineCreateInfo{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                    .stage = job.stage(shader),
-                                    .layout = job.bind(none, VK_PIPELINE_BIND_POINT_COMPUTE)});
-    for (int call = 0; call < 50'000; ++call) job.vk.CmdDispatch(job.commands, 1, 1, 1);
+    submission.bind_new_pipeline(
+        VK_PIPELINE_BIND_POINT_COMPUTE, submission.vk.CreateComputePipelines,
+        VkComputePipelineCreateInfo{
+            .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+            .stage = submission.stage(shader),
+            .layout = submission.bind(none, VK_PIPELINE_BIND_POINT_COMPUTE)});
+    for (int call = 0; call < 50'000; ++call)
+      submission.vk.CmdDispatch(submission.commands, 1, 1, 1);
   };
 }
 
