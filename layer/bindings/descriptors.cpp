@@ -1,6 +1,6 @@
 // Follows every command that binds or pushes compute descriptors.
 #include "bindings/recording.hpp"
-#include "dispatch/hooks.hpp"
+#include "commands/table.hpp"
 #include "support/arrays.hpp"
 
 namespace shadermend::layer {
@@ -33,73 +33,64 @@ void note_template(const Device& device, VkCommandBuffer commands,
   });
 }
 
-VKAPI_ATTR void VKAPI_CALL bind_sets(VkCommandBuffer commands, VkPipelineBindPoint point,
-                                     VkPipelineLayout layout, std::uint32_t first_set,
-                                     std::uint32_t set_count, const VkDescriptorSet* sets,
-                                     std::uint32_t offset_count, const std::uint32_t* offsets) {
-  const Device& device = devices.at(commands);
+void bind_sets(const Device& device, PFN_vkCmdBindDescriptorSets next, VkCommandBuffer commands,
+               VkPipelineBindPoint point, VkPipelineLayout layout, std::uint32_t first_set,
+               std::uint32_t set_count, const VkDescriptorSet* sets, std::uint32_t offset_count,
+               const std::uint32_t* offsets) {
   if (point == VK_PIPELINE_BIND_POINT_COMPUTE) {
     note_bind(device, commands, layout, first_set, array_of(sets, set_count),
               array_of(offsets, offset_count));
   }
-  device.next.CmdBindDescriptorSets(commands, point, layout, first_set, set_count, sets,
-                                    offset_count, offsets);
+  next(commands, point, layout, first_set, set_count, sets, offset_count, offsets);
 }
 
-VKAPI_ATTR void VKAPI_CALL push_set(VkCommandBuffer commands, VkPipelineBindPoint point,
-                                    VkPipelineLayout layout, std::uint32_t set, std::uint32_t count,
-                                    const VkWriteDescriptorSet* writes) {
-  const Device& device = devices.at(commands);
+void push_set(const Device& device, PFN_vkCmdPushDescriptorSet next, VkCommandBuffer commands,
+              VkPipelineBindPoint point, VkPipelineLayout layout, std::uint32_t set,
+              std::uint32_t count, const VkWriteDescriptorSet* writes) {
   if (point == VK_PIPELINE_BIND_POINT_COMPUTE) {
     note_push(device, commands, layout, set, array_of(writes, count));
   }
-  device.next.CmdPushDescriptorSetKHR(commands, point, layout, set, count, writes);
+  next(commands, point, layout, set, count, writes);
 }
 
-VKAPI_ATTR void VKAPI_CALL push_template(VkCommandBuffer commands,
-                                         VkDescriptorUpdateTemplate update, VkPipelineLayout layout,
-                                         std::uint32_t set, const void* data) {
-  const Device& device = devices.at(commands);
+void push_template(const Device& device, PFN_vkCmdPushDescriptorSetWithTemplate next,
+                   VkCommandBuffer commands, VkDescriptorUpdateTemplate update,
+                   VkPipelineLayout layout, std::uint32_t set, const void* data) {
   note_template(device, commands, update, layout, set, data);
-  device.next.CmdPushDescriptorSetWithTemplateKHR(commands, update, layout, set, data);
+  next(commands, update, layout, set, data);
 }
 
-VKAPI_ATTR void VKAPI_CALL bind_sets2(VkCommandBuffer commands,
-                                      const VkBindDescriptorSetsInfoKHR* info) {
-  const Device& device = devices.at(commands);
+void bind_sets2(const Device& device, PFN_vkCmdBindDescriptorSets2 next, VkCommandBuffer commands,
+                const VkBindDescriptorSetsInfoKHR* info) {
   if (info->stageFlags & VK_SHADER_STAGE_COMPUTE_BIT) {
     note_bind(device, commands, info->layout, info->firstSet,
               array_of(info->pDescriptorSets, info->descriptorSetCount),
               array_of(info->pDynamicOffsets, info->dynamicOffsetCount));
   }
-  device.next.CmdBindDescriptorSets2KHR(commands, info);
+  next(commands, info);
 }
 
-VKAPI_ATTR void VKAPI_CALL push_set2(VkCommandBuffer commands,
-                                     const VkPushDescriptorSetInfoKHR* info) {
-  const Device& device = devices.at(commands);
+void push_set2(const Device& device, PFN_vkCmdPushDescriptorSet2 next, VkCommandBuffer commands,
+               const VkPushDescriptorSetInfoKHR* info) {
   if (info->stageFlags & VK_SHADER_STAGE_COMPUTE_BIT) {
     note_push(device, commands, info->layout, info->set,
               array_of(info->pDescriptorWrites, info->descriptorWriteCount));
   }
-  device.next.CmdPushDescriptorSet2KHR(commands, info);
+  next(commands, info);
 }
 
-VKAPI_ATTR void VKAPI_CALL push_template2(VkCommandBuffer commands,
-                                          const VkPushDescriptorSetWithTemplateInfoKHR* info) {
-  const Device& device = devices.at(commands);
+void push_template2(const Device& device, PFN_vkCmdPushDescriptorSetWithTemplate2 next,
+                    VkCommandBuffer commands, const VkPushDescriptorSetWithTemplateInfoKHR* info) {
   note_template(device, commands, info->descriptorUpdateTemplate, info->layout, info->set,
                 info->pData);
-  device.next.CmdPushDescriptorSetWithTemplate2KHR(commands, info);
+  next(commands, info);
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL create_template(VkDevice handle,
-                                               const VkDescriptorUpdateTemplateCreateInfo* info,
-                                               const VkAllocationCallbacks* allocator,
-                                               VkDescriptorUpdateTemplate* update) {
-  const Device& device = devices.at(handle);
-  const VkResult result =
-      device.next.CreateDescriptorUpdateTemplateKHR(handle, info, allocator, update);
+VkResult create_template(const Device& device, PFN_vkCreateDescriptorUpdateTemplate next,
+                         VkDevice handle, const VkDescriptorUpdateTemplateCreateInfo* info,
+                         const VkAllocationCallbacks* allocator,
+                         VkDescriptorUpdateTemplate* update) {
+  const VkResult result = next(handle, info, allocator, update);
   if (result != VK_SUCCESS ||
       info->templateType != VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_PUSH_DESCRIPTORS_KHR ||
       info->pipelineBindPoint != VK_PIPELINE_BIND_POINT_COMPUTE) {
@@ -114,25 +105,24 @@ VKAPI_ATTR VkResult VKAPI_CALL create_template(VkDevice handle,
                           });
 }
 
-VKAPI_ATTR void VKAPI_CALL destroy_template(VkDevice handle, VkDescriptorUpdateTemplate update,
-                                            const VkAllocationCallbacks* allocator) {
-  const Device& device = devices.at(handle);
+void destroy_template(const Device& device, PFN_vkDestroyDescriptorUpdateTemplate next,
+                      VkDevice handle, VkDescriptorUpdateTemplate update,
+                      const VkAllocationCallbacks* allocator) {
   device.counts->push_templates.remove(update);
-  device.next.DestroyDescriptorUpdateTemplateKHR(handle, update, allocator);
+  next(handle, update, allocator);
 }
 
 }  // namespace
 
-PFN_vkVoidFunction count_descriptor_hook(std::string_view name) {
-  SHADERMEND_HOOK(vkCmdBindDescriptorSets, bind_sets);
-  SHADERMEND_PROMOTED_HOOK(vkCreateDescriptorUpdateTemplate, create_template);
-  SHADERMEND_PROMOTED_HOOK(vkDestroyDescriptorUpdateTemplate, destroy_template);
-  SHADERMEND_PROMOTED_HOOK(vkCmdPushDescriptorSet, push_set);
-  SHADERMEND_PROMOTED_HOOK(vkCmdPushDescriptorSetWithTemplate, push_template);
-  SHADERMEND_PROMOTED_HOOK(vkCmdBindDescriptorSets2, bind_sets2);
-  SHADERMEND_PROMOTED_HOOK(vkCmdPushDescriptorSet2, push_set2);
-  SHADERMEND_PROMOTED_HOOK(vkCmdPushDescriptorSetWithTemplate2, push_template2);
-  return nullptr;
-}
+extern const DeviceHooks count_descriptor_hooks{
+    SHADERMEND_HOOK(vkCmdBindDescriptorSets, bind_sets),
+    SHADERMEND_PROMOTED_HOOK(vkCreateDescriptorUpdateTemplate, KHR, create_template),
+    SHADERMEND_PROMOTED_HOOK(vkDestroyDescriptorUpdateTemplate, KHR, destroy_template),
+    SHADERMEND_PROMOTED_HOOK(vkCmdPushDescriptorSet, KHR, push_set),
+    SHADERMEND_PROMOTED_HOOK(vkCmdPushDescriptorSetWithTemplate, KHR, push_template),
+    SHADERMEND_PROMOTED_HOOK(vkCmdBindDescriptorSets2, KHR, bind_sets2),
+    SHADERMEND_PROMOTED_HOOK(vkCmdPushDescriptorSet2, KHR, push_set2),
+    SHADERMEND_PROMOTED_HOOK(vkCmdPushDescriptorSetWithTemplate2, KHR, push_template2),
+};
 
 }  // namespace shadermend::layer

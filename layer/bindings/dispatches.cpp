@@ -1,6 +1,6 @@
 // Gives each dispatch of a shader that reads the count a slot that holds it.
 #include "bindings/recording.hpp"
-#include "dispatch/hooks.hpp"
+#include "commands/table.hpp"
 
 namespace shadermend::layer {
 namespace {
@@ -15,25 +15,23 @@ void bind_shader(const Device& device, VkCommandBuffer commands, LayoutPointer l
                  [&](Recording& recording) { recording.bind_shader(std::move(layout)); });
 }
 
-VKAPI_ATTR void VKAPI_CALL bind_pipeline(VkCommandBuffer commands, VkPipelineBindPoint point,
-                                         VkPipeline pipeline) {
-  const Device& device = devices.at(commands);
+void bind_pipeline(const Device& device, PFN_vkCmdBindPipeline next, VkCommandBuffer commands,
+                   VkPipelineBindPoint point, VkPipeline pipeline) {
   if (point == VK_PIPELINE_BIND_POINT_COMPUTE) {
     bind_shader(device, commands, device.counts->pipelines.find(pipeline));
   }
-  device.next.CmdBindPipeline(commands, point, pipeline);
+  next(commands, point, pipeline);
 }
 
-VKAPI_ATTR void VKAPI_CALL bind_shaders(VkCommandBuffer commands, std::uint32_t count,
-                                        const VkShaderStageFlagBits* stages,
-                                        const VkShaderEXT* shaders) {
-  const Device& device = devices.at(commands);
+void bind_shaders(const Device& device, PFN_vkCmdBindShadersEXT next, VkCommandBuffer commands,
+                  std::uint32_t count, const VkShaderStageFlagBits* stages,
+                  const VkShaderEXT* shaders) {
   for (std::uint32_t i = 0; i < count; ++i) {
     if (stages[i] != VK_SHADER_STAGE_COMPUTE_BIT) continue;
     bind_shader(device, commands,
                 shaders ? device.counts->shaders.find(handle_bits(shaders[i])) : nullptr);
   }
-  device.next.CmdBindShadersEXT(commands, count, stages, shaders);
+  next(commands, count, stages, shaders);
 }
 
 // `fill` is Slot(Recording&). If it throws, the dispatch is left out: it would read no buffer.
@@ -72,61 +70,79 @@ Slot copy_count(const Device& device, VkCommandBuffer commands, Slot slot, VkBuf
 }
 
 // These three are out of line so that the hooks' usual path is a few loads and a jump.
-[[gnu::noinline]] void counted_dispatch(VkCommandBuffer commands, std::uint32_t x, std::uint32_t y,
+[[gnu::noinline]] void counted_dispatch(const Device& device, PFN_vkCmdDispatch next,
+                                        VkCommandBuffer commands, std::uint32_t x, std::uint32_t y,
                                         std::uint32_t z) {
-  const Device& device = devices.at(commands);
   dispatch_with_count(
       device, commands,
       [&](Recording& recording) {
         return recording.slot_holding({x, y, z});
       },
-      [&] { device.next.CmdDispatch(commands, x, y, z); });
+      [&] { next(commands, x, y, z); });
 }
 
-[[gnu::noinline]] void counted_dispatch_base(VkCommandBuffer commands, std::uint32_t base_x,
+[[gnu::noinline]] void counted_dispatch_base(const Device& device, PFN_vkCmdDispatchBase next,
+                                             VkCommandBuffer commands, std::uint32_t base_x,
                                              std::uint32_t base_y, std::uint32_t base_z,
                                              std::uint32_t x, std::uint32_t y, std::uint32_t z) {
-  const Device& device = devices.at(commands);
   dispatch_with_count(
       device, commands,
       [&](Recording& recording) {
         return recording.slot_holding({x, y, z});
       },
-      [&] { device.next.CmdDispatchBaseKHR(commands, base_x, base_y, base_z, x, y, z); });
+      [&] { next(commands, base_x, base_y, base_z, x, y, z); });
 }
 
-[[gnu::noinline]] void counted_dispatch_indirect(VkCommandBuffer commands, VkBuffer buffer,
+[[gnu::noinline]] void counted_dispatch_indirect(const Device& device,
+                                                 PFN_vkCmdDispatchIndirect next,
+                                                 VkCommandBuffer commands, VkBuffer buffer,
                                                  VkDeviceSize offset) {
-  const Device& device = devices.at(commands);
   dispatch_with_count(
       device, commands,
       [&](Recording& recording) {
         return copy_count(device, commands, recording.empty_slot(), buffer, offset);
       },
-      [&] { device.next.CmdDispatchIndirect(commands, buffer, offset); });
+      [&] { next(commands, buffer, offset); });
 }
 
-template <auto Command, auto Counted, class... Arguments>
-VKAPI_ATTR void VKAPI_CALL dispatch(VkCommandBuffer commands, Arguments... arguments) {
-  const Device& device = devices.at(commands);
+template <auto Counted, class Command, class... Arguments>
+void dispatch(const Device& device, Command next, VkCommandBuffer commands,
+              Arguments... arguments) {
   if (may_be_counting(device, commands)) [[unlikely]] {
-    Counted(commands, arguments...);
+    Counted(device, next, commands, arguments...);
   } else {
-    (device.next.*Command)(commands, arguments...);
+    next(commands, arguments...);
   }
+}
+
+// The instance of dispatch() that has the parameters of `Counted`.
+template <auto Counted>
+constexpr decltype(Counted) kDispatchHook = dispatch<Counted>;
+
+void destroy_pipeline(const Device& device, PFN_vkDestroyPipeline next, VkDevice handle,
+                      VkPipeline pipeline, const VkAllocationCallbacks* allocator) {
+  // Its layout is to outlive it.
+  const LayoutPointer layout = device.counts->pipelines.find(pipeline);
+  device.counts->pipelines.remove(pipeline);
+  next(handle, pipeline, allocator);
+}
+
+void destroy_shader(const Device& device, PFN_vkDestroyShaderEXT next, VkDevice handle,
+                    VkShaderEXT shader, const VkAllocationCallbacks* allocator) {
+  device.counts->shaders.remove(handle_bits(shader));
+  next(handle, shader, allocator);
 }
 
 }  // namespace
 
-PFN_vkVoidFunction count_dispatch_hook(std::string_view name) {
-  SHADERMEND_HOOK(vkCmdBindPipeline, bind_pipeline);
-  SHADERMEND_HOOK(vkCmdBindShadersEXT, bind_shaders);
-  SHADERMEND_HOOK(vkCmdDispatch, (dispatch<&DeviceCommands::CmdDispatch, counted_dispatch>));
-  SHADERMEND_PROMOTED_HOOK(vkCmdDispatchBase,
-                           (dispatch<&DeviceCommands::CmdDispatchBaseKHR, counted_dispatch_base>));
-  SHADERMEND_HOOK(vkCmdDispatchIndirect,
-                  (dispatch<&DeviceCommands::CmdDispatchIndirect, counted_dispatch_indirect>));
-  return nullptr;
-}
+extern const DeviceHooks count_dispatch_hooks{
+    SHADERMEND_HOOK(vkDestroyPipeline, destroy_pipeline),
+    SHADERMEND_HOOK(vkDestroyShaderEXT, destroy_shader),
+    SHADERMEND_HOOK(vkCmdBindPipeline, bind_pipeline),
+    SHADERMEND_HOOK(vkCmdBindShadersEXT, bind_shaders),
+    SHADERMEND_HOOK(vkCmdDispatch, kDispatchHook<counted_dispatch>),
+    SHADERMEND_PROMOTED_HOOK(vkCmdDispatchBase, KHR, kDispatchHook<counted_dispatch_base>),
+    SHADERMEND_HOOK(vkCmdDispatchIndirect, kDispatchHook<counted_dispatch_indirect>),
+};
 
 }  // namespace shadermend::layer

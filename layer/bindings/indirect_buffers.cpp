@@ -1,6 +1,6 @@
 // An indirect dispatch's count is copied out of its buffer, which must allow that.
 #include "bindings/workgroup_count.hpp"
-#include "dispatch/hooks.hpp"
+#include "commands/table.hpp"
 
 namespace shadermend::layer {
 namespace {
@@ -21,22 +21,20 @@ VkBufferCreateInfo copyable([[maybe_unused]] Arena& arena, VkBufferCreateInfo in
   return info;
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL create_buffer(VkDevice handle, const VkBufferCreateInfo* info,
-                                             const VkAllocationCallbacks* allocator,
-                                             VkBuffer* buffer) try {
-  const Device& device = devices.at(handle);
+VkResult create_buffer(const Device& device, PFN_vkCreateBuffer next, VkDevice handle,
+                       const VkBufferCreateInfo* info, const VkAllocationCallbacks* allocator,
+                       VkBuffer* buffer) try {
   Arena arena(device.allocator_or(allocator));
   const VkBufferCreateInfo edited = copyable(arena, *info);
-  return device.next.CreateBuffer(handle, &edited, allocator, buffer);
+  return next(handle, &edited, allocator, buffer);
 } catch (const std::bad_alloc&) {
   return VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
 // It must answer for the buffer that would be created.
-VKAPI_ATTR void VKAPI_CALL get_requirements(VkDevice handle,
-                                            const VkDeviceBufferMemoryRequirements* info,
-                                            VkMemoryRequirements2* requirements) {
-  const Device& device = devices.at(handle);
+void get_requirements(const Device& device, PFN_vkGetDeviceBufferMemoryRequirements next,
+                      VkDevice handle, const VkDeviceBufferMemoryRequirements* info,
+                      VkMemoryRequirements2* requirements) {
   Arena arena(device.allocator_or(nullptr));
   VkDeviceBufferMemoryRequirements edited = *info;
   VkBufferCreateInfo buffer;
@@ -46,15 +44,14 @@ VKAPI_ATTR void VKAPI_CALL get_requirements(VkDevice handle,
   } catch (const std::bad_alloc&) {
     device.log().warn("out of memory: an indirect buffer's requirements may be understated");
   }
-  device.next.GetDeviceBufferMemoryRequirementsKHR(handle, &edited, requirements);
+  next(handle, &edited, requirements);
 }
 
 }  // namespace
 
-PFN_vkVoidFunction count_indirect_buffer_hook(std::string_view name) {
-  SHADERMEND_HOOK(vkCreateBuffer, create_buffer);
-  SHADERMEND_PROMOTED_HOOK(vkGetDeviceBufferMemoryRequirements, get_requirements);
-  return nullptr;
-}
+extern const DeviceHooks count_indirect_buffer_hooks{
+    SHADERMEND_HOOK(vkCreateBuffer, create_buffer),
+    SHADERMEND_PROMOTED_HOOK(vkGetDeviceBufferMemoryRequirements, KHR, get_requirements),
+};
 
 }  // namespace shadermend::layer

@@ -1,5 +1,5 @@
 #include "bindings/workgroup_count.hpp"
-#include "dispatch/hooks.hpp"
+#include "commands/table.hpp"
 #include "support/arrays.hpp"
 
 namespace shadermend::layer {
@@ -26,43 +26,38 @@ DescriptorTally tally_of(const VkDescriptorSetLayoutCreateInfo& info) {
   return tally;
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL create_set_layout(VkDevice handle,
-                                                 const VkDescriptorSetLayoutCreateInfo* info,
-                                                 const VkAllocationCallbacks* allocator,
-                                                 VkDescriptorSetLayout* layout) {
-  const Device& device = devices.at(handle);
-  const VkResult result = device.next.CreateDescriptorSetLayout(handle, info, allocator, layout);
+VkResult create_set_layout(const Device& device, PFN_vkCreateDescriptorSetLayout next,
+                           VkDevice handle, const VkDescriptorSetLayoutCreateInfo* info,
+                           const VkAllocationCallbacks* allocator, VkDescriptorSetLayout* layout) {
+  const VkResult result = next(handle, info, allocator, layout);
   if (result != VK_SUCCESS) return result;
   return track_or_destroy(device, *layout, allocator, device.next.DestroyDescriptorSetLayout, [&] {
     device.counts->set_layouts.add(*layout, std::make_shared<DescriptorTally>(tally_of(*info)));
   });
 }
 
-VKAPI_ATTR void VKAPI_CALL destroy_set_layout(VkDevice handle, VkDescriptorSetLayout layout,
-                                              const VkAllocationCallbacks* allocator) {
-  const Device& device = devices.at(handle);
+void destroy_set_layout(const Device& device, PFN_vkDestroyDescriptorSetLayout next,
+                        VkDevice handle, VkDescriptorSetLayout layout,
+                        const VkAllocationCallbacks* allocator) {
   device.counts->set_layouts.remove(layout);
-  device.next.DestroyDescriptorSetLayout(handle, layout, allocator);
+  next(handle, layout, allocator);
 }
 
 // The private one is made now, since the set layouts may be gone when a pipeline needs it.
-VKAPI_ATTR VkResult VKAPI_CALL create_layout(VkDevice handle,
-                                             const VkPipelineLayoutCreateInfo* info,
-                                             const VkAllocationCallbacks* allocator,
-                                             VkPipelineLayout* layout) {
-  const Device& device = devices.at(handle);
-  const VkResult result = device.next.CreatePipelineLayout(handle, info, allocator, layout);
+VkResult create_layout(const Device& device, PFN_vkCreatePipelineLayout next, VkDevice handle,
+                       const VkPipelineLayoutCreateInfo* info,
+                       const VkAllocationCallbacks* allocator, VkPipelineLayout* layout) {
+  const VkResult result = next(handle, info, allocator, layout);
   if (result != VK_SUCCESS) return result;
   return track_or_destroy(device, *layout, allocator, device.next.DestroyPipelineLayout, [&] {
     device.counts->layouts.add(*layout, device.counts->make_layout(*info));
   });
 }
 
-VKAPI_ATTR void VKAPI_CALL destroy_layout(VkDevice handle, VkPipelineLayout layout,
-                                          const VkAllocationCallbacks* allocator) {
-  const Device& device = devices.at(handle);
+void destroy_layout(const Device& device, PFN_vkDestroyPipelineLayout next, VkDevice handle,
+                    VkPipelineLayout layout, const VkAllocationCallbacks* allocator) {
   device.counts->layouts.remove(layout);
-  device.next.DestroyPipelineLayout(handle, layout, allocator);
+  next(handle, layout, allocator);
 }
 
 }  // namespace
@@ -118,12 +113,11 @@ LayoutPointer WorkgroupCountState::make_layout(const VkPipelineLayoutCreateInfo&
   return layout;
 }
 
-PFN_vkVoidFunction count_layout_hook(std::string_view name) {
-  SHADERMEND_HOOK(vkCreateDescriptorSetLayout, create_set_layout);
-  SHADERMEND_HOOK(vkDestroyDescriptorSetLayout, destroy_set_layout);
-  SHADERMEND_HOOK(vkCreatePipelineLayout, create_layout);
-  SHADERMEND_HOOK(vkDestroyPipelineLayout, destroy_layout);
-  return nullptr;
-}
+extern const DeviceHooks count_layout_hooks{
+    SHADERMEND_HOOK(vkCreateDescriptorSetLayout, create_set_layout),
+    SHADERMEND_HOOK(vkDestroyDescriptorSetLayout, destroy_set_layout),
+    SHADERMEND_HOOK(vkCreatePipelineLayout, create_layout),
+    SHADERMEND_HOOK(vkDestroyPipelineLayout, destroy_layout),
+};
 
 }  // namespace shadermend::layer

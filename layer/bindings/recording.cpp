@@ -3,29 +3,26 @@
 
 #include <cstring>
 
-#include "dispatch/hooks.hpp"
+#include "commands/table.hpp"
 #include "support/arrays.hpp"
 
 namespace shadermend::layer {
 namespace {
 
-VKAPI_ATTR void VKAPI_CALL free_buffers(VkDevice handle, VkCommandPool pool, std::uint32_t count,
-                                        const VkCommandBuffer* buffers) {
-  const Device& device = devices.at(handle);
+void free_buffers(const Device& device, PFN_vkFreeCommandBuffers next, VkDevice handle,
+                  VkCommandPool pool, std::uint32_t count, const VkCommandBuffer* buffers) {
   const auto members = device.counts->pools.find(pool);
   for (VkCommandBuffer commands : array_of(buffers, count)) {
     if (members) members->erase(commands);
     device.counts->recordings.remove(commands);
   }
-  device.next.FreeCommandBuffers(handle, pool, count, buffers);
+  next(handle, pool, count, buffers);
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL allocate_buffers(VkDevice handle,
-                                                const VkCommandBufferAllocateInfo* info,
-                                                VkCommandBuffer* buffers) {
-  const Device& device = devices.at(handle);
+VkResult allocate_buffers(const Device& device, PFN_vkAllocateCommandBuffers next, VkDevice handle,
+                          const VkCommandBufferAllocateInfo* info, VkCommandBuffer* buffers) {
   WorkgroupCountState& counts = *device.counts;
-  const VkResult result = device.next.AllocateCommandBuffers(handle, info, buffers);
+  const VkResult result = next(handle, info, buffers);
   if (result != VK_SUCCESS) return result;
   try {
     auto members = counts.pools.find(info->commandPool);
@@ -39,20 +36,20 @@ VKAPI_ATTR VkResult VKAPI_CALL allocate_buffers(VkDevice handle,
     }
     return VK_SUCCESS;
   } catch (const std::bad_alloc&) {
-    free_buffers(handle, info->commandPool, info->commandBufferCount, buffers);
+    free_buffers(device, device.next.FreeCommandBuffers, handle, info->commandPool,
+                 info->commandBufferCount, buffers);
     std::fill_n(buffers, info->commandBufferCount, nullptr);
     return VK_ERROR_OUT_OF_HOST_MEMORY;
   }
 }
 
-VKAPI_ATTR void VKAPI_CALL destroy_pool(VkDevice handle, VkCommandPool pool,
-                                        const VkAllocationCallbacks* allocator) {
-  const Device& device = devices.at(handle);
+void destroy_pool(const Device& device, PFN_vkDestroyCommandPool next, VkDevice handle,
+                  VkCommandPool pool, const VkAllocationCallbacks* allocator) {
   if (const auto members = device.counts->pools.find(pool)) {
     for (VkCommandBuffer commands : *members) device.counts->recordings.remove(commands);
     device.counts->pools.remove(pool);
   }
-  device.next.DestroyCommandPool(handle, pool, allocator);
+  next(handle, pool, allocator);
 }
 
 void release(const Device& device, VkCommandBuffer commands) {
@@ -60,36 +57,32 @@ void release(const Device& device, VkCommandBuffer commands) {
 }
 
 // Some applications take new command buffers after each reset, and never free the old ones.
-VKAPI_ATTR VkResult VKAPI_CALL reset_pool(VkDevice handle, VkCommandPool pool,
-                                          VkCommandPoolResetFlags flags) {
-  const Device& device = devices.at(handle);
-  const VkResult result = device.next.ResetCommandPool(handle, pool, flags);
+VkResult reset_pool(const Device& device, PFN_vkResetCommandPool next, VkDevice handle,
+                    VkCommandPool pool, VkCommandPoolResetFlags flags) {
+  const VkResult result = next(handle, pool, flags);
   if (const auto members = device.counts->pools.find(pool); members && result == VK_SUCCESS) {
     for (VkCommandBuffer commands : *members) release(device, commands);
   }
   return result;
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL reset_buffer(VkCommandBuffer commands,
-                                            VkCommandBufferResetFlags flags) {
-  const Device& device = devices.at(commands);
-  const VkResult result = device.next.ResetCommandBuffer(commands, flags);
+VkResult reset_buffer(const Device& device, PFN_vkResetCommandBuffer next, VkCommandBuffer commands,
+                      VkCommandBufferResetFlags flags) {
+  const VkResult result = next(commands, flags);
   if (result == VK_SUCCESS) release(device, commands);
   return result;
 }
 
 // This too may reset the command buffer.
-VKAPI_ATTR VkResult VKAPI_CALL begin(VkCommandBuffer commands,
-                                     const VkCommandBufferBeginInfo* info) {
-  const Device& device = devices.at(commands);
-  const VkResult result = device.next.BeginCommandBuffer(commands, info);
+VkResult begin(const Device& device, PFN_vkBeginCommandBuffer next, VkCommandBuffer commands,
+               const VkCommandBufferBeginInfo* info) {
+  const VkResult result = next(commands, info);
   release(device, commands);
   return result;
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL end(VkCommandBuffer commands) {
-  const Device& device = devices.at(commands);
-  VkResult result = device.next.EndCommandBuffer(commands);
+VkResult end(const Device& device, PFN_vkEndCommandBuffer next, VkCommandBuffer commands) {
+  VkResult result = next(commands);
   with_recording(device, commands, [&](Recording& recording) {
     recording.bind_shader(nullptr);
     recording.bound_sets.clear();
@@ -147,15 +140,14 @@ void Recording::restore_sets(const Device& device) {
                      [&](const LayoutPointer& layout) { used_layouts_.insert(layout); });
 }
 
-PFN_vkVoidFunction count_command_buffer_hook(std::string_view name) {
-  SHADERMEND_HOOK(vkAllocateCommandBuffers, allocate_buffers);
-  SHADERMEND_HOOK(vkFreeCommandBuffers, free_buffers);
-  SHADERMEND_HOOK(vkDestroyCommandPool, destroy_pool);
-  SHADERMEND_HOOK(vkResetCommandPool, reset_pool);
-  SHADERMEND_HOOK(vkResetCommandBuffer, reset_buffer);
-  SHADERMEND_HOOK(vkBeginCommandBuffer, begin);
-  SHADERMEND_HOOK(vkEndCommandBuffer, end);
-  return nullptr;
-}
+extern const DeviceHooks count_command_buffer_hooks{
+    SHADERMEND_HOOK(vkAllocateCommandBuffers, allocate_buffers),
+    SHADERMEND_HOOK(vkFreeCommandBuffers, free_buffers),
+    SHADERMEND_HOOK(vkDestroyCommandPool, destroy_pool),
+    SHADERMEND_HOOK(vkResetCommandPool, reset_pool),
+    SHADERMEND_HOOK(vkResetCommandBuffer, reset_buffer),
+    SHADERMEND_HOOK(vkBeginCommandBuffer, begin),
+    SHADERMEND_HOOK(vkEndCommandBuffer, end),
+};
 
 }  // namespace shadermend::layer

@@ -1,16 +1,14 @@
 // The settings' digest, and the device properties by which applications judge their stored caches.
 #include "caches/digest.hpp"
 
-#include "dispatch/hooks.hpp"
+#include "commands/table.hpp"
 
 namespace shadermend::layer {
 namespace {
 
-template <auto Command>
-VKAPI_ATTR void VKAPI_CALL get_properties(VkPhysicalDevice handle,
-                                          VkPhysicalDeviceProperties2* properties) {
-  Instance& instance = instances.at(handle);
-  (instance.next.*Command)(handle, properties);
+void get_properties(Instance& instance, PFN_vkGetPhysicalDeviceProperties2 next,
+                    VkPhysicalDevice handle, VkPhysicalDeviceProperties2* properties) {
+  next(handle, properties);
 
   std::span<std::uint8_t> identifier_key;
   std::span<std::uint8_t> binary_key;
@@ -52,12 +50,9 @@ void mix_into(std::span<std::uint8_t> key, std::uint64_t digest) {
   }
 }
 
-PFN_vkVoidFunction cache_properties_hook(std::string_view name) {
-  SHADERMEND_HOOK(vkGetPhysicalDeviceProperties2,
-                  get_properties<&InstanceCommands::GetPhysicalDeviceProperties2>);
-  SHADERMEND_HOOK(vkGetPhysicalDeviceProperties2KHR,
-                  get_properties<&InstanceCommands::GetPhysicalDeviceProperties2KHR>);
-  return nullptr;
-}
+extern const InstanceHooks cache_property_hooks{
+    SHADERMEND_HOOK(vkGetPhysicalDeviceProperties2, get_properties),
+    SHADERMEND_HOOK(vkGetPhysicalDeviceProperties2KHR, get_properties),
+};
 
 }  // namespace shadermend::layer

@@ -2,7 +2,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include "caches/digest.hpp"
-#include "dispatch/hooks.hpp"
+#include "commands/table.hpp"
 #include "pipelines/rewrite.hpp"
 
 namespace shadermend::layer {
@@ -30,32 +30,27 @@ Changes rewrite_wrapped(Rewrite& rewrite, VkPipelineCreateInfoKHR& wrapper) {
   }
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL get_pipeline_key(VkDevice handle,
-                                                const VkPipelineCreateInfoKHR* info,
-                                                VkPipelineBinaryKeyKHR* key) try {
-  Device& device = devices.at(handle);
-  if (!device.active()) return device.next.GetPipelineKeyKHR(handle, info, key);
+VkResult get_pipeline_key(Device& device, PFN_vkGetPipelineKeyKHR next, VkDevice handle,
+                          const VkPipelineCreateInfoKHR* info, VkPipelineBinaryKeyKHR* key) try {
   if (info == nullptr) {
-    const VkResult result = device.next.GetPipelineKeyKHR(handle, nullptr, key);
+    const VkResult result = next(handle, nullptr, key);
     if (result == VK_SUCCESS) mix_into({key->key, key->keySize}, digest_of(device));
     return result;
   }
   Rewrite rewrite(device, nullptr, CodeVersion::Patched, std::nullopt);
   VkPipelineCreateInfoKHR edited = *info;
-  return device.next.GetPipelineKeyKHR(
-      handle, rewrite_wrapped(rewrite, edited).edited ? &edited : info, key);
+  return next(handle, rewrite_wrapped(rewrite, edited).edited ? &edited : info, key);
 } catch (const std::bad_alloc&) {
   return VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
 // Given a create-info, the driver looks in its own cache, which also has unpatched pipelines.
-VKAPI_ATTR VkResult VKAPI_CALL create_binaries(VkDevice handle,
-                                               const VkPipelineBinaryCreateInfoKHR* info,
-                                               const VkAllocationCallbacks* allocator,
-                                               VkPipelineBinaryHandlesInfoKHR* binaries) {
-  Device& device = devices.at(handle);
-  if (!device.active() || info->pPipelineCreateInfo == nullptr) {
-    return device.next.CreatePipelineBinariesKHR(handle, info, allocator, binaries);
+VkResult create_binaries(Device& device, PFN_vkCreatePipelineBinariesKHR next, VkDevice handle,
+                         const VkPipelineBinaryCreateInfoKHR* info,
+                         const VkAllocationCallbacks* allocator,
+                         VkPipelineBinaryHandlesInfoKHR* binaries) {
+  if (info->pPipelineCreateInfo == nullptr) {
+    return next(handle, info, allocator, binaries);
   }
   VkResult result = VK_PIPELINE_BINARY_MISSING_KHR;
   try {
@@ -64,7 +59,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_binaries(VkDevice handle,
     VkPipelineBinaryCreateInfoKHR edited = *info;
     edited.pPipelineCreateInfo = &wrapper;
     if (!rewrite_wrapped(rewrite, wrapper).needs_code) {
-      return device.next.CreatePipelineBinariesKHR(handle, &edited, allocator, binaries);
+      return next(handle, &edited, allocator, binaries);
     }
   } catch (const std::bad_alloc&) {
     result = VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -78,10 +73,9 @@ VKAPI_ATTR VkResult VKAPI_CALL create_binaries(VkDevice handle,
 
 }  // namespace
 
-PFN_vkVoidFunction pipeline_binary_hook(std::string_view name) {
-  SHADERMEND_HOOK(vkGetPipelineKeyKHR, get_pipeline_key);
-  SHADERMEND_HOOK(vkCreatePipelineBinariesKHR, create_binaries);
-  return nullptr;
-}
+extern const DeviceHooks pipeline_binary_hooks{
+    SHADERMEND_HOOK(vkGetPipelineKeyKHR, get_pipeline_key),
+    SHADERMEND_HOOK(vkCreatePipelineBinariesKHR, create_binaries),
+};
 
 }  // namespace shadermend::layer

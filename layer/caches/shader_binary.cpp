@@ -6,7 +6,7 @@
 
 #include "bindings/workgroup_count.hpp"
 #include "caches/digest.hpp"
-#include "dispatch/hooks.hpp"
+#include "commands/table.hpp"
 
 namespace shadermend::layer {
 namespace {
@@ -21,11 +21,8 @@ struct Header {
 };
 static_assert(sizeof(Header) == 16, "the driver's part must stay aligned to 16 bytes");
 
-VKAPI_ATTR VkResult VKAPI_CALL get_binary(VkDevice handle, VkShaderEXT shader, std::size_t* size,
-                                          void* data) {
-  const Device& device = devices.at(handle);
-  if (!device.active()) return device.next.GetShaderBinaryDataEXT(handle, shader, size, data);
-
+VkResult get_binary(const Device& device, PFN_vkGetShaderBinaryDataEXT next, VkDevice handle,
+                    VkShaderEXT shader, std::size_t* size, void* data) {
   std::size_t own_size = 0;
   void* own_data = nullptr;
   if (data != nullptr) {
@@ -36,7 +33,7 @@ VKAPI_ATTR VkResult VKAPI_CALL get_binary(VkDevice handle, VkShaderEXT shader, s
     own_size = *size - sizeof(Header);
     own_data = static_cast<std::byte*>(data) + sizeof(Header);
   }
-  const VkResult result = device.next.GetShaderBinaryDataEXT(handle, shader, &own_size, own_data);
+  const VkResult result = next(handle, shader, &own_size, own_data);
   *size = result == VK_SUCCESS ? sizeof(Header) + own_size : 0;
   if (result == VK_SUCCESS && data != nullptr) {
     const Header header{
@@ -59,9 +56,8 @@ std::optional<ShaderBinary> open_shader_binary(const Device& device,
                       info.codeSize - sizeof header, header.reads_count != 0};
 }
 
-PFN_vkVoidFunction shader_binary_hook(std::string_view name) {
-  SHADERMEND_HOOK(vkGetShaderBinaryDataEXT, get_binary);
-  return nullptr;
-}
+extern const DeviceHooks shader_binary_hooks{
+    SHADERMEND_HOOK(vkGetShaderBinaryDataEXT, get_binary),
+};
 
 }  // namespace shadermend::layer

@@ -1,7 +1,8 @@
 #include "bindings/workgroup_count.hpp"
+#include "commands/table.hpp"
 #include "device/device.hpp"
 #include "device/features.hpp"
-#include "dispatch/hooks.hpp"
+#include "device/lifetime.hpp"
 #include "support/arrays.hpp"
 
 namespace shadermend::layer {
@@ -67,6 +68,8 @@ void prepare(Device& device, Arena& arena, VkDeviceCreateInfo& info) {
   }
 }
 
+}  // namespace
+
 VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
                                              const VkDeviceCreateInfo* info,
                                              const VkAllocationCallbacks* allocator,
@@ -120,6 +123,9 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
     device->counts.reset();
     device->no_counts = "the driver refused the layer's descriptor set layout";
   }
+  device->hooks.link(device_hook_table(), *device, [&](const char* name) {
+    return link.pfnNextGetDeviceProcAddr(*handle, name);
+  });
   if (instance.configuration) instance.summary_due = true;
   devices.add(*handle, std::move(slot), std::move(device));
   return VK_SUCCESS;
@@ -132,14 +138,6 @@ VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice handle, const VkAllocationCal
   const std::unique_ptr<Device> device = devices.remove(handle);
   device->counts.reset();
   device->next.DestroyDevice(handle, allocator);
-}
-
-}  // namespace
-
-PFN_vkVoidFunction device_hook(std::string_view name) {
-  SHADERMEND_HOOK(vkCreateDevice, create_device);
-  SHADERMEND_HOOK(vkDestroyDevice, destroy_device);
-  return nullptr;
 }
 
 }  // namespace shadermend::layer

@@ -4,8 +4,9 @@
 
 #include <cerrno>
 
+#include "commands/table.hpp"
+#include "device/lifetime.hpp"
 #include "device/physical_device.hpp"
-#include "dispatch/hooks.hpp"
 #include "os/environment.hpp"
 #include "settings/settings.hpp"
 #include "support/arrays.hpp"
@@ -66,6 +67,8 @@ __attribute__((destructor)) void log_summaries_at_exit() {
   });
 }
 
+}  // namespace
+
 VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* info,
                                                const VkAllocationCallbacks* allocator,
                                                VkInstance* handle) try {
@@ -98,6 +101,9 @@ VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* info,
   instance->handle = *handle;
   if (allocator != nullptr) instance->allocator = *allocator;
   instance->next.load(*handle, link.pfnNextGetInstanceProcAddr);
+  instance->hooks.link(instance_hook_table(), *instance, [&](const char* name) {
+    return link.pfnNextGetInstanceProcAddr(*handle, name);
+  });
   instance->messengers.enter(Messengers::Phase::Life);
   instances.add(*handle, std::move(slot), std::move(instance));
   return VK_SUCCESS;
@@ -112,14 +118,6 @@ VKAPI_ATTR void VKAPI_CALL destroy_instance(VkInstance handle,
   instance->messengers.enter(Messengers::Phase::Destruction);
   log_summary(*instance);
   instance->next.DestroyInstance(handle, allocator);
-}
-
-}  // namespace
-
-PFN_vkVoidFunction instance_hook(std::string_view name) {
-  SHADERMEND_HOOK(vkCreateInstance, create_instance);
-  SHADERMEND_HOOK(vkDestroyInstance, destroy_instance);
-  return nullptr;
 }
 
 }  // namespace shadermend::layer

@@ -1,17 +1,15 @@
 // Follows the application's VK_EXT_debug_utils messengers.
+#include "commands/table.hpp"
 #include "device/instance.hpp"
-#include "dispatch/hooks.hpp"
 
 namespace shadermend::layer {
 namespace {
 
-VKAPI_ATTR VkResult VKAPI_CALL create_messenger(VkInstance handle,
-                                                const VkDebugUtilsMessengerCreateInfoEXT* info,
-                                                const VkAllocationCallbacks* allocator,
-                                                VkDebugUtilsMessengerEXT* messenger) {
-  Instance& instance = instances.at(handle);
-  const VkResult result =
-      instance.next.CreateDebugUtilsMessengerEXT(handle, info, allocator, messenger);
+VkResult create_messenger(Instance& instance, PFN_vkCreateDebugUtilsMessengerEXT next,
+                          VkInstance handle, const VkDebugUtilsMessengerCreateInfoEXT* info,
+                          const VkAllocationCallbacks* allocator,
+                          VkDebugUtilsMessengerEXT* messenger) {
+  const VkResult result = next(handle, info, allocator, messenger);
   try {
     if (result == VK_SUCCESS) instance.messengers.add(*messenger, *info);
   } catch (const std::bad_alloc&) {
@@ -20,19 +18,18 @@ VKAPI_ATTR VkResult VKAPI_CALL create_messenger(VkInstance handle,
   return result;
 }
 
-VKAPI_ATTR void VKAPI_CALL destroy_messenger(VkInstance handle, VkDebugUtilsMessengerEXT messenger,
-                                             const VkAllocationCallbacks* allocator) {
-  Instance& instance = instances.at(handle);
+void destroy_messenger(Instance& instance, PFN_vkDestroyDebugUtilsMessengerEXT next,
+                       VkInstance handle, VkDebugUtilsMessengerEXT messenger,
+                       const VkAllocationCallbacks* allocator) {
   if (messenger != VK_NULL_HANDLE) instance.messengers.remove(messenger);
-  instance.next.DestroyDebugUtilsMessengerEXT(handle, messenger, allocator);
+  next(handle, messenger, allocator);
 }
 
 }  // namespace
 
-PFN_vkVoidFunction messenger_hook(std::string_view name) {
-  SHADERMEND_HOOK(vkCreateDebugUtilsMessengerEXT, create_messenger);
-  SHADERMEND_HOOK(vkDestroyDebugUtilsMessengerEXT, destroy_messenger);
-  return nullptr;
-}
+extern const InstanceHooks messenger_hooks{
+    SHADERMEND_HOOK(vkCreateDebugUtilsMessengerEXT, create_messenger),
+    SHADERMEND_HOOK(vkDestroyDebugUtilsMessengerEXT, destroy_messenger),
+};
 
 }  // namespace shadermend::layer

@@ -11,6 +11,8 @@ struct KeptModule;
 class WorkgroupCountState;
 
 struct Device {
+  static Device& of(const void* dispatchable);
+
   bool active() const { return physical != nullptr && engine().active(); }
   const Engine& engine() const { return *physical->engine; }
   const Log& log() const { return *physical->instance.log; }
@@ -27,7 +29,9 @@ struct Device {
   }
 
   VkDevice handle = VK_NULL_HANDLE;
+  // For the layer's own calls, which no hook sees.
   DeviceCommands next;
+  HookChains<Device> hooks;
   // Null while nothing is configured, and then the rest is unused.
   const PhysicalDevice* physical = nullptr;
   std::optional<VkAllocationCallbacks> allocator;
@@ -64,5 +68,7 @@ struct Device {
 };
 
 inline constinit DispatchMap<Device> devices;
+
+inline Device& Device::of(const void* dispatchable) { return devices.at(dispatchable); }
 
 }  // namespace shadermend::layer

@@ -1,19 +1,18 @@
 // Leaves the extensions that rules hide out of a device's list.
 #include <algorithm>
 
+#include "commands/table.hpp"
 #include "device/physical_device.hpp"
-#include "dispatch/hooks.hpp"
 
 namespace shadermend::layer {
 namespace {
 
-VKAPI_ATTR VkResult VKAPI_CALL enumerate_extensions(VkPhysicalDevice handle, const char* layer,
-                                                    std::uint32_t* count,
-                                                    VkExtensionProperties* properties) try {
-  Instance& instance = instances.at(handle);
+VkResult enumerate_extensions(Instance& instance, PFN_vkEnumerateDeviceExtensionProperties next,
+                              VkPhysicalDevice handle, const char* layer, std::uint32_t* count,
+                              VkExtensionProperties* properties) try {
   const PhysicalDevice& physical = physical_device_of(instance, handle);
   if ((layer != nullptr && *layer != 0) || physical.engine->hidden_extensions().empty()) {
-    return instance.next.EnumerateDeviceExtensionProperties(handle, layer, count, properties);
+    return next(handle, layer, count, properties);
   }
 
   std::vector<VkExtensionProperties> shown;
@@ -29,9 +28,8 @@ VKAPI_ATTR VkResult VKAPI_CALL enumerate_extensions(VkPhysicalDevice handle, con
 
 }  // namespace
 
-PFN_vkVoidFunction hidden_extensions_hook(std::string_view name) {
-  SHADERMEND_HOOK(vkEnumerateDeviceExtensionProperties, enumerate_extensions);
-  return nullptr;
-}
+extern const InstanceHooks hidden_extension_hooks{
+    SHADERMEND_HOOK(vkEnumerateDeviceExtensionProperties, enumerate_extensions),
+};
 
 }  // namespace shadermend::layer

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 
+#include "commands/hook.hpp"
 #include "device/messenger.hpp"
 #include "dispatch/dispatch_map.hpp"
 #include "dispatch/next_layer.hpp"
@@ -17,8 +18,11 @@ namespace shadermend::layer {
 class PhysicalDevice;
 
 struct Instance {
+  static Instance& of(const void* dispatchable);
+
   VkInstance handle = VK_NULL_HANDLE;
   InstanceCommands next;
+  HookChains<Instance> hooks;
   std::uint32_t api_version = VK_API_VERSION_1_0;
   bool has_properties2_extension = false;
   std::optional<VkAllocationCallbacks> allocator;
@@ -38,5 +42,7 @@ struct Instance {
 };
 
 inline constinit DispatchMap<Instance> instances;
+
+inline Instance& Instance::of(const void* dispatchable) { return instances.at(dispatchable); }
 
 }  // namespace shadermend::layer

@@ -1,7 +1,7 @@
 // Tells the dump what the application calls its shaders.
 #include "device/object_names.hpp"
 
-#include "dispatch/hooks.hpp"
+#include "commands/table.hpp"
 
 namespace shadermend::layer {
 namespace {
@@ -14,9 +14,8 @@ void record(const Device& device, std::uint64_t hash, const char* name) noexcept
   }
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL set_object_name(VkDevice handle,
-                                               const VkDebugUtilsObjectNameInfoEXT* info) {
-  const Device& device = devices.at(handle);
+VkResult set_object_name(const Device& device, PFN_vkSetDebugUtilsObjectNameEXT next,
+                         VkDevice handle, const VkDebugUtilsObjectNameInfoEXT* info) {
   std::shared_ptr<const std::uint64_t> hash;
   if (info->objectType == VK_OBJECT_TYPE_SHADER_MODULE) {
     hash = device.module_hashes.find(info->objectHandle);
@@ -25,7 +24,6 @@ VKAPI_ATTR VkResult VKAPI_CALL set_object_name(VkDevice handle,
     hash = device.shader_hashes.find(info->objectHandle);
   }
   if (hash) record(device, *hash, info->pObjectName);
-  const auto next = device.next.SetDebugUtilsObjectNameEXT;
   return next != nullptr ? next(handle, info) : VK_SUCCESS;
 }
 
@@ -49,9 +47,8 @@ void record_chained_name(const Device& device, const void* chain, Words code) no
   }
 }
 
-PFN_vkVoidFunction object_name_hook(std::string_view name) {
-  SHADERMEND_HOOK(vkSetDebugUtilsObjectNameEXT, set_object_name);
-  return nullptr;
-}
+extern const DeviceHooks object_name_hooks{
+    SHADERMEND_HOOK(vkSetDebugUtilsObjectNameEXT, set_object_name),
+};
 
 }  // namespace shadermend::layer

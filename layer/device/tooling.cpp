@@ -1,6 +1,6 @@
 // VK_EXT_tooling_info: tells applications, and their bug reports, that the layer is there.
-#include "device/instance.hpp"
-#include "dispatch/hooks.hpp"
+#include "commands/table.hpp"
+#include "dispatch/layer_name.hpp"
 
 namespace shadermend::layer {
 namespace {
@@ -15,10 +15,9 @@ void describe(VkPhysicalDeviceToolProperties& tool) {
   kLayerName.copy(tool.layer, kLayerName.size());
 }
 
-template <auto Command>
-VKAPI_ATTR VkResult VKAPI_CALL get_tool_properties(VkPhysicalDevice physical, std::uint32_t* count,
-                                                   VkPhysicalDeviceToolProperties* tools) {
-  const Instance& instance = instances.at(physical);
+VkResult get_tool_properties(const Instance&, PFN_vkGetPhysicalDeviceToolProperties next,
+                             VkPhysicalDevice physical, std::uint32_t* count,
+                             VkPhysicalDeviceToolProperties* tools) {
   std::uint32_t others = 0;
   VkPhysicalDeviceToolProperties* rest = nullptr;
   if (tools != nullptr) {
@@ -27,7 +26,7 @@ VKAPI_ATTR VkResult VKAPI_CALL get_tool_properties(VkPhysicalDevice physical, st
     others = *count - 1;
     if (others != 0) rest = tools + 1;
   }
-  const VkResult result = (instance.next.*Command)(physical, &others, rest);
+  const VkResult result = next(physical, &others, rest);
   if (result < 0) return result;
   if (tools != nullptr && rest == nullptr) return others == 0 ? VK_SUCCESS : VK_INCOMPLETE;
   *count = others + 1;
@@ -36,12 +35,9 @@ VKAPI_ATTR VkResult VKAPI_CALL get_tool_properties(VkPhysicalDevice physical, st
 
 }  // namespace
 
-PFN_vkVoidFunction tooling_hook(std::string_view name) {
-  SHADERMEND_HOOK(vkGetPhysicalDeviceToolProperties,
-                  get_tool_properties<&InstanceCommands::GetPhysicalDeviceToolProperties>);
-  SHADERMEND_HOOK(vkGetPhysicalDeviceToolPropertiesEXT,
-                  get_tool_properties<&InstanceCommands::GetPhysicalDeviceToolPropertiesEXT>);
-  return nullptr;
-}
+extern const InstanceHooks tooling_hooks{
+    SHADERMEND_HOOK(vkGetPhysicalDeviceToolProperties, get_tool_properties),
+    SHADERMEND_HOOK(vkGetPhysicalDeviceToolPropertiesEXT, get_tool_properties),
+};
 
 }  // namespace shadermend::layer

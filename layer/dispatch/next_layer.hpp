@@ -1,4 +1,4 @@
-// The commands that the layer calls in the next layer or the driver. Null where that lacks one.
+// The commands that the layer itself calls in the next layer or driver. Null where that lacks one.
 #pragma once
 
 #include <vulkan/vk_layer.h>
@@ -10,36 +10,19 @@
   X(DestroyInstance) X(EnumerateDeviceExtensionProperties) \
   X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) \
   X(GetPhysicalDeviceProperties2KHR) X(GetPhysicalDeviceFeatures) X(GetPhysicalDeviceFeatures2) \
-  X(GetPhysicalDeviceFeatures2KHR) X(GetPhysicalDeviceMemoryProperties) \
-  X(GetPhysicalDeviceToolProperties) X(GetPhysicalDeviceToolPropertiesEXT) \
-  X(CreateDebugUtilsMessengerEXT) X(DestroyDebugUtilsMessengerEXT)
-
-#define SHADERMEND_SHADER_OBJECT_COMMANDS(X) \
-  X(CreateShadersEXT) X(DestroyShaderEXT) X(GetShaderBinaryDataEXT) X(CmdBindShadersEXT)
-
-#define SHADERMEND_PIPELINE_BINARY_COMMANDS(X) X(GetPipelineKeyKHR) X(CreatePipelineBinariesKHR)
-
-#define SHADERMEND_MAINTENANCE6_COMMANDS(X) \
-  X(CmdBindDescriptorSets2KHR) X(CmdPushDescriptorSet2KHR) X(CmdPushDescriptorSetWithTemplate2KHR)
+  X(GetPhysicalDeviceFeatures2KHR) X(GetPhysicalDeviceMemoryProperties)
 
 // One that ends in KHR is also looked for under its core name.
 #define SHADERMEND_DEVICE_COMMANDS(X) \
-  X(CmdDispatch) X(CmdDispatchBaseKHR) X(CmdDispatchIndirect) X(CmdBindPipeline) \
-  X(DestroyDevice) X(CreateShaderModule) X(DestroyShaderModule) X(CreateGraphicsPipelines) \
-  X(CreateComputePipelines) X(CreateRayTracingPipelinesKHR) X(CreateRayTracingPipelinesNV) \
-  X(DestroyPipeline) X(GetShaderModuleCreateInfoIdentifierEXT) X(SetDebugUtilsObjectNameEXT) \
+  X(DestroyDevice) X(CreateShaderModule) X(DestroyShaderModule) X(DestroyPipeline) \
+  X(CreateGraphicsPipelines) X(CreateRayTracingPipelinesKHR) X(CmdBindPipeline) \
+  X(CreateShadersEXT) X(DestroyShaderEXT) X(GetShaderBinaryDataEXT) X(CmdBindShadersEXT) \
   X(CreateDescriptorSetLayout) X(DestroyDescriptorSetLayout) X(CreatePipelineLayout) \
-  X(DestroyPipelineLayout) X(CreateDescriptorUpdateTemplateKHR) \
-  X(DestroyDescriptorUpdateTemplateKHR) X(CreateDescriptorPool) X(DestroyDescriptorPool) \
-  X(AllocateDescriptorSets) X(UpdateDescriptorSets) X(CreateBuffer) X(DestroyBuffer) \
-  X(GetBufferMemoryRequirements) X(GetDeviceBufferMemoryRequirementsKHR) X(AllocateMemory) \
-  X(FreeMemory) X(BindBufferMemory) X(MapMemory) X(DestroyCommandPool) X(AllocateCommandBuffers) \
-  X(FreeCommandBuffers) X(BeginCommandBuffer) X(EndCommandBuffer) X(CmdBindDescriptorSets) \
-  X(CmdPushDescriptorSetKHR) X(CmdPushDescriptorSetWithTemplateKHR) X(CmdPipelineBarrier) \
-  X(CmdCopyBuffer) X(ResetCommandPool) X(ResetCommandBuffer) \
-  SHADERMEND_SHADER_OBJECT_COMMANDS(X) \
-  SHADERMEND_PIPELINE_BINARY_COMMANDS(X) \
-  SHADERMEND_MAINTENANCE6_COMMANDS(X)
+  X(DestroyPipelineLayout) X(DestroyDescriptorUpdateTemplateKHR) X(CreateDescriptorPool) \
+  X(DestroyDescriptorPool) X(AllocateDescriptorSets) X(UpdateDescriptorSets) X(CreateBuffer) \
+  X(DestroyBuffer) X(GetBufferMemoryRequirements) X(AllocateMemory) X(FreeMemory) \
+  X(BindBufferMemory) X(MapMemory) X(FreeCommandBuffers) X(CmdBindDescriptorSets) \
+  X(CmdPushDescriptorSetKHR) X(CmdPipelineBarrier) X(CmdCopyBuffer)
 // clang-format on
 
 namespace shadermend::layer {

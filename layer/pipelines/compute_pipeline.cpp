@@ -1,4 +1,4 @@
-#include "dispatch/hooks.hpp"
+#include "commands/table.hpp"
 #include "pipelines/pipeline_batch.hpp"
 
 namespace shadermend::layer {
@@ -18,11 +18,9 @@ Changes Rewrite::pipeline(VkComputePipelineCreateInfo& info) {
   return changes;
 }
 
-PFN_vkVoidFunction compute_pipeline_hook(std::string_view name) {
-  SHADERMEND_HOOK(
-      vkCreateComputePipelines,
-      (create_pipelines<&DeviceCommands::CreateComputePipelines, VkComputePipelineCreateInfo>));
-  return nullptr;
-}
+extern const DeviceHooks compute_pipeline_hooks{
+    SHADERMEND_HOOK(vkCreateComputePipelines,
+                    (create_pipelines<VkComputePipelineCreateInfo, PFN_vkCreateComputePipelines>)),
+};
 
 }  // namespace shadermend::layer

@@ -1,5 +1,5 @@
 // Graphics pipelines, whole or as libraries, with vertex or mesh stages.
-#include "dispatch/hooks.hpp"
+#include "commands/table.hpp"
 #include "pipelines/pipeline_batch.hpp"
 #include "pipelines/stage_use.hpp"
 #include "support/arrays.hpp"
@@ -103,10 +103,9 @@ Changes Rewrite::pipeline(Info& info) {
   return stages(info.pStages, info.stageCount, state);
 }
 
-PFN_vkVoidFunction graphics_pipeline_hook(std::string_view name) {
-  SHADERMEND_HOOK(vkCreateGraphicsPipelines,
-                  (create_pipelines<&DeviceCommands::CreateGraphicsPipelines, Info>));
-  return nullptr;
-}
+extern const DeviceHooks graphics_pipeline_hooks{
+    SHADERMEND_HOOK(vkCreateGraphicsPipelines,
+                    (create_pipelines<Info, PFN_vkCreateGraphicsPipelines>)),
+};
 
 }  // namespace shadermend::layer

@@ -24,7 +24,6 @@ class PipelineBatch {
         rewrite_(device, allocator, CodeVersion::Patched, LogMode::First) {}
 
   VkResult run() {
-    if (!device_.active()) return create_(infos_, pipelines_);
     try {
       rewrite_all();
     } catch (const std::bad_alloc&) {
@@ -163,15 +162,13 @@ class PipelineBatch {
 };
 
 // The hook for a command with the usual parameters.
-template <auto Command, class Info>
-VKAPI_ATTR VkResult VKAPI_CALL create_pipelines(VkDevice handle, VkPipelineCache cache,
-                                                std::uint32_t count, const Info* infos,
-                                                const VkAllocationCallbacks* allocator,
-                                                VkPipeline* pipelines) {
-  Device& device = devices.at(handle);
+template <class Info, class Command>
+VkResult create_pipelines(Device& device, Command next, VkDevice handle, VkPipelineCache cache,
+                          std::uint32_t count, const Info* infos,
+                          const VkAllocationCallbacks* allocator, VkPipeline* pipelines) {
   const auto create = [&](std::span<const Info> some, VkPipeline* results) {
-    return (device.next.*Command)(handle, cache, static_cast<std::uint32_t>(some.size()),
-                                  some.data(), allocator, results);
+    return next(handle, cache, static_cast<std::uint32_t>(some.size()), some.data(), allocator,
+                results);
   };
   return PipelineBatch(device, std::span(infos, count), allocator, pipelines, create).run();
 }

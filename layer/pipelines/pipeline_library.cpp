@@ -1,5 +1,6 @@
 #include "pipelines/pipeline_library.hpp"
 
+#include "commands/table.hpp"
 #include "pipelines/rewrite.hpp"
 #include "support/arrays.hpp"
 
@@ -15,6 +16,12 @@ std::span<const VkPipeline> linked_libraries(const VkGraphicsPipelineCreateInfo&
 
 bool is_library(const VkGraphicsPipelineCreateInfo& info) {
   return (pipeline_flags(info) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0;
+}
+
+void destroy_pipeline(Device& device, PFN_vkDestroyPipeline next, VkDevice handle,
+                      VkPipeline pipeline, const VkAllocationCallbacks* allocator) {
+  device.discarding_libraries.remove(pipeline);
+  next(handle, pipeline, allocator);
 }
 
 }  // namespace
@@ -53,5 +60,9 @@ void remember_library(Device& device, const VkGraphicsPipelineCreateInfo& info,
     device.discarding_libraries.add(pipeline, std::make_shared<bool>());
   }
 }
+
+extern const DeviceHooks pipeline_library_hooks{
+    SHADERMEND_HOOK(vkDestroyPipeline, destroy_pipeline),
+};
 
 }  // namespace shadermend::layer

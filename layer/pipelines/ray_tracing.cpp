@@ -1,5 +1,5 @@
 // Ray-tracing pipelines, KHR and NV.
-#include "dispatch/hooks.hpp"
+#include "commands/table.hpp"
 #include "pipelines/pipeline_batch.hpp"
 
 namespace shadermend::layer {
@@ -9,18 +9,15 @@ using Info = VkRayTracingPipelineCreateInfoKHR;
 
 // A deferred operation reads its arguments until it completes, so only the application's own are
 // ever deferred: the layer's copies end with this call.
-VKAPI_ATTR VkResult VKAPI_CALL create_deferrable(VkDevice handle, VkDeferredOperationKHR operation,
-                                                 VkPipelineCache cache, std::uint32_t count,
-                                                 const Info* infos,
-                                                 const VkAllocationCallbacks* allocator,
-                                                 VkPipeline* pipelines) {
-  Device& device = devices.at(handle);
+VkResult create_deferrable(Device& device, PFN_vkCreateRayTracingPipelinesKHR next, VkDevice handle,
+                           VkDeferredOperationKHR operation, VkPipelineCache cache,
+                           std::uint32_t count, const Info* infos,
+                           const VkAllocationCallbacks* allocator, VkPipeline* pipelines) {
   bool offered = false;
   const auto create = [&](std::span<const Info> some, VkPipeline* results) {
     offered = some.data() == infos;
-    return device.next.CreateRayTracingPipelinesKHR(handle, offered ? operation : VK_NULL_HANDLE,
-                                                    cache, static_cast<std::uint32_t>(some.size()),
-                                                    some.data(), allocator, results);
+    return next(handle, offered ? operation : VK_NULL_HANDLE, cache,
+                static_cast<std::uint32_t>(some.size()), some.data(), allocator, results);
   };
   const VkResult result =
       PipelineBatch(device, std::span(infos, count), allocator, pipelines, create).run();
@@ -38,12 +35,11 @@ Changes Rewrite::pipeline(VkRayTracingPipelineCreateInfoNV& info) {
   return stages(info.pStages, info.stageCount, with_robustness({}, info.pNext));
 }
 
-PFN_vkVoidFunction ray_tracing_hook(std::string_view name) {
-  SHADERMEND_HOOK(vkCreateRayTracingPipelinesKHR, create_deferrable);
-  SHADERMEND_HOOK(vkCreateRayTracingPipelinesNV,
-                  (create_pipelines<&DeviceCommands::CreateRayTracingPipelinesNV,
-                                    VkRayTracingPipelineCreateInfoNV>));
-  return nullptr;
-}
+extern const DeviceHooks ray_tracing_hooks{
+    SHADERMEND_HOOK(vkCreateRayTracingPipelinesKHR, create_deferrable),
+    SHADERMEND_HOOK(
+        vkCreateRayTracingPipelinesNV,
+        (create_pipelines<VkRayTracingPipelineCreateInfoNV, PFN_vkCreateRayTracingPipelinesNV>)),
+};
 
 }  // namespace shadermend::layer

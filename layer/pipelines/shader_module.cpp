@@ -1,8 +1,8 @@
 // vkCreateShaderModule: patches what needs no pipeline, and returns the driver's own handle.
 #include "pipelines/shader_module.hpp"
 
+#include "commands/table.hpp"
 #include "device/object_names.hpp"
-#include "dispatch/hooks.hpp"
 #include "pipelines/fallback.hpp"
 #include "spirv/binary/declarations.hpp"
 
@@ -10,8 +10,9 @@ namespace shadermend::layer {
 namespace {
 
 // Returns nothing if the original is to be used. Throws std::bad_alloc, leaving no module behind.
-std::optional<VkResult> create_mended(Device& device, const VkShaderModuleCreateInfo& info,
-                                      Words code, const VkAllocationCallbacks* allocator,
+std::optional<VkResult> create_mended(Device& device, PFN_vkCreateShaderModule next,
+                                      const VkShaderModuleCreateInfo& info, Words code,
+                                      const VkAllocationCallbacks* allocator,
                                       VkShaderModule* module) {
   const ShaderResult mended = device.engine().mend(code, device.context());
   if (!mended.changed() && mended.depends_on.empty()) return std::nullopt;
@@ -22,8 +23,8 @@ std::optional<VkResult> create_mended(Device& device, const VkShaderModuleCreate
     kept = std::make_shared<KeptModule>(code, mended, device.allocator_or(allocator));
   }
   const VkShaderModuleCreateInfo edited = with_code(info, mended.words);
-  const VkResult result = device.next.CreateShaderModule(
-      device.handle, mended.changed() ? &edited : &info, allocator, module);
+  const VkResult result =
+      next(device.handle, mended.changed() ? &edited : &info, allocator, module);
   if (mended.changed() && may_be_rejection(result)) {
     warn_of_rejection(device, {&code, 1}, result);
     return std::nullopt;
@@ -40,32 +41,29 @@ std::optional<VkResult> create_mended(Device& device, const VkShaderModuleCreate
   return result;
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL create_shader_module(VkDevice handle,
-                                                    const VkShaderModuleCreateInfo* info,
-                                                    const VkAllocationCallbacks* allocator,
-                                                    VkShaderModule* module) {
-  Device& device = devices.at(handle);
+VkResult create_shader_module(Device& device, PFN_vkCreateShaderModule next, VkDevice handle,
+                              const VkShaderModuleCreateInfo* info,
+                              const VkAllocationCallbacks* allocator, VkShaderModule* module) {
   std::optional<Words> code;
   std::optional<VkResult> result;
   try {
-    if (device.active()) code = code_of(device, info->pCode, info->codeSize);
-    if (code) result = create_mended(device, *info, *code, allocator, module);
+    code = code_of(device, info->pCode, info->codeSize);
+    if (code) result = create_mended(device, next, *info, *code, allocator, module);
   } catch (const std::bad_alloc&) {
     warn_of_no_memory(device);
   }
-  if (!result) result = device.next.CreateShaderModule(handle, info, allocator, module);
+  if (!result) result = next(handle, info, allocator, module);
   if (code && result == VK_SUCCESS) {
     expect_name(device, device.module_hashes, handle_bits(*module), *code);
   }
   return *result;
 }
 
-VKAPI_ATTR void VKAPI_CALL destroy_shader_module(VkDevice handle, VkShaderModule module,
-                                                 const VkAllocationCallbacks* allocator) {
-  Device& device = devices.at(handle);
+void destroy_shader_module(Device& device, PFN_vkDestroyShaderModule next, VkDevice handle,
+                           VkShaderModule module, const VkAllocationCallbacks* allocator) {
   device.kept_modules.remove(module);
   device.module_hashes.remove(handle_bits(module));
-  device.next.DestroyShaderModule(handle, module, allocator);
+  next(handle, module, allocator);
 }
 
 }  // namespace
@@ -86,10 +84,9 @@ std::optional<Words> code_of(const Device& device, const void* code, std::size_t
   return std::nullopt;
 }
 
-PFN_vkVoidFunction shader_module_hook(std::string_view name) {
-  SHADERMEND_HOOK(vkCreateShaderModule, create_shader_module);
-  SHADERMEND_HOOK(vkDestroyShaderModule, destroy_shader_module);
-  return nullptr;
-}
+extern const DeviceHooks shader_module_hooks{
+    SHADERMEND_HOOK(vkCreateShaderModule, create_shader_module),
+    SHADERMEND_HOOK(vkDestroyShaderModule, destroy_shader_module),
+};
 
 }  // namespace shadermend::layer

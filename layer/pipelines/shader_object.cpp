@@ -3,8 +3,8 @@
 
 #include "bindings/workgroup_count.hpp"
 #include "caches/shader_binary.hpp"
+#include "commands/table.hpp"
 #include "device/object_names.hpp"
-#include "dispatch/hooks.hpp"
 #include "pipelines/fallback.hpp"
 #include "pipelines/rewrite.hpp"
 #include "pipelines/shader_module.hpp"
@@ -49,23 +49,19 @@ VkPipelineLayoutCreateInfo layout_of(const Info& info) {
           .pPushConstantRanges = info.pPushConstantRanges};
 }
 
-void forget(Device& device, VkShaderEXT shader) {
+void destroy_shader(Device& device, PFN_vkDestroyShaderEXT next, VkDevice handle,
+                    VkShaderEXT shader, const VkAllocationCallbacks* allocator) {
   device.shader_hashes.remove(handle_bits(shader));
-  if (device.counts) device.counts->shaders.remove(handle_bits(shader));
-}
-
-VKAPI_ATTR void VKAPI_CALL destroy_shader(VkDevice handle, VkShaderEXT shader,
-                                          const VkAllocationCallbacks* allocator) {
-  Device& device = devices.at(handle);
-  forget(device, shader);
-  device.next.DestroyShaderEXT(handle, shader, allocator);
+  next(handle, shader, allocator);
 }
 
 // One call of the driver, with the batch in one form.
 class Attempt {
  public:
-  Attempt(Device& device, Infos infos, const VkAllocationCallbacks* allocator, VkShaderEXT* shaders)
+  Attempt(Device& device, PFN_vkCreateShadersEXT next, Infos infos,
+          const VkAllocationCallbacks* allocator, VkShaderEXT* shaders)
       : device_(device),
+        next_(next),
         infos_(infos),
         allocator_(allocator),
         shaders_(shaders),
@@ -83,9 +79,9 @@ class Attempt {
         mend(i, log_mode);
       }
     }
-    const VkResult result = device_.next.CreateShadersEXT(
-        device_.handle, static_cast<std::uint32_t>(infos_.size()),
-        copies_ != nullptr ? copies_ : infos_.data(), allocator_, shaders_);
+    const VkResult result =
+        next_(device_.handle, static_cast<std::uint32_t>(infos_.size()),
+              copies_ != nullptr ? copies_ : infos_.data(), allocator_, shaders_);
     try {
       remember();
     } catch (const std::bad_alloc&) {
@@ -96,8 +92,11 @@ class Attempt {
   }
 
   void destroy_all() {
+    // Through the hooks, since they forget what was noted of each shader.
+    const auto destroy =
+        reinterpret_cast<PFN_vkDestroyShaderEXT>(device_.hooks.first("vkDestroyShaderEXT"));
     for (VkShaderEXT& shader : std::span(shaders_, infos_.size())) {
-      if (shader != VK_NULL_HANDLE) destroy_shader(device_.handle, shader, allocator_);
+      if (shader != VK_NULL_HANDLE) destroy(device_.handle, shader, allocator_);
       shader = VK_NULL_HANDLE;
     }
   }
@@ -185,6 +184,7 @@ class Attempt {
   }
 
   Device& device_;
+  PFN_vkCreateShadersEXT next_;
   Infos infos_;
   const VkAllocationCallbacks* allocator_;
   VkShaderEXT* shaders_;
@@ -195,11 +195,11 @@ class Attempt {
 };
 
 // Returns nothing if the batch failed and is to be taken apart.
-std::optional<VkResult> create_together(Device& device, Infos infos,
+std::optional<VkResult> create_together(Device& device, PFN_vkCreateShadersEXT next, Infos infos,
                                         const VkAllocationCallbacks* allocator,
                                         VkShaderEXT* shaders, std::optional<LogMode> log_mode) {
   try {
-    Attempt attempt(device, infos, allocator, shaders);
+    Attempt attempt(device, next, infos, allocator, shaders);
     const VkResult result = attempt.run(CodeVersion::Patched, log_mode);
     const bool separable = infos.size() > 1 && std::none_of(infos.begin(), infos.end(), is_linked);
     // The application takes the first null shader for the one at fault.
@@ -212,37 +212,31 @@ std::optional<VkResult> create_together(Device& device, Infos infos,
     warn_of_no_memory(device);
   }
   try {
-    return Attempt(device, infos, allocator, shaders).run(CodeVersion::Original, log_mode);
+    return Attempt(device, next, infos, allocator, shaders).run(CodeVersion::Original, log_mode);
   } catch (const std::bad_alloc&) {
     return VK_ERROR_OUT_OF_HOST_MEMORY;
   }
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL create_shaders(VkDevice handle, std::uint32_t count,
-                                              const Info* infos,
-                                              const VkAllocationCallbacks* allocator,
-                                              VkShaderEXT* shaders) {
-  Device& device = devices.at(handle);
-  if (!device.active()) {
-    return device.next.CreateShadersEXT(handle, count, infos, allocator, shaders);
-  }
-  auto result = create_together(device, {infos, count}, allocator, shaders, LogMode::First);
+VkResult create_shaders(Device& device, PFN_vkCreateShadersEXT next, VkDevice, std::uint32_t count,
+                        const Info* infos, const VkAllocationCallbacks* allocator,
+                        VkShaderEXT* shaders) {
+  auto result = create_together(device, next, {infos, count}, allocator, shaders, LogMode::First);
   if (result) return *result;
 
   // One at a time, so that only those that the driver rejects lose their patches.
   result = VK_SUCCESS;
   for (std::uint32_t i = 0; i < count && result == VK_SUCCESS; ++i) {
-    result = create_together(device, {infos + i, 1}, allocator, shaders + i, std::nullopt);
+    result = create_together(device, next, {infos + i, 1}, allocator, shaders + i, std::nullopt);
   }
   return result.value_or(VK_ERROR_UNKNOWN);
 }
 
 }  // namespace
 
-PFN_vkVoidFunction shader_object_hook(std::string_view name) {
-  SHADERMEND_HOOK(vkCreateShadersEXT, create_shaders);
-  SHADERMEND_HOOK(vkDestroyShaderEXT, destroy_shader);
-  return nullptr;
-}
+extern const DeviceHooks shader_object_hooks{
+    SHADERMEND_HOOK(vkCreateShadersEXT, create_shaders),
+    SHADERMEND_HOOK(vkDestroyShaderEXT, destroy_shader),
+};
 
 }  // namespace shadermend::layer

@@ -1,7 +1,7 @@
 // VK_EXT_layer_settings: settings that the application gives when it creates its instance.
 #include <vulkan/vulkan_core.h>
 
-#include "dispatch/hooks.hpp"
+#include "dispatch/layer_name.hpp"
 #include "settings/sources.hpp"
 #include "support/arrays.hpp"
 #include "support/chain.hpp"

@@ -1,0 +1,68 @@
+// To subscribe a feature, define its list of hooks in its own file, and give it a row here.
+#include "commands/table.hpp"
+
+namespace shadermend::layer {
+
+extern const InstanceHooks messenger_hooks;
+extern const InstanceHooks tooling_hooks;
+extern const InstanceHooks hidden_extension_hooks;
+extern const InstanceHooks cache_property_hooks;
+
+extern const DeviceHooks object_name_hooks;
+extern const DeviceHooks shader_module_hooks;
+extern const DeviceHooks graphics_pipeline_hooks;
+extern const DeviceHooks compute_pipeline_hooks;
+extern const DeviceHooks ray_tracing_hooks;
+extern const DeviceHooks pipeline_library_hooks;
+extern const DeviceHooks shader_object_hooks;
+extern const DeviceHooks module_identifier_hooks;
+extern const DeviceHooks pipeline_binary_hooks;
+extern const DeviceHooks shader_binary_hooks;
+extern const DeviceHooks count_layout_hooks;
+extern const DeviceHooks count_command_buffer_hooks;
+extern const DeviceHooks count_descriptor_hooks;
+extern const DeviceHooks count_dispatch_hooks;
+extern const DeviceHooks count_indirect_buffer_hooks;
+
+namespace {
+
+bool enabled(const Instance& instance) { return instance.log.has_value(); }
+bool configured(const Instance& instance) { return instance.configuration.has_value(); }
+
+bool configured(const Device& device) { return device.physical != nullptr; }
+bool sees_shaders(const Device& device) { return device.active(); }
+bool supplies_counts(const Device& device) { return device.counts != nullptr; }
+
+constexpr Subscriber<Instance> kInstanceTable[] = {
+    {&messenger_hooks, enabled},
+    {&tooling_hooks, enabled},
+    {&hidden_extension_hooks, configured},
+    {&cache_property_hooks, configured},
+};
+
+constexpr Subscriber<Device> kDeviceTable[] = {
+    {&object_name_hooks, configured},
+
+    {&shader_module_hooks, sees_shaders},
+    {&graphics_pipeline_hooks, sees_shaders},
+    {&compute_pipeline_hooks, sees_shaders},
+    {&ray_tracing_hooks, sees_shaders},
+    {&pipeline_library_hooks, sees_shaders},
+    {&shader_object_hooks, sees_shaders},
+    {&module_identifier_hooks, sees_shaders},
+    {&pipeline_binary_hooks, sees_shaders},
+    {&shader_binary_hooks, sees_shaders},
+
+    {&count_layout_hooks, supplies_counts},
+    {&count_command_buffer_hooks, supplies_counts},
+    {&count_descriptor_hooks, supplies_counts},
+    {&count_dispatch_hooks, supplies_counts},
+    {&count_indirect_buffer_hooks, supplies_counts},
+};
+
+}  // namespace
+
+HookTable<Instance> instance_hook_table() { return kInstanceTable; }
+HookTable<Device> device_hook_table() { return kDeviceTable; }
+
+}  // namespace shadermend::layer
