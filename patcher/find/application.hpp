@@ -2,8 +2,9 @@
 #pragma once
 
 #include "find/candidates.hpp"
-#include "find/process_tree.hpp"
 #include "find/workspace.hpp"
+#include "launch/launch.hpp"
+#include "os/process_tree.hpp"
 
 namespace shadermend::find {
 

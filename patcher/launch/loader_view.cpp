@@ -3,12 +3,11 @@
 #define VK_NO_PROTOTYPES
 #include <dlfcn.h>
 #include <link.h>
-#include <sys/wait.h>
-#include <unistd.h>
 #include <vulkan/vulkan_core.h>
 
 #include <array>
 
+#include "os/worker.hpp"
 #include "rules/driver.hpp"
 
 namespace shadermend {
@@ -19,7 +18,7 @@ enum Tag : char { kFound = 'f', kLibrary = 'l', kDevice = 'd', kTrouble = 't' };
 
 class Questioner {
  public:
-  explicit Questioner(int answers) : answers_(answers) {}
+  explicit Questioner(const Worker& worker) : worker_(worker) {}
 
   void ask() {
     void* const loader = ::dlopen("libvulkan.so.1", RTLD_NOW);
@@ -46,7 +45,7 @@ class Questioner {
   }
 
   void tell(Tag tag, const std::string& text = {}) const {
-    write_all(answers_, static_cast<char>(tag) + printable(text) + "\n");
+    worker_.send_text(static_cast<char>(tag) + printable(text));
   }
 
   void tell_if_listed() const {
@@ -90,7 +89,7 @@ class Questioner {
     }
   }
 
-  int answers_;
+  const Worker& worker_;
   PFN_vkGetInstanceProcAddr get_ = nullptr;
   VkInstance instance_ = VK_NULL_HANDLE;
 };
@@ -98,34 +97,21 @@ class Questioner {
 }  // namespace
 
 LoaderView ask_loader(const Variables& variables) {
-  constexpr unsigned kPatienceSeconds = 30;
-  std::array<int, 2> ends{};
-  const pid_t child = ::pipe(ends.data()) == 0 ? ::fork() : -1;
-  if (child < 0) throw std::runtime_error("cannot start a process: " + last_error_text());
-  if (child == 0) {
-    ::alarm(kPatienceSeconds);
+  constexpr double kPatienceSeconds = 30;
+  Worker worker([&](const Worker& self) {
     set_variables(variables);
     set_variables({{"SHADERMEND_LOG", "off"}, {"SHADERMEND_DUMP", ""}});
-    Questioner(ends[1]).ask();
-    ::_exit(0);
-  }
-  ::close(ends[1]);
-  std::string answers;
-  std::array<char, 4096> buffer{};
-  for (ssize_t got = 0; (got = ::read(ends[0], buffer.data(), buffer.size())) > 0;) {
-    answers.append(buffer.data(), static_cast<std::size_t>(got));
-  }
-  ::close(ends[0]);
-  int status = 0;
-  ::waitpid(child, &status, 0);
-
+    Questioner(self).ask();
+  });
   LoaderView view;
-  if (status != 0) view.trouble = "the Vulkan loader or a driver crashed or hung";
-  for (const std::string_view line : split(answers, "\n")) {
+  for (std::string line; worker.receive_text(line, kPatienceSeconds) == Worker::Arrival::Message;) {
     if (line[0] == kFound) view.finds_layer = true;
     if (line[0] == kLibrary) view.library = line.substr(1);
     if (line[0] == kDevice) view.devices.emplace_back(line.substr(1));
     if (line[0] == kTrouble) view.trouble = line.substr(1);
+  }
+  if (!worker.end().succeeded() && view.trouble.empty()) {
+    view.trouble = "the Vulkan loader or a driver crashed or hung";
   }
   return view;
 }

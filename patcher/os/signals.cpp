@@ -6,11 +6,11 @@
 
 #include <system_error>
 
-namespace shadermend::find {
+#include "os/child_process.hpp"
+
+namespace shadermend {
 
 Signals::Signals() {
-  // If it was inherited as ignored, children would leave no exit status.
-  std::signal(SIGCHLD, SIG_DFL);
   sigset_t awaited;
   sigemptyset(&awaited);
   for (const int number : {SIGCHLD, SIGINT, SIGQUIT, SIGTERM}) sigaddset(&awaited, number);
@@ -37,4 +37,4 @@ bool Signals::wait(std::chrono::milliseconds time, int input) const {
   return sources[1].revents != 0;
 }
 
-}  // namespace shadermend::find
+}  // namespace shadermend

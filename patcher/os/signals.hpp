@@ -1,16 +1,13 @@
-// Waiting that Ctrl-C can end, so that a search stops between two consistent states.
+// Waiting that Ctrl-C can end, so that a command stops between two consistent states.
 #pragma once
 
 #include <chrono>
 #include <csignal>
 #include <stdexcept>
 
-namespace shadermend::find {
+namespace shadermend {
 
-// As in a shell, the signal's number is added.
-inline constexpr int kStatusAfterSignal = 128;
-
-// The search stops for now, and can be resumed.
+// The user has stopped the work.
 class Stopped : public std::runtime_error {
  public:
   Stopped(const std::string& why, int its_status) : std::runtime_error(why), status(its_status) {}
@@ -36,4 +33,4 @@ class Signals {
   int descriptor_ = -1;
 };
 
-}  // namespace shadermend::find
+}  // namespace shadermend

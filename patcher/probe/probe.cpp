@@ -4,7 +4,7 @@
 
 #include <chrono>
 
-#include "os/isolation.hpp"
+#include "os/worker.hpp"
 #include "pass/apply.hpp"
 #include "pass/patch_list.hpp"
 #include "toolchain/spirv_tools.hpp"
@@ -98,7 +98,7 @@ Ran run_step(gpu::Device& device, const Check& check, bool patched, const PatchS
   }
 }
 
-void serve(const Child& child, const std::vector<Check>& checks, const Options& options,
+void serve(const Worker& child, const std::vector<Check>& checks, const Options& options,
            std::size_t step) {
   if (!options.with_layer) setenv("SHADERMEND_DISABLE", "1", 1);
   const Stopwatch stopwatch;
@@ -123,12 +123,13 @@ void serve(const Child& child, const std::vector<Check>& checks, const Options& 
 }
 
 // Why the child could not open the device; empty if it did.
-std::string await_device(Child& child, const Options& options, Report& report) {
+std::string await_device(Worker& child, const Options& options, Report& report) {
   Opened opened;
   switch (child.receive(opened, std::max(options.seconds_per_run, kLeastStartupSeconds))) {
-    case Child::Arrival::Died: return "the driver crashed as it started, with " + child.end();
-    case Child::Arrival::TimedOut: return "the driver hung as it started";
-    case Child::Arrival::Message: break;
+    case Worker::Arrival::Died:
+      return "the driver crashed as it started, with " + child.end().text();
+    case Worker::Arrival::TimedOut: return "the driver hung as it started";
+    case Worker::Arrival::Message: break;
   }
   if (std::string error = opened.error.string(); !error.empty()) return error;
   const auto [vendor, device, driver, version] = opened.numbers;
@@ -138,15 +139,15 @@ std::string await_device(Child& child, const Options& options, Report& report) {
   return {};
 }
 
-Run await_run(Child& child, const Options& options, Report& report) {
+Run await_run(Worker& child, const Options& options, Report& report) {
   Ran ran;
   const Stopwatch stopwatch;
-  const Child::Arrival arrival = child.receive(ran, options.seconds_per_run);
-  report.driver_seconds += arrival == Child::Arrival::Message ? ran.seconds : stopwatch.seconds();
-  if (arrival == Child::Arrival::Died) {
-    return {Run::Kind::Crashed, "it crashed with " + child.end()};
+  const Worker::Arrival arrival = child.receive(ran, options.seconds_per_run);
+  report.driver_seconds += arrival == Worker::Arrival::Message ? ran.seconds : stopwatch.seconds();
+  if (arrival == Worker::Arrival::Died) {
+    return {Run::Kind::Crashed, "it crashed with " + child.end().text()};
   }
-  if (arrival == Child::Arrival::TimedOut) {
+  if (arrival == Worker::Arrival::TimedOut) {
     return {Run::Kind::Hung, fmt::format("it did not end in {} s", options.seconds_per_run)};
   }
   return {ran.kind, ran.detail.string()};
@@ -165,7 +166,7 @@ Report run_probe(const std::vector<Check>& checks, const Options& options) {
 
   const std::size_t steps = checks.size() * 2;
   for (std::size_t step = 0; step < steps;) {
-    Child child([&](const Child& self) { serve(self, checks, options, step); });
+    Worker child([&](const Worker& self) { serve(self, checks, options, step); });
     ++report.processes;
     if (const std::string error = await_device(child, options, report); !error.empty()) {
       if (step == 0) throw std::runtime_error(error);

@@ -1,17 +1,14 @@
 #include "support/process.hpp"
 
-#include <fcntl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
-#include <csignal>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
 
+#include "os/child_process.hpp"
 #include "support/paths.hpp"
 #include "support/stack.hpp"
 
@@ -35,24 +32,6 @@ Environment change_environment(const Environment& changes) {
   return before;
 }
 
-[[noreturn]] void become(std::vector<std::string> command, const Launch& launch,
-                         const TempFolder& streams) {
-  setpgid(0, 0);
-  dup2(open((streams / "in").c_str(), O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-  dup2(open((streams / "out").c_str(), O_WRONLY | O_APPEND | O_CLOEXEC), STDOUT_FILENO);
-  dup2(open((streams / "err").c_str(), O_WRONLY | O_APPEND | O_CLOEXEC), STDERR_FILENO);
-  change_environment(launch.environment);
-  std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (std::string& argument : command) arguments.push_back(argument.data());
-  arguments.push_back(nullptr);
-  if (launch.folder.empty() || chdir(launch.folder.c_str()) == 0) {
-    execvp(arguments[0], arguments.data());
-  }
-  std::perror(arguments[0]);
-  _exit(127);
-}
-
 }  // namespace
 
 Ran run_command(const std::vector<std::string>& command, const Launch& launch) {
@@ -60,24 +39,22 @@ Ran run_command(const std::vector<std::string>& command, const Launch& launch) {
   streams.write("in", launch.input);
   const std::string out = streams.write("out", "");
   const std::string err = streams.write("err", "");
-  const pid_t child = fork();
-  if (child < 0) throw std::system_error(errno, std::generic_category(), "fork");
-  if (child == 0) become(command, launch, streams);
-
-  using Clock = std::chrono::steady_clock;
-  const auto deadline = Clock::now() + std::chrono::seconds(launch.seconds);
-  int status = 0;
-  while (waitpid(child, &status, WNOHANG) == 0) {
-    if (Clock::now() > deadline) {
-      kill(-child, SIGKILL);
-      waitpid(child, &status, 0);
-      fail(command.at(0) + " did not end in " + std::to_string(launch.seconds) + " seconds:\n" +
-           read_file(err));
-    }
-    usleep(2000);
+  Ending ending;
+  try {
+    ending = ChildProcess(command, {.folder = launch.folder,
+                                    .input = streams / "in",
+                                    .errors = err,
+                                    .output = out,
+                                    .prepare = [&] { change_environment(launch.environment); }})
+                 .wait(launch.seconds);
+  } catch (const std::system_error& error) {
+    return {127, "", error.what()};
   }
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(out),
-          read_file(err)};
+  if (ending.kind == Ending::Kind::Timeout) {
+    fail(command.at(0) + " did not end in " + std::to_string(launch.seconds) + " seconds:\n" +
+         read_file(err));
+  }
+  return {ending.status(), read_file(out), read_file(err)};
 }
 
 std::string program_path() { return build_folder() + "/bin/shadermend"; }
@@ -117,7 +94,7 @@ TempFolder::~TempFolder() {
 }
 
 std::string TempFolder::write(std::string_view name, std::string_view contents) const {
-  write_file(*this / name, contents);
+  test::write_file(*this / name, contents);
   return *this / name;
 }
 

@@ -56,7 +56,7 @@ class Find final : public Command {
     check_usage();
     procedure_.candidates = candidates();
     procedure_.kept = {.defects = joined(defects_, ","), .rules = joined(rules_, ":")};
-    const find::Signals signals;
+    const Signals signals;
     const find::Workspace workspace(state_folder(), identity());
     if (restart_) workspace.clear();
     find::warn_of_ignored_variables();
@@ -75,7 +75,7 @@ class Find final : public Command {
       const int status = report(conclusion, workspace, journal.runs());
       workspace.clear();
       return status;
-    } catch (const find::Stopped& stop) {
+    } catch (const Stopped& stop) {
       print_aside("\n" + std::string(stop.what()) + ".\n" + how_to_resume(journal));
       return stop.status;
     } catch (const std::runtime_error& error) {
