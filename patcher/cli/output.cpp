@@ -5,20 +5,11 @@
 
 #include "cli/command.hpp"
 #include "os/console.hpp"
+#include "os/replace_file.hpp"
 
 namespace shadermend {
-namespace {
 
 namespace fs = std::filesystem;
-
-void replace_file(const Path& path, std::string_view bytes) {
-  std::error_code ignored;  // Some file systems have no permissions.
-  const fs::file_status before = fs::status(path, ignored);
-  write_file(path, bytes);
-  if (fs::exists(before)) fs::permissions(path, before.permissions() & fs::perms::all, ignored);
-}
-
-}  // namespace
 
 bool is_standard_output(const Path& path) {
   return path == "-" || path == "/dev/stdout" || path == "/dev/fd/1" || path == "/proc/self/fd/1";
@@ -48,12 +39,7 @@ void write_output(const Path& path, std::string_view bytes) {
     const std::string cause = last_error_text();
     if (descriptor >= 0) ::close(descriptor);
     if (!written) throw FileError(path, cause);
-  } else if (fs::is_symlink(path, error)) {
-    const Path real = fs::canonical(path, error);
-    if (error) throw FileError(path, "a broken link: " + error.message());
-    replace_file(real, bytes);
   } else {
-    create_folder(path.parent_path());
     replace_file(path, bytes);
   }
 }

@@ -1,31 +1,11 @@
 #include "launch/launch.hpp"
 
+#include "engine/patch_files.hpp"
 #include "engine/rule_files.hpp"
-#include "pass/patch_list.hpp"
 
 namespace shadermend {
-namespace {
 
 namespace fs = std::filesystem;
-
-// The list again, with the files that its options name made absolute.
-std::string anchored_patches(const std::string& list) {
-  bool names_files = false;
-  std::vector<std::string> spellings;
-  for (PatchConfig config : parse_patch_list(list, ListOf::Patches, module_loader()).patch_set) {
-    for (const Option& option : config.patch().options) {
-      if (option.type != OptionType::Module || !config.has(option.name)) continue;
-      const Words module = config.module(option.name);
-      config.set(option, {true, fs::absolute(config.text(option.name)).string(), 0,
-                          std::make_shared<const std::vector<Word>>(module.begin(), module.end())});
-      names_files = true;
-    }
-    spellings.push_back(config.to_string());
-  }
-  return names_files ? joined(spellings, ",") : list;
-}
-
-}  // namespace
 
 Variables settings_variables(const Settings& settings) {
   const auto anchored = [](const Path& path) {
@@ -39,7 +19,7 @@ Variables settings_variables(const Settings& settings) {
       throw FileError(rules.back(), "beside other rules, this path cannot have ':' in it");
     }
   }
-  Variables variables{{"SHADERMEND_PATCHES", anchored_patches(settings.patches)},
+  Variables variables{{"SHADERMEND_PATCHES", with_files_renamed(settings.patches, anchored)},
                       {"SHADERMEND_DEFECTS", settings.defects},
                       {"SHADERMEND_RULES", joined(rules, ":")},
                       {"SHADERMEND_DUMP", anchored(settings.dump)},
