@@ -23,7 +23,7 @@ void declare(CLI::App& app, const Argument& argument) {
   }
   CLI::Option* const option = std::visit(
       [&](auto* value) { return app.add_option(argument.names, *value); }, argument.value);
-  option->type_name(argument.value_name);
+  option->type_name(argument.takes.name);
   // Else "--assume A in.spv" would take both words.
   if (is_option(argument.names)) option->allow_extra_args(false);
   // check_given() refuses a second value in plainer words than CLI11's.
@@ -33,7 +33,7 @@ void declare(CLI::App& app, const Argument& argument) {
 std::string label_of(const Argument& argument) {
   if (!is_option(argument.names)) return argument.names + (repeats(argument) ? "..." : "");
   return joined(split(argument.names, ",")) +
-         (argument.value_name.empty() ? "" : " " + argument.value_name);
+         (argument.takes.name.empty() ? "" : " " + argument.takes.name);
 }
 
 std::string help_text(std::string_view command, const Syntax& syntax) {
@@ -43,7 +43,7 @@ std::string help_text(std::string_view command, const Syntax& syntax) {
     if (!is_option(argument.names)) {
       usage += argument.required ? " " + label_of(argument) : " [" + label_of(argument) + "]";
     } else if (argument.required) {
-      usage += " " + std::string(split(argument.names, ",")[0]) + " " + argument.value_name;
+      usage += " " + std::string(split(argument.names, ",")[0]) + " " + argument.takes.name;
     }
     rows.push_back({label_of(argument), argument.help});
   }
@@ -69,7 +69,7 @@ std::string help_text(std::string_view command, const Syntax& syntax) {
 
 void check_given(const CLI::App& app, const Argument& argument) {
   const std::string name(split(argument.names, ",")[0]);
-  const std::string label = name + (is_option(name) ? " " + argument.value_name : "");
+  const std::string label = name + (is_option(name) ? " " + argument.takes.name : "");
   const std::size_t count = app.count(name);
   if (count > 1 && !repeats(argument) && !std::holds_alternative<bool*>(argument.value)) {
     throw UsageError(label + " is given more than once");

@@ -1,12 +1,12 @@
 #include "cli/catalogue.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 
 #include "base/text.hpp"
 #include "os/console.hpp"
+#include "pass/option_value.hpp"
 #include "pass/registry.hpp"
+#include "pass/symptoms.hpp"
 
 namespace shadermend {
 namespace {
@@ -22,36 +22,16 @@ them from `--assume`. Simulated defects go in `--defects` or `SHADERMEND_DEFECTS
 This page comes from the patches' own descriptions: `shadermend list --markdown > docs/reference/patches.md`.
 )";
 
-std::string number_text(double number) {
-  std::array<char, 400> digits{};
-  char* const first = digits.data();
-  return {first, std::to_chars(first, first + digits.size(), number, std::chars_format::fixed).ptr};
-}
-
-std::string values_of(const Option& option) {
-  const std::string range = " from " + number_text(option.min) + " to " + number_text(option.max);
-  switch (option.type) {
-    case OptionType::Boolean: return "true or false";
-    case OptionType::Integer: return "a whole number" + range;
-    case OptionType::Real: return "a number" + range;
-    case OptionType::Keyword: return "one of " + joined(split(option.keywords, "|"));
-    case OptionType::Module: return "a SPIR-V file";
-    case OptionType::Text: break;
-  }
-  return "text";
-}
-
 std::string option_text(const Option& option) {
   std::string text(option.summary);
   if (!text.ends_with('.')) text += '.';
-  text += " Takes " + values_of(option);
+  text += " It takes " + accepted_values(option);
   if (!option.fallback.empty())
     return text + "; the default is " + std::string(option.fallback) + ".";
-  return text + (option.required ? "; required." : ".");
+  return text + (option.required ? ", and is required." : ".");
 }
 
-// Without those that it has nothing for.
-std::vector<Row> summary_of(const Patch& patch) {
+std::vector<Row> details_of(const Patch& patch) {
   std::vector<std::string_view> features;
   for (std::size_t at = 0; at < kFeatureNames.size(); ++at) {
     if (patch.wants.has(static_cast<Feature>(at))) features.push_back(kFeatureNames[at]);
@@ -64,6 +44,10 @@ std::vector<Row> summary_of(const Patch& patch) {
       {"Enables", joined(features)}};
   std::erase_if(rows, [](const Row& row) { return row.text.empty(); });
   return rows;
+}
+
+Row row_of(const Patch& patch) {
+  return {std::string(patch.name) + (patch.neutral ? " *" : ""), std::string(patch.summary)};
 }
 
 std::vector<const Patch*> in_group(PatchSpan patches, std::size_t group) {
@@ -89,16 +73,12 @@ std::string markdown_text(std::string_view text) {
 }
 
 std::string symptom_table() {
-  std::string table = "| Symptom | Patches to try |\n|---|---|\n";
+  std::string table = "| Symptom | Patches to try, the likeliest first |\n|---|---|\n";
   for (std::size_t symptom = 0; symptom < kSymptomNames.size(); ++symptom) {
     std::vector<std::string> links;
-    for (std::size_t group = 0; group < kGroupNames.size(); ++group) {
-      for (const Patch* patch : in_group(all_patches(), group)) {
-        if (!patch->symptoms.has(static_cast<Symptom>(symptom))) continue;
-        links.push_back("[" + std::string(patch->name) + "](#" + std::string(patch->name) + ")");
-      }
+    for (const Patch* patch : patches_for(static_cast<Symptom>(symptom))) {
+      links.push_back("[" + std::string(patch->name) + "](#" + std::string(patch->name) + ")");
     }
-    if (links.empty()) continue;
     table += "| " + std::string(kSymptomNames[symptom]) + " | " + joined(links) + " |\n";
   }
   return table;
@@ -107,7 +87,7 @@ std::string symptom_table() {
 std::string patch_markdown(const Patch& patch) {
   std::string text = "\n### " + std::string(patch.name) + "\n\n" + markdown_text(patch.summary) +
                      (patch.neutral ? " *Neutral.*" : "") + "\n\n";
-  for (const Row& row : summary_of(patch)) {
+  for (const Row& row : details_of(patch)) {
     text += "- **" + row.label + ":** " + markdown_text(row.text) + "\n";
   }
   for (const Option& option : patch.options) {
@@ -122,9 +102,15 @@ std::string patch_markdown(const Patch& patch) {
 std::vector<std::string> symptom_names(const Patch& patch) {
   std::vector<std::string> names;
   for (std::size_t at = 0; at < kSymptomNames.size(); ++at) {
-    if (patch.symptoms.has(static_cast<Symptom>(at))) names.emplace_back(kSymptomNames[at]);
+    if (has_symptom(patch, static_cast<Symptom>(at))) names.emplace_back(kSymptomNames[at]);
   }
   return names;
+}
+
+std::string ranking_text(std::string_view title, PatchSpan patches) {
+  std::vector<Row> rows;
+  for (const Patch* patch : patches) rows.push_back(row_of(*patch));
+  return coloured(title, Colour::Bold) + "\n" + two_columns(rows) + "\n";
 }
 
 std::string catalogue_text(PatchSpan patches) {
@@ -133,10 +119,7 @@ std::string catalogue_text(PatchSpan patches) {
   std::string text;
   for (std::size_t group = 0; group < kGroupNames.size(); ++group) {
     std::vector<Row> rows;
-    for (const Patch* patch : in_group(patches, group)) {
-      rows.push_back(
-          {std::string(patch->name) + (patch->neutral ? " *" : ""), std::string(patch->summary)});
-    }
+    for (const Patch* patch : in_group(patches, group)) rows.push_back(row_of(*patch));
     if (rows.empty()) continue;
     text += coloured(kGroupNames[group], Colour::Bold) + "\n" + two_columns(rows, width) + "\n";
   }
@@ -144,7 +127,7 @@ std::string catalogue_text(PatchSpan patches) {
 }
 
 std::string patch_text(const Patch& patch) {
-  std::vector<Row> rows = summary_of(patch);
+  std::vector<Row> rows = details_of(patch);
   if (patch.group != Group::Defects) {
     rows.push_back({"Neutral", patch.neutral ? "Yes: a correct program stays correct."
                                              : "No: it can change what a correct program does."});

@@ -12,12 +12,36 @@
 
 namespace shadermend {
 
+// An argument's value, as the help names it and as a shell completes it.
+struct ValueSyntax {
+  // FILE, PATH and OUT stand for a file, and FOLDER for a folder. A flag's is empty.
+  ValueSyntax(const char* placeholder = "") : name(placeholder) {}
+
+  std::string name;
+  std::vector<std::string> words;  // What it can be; empty if it is not one of a few words.
+  bool is_list = false;            // Several of `words`, with commas between.
+};
+
+template <class Words>
+ValueSyntax one_of(const char* placeholder, const Words& words) {
+  ValueSyntax syntax(placeholder);
+  for (const auto& word : words) syntax.words.emplace_back(word);
+  return syntax;
+}
+
+template <class Words>
+ValueSyntax list_of(const char* placeholder, const Words& words) {
+  ValueSyntax syntax = one_of(placeholder, words);
+  syntax.is_list = true;
+  return syntax;
+}
+
 struct Argument {
   // "-o,--output", or a word in capitals for a positional one.
   std::string names;
   // A bool is a flag; a vector is an option that may be given again.
   std::variant<bool*, unsigned*, double*, std::string*, std::vector<std::string>*> value;
-  std::string value_name;
+  ValueSyntax takes;
   std::string help;
   bool required = false;
 };

@@ -2,8 +2,20 @@
 
 #include "engine/rule_files.hpp"
 #include "os/console.hpp"
+#include "pass/registry.hpp"
 
 namespace shadermend {
+
+std::vector<std::string> patch_names(ListOf kind) {
+  std::vector<std::string> names;
+  if (kind == ListOf::Patches) names.emplace_back("neutral");
+  for (const Patch* patch : kind == ListOf::Patches ? all_patches() : all_defects()) {
+    names.emplace_back(patch->name);
+  }
+  return names;
+}
+
+ValueSyntax patch_list_syntax(ListOf kind) { return list_of("LIST", patch_names(kind)); }
 
 PatchSet checked_list(const std::string& list, ListOf kind) {
   PatchList parsed = parse_patch_list(list, kind, module_loader());
@@ -17,11 +29,12 @@ PatchSet checked_list(const std::string& list, ListOf kind) {
 
 std::vector<Argument> SettingsArguments::arguments() {
   return {
-      {"-p,--patches", &patches_, "LIST",
+      {"-p,--patches", &patches_, patch_list_syntax(ListOf::Patches),
        "Patches, such as isnan,fragcoord-half-pixel:offset=-0.5; `shadermend list` shows them"},
-      {"--defects", &defects_, "LIST", "Simulated driver defects, applied after the patches"},
+      {"--defects", &defects_, patch_list_syntax(ListOf::Defects),
+       "Simulated driver defects, applied after the patches"},
       {"--rules", &rules_, "PATH", "A rule file, or a folder of them; may be given again"},
-      {"--dump", &dump_, "FOLDER", "Write each shader, its patched forms and its record there"},
+      {"--dump", &dump_, "FOLDER", "Write each shader, its patched variants and its record there"},
       {"--replace", &replace_, "FOLDER", "Use FOLDER/HASH.spv in place of that shader"},
   };
 }

@@ -7,6 +7,10 @@
 
 namespace shadermend {
 
+// The names that a list can hold, and such a list as an option's value.
+std::vector<std::string> patch_names(ListOf kind);
+ValueSyntax patch_list_syntax(ListOf kind);
+
 // Throws UsageError for a wrong name or option, and std::runtime_error for a file that one names.
 PatchSet checked_list(const std::string& list, ListOf kind);
 

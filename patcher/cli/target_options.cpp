@@ -37,15 +37,19 @@ std::optional<std::string> if_given(const std::string& text) {
 }  // namespace
 
 std::vector<Argument> TargetOptions::arguments() {
+  const ValueSyntax stage =
+      one_of("STAGE", std::span(kStageNames).first(static_cast<std::size_t>(Stage::Other)));
+  ValueSyntax features = list_of("FEATURE", kFeatureNames);
+  features.words.emplace_back("all");
   return {
-      {"--assume", &features_, "FEATURE",
+      {"--assume", &features_, features,
        "A feature that the device has enabled, by Vulkan's name; a glob, or `all`; may be given "
        "again"},
       {"--robust-buffers", &robust_buffers_, "", "The device has robustBufferAccess2 enabled"},
       {"--sample-shading", &sample_shading_, "", "The pipeline turns sample shading on"},
-      {"--stage", &stage_, "STAGE", "The stage that the pipeline uses the module for"},
+      {"--stage", &stage_, stage, "The stage that the pipeline uses the module for"},
       {"--entry", &entry_, "NAME", "With --stage: the entry point that it uses (main)"},
-      {"--last-stage", &last_stage_, "STAGE", "The pipeline's last stage before rasterization"},
+      {"--last-stage", &last_stage_, stage, "The pipeline's last stage before rasterization"},
       {"--app", &app_, "NAME", "For rules: the application's name"},
       {"--engine", &engine_, "NAME", "For rules: the engine's name"},
       {"--exe", &exe_, "NAME", "For rules: the executable's file name"},

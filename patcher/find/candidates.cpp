@@ -7,6 +7,7 @@
 #include "os/parallel.hpp"
 #include "pass/patch_list.hpp"
 #include "pass/registry.hpp"
+#include "pass/symptoms.hpp"
 #include "spirv/binary/module_file.hpp"
 
 namespace shadermend::find {
@@ -56,7 +57,7 @@ std::vector<Risk> risks_of(const Candidates& candidates) {
   for (const PatchConfig& config : candidates) {
     const Patch& patch = config.patch();
     const Risk risk =
-        patch.symptoms.has(Symptom::Misplaced) ? Risk::MovesPicture : Risk::ChangesValues;
+        has_symptom(patch, Symptom::Misplaced) ? Risk::MovesPicture : Risk::ChangesValues;
     risks.push_back(patch.neutral ? Risk::Neutral : risk);
   }
   return risks;

@@ -11,7 +11,7 @@
 namespace shadermend {
 namespace {
 
-// Patches that hide each other's work settle within this many sweeps. Defects come after them all.
+// Lowerings that add each other's triggers settle within this many sweeps. Defects run last.
 constexpr int kMaxSweeps = 3;
 
 struct Step {
@@ -33,6 +33,11 @@ class Attempt {
           const Context& context)
       : module_(words, summary), context_(context) {
     module_.forget_additions();
+    for (const auto& [width, feature] : {std::pair{FloatWidth::Half, Feature::PreserveNan16},
+                                         {FloatWidth::Single, Feature::PreserveNan32},
+                                         {FloatWidth::Double, Feature::PreserveNan64}}) {
+      if (context.features.has(feature)) module_.float_controls().preserved.add(width);
+    }
     steps_.reserve(patch_set.size() + 1);
     for (const PatchConfig& config : patch_set) steps_.push_back({&config, {&config.patch()}});
   }
@@ -88,19 +93,19 @@ class Attempt {
     if (step.was_marked || step.is_unfinished) return false;
     if (step.changed_code) return true;
     return step.outcome.kind == Outcome::Kind::NothingToDo && changed_later &&
-           !step.read_pipeline && step.config->patch().concerns(module_.summary());
+           !step.read_pipeline && step.config->concerns(module_.summary());
   }
 
   bool run_step(std::size_t index, std::vector<Refusal>& refusals, PipelineParts& depends_on) {
     Step& step = steps_[index];
     const PatchConfig& config = *step.config;
-    if (!config.patch().concerns(module_.summary())) return true;
+    if (!config.concerns(module_.summary())) return true;
     const auto refusal = std::ranges::find(refusals, config.identity(), &Refusal::identity);
     if (refusal != refusals.end()) {
       step.outcome = {&config.patch(), Outcome::Kind::Declined, 0, refusal->reason};
       return true;
     }
-    // It still runs if it is woken, to hide what has just been added.
+    // It still runs if it is requeued, to lower what has just been added.
     if (!step.was_marked && is_marked(module_, config)) {
       step.was_marked = true;
       step.outcome.reason = "the module has had it already";
@@ -148,13 +153,10 @@ class Attempt {
 
   void requeue_lowerings(std::size_t latest) {
     for (std::size_t index = 0; index < steps_.size(); ++index) {
-      const Patch& patch = steps_[index].config->patch();
-      if (index == latest || !patch.eliminates || steps_[index].is_due) continue;
+      Step& step = steps_[index];
+      if (index == latest || !step.config->patch().eliminates || step.is_due) continue;
       const auto is_added = [&](Enumerant trigger) { return module_.additions().has(trigger); };
-      // One that lists no triggers has them in its options.
-      if (patch.triggers.empty() || std::ranges::any_of(patch.triggers, is_added)) {
-        steps_[index].is_due = is_any_due_ = true;
-      }
+      if (std::ranges::any_of(step.config->triggers(), is_added)) step.is_due = is_any_due_ = true;
     }
   }
 

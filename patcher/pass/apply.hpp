@@ -1,4 +1,4 @@
-// Runs a selection of patches on one module.
+// Runs a set of patches on one module.
 #pragma once
 
 #include "pass/outcome.hpp"

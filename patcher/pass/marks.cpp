@@ -3,7 +3,7 @@
 namespace shadermend {
 namespace {
 
-// "shadermend: flip-y, tess-limit:max=8,": a space before each choice and a comma after it.
+// "shadermend: flip-y, tess-limit:max=8,": a space before each patch and a comma after it.
 constexpr std::string_view kPrefix = "shadermend:";
 
 }  // namespace

@@ -54,7 +54,7 @@ std::string accepted_values(const Option& option) {
     case OptionType::Integer: return "a whole number" + range;
     case OptionType::Real: return "a number" + range;
     case OptionType::Module: return "the path of a SPIR-V file";
-    case OptionType::Text: return "a value";
+    case OptionType::Text: return "text";
     case OptionType::Keyword: break;
   }
   const std::vector<std::string_view> keywords = keywords_of(option);

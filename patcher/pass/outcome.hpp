@@ -26,7 +26,7 @@ struct HostRequirements {
 
 struct Patched {
   std::vector<Word> words;  // Empty if nothing changed.
-  // In running order: one for each choice, and for each patch that another one brought in.
+  // In running order: one for each PatchConfig, and for each patch that another one brought in.
   std::vector<Outcome> outcomes;
   PipelineParts depends_on;
   HostRequirements requirements;

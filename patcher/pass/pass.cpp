@@ -18,16 +18,8 @@ void Pass::replace_all(std::span<const Enumerant> enumerants,
   for (const Instruction old : module_.find(enumerants)) count(Builder::replace(old, make));
 }
 
-void Pass::edit_all(std::span<const Enumerant> enumerants,
-                    Callback<bool(Builder&, Instruction)> change) {
-  for (const Instruction instruction : module_.find(enumerants)) {
-    Builder b = Builder::before(instruction);
-    count(change(b, instruction));
-  }
-}
-
 void Pass::replace(Callback<Value(Builder&, Instruction)> make) {
-  replace_all(config_.patch().triggers, make);
+  replace_all(config_.triggers(), make);
 }
 
 void Pass::replace(std::initializer_list<Enumerant> instructions,
@@ -36,12 +28,10 @@ void Pass::replace(std::initializer_list<Enumerant> instructions,
 }
 
 void Pass::edit(Callback<bool(Builder&, Instruction)> change) {
-  edit_all(config_.patch().triggers, change);
-}
-
-void Pass::edit(std::initializer_list<Enumerant> instructions,
-                Callback<bool(Builder&, Instruction)> change) {
-  edit_all(instructions, change);
+  for (const Instruction instruction : module_.find(config_.triggers())) {
+    Builder b = Builder::before(instruction);
+    count(change(b, instruction));
+  }
 }
 
 }  // namespace shadermend

@@ -29,11 +29,9 @@ class Pass {
   void replace(Callback<Value(Builder&, Instruction)> make);
   void replace(std::initializer_list<Enumerant> instructions,
                Callback<Value(Builder&, Instruction)> make);
-  // The same for changes in place, such as set_arg. The builder stands before the instruction, and
-  // `change` returns whether it changed it.
+  // For changes in place at the triggers, such as set_arg. The builder writes before the
+  // instruction, and `change` returns whether it changed it.
   void edit(Callback<bool(Builder&, Instruction)> change);
-  void edit(std::initializer_list<Enumerant> instructions,
-            Callback<bool(Builder&, Instruction)> change);
   // A patch that counts no site has had nothing to do.
   void count(std::uint32_t sites = 1) { report.sites += sites; }
 
@@ -57,8 +55,6 @@ class Pass {
  private:
   void replace_all(std::span<const Enumerant> enumerants,
                    Callback<Value(Builder&, Instruction)> make);
-  void edit_all(std::span<const Enumerant> enumerants,
-                Callback<bool(Builder&, Instruction)> change);
 
   Module& module_;
   const PatchConfig& config_;

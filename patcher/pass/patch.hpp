@@ -52,7 +52,7 @@ struct Option {
   double min = 0;
   double max = 0;
   std::string_view keywords;  // Separated by '|'.
-  // The patch can be chosen once for each value of this option.
+  // The patch can be given once for each value of this option.
   bool names_subject = false;
 };
 
@@ -71,32 +71,18 @@ inline constexpr std::array<std::string_view, 9> kGroupNames{
     "The main three", "Translator emulations", "Floats",           "Integers", "Memory", "Stages",
     "Control",        "Finding a shader",      "Simulated defects"};
 
-enum class Symptom : std::uint8_t {
-  Flicker,
-  BlackPixels,
-  Hang,
-  ZFighting,
-  Garbage,
-  Misplaced,
-  Crash,
-};
-inline constexpr std::array<std::string_view, 7> kSymptomNames{
-    "flicker",     "black pixels", "hang",
-    "z-fighting",  "garbage",      "shifted, flipped or clipped picture",
-    "driver crash"};
-
 struct Patch {
   std::string_view name;
   Group group = Group::Main;
   // A correct program on a correct driver stays correct.
   bool neutral = false;
 
-  // For `shadermend list` and docs/reference/patches.md, in whole sentences.
+  // For `shadermend list` and docs/reference/patches.md, in whole sentences. The symptoms that it
+  // is for are in patches/symptoms.cpp.
   std::string_view summary;   // What it does, in one line.
   std::string_view mends;     // What a user sees without it, and why.
   std::string_view cost;      // What it adds to the shader.
   std::string_view declines;  // When it declines or leaves something alone; empty if never.
-  EnumSet<Symptom> symptoms;
   ShortList<Option, 3> options;
 
   // It runs on a module that has one of `stages` and, if any are listed, one of `triggers`.

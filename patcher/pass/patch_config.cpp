@@ -31,19 +31,29 @@ const OptionValue& PatchConfig::value(std::string_view option) const {
 
 void PatchConfig::set(const Option& option, OptionValue value) {
   values_.at(&option - patch_->options.begin()) = std::move(value);
-  identity_ = spell(true);
+  identity_ = format(true);
 }
 
-std::string PatchConfig::to_string() const { return spell(false); }
+std::span<const Enumerant> PatchConfig::triggers() const {
+  return kept_triggers_.empty() ? std::span<const Enumerant>(patch_->triggers) : kept_triggers_;
+}
 
-std::string PatchConfig::spell(bool hash_modules) const {
+bool PatchConfig::concerns(const ModuleSummary& summary) const {
+  const auto is_present = [&](Enumerant trigger) { return summary.has(trigger); };
+  return patch_->concerns(summary) &&
+         (kept_triggers_.empty() || std::ranges::any_of(kept_triggers_, is_present));
+}
+
+std::string PatchConfig::to_string() const { return format(false); }
+
+std::string PatchConfig::format(bool hash_modules) const {
   std::string text(patch_->name);
   for (const Option& option : patch_->options) {
-    const OptionValue& chosen = value(option.name);
-    if (!chosen.present || chosen.text == option.fallback) continue;
+    const OptionValue& given = value(option.name);
+    if (!given.present || given.text == option.fallback) continue;
     text += ":" + std::string(option.name) + "=";
-    const bool is_hashed = hash_modules && chosen.module;
-    for (const char c : is_hashed ? hash_text(module_hash(*chosen.module)) : chosen.text) {
+    const bool is_hashed = hash_modules && given.module;
+    for (const char c : is_hashed ? hash_text(module_hash(*given.module)) : given.text) {
       if (c == ',' || c == ':' || c == '\\') text += '\\';
       text += c;
     }
@@ -75,8 +85,7 @@ bool PatchSet::has(const Patch& patch) const {
 }
 
 bool PatchSet::concerns(const ModuleSummary& summary) const {
-  return std::ranges::any_of(configs_,
-                             [&](const PatchConfig& c) { return c.patch().concerns(summary); });
+  return std::ranges::any_of(configs_, [&](const PatchConfig& c) { return c.concerns(summary); });
 }
 
 Features PatchSet::wants() const {

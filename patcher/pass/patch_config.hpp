@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,32 +27,42 @@ class PatchConfig {
   void set(const Option& option, OptionValue value);
 
   // For what Patch::check works out once, and every run then reads, from any thread.
-  void keep(std::shared_ptr<const void> result) const { kept_ = std::move(result); }
+  // `triggers`, which `result` owns, are for a patch whose options decide them.
+  void keep(std::shared_ptr<const void> result, std::span<const Enumerant> triggers = {}) const {
+    kept_ = std::move(result);
+    kept_triggers_ = triggers;
+  }
   template <class T>
   const T& kept() const {
     if (!kept_) throw Declined("its options were never checked");
     return *static_cast<const T*>(kept_.get());
   }
 
+  // The patch's own, or those that its options gave it.
+  std::span<const Enumerant> triggers() const;
+  // Whether it could change such a module. Allocates nothing.
+  bool concerns(const ModuleSummary& summary) const;
+
   // As a user would write it, without defaults: "tess-limit:max=8".
   std::string to_string() const;
-  // Equal for choices that do the same: the spelling, with a file's hash in place of its path.
+  // Equal for two that do the same: to_string(), with a file's hash in place of its path.
   const std::string& identity() const { return identity_; }
 
  private:
   const OptionValue& value(std::string_view option) const;
-  std::string spell(bool hash_modules) const;
+  std::string format(bool hash_modules) const;
 
   const Patch* patch_;
   std::vector<OptionValue> values_;
   std::string identity_;
   mutable std::shared_ptr<const void> kept_;
+  mutable std::span<const Enumerant> kept_triggers_;
 };
 
-// Choices in running order. A patch is there once, or once for each subject that it names.
+// In running order. A patch is there once, or once for each subject that it names.
 class PatchSet {
  public:
-  // Takes the place of an earlier choice of the same.
+  // Replaces an earlier one with the same patch and subject.
   void add(const PatchConfig& config);
   void add(const PatchSet& later);
   void remove(const Patch& patch);
@@ -62,7 +73,7 @@ class PatchSet {
   bool empty() const { return configs_.empty(); }
   bool has(const Patch& patch) const;
 
-  // Whether any of them could change a module with these facts. Allocates nothing.
+  // Whether any of them could change such a module. Allocates nothing.
   bool concerns(const ModuleSummary& summary) const;
   Features wants() const;
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "pass/registry.hpp"
+#include "pass/symptoms.hpp"
 #include "program.hpp"
 
 namespace shadermend::test {
@@ -71,10 +72,41 @@ TEST_F(List, EveryPatchSaysWhatItMendsAndCosts) {
 
 TEST_F(List, FindsPatchesBySymptom) {
   const std::string text = output_of({"list", "hang"});
-  EXPECT_TRUE(contains(text, "Control\n"));
   EXPECT_TRUE(contains(text, "\n  loop-limit "));
   EXPECT_FALSE(contains(text, "flip-y"));
   EXPECT_EQ(output_of({"list", "black"}), output_of({"list", "Black pixels"}));
+}
+
+TEST_F(List, RanksASymptomsPatchesInEveryFormat) {
+  const std::string page = output_of({"list", "--markdown"});
+  for (std::size_t at = 0; at < kSymptomNames.size(); ++at) {
+    const std::string symptom(kSymptomNames[at]);
+    const std::string text = output_of({"list", symptom});
+    std::string names;
+    std::string links;
+    std::size_t position = 0;
+    for (const Patch* patch : patches_for(static_cast<Symptom>(at))) {
+      const std::string name(patch->name);
+      names += name + ",";
+      links += (links.empty() ? "[" : ", [") + name + "](#" + name + ")";
+      position = text.find("\n  " + name + " ", position + 1);
+      ASSERT_NE(position, std::string::npos) << symptom << ": " << name;
+    }
+    EXPECT_EQ(
+        from_json(output_of({"list", symptom, "--json"}), "''.join(p['name'] + ',' for p in data)"),
+        names);
+    EXPECT_TRUE(contains(page, "| " + symptom + " | " + links + " |"));
+  }
+  EXPECT_EQ(patches_for(Symptom::ZFighting).front()->name, "invariant-position");
+  EXPECT_TRUE(contains(output_of({"list", "--defects", "garbage"}), "dirty-memory"));
+  EXPECT_FALSE(contains(output_of({"list", "garbage"}), "dirty-memory"));
+}
+
+TEST_F(List, EveryMendHasASymptom) {
+  EXPECT_EQ(from_json(output_of({"list", "--json"}),
+                      "[p['name'] for p in data if not p['symptoms'] and "
+                      "p['group'] != 'Finding a shader']"),
+            "[]");
 }
 
 TEST_F(List, TheManualsPageOpensWithTheSymptoms) {

@@ -25,9 +25,9 @@ TEST(Apply, APatchThatFailsHalfWayLeavesNoTrace) {
   EXPECT_EQ(result.outcomes.back().reason, "it thought better of it");
 }
 
-TEST(Apply, WhatAPatchHidesStaysOutOfCodeThatALaterOneAdds) {
-  static constexpr Patch kAdder{.name = "adder", .run = [](Pass& pass) {
-                                  pass.edit({spv::OpFAdd}, [](Builder& b, Instruction sum) {
+TEST(Apply, WhatAPatchEliminatesStaysOutOfCodeThatALaterOneAdds) {
+  static constexpr Patch kAdder{.name = "adder", .triggers = {spv::OpFAdd}, .run = [](Pass& pass) {
+                                  pass.edit([](Builder& b, Instruction sum) {
                                     b.op(spv::OpIsNan, b.module().bool_type(), {sum.arg(0)});
                                     return true;
                                   });

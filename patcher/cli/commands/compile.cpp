@@ -18,6 +18,7 @@ namespace {
 constexpr std::array<std::string_view, 14> kExtensions{
     ".vert", ".tesc", ".tese", ".geom",  ".task",  ".mesh",  ".frag",
     ".comp", ".rgen", ".rint", ".rahit", ".rchit", ".rmiss", ".rcall"};
+constexpr std::span kCompiledStages = std::span(kStageNames).first(kExtensions.size());
 constexpr std::array<std::string_view, 7> kVersions{"1.0", "1.1", "1.2", "1.3",
                                                     "1.4", "1.5", "1.6"};
 
@@ -47,8 +48,9 @@ class Compile final : public Command {
         .arguments = {
             {"IN", &in_, "", "The source file", true},
             {"-o,--output", &out_, "OUT", "The file to write; - for standard output", true},
-            {"--stage", &stage_, "STAGE", "IN is GLSL for this stage, whatever its name"},
-            {"--spirv", &version_, "VERSION",
+            {"--stage", &stage_, one_of("STAGE", kCompiledStages),
+             "IN is GLSL for this stage, whatever its name"},
+            {"--spirv", &version_, one_of("VERSION", kVersions),
              "1.0 to 1.6, for GLSL (1.0; 1.3 for a library; 1.4 for mesh and ray stages)"},
             {"--no-validate", &unchecked_, "",
              "Write it even if it is not a valid module or library"}}};
@@ -109,14 +111,13 @@ class Compile final : public Command {
 
   std::optional<Stage> chosen_stage() const {
     if (stage_.empty()) return stage_by_name(in_);
-    const std::span names = std::span(kStageNames).first(kExtensions.size());
-    for (std::size_t stage = 0; stage < names.size(); ++stage) {
-      if (same_ignoring_case(stage_, names[stage]) ||
+    for (std::size_t stage = 0; stage < kCompiledStages.size(); ++stage) {
+      if (same_ignoring_case(stage_, kCompiledStages[stage]) ||
           same_ignoring_case(stage_, kExtensions[stage].substr(1))) {
         return static_cast<Stage>(stage);
       }
     }
-    throw UsageError(unknown_word("stage", stage_, names));
+    throw UsageError(unknown_word("stage", stage_, kCompiledStages));
   }
 
   Word version(Word fallback) const {

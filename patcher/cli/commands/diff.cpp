@@ -9,6 +9,8 @@
 namespace shadermend {
 namespace {
 
+constexpr std::string_view kWhen[] = {"auto", "always", "never"};
+
 class DiffFiles final : public Command {
  public:
   Syntax syntax() override {
@@ -19,14 +21,14 @@ class DiffFiles final : public Command {
             "recompiling, it is shown in A's numbers. The exit status is 0 either way.",
         .examples = {"shadermend diff dump/1c14a8731e0f4f3d.spv dump/1c14a8731e0f4f3d.patched.spv",
                      "shadermend diff a.spv b.spv --color always | less -R"},
-        .arguments = {{"A", &before_, "", "The module before", true},
-                      {"B", &after_, "", "The module after", true},
-                      {"-U,--context", &context_, "N", "Unchanged lines around each change (3)"},
-                      {"--color", &colour_, "WHEN", "auto (on a terminal), always or never"}}};
+        .arguments = {
+            {"A", &before_, "", "The module before", true},
+            {"B", &after_, "", "The module after", true},
+            {"-U,--context", &context_, "N", "Unchanged lines around each change (3)"},
+            {"--color", &colour_, one_of("WHEN", kWhen), "auto (on a terminal), always or never"}}};
   }
 
   int run() override {
-    constexpr std::string_view kWhen[] = {"auto", "always", "never"};
     const std::string when = lower_case(colour_);
     if (nearest(when, kWhen) != when) throw UsageError(unknown_word("--color", colour_, kWhen));
     const bool colour = when == "always" || (when == "auto" && output_has_colour());

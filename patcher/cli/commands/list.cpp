@@ -1,12 +1,12 @@
-#include <algorithm>
-
 #include "base/json.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "cli/catalogue.hpp"
 #include "cli/command.hpp"
+#include "cli/settings_arguments.hpp"
 #include "os/console.hpp"
 #include "pass/registry.hpp"
+#include "pass/symptoms.hpp"
 
 namespace shadermend {
 namespace {
@@ -40,13 +40,12 @@ Json patch_json(const Patch& patch) {
           {"declines", patch.declines}};
 }
 
-// By its whole name or one word of it, so that "black" needs no quotes.
-bool is_for_symptom(const Patch& patch, std::string_view name) {
-  for (const std::string& symptom : symptom_names(patch)) {
-    const std::vector<std::string_view> words = split(symptom, " ,");
-    if (symptom == name || std::find(words.begin(), words.end(), name) != words.end()) return true;
-  }
-  return false;
+// What NAME can be.
+std::vector<std::string> subjects() {
+  std::vector<std::string> words = patch_names(ListOf::Patches);
+  for (const Patch* defect : all_defects()) words.emplace_back(defect->name);
+  for (const std::string_view symptom : kSymptomNames) words.emplace_back(split(symptom, " ,")[0]);
+  return words;
 }
 
 class List final : public Command {
@@ -54,13 +53,16 @@ class List final : public Command {
   Syntax syntax() override {
     return {
         .summary = "List the patches, or describe one",
-        .details = "Symptoms: " + joined(kSymptomNames, "; ") + ". One word of a symptom will do.",
+        .details = "Symptoms: " + joined(kSymptomNames, "; ") +
+                   ". One word of a symptom will do. "
+                   "Its patches are listed with the likeliest first.",
         .examples = {"shadermend list", "shadermend list isnan", "shadermend list flicker",
                      "shadermend list neutral --json", "shadermend list --defects"},
-        .arguments = {{"NAME", &name_, "", "A patch, a defect, a symptom, or `neutral`"},
-                      {"--defects", &defects_, "", "List the simulated driver defects instead"},
-                      {"--json", &json_, "", "Print a JSON array"},
-                      {"--markdown", &markdown_, "", "Print the manual's page of all of them"}}};
+        .arguments = {
+            {"NAME", &name_, one_of("", subjects()), "A patch, a defect, a symptom, or `neutral`"},
+            {"--defects", &defects_, "", "List the simulated driver defects instead"},
+            {"--json", &json_, "", "Print a JSON array"},
+            {"--markdown", &markdown_, "", "Print the manual's page of all of them"}}};
   }
 
   int run() override {
@@ -70,7 +72,7 @@ class List final : public Command {
       return kExitSuccess;
     }
     const std::string name = lower_case(trimmed(name_));
-    const std::vector<const Patch*> patches = chosen(name);
+    const std::vector<const Patch*> patches = named(name);
     if (json_) {
       Json list = Json::array();
       for (const Patch* patch : patches) list.push_back(patch_json(*patch));
@@ -78,7 +80,7 @@ class List final : public Command {
     } else if (find_patch(name) != nullptr) {
       print(patch_text(*patches[0]));
     } else {
-      print(catalogue_text(patches) +
+      print(listing(name, patches) +
             (defects_
                  ? ""
                  : "* Neutral: a correct program stays correct. `-p neutral` applies them all.\n") +
@@ -88,16 +90,29 @@ class List final : public Command {
   }
 
  private:
-  std::vector<const Patch*> chosen(const std::string& name) const {
+  std::string listing(const std::string& name, PatchSpan patches) const {
+    const std::optional<Symptom> symptom = symptom_named(name);
+    if (!symptom) return catalogue_text(patches);
+    const std::string shown(kSymptomNames[static_cast<std::size_t>(*symptom)]);
+    return ranking_text(
+        defects_ ? "Defects that show as " + shown : "For " + shown + ", the likeliest first",
+        patches);
+  }
+
+  std::vector<const Patch*> named(const std::string& name) const {
     if (const Patch* const patch = find_patch(name)) return {patch};
     std::vector<const Patch*> patches;
+    if (const std::optional<Symptom> symptom = symptom_named(name)) {
+      patches = defects_ ? defects_for(*symptom) : patches_for(*symptom);
+    }
     std::vector<std::string_view> names;
-    if (!defects_) names.emplace_back("neutral");
+    if (!defects_) {
+      names.assign(kSymptomNames.begin(), kSymptomNames.end());
+      names.emplace_back("neutral");
+    }
     for (const Patch* patch : defects_ ? all_defects() : all_patches()) {
       names.push_back(patch->name);
-      if (name.empty() || (name == "neutral" && patch->neutral) || is_for_symptom(*patch, name)) {
-        patches.push_back(patch);
-      }
+      if (name.empty() || (name == "neutral" && patch->neutral)) patches.push_back(patch);
     }
     if (patches.empty()) {
       throw UsageError(unknown_word(defects_ ? "defect" : "patch", name_, names));

@@ -11,12 +11,12 @@ namespace {
 class Report final : public Command {
  public:
   Syntax syntax() override {
-    return {
-        .summary = "Make one HTML page of a dump: its shaders, and what patches did to them",
-        .examples = {"shadermend run -p neutral --dump shaders -- ./game",
-                     "shadermend report shaders -o report.html"},
-        .arguments = {{"DUMP", &folder_, "", "A folder that --dump or SHADERMEND_DUMP wrote", true},
-                      {"-o,--output", &out_, "FILE", "The page to write", true}}};
+    return {.summary = "Make one HTML page of a dump: its shaders, and what patches did to them",
+            .examples = {"shadermend run -p neutral --dump shaders -- ./game",
+                         "shadermend report shaders -o report.html"},
+            .arguments = {
+                {"DUMP", &folder_, "FOLDER", "A folder that --dump or SHADERMEND_DUMP wrote", true},
+                {"-o,--output", &out_, "FILE", "The page to write", true}}};
   }
 
   int run() override {

@@ -16,7 +16,8 @@ class Run final : public Command {
     arguments.insert(
         arguments.end(),
         {{"--validate", &validate_, "", "Validate every shader that is changed"},
-         {"--log", &log_, "LEVEL", "off, warn (the default), info or debug"},
+         {"--log", &log_, one_of("LEVEL", kLogLevelNames),
+          "off, warn (the default), info or debug"},
          {"--log-file", &log_file_, "FILE", "Add the log to FILE, not standard error"}});
     return {
         .summary = "Run an application with the layer",

@@ -68,7 +68,6 @@ extern constexpr Patch compute_builtins{
         "supply those two builtins.",
     .cost = "A few integer instructions at the start of the shader.",
     .declines = "It declines a builtin that is a member of a block.",
-    .symptoms = {Symptom::Garbage, Symptom::BlackPixels},
     .options = {{.name = "from",
                  .type = OptionType::Keyword,
                  .summary = "The builtin that the driver gets right. With local-index, "

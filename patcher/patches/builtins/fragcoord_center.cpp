@@ -28,7 +28,6 @@ extern constexpr Patch fragcoord_center{
         "or a corner and the shader expects the centre.",
     .cost = "A floor and an addition at the start of a shader that reads FragCoord.",
     .declines = "It declines in a pipeline that can use a coarse shading rate.",
-    .symptoms = {Symptom::Misplaced},
     .stages = {Stage::Fragment},
     .triggers = {spv::BuiltInFragCoord},
     .run = run,

@@ -76,7 +76,6 @@ extern constexpr Patch fragcoord_flip_y{
     .declines =
         "It declines where a compute shader shares a function that takes a y derivative. One "
         "height serves every target, so choose the shaders with a rule if their targets differ.",
-    .symptoms = {Symptom::Misplaced},
     .options = {{.name = "height",
                  .type = OptionType::Integer,
                  .summary = "The height of the target in pixels: y becomes height - y.",

@@ -76,7 +76,6 @@ extern constexpr Patch fragcoord_half_pixel{
         "A blurred picture, or screen-space effects half a pixel out of place, on hardware that "
         "reports integer pixel centres.",
     .cost = "One addition at the start of the shader.",
-    .symptoms = {Symptom::Misplaced},
     .options = {{.name = "offset",
                  .type = OptionType::Real,
                  .summary = "What x and y gain. -0.5 gives integer centres on a correct driver.",

@@ -81,7 +81,6 @@ extern constexpr Patch num_workgroups{
     .declines =
         "Without `count`, it declines outside the layer, and where the layer cannot add its "
         "descriptor set to the pipeline.",
-    .symptoms = {Symptom::Garbage},
     .options = {{.name = "count",
                  .type = OptionType::Text,
                  .summary = "A fixed count such as 8x4x1, for a shader whose dispatch is known."}},

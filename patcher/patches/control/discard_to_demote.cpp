@@ -235,7 +235,6 @@ extern constexpr Patch discard_to_demote{
         "It declines without shaderDemoteToHelperInvocation, or if later code uses a value that "
         "the discarded path lacks and no local variable can hold. It keeps a discard that is a "
         "loop's only exit.",
-    .symptoms = {Symptom::Flicker, Symptom::BlackPixels, Symptom::Garbage},
     .stages = {Stage::Fragment},
     .triggers = {spv::OpKill, spv::OpTerminateInvocation},
     .wants = {Feature::DemoteToHelper},

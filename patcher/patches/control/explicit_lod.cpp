@@ -53,7 +53,6 @@ extern constexpr Patch explicit_lod{
     .declines =
         "It leaves samples with an explicit level or gradients. A bias is dropped; a sample with "
         "a minimum level reads that level.",
-    .symptoms = {Symptom::Flicker, Symptom::Garbage},
     .triggers = {spv::OpImageSampleImplicitLod, spv::OpImageSampleDrefImplicitLod,
                  spv::OpImageSampleProjImplicitLod, spv::OpImageSampleProjDrefImplicitLod,
                  spv::OpImageSparseSampleImplicitLod, spv::OpImageSparseSampleDrefImplicitLod,

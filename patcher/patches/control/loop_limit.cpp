@@ -33,7 +33,6 @@ extern constexpr Patch loop_limit{
         "It declines if the code after a loop uses a value from inside it that no local variable "
         "can hold, such as a variable pointer or a struct with a buffer's layout. It leaves loops "
         "that cannot repeat, and those that other patches add.",
-    .symptoms = {Symptom::Hang},
     .options = {{.name = "max",
                  .type = OptionType::Integer,
                  .summary = "The most iterations each time that a loop is entered; nested loops "

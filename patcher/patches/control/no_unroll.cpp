@@ -29,7 +29,6 @@ extern constexpr Patch no_unroll{
     .cost =
         "No instructions, but short loops run slower if the driver takes the hint. "
         "It is not neutral: lavapipe 22.3 miscompiles some loops that it does not unroll.",
-    .symptoms = {Symptom::Crash, Symptom::Hang},
     .triggers = {spv::OpLoopMerge},
     .run = run,
 };

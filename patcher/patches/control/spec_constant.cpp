@@ -123,7 +123,6 @@ extern constexpr Patch spec_constant{
         "It declines a value that the constant's type cannot hold, and one below 1 for an array's "
         "length or a workgroup's size. Shaders number their constants as they like, so choose the "
         "shaders with a rule.",
-    .symptoms = {Symptom::Garbage, Symptom::Crash},
     .options = {{.name = "id",
                  .type = OptionType::Integer,
                  .summary = "The constant's SpecId. Give the patch once for each.",

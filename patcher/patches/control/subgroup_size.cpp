@@ -69,7 +69,6 @@ extern constexpr Patch subgroup_size{
         "size needs the layer and subgroupSizeControl. It declines where the device cannot give "
         "that size to the stage or the workgroup, and where the application asks for a size "
         "itself. It leaves shaders that have neither workgroups nor subgroup operations.",
-    .symptoms = {Symptom::Garbage, Symptom::Hang},
     .options = {{.name = "size",
                  .type = OptionType::Integer,
                  .summary = "The size to require as the pipeline is created; a power of two.",

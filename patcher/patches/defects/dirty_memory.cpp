@@ -88,7 +88,6 @@ extern constexpr Patch dirty_memory{
     .declines =
         "It leaves variables that have an initializer, opaque types and pointers. Of OpUndef it "
         "fills only scalars and vectors.",
-    .symptoms = {Symptom::Garbage},
     .triggers = {spv::StorageClassFunction, spv::StorageClassPrivate, spv::StorageClassWorkgroup,
                  spv::OpUndef},
     .run = run,

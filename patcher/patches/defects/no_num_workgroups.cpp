@@ -18,7 +18,6 @@ extern constexpr Patch no_num_workgroups{
     .summary = "The driver reports 0 for NumWorkgroups.",
     .mends = "Compute work that is sized by the dispatch goes missing. num-workgroups mends it.",
     .cost = "None.",
-    .symptoms = {Symptom::Garbage},
     .stages = kWorkgroupStages,
     .triggers = {spv::BuiltInNumWorkgroups},
     .run = run,

@@ -59,7 +59,6 @@ extern constexpr Patch show_nan{
     .mends = "Nothing: it shows whether black or white specks are NaN, and which draw makes them.",
     .cost = "About a dozen instructions for each colour output, at the end of a fragment shader.",
     .declines = "It leaves integer outputs, depth, and outputs that the shader never writes.",
-    .symptoms = {Symptom::BlackPixels},
     .stages = {Stage::Fragment},
     .triggers = {spv::StorageClassOutput},
     .run = run,

@@ -26,7 +26,6 @@ extern constexpr Patch full_precision{
         "really computes at 16 bits where the author's did not.",
     .cost = "No instructions, but a GPU with fast 16-bit arithmetic loses that speed.",
     .declines = "It leaves types that are declared 16 bits wide.",
-    .symptoms = {Symptom::Garbage, Symptom::ZFighting, Symptom::BlackPixels},
     .triggers = {spv::DecorationRelaxedPrecision},
     .eliminates = true,
     .run = run,

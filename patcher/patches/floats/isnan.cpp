@@ -31,7 +31,6 @@ extern constexpr Patch isnan{
     .cost = "Three integer instructions a test, and that of preserve-nan.",
     .declines =
         "It leaves an ordered x != x and an unordered x == x, whose answers do not depend on NaN.",
-    .symptoms = {Symptom::BlackPixels, Symptom::Flicker},
     .options = {{.name = "preserve",
                  .type = OptionType::Boolean,
                  .summary = "Also apply preserve-nan to a module that tests for NaN.",

@@ -99,7 +99,6 @@ extern constexpr Patch legacy_mul{
     .declines =
         "It leaves squares, products with a finite constant other than 0, and cooperative "
         "matrices. It does not reach inside other built-in functions, such as mix and cross.",
-    .symptoms = {Symptom::BlackPixels, Symptom::Flicker},
     .triggers = {spv::OpFMul, spv::OpDot, GLSLstd450Fma, spv::OpVectorTimesScalar,
                  spv::OpMatrixTimesScalar, spv::OpVectorTimesMatrix, spv::OpMatrixTimesVector,
                  spv::OpMatrixTimesMatrix, spv::OpOuterProduct},

@@ -26,7 +26,6 @@ extern constexpr Patch nan_minmax{
         "Black or white specks in a shader that cleans its values with max(x, 0) or saturate(x), "
         "because the driver lets a NaN through them.",
     .cost = "No instructions, but a driver whose own min and max pass NaN on adds a test to each.",
-    .symptoms = {Symptom::BlackPixels, Symptom::Flicker},
     .triggers = {GLSLstd450FMin, GLSLstd450FMax, GLSLstd450FClamp},
     .run = run,
 };

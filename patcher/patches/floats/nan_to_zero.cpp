@@ -31,7 +31,6 @@ extern constexpr Patch nan_to_zero{
         "because one NaN reached a float target.",
     .cost = "A test of the bits and a select for each colour output, at the end of the shader.",
     .declines = "It leaves integer outputs, depth, and outputs that the shader never writes.",
-    .symptoms = {Symptom::BlackPixels, Symptom::Flicker},
     .stages = {Stage::Fragment},
     .triggers = {spv::StorageClassOutput},
     .run = run,

@@ -1,7 +1,6 @@
 // A driver may fuse and reorder float arithmetic, and may do so differently in two shaders that
 // compute the same thing.
 #include "pass/pass.hpp"
-#include "patches/floats/precision.hpp"
 #include "spirv/ir/float_mode.hpp"
 
 namespace shadermend::patches {
@@ -14,9 +13,8 @@ void run(Pass& pass) {
       return b.add(b.mul(fma.arg(0), fma.arg(1)), fma.arg(2));
     });
   }
-  const Precision precision(pass);
   for (const Instruction arithmetic : pass.module().find(kFloatArithmetic)) {
-    if (precision.tighten(arithmetic)) pass.count();
+    if (make_precise(arithmetic)) pass.count();
   }
 }
 
@@ -34,7 +32,6 @@ extern constexpr Patch precise_math{
         "No instructions, but a multiply and an add no longer run as one: arithmetic can take up "
         "to twice as long.",
     .declines = "It does not reach inside built-in functions such as mix and normalize.",
-    .symptoms = {Symptom::ZFighting, Symptom::Flicker},
     .options = {{.name = "fma",
                  .type = OptionType::Keyword,
                  .summary = "With split, the shader's own fma becomes a multiply and an add.",

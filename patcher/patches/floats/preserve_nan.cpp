@@ -3,12 +3,16 @@
 #include <algorithm>
 
 #include "pass/pass.hpp"
-#include "patches/floats/precision.hpp"
 #include "spirv/analysis/entry_points.hpp"
 #include "spirv/ir/float_mode.hpp"
 
 namespace shadermend::patches {
 namespace {
+
+Feature preserve_feature(Word width) {
+  if (width == 16) return Feature::PreserveNan16;
+  return width == 32 ? Feature::PreserveNan32 : Feature::PreserveNan64;
+}
 
 void note_missing_feature(Pass& pass, Word width) {
   const std::string name(name_of(preserve_feature(width)));
@@ -29,12 +33,12 @@ void add_mode(Pass& pass, const EntryPoint& entry, Word width) {
   pass.count();
 }
 
-void clear_fast_math(Pass& pass, const Precision& precision) {
+void clear_fast_math(Pass& pass) {
   Module& module = pass.module();
   for (const Instruction mode : fast_math_defaults(module)) {
     const Type type(module, mode.word(3));
     const auto flags = Value(module, mode.word(4)).constant();
-    const Word kept = static_cast<Word>(flags.value_or(0)) & precision.required_flags(type);
+    const Word kept = static_cast<Word>(flags.value_or(0)) & required_fast_math(type);
     if (kept != 0) note_missing_feature(pass, type.width());
     if (flags == kept) continue;
     mode.set_word(4, module.uint(kept).id());
@@ -43,7 +47,7 @@ void clear_fast_math(Pass& pass, const Precision& precision) {
   if (!module.summary().has(spv::DecorationFPFastMathMode)) return;
   for (const Instruction decoration : module.section(Section::Decorations)) {
     if (decoration.op() == spv::OpDecorate && decoration.word(2) == spv::DecorationFPFastMathMode) {
-      pass.count(precision.tighten(module.definition(decoration.word(1))));
+      pass.count(make_precise(module.definition(decoration.word(1))));
     }
   }
 }
@@ -60,10 +64,9 @@ void run(Pass& pass) {
       if (bytes.has(width / 8)) add_mode(pass, entry, width);
     }
   }
-  const Precision precision(pass);
-  clear_fast_math(pass, precision);
+  clear_fast_math(pass);
   for (const Instruction arithmetic : module.find(kFloatArithmetic)) {
-    pass.count(precision.tighten(arithmetic));
+    pass.count(make_precise(arithmetic));
   }
 }
 
@@ -80,7 +83,6 @@ extern constexpr Patch preserve_nan{
     .cost = "No instructions, but the driver can no longer fuse or simplify float arithmetic.",
     .declines =
         "For a float width whose values the device cannot preserve, it only forbids contraction.",
-    .symptoms = {Symptom::Flicker, Symptom::BlackPixels},
     .triggers = {spv::OpTypeFloat},
     .wants = kPreserveNanFeatures,
     .run = run,

@@ -33,7 +33,6 @@ extern constexpr Patch safe_pow{
     .declines =
         "It leaves a call that is plainly safe, such as pow(2, y), pow(abs(x), 5) or "
         "pow(max(x, 0), 5).",
-    .symptoms = {Symptom::BlackPixels, Symptom::Flicker},
     .triggers = {GLSLstd450Pow},
     .run = run,
 };

@@ -45,7 +45,6 @@ extern constexpr Patch safe_sqrt{
     .declines =
         "It leaves an argument that is plainly safe, such as a constant, abs(x), dot(v, v) or "
         "max(x, 0).",
-    .symptoms = {Symptom::BlackPixels, Symptom::Flicker},
     .triggers = {GLSLstd450Sqrt, GLSLstd450InverseSqrt, GLSLstd450Normalize},
     .run = run,
 };

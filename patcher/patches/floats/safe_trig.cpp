@@ -89,7 +89,6 @@ extern constexpr Patch safe_trig{
         "Nine instructions for sin, cos and tan, and two more for 16-bit floats; one for asin and "
         "acos; four for atan(y, x) and tanh.",
     .declines = "It leaves a call whose argument is a constant in range.",
-    .symptoms = {Symptom::Garbage, Symptom::BlackPixels, Symptom::Flicker},
     .triggers = {GLSLstd450Sin, GLSLstd450Cos, GLSLstd450Tan, GLSLstd450Asin, GLSLstd450Acos,
                  GLSLstd450Atan2, GLSLstd450Tanh},
     .run = run,

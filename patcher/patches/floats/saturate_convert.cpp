@@ -52,7 +52,6 @@ extern constexpr Patch saturate_convert{
         "or NaN float became an arbitrary integer.",
     .cost = "About ten instructions a conversion.",
     .declines = "It leaves constants that are in range, and cooperative matrices.",
-    .symptoms = {Symptom::Garbage, Symptom::Hang},
     .triggers = {spv::OpConvertFToS, spv::OpConvertFToU},
     .run = run,
 };

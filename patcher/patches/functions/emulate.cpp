@@ -143,7 +143,8 @@ class Emulator {
 };
 
 void check(const PatchConfig& config) {
-  config.keep(std::make_shared<const FunctionLibrary>(config.module("library")));
+  const auto library = std::make_shared<const FunctionLibrary>(config.module("library"));
+  config.keep(library, library->triggers());
 }
 
 void run(Pass& pass) {
@@ -171,7 +172,6 @@ extern constexpr Patch emulate{
     .declines =
         "A use stays as it is if no overload has its types, or if the function needs a capability, "
         "a SPIR-V version or derivatives that the shader does not have.",
-    .symptoms = {Symptom::BlackPixels, Symptom::Garbage},
     .options = {{.name = "library",
                  .type = OptionType::Module,
                  .summary = "The compiled library, with a function emulate_NAME for each builtin.",

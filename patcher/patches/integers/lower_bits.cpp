@@ -129,7 +129,6 @@ extern constexpr Patch lower_bits{
     .cost =
         "From 2 to 12 instructions for a bitfield or a carry, 7 to 10 for findLSB and findMSB, 12 "
         "for bitCount, and 25 for bitfieldReverse at 32 bits.",
-    .symptoms = {Symptom::Garbage, Symptom::Crash},
     .triggers = {spv::OpBitFieldInsert, spv::OpBitFieldSExtract, spv::OpBitFieldUExtract,
                  spv::OpBitReverse, spv::OpBitCount, spv::OpIAddCarry, spv::OpISubBorrow,
                  GLSLstd450FindILsb, GLSLstd450FindSMsb, GLSLstd450FindUMsb},

@@ -64,7 +64,6 @@ extern constexpr Patch lower_pack{
         "driver rounds or clamps wrongly in packUnorm4x8, unpackSnorm2x16 or one of their kin.",
     .cost = "From 6 to 15 instructions a call.",
     .declines = "It leaves packHalf2x16, packDouble2x32 and their inverses.",
-    .symptoms = {Symptom::Garbage},
     .triggers = {GLSLstd450PackSnorm4x8, GLSLstd450PackUnorm4x8, GLSLstd450PackSnorm2x16,
                  GLSLstd450PackUnorm2x16, GLSLstd450UnpackSnorm4x8, GLSLstd450UnpackUnorm4x8,
                  GLSLstd450UnpackSnorm2x16, GLSLstd450UnpackUnorm2x16},

@@ -40,7 +40,6 @@ extern constexpr Patch mask_shift{
     .declines =
         "It leaves a count that is a constant in range or is masked already, and expressions of "
         "specialization constants.",
-    .symptoms = {Symptom::Garbage},
     .triggers = {spv::OpShiftLeftLogical, spv::OpShiftRightLogical, spv::OpShiftRightArithmetic},
     .run = run,
 };

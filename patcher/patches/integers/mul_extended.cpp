@@ -56,7 +56,6 @@ extern constexpr Patch mul_extended{
         "Patterns in place of noise, wrong hashes, or a pipeline that fails to compile, because "
         "the driver lacks the high word of a multiply or gets it wrong.",
     .cost = "18 integer instructions for an unsigned multiply, and 24 for a signed one.",
-    .symptoms = {Symptom::Garbage, Symptom::Crash},
     .triggers = {spv::OpUMulExtended, spv::OpSMulExtended},
     .eliminates = true,
     .run = run,

@@ -90,7 +90,6 @@ extern constexpr Patch safe_div{
     .declines =
         "It leaves division by a safe constant, cooperative matrices, and expressions of "
         "specialization constants.",
-    .symptoms = {Symptom::Garbage, Symptom::Hang, Symptom::Crash},
     .options = {{.name = "zero",
                  .type = OptionType::Keyword,
                  .summary = "With d3d, unsigned x / 0 and x % 0 are all ones, as in Direct3D.",

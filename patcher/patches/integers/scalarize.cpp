@@ -37,7 +37,6 @@ extern constexpr Patch scalarize{
         "Up to four instructions a component. Most GPUs work a component at a time anyway, and run "
         "no slower.",
     .declines = "It leaves expressions of specialization constants.",
-    .symptoms = {Symptom::Garbage, Symptom::Crash},
     .triggers = {GLSLstd450FMin, GLSLstd450FMax, GLSLstd450FClamp, GLSLstd450NMin, GLSLstd450NMax,
                  GLSLstd450NClamp, GLSLstd450SMin, GLSLstd450SMax, GLSLstd450SClamp, GLSLstd450UMin,
                  GLSLstd450UMax, GLSLstd450UClamp, spv::OpBitwiseAnd, spv::OpBitwiseOr,

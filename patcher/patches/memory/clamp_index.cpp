@@ -192,7 +192,6 @@ extern constexpr Patch clamp_index{
         "pointers. It also leaves a specialized constant index into descriptors, and arrays in "
         "buffers where robustBufferAccess2 (offline: --robust-buffers) already defines what lies "
         "past the end.",
-    .symptoms = {Symptom::Crash, Symptom::Hang, Symptom::Garbage},
     .triggers = {spv::OpAccessChain, spv::OpInBoundsAccessChain, spv::OpPtrAccessChain,
                  spv::OpVectorExtractDynamic, spv::OpVectorInsertDynamic},
     .run = run,

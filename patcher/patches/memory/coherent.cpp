@@ -182,7 +182,6 @@ extern constexpr Patch coherent{
     .declines =
         "It leaves cooperative-matrix loads and stores under the Vulkan memory model; without that "
         "model, untyped variables and buffer addresses that point to no block.",
-    .symptoms = {Symptom::Flicker, Symptom::Garbage, Symptom::Hang},
     .triggers = {spv::StorageClassStorageBuffer, spv::DecorationBufferBlock, spv::OpTypeImage,
                  spv::CapabilityPhysicalStorageBufferAddresses},
     .run = run,

@@ -135,7 +135,6 @@ extern constexpr Patch nonuniform{
         "Each type of descriptor needs its own device feature, such as "
         "shaderSampledImageArrayNonUniformIndexing. It leaves the types whose feature is missing, "
         "and declines if that is all of them.",
-    .symptoms = {Symptom::Garbage, Symptom::Flicker},
     .triggers = {spv::OpTypeArray, spv::OpTypeRuntimeArray},
     .wants = all_features(),
     .run = run,

@@ -80,7 +80,6 @@ extern constexpr Patch strong_barriers{
         "It never adds a barrier, and leaves one whose scope or semantics is a specialization "
         "constant. It leaves one that would need Device scope, such as barrier() in tessellation "
         "control, unless another barrier in the module has that scope.",
-    .symptoms = {Symptom::Flicker, Symptom::Garbage},
     .triggers = {spv::OpControlBarrier, spv::OpMemoryBarrier},
     .run = run,
 };

@@ -46,7 +46,6 @@ extern constexpr Patch zero_locals{
     .declines =
         "It leaves images, samplers, ray queries, cooperative matrices and pointers, and the "
         "structs and arrays that hold one.",
-    .symptoms = {Symptom::Garbage, Symptom::Flicker, Symptom::BlackPixels},
     .triggers = {spv::StorageClassFunction, spv::StorageClassPrivate, spv::OpUndef},
     .run = run,
 };

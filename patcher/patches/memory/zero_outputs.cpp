@@ -134,7 +134,6 @@ extern constexpr Patch zero_outputs{
         "It leaves depth, stencil, the sample mask, the point size, other builtins that the "
         "shader never writes except its position, and the shared outputs of tessellation-control "
         "and mesh shaders.",
-    .symptoms = {Symptom::Garbage, Symptom::Flicker},
     .stages = kStages,
     .triggers = {spv::StorageClassOutput},
     .run = run,

@@ -31,7 +31,6 @@ extern constexpr Patch zero_shared{
     .declines =
         "It leaves variables that have an initializer, untyped variables, buffer addresses and a "
         "task shader's payload.",
-    .symptoms = {Symptom::Garbage, Symptom::Flicker},
     .stages = kWorkgroupStages,
     .triggers = {spv::StorageClassWorkgroup},
     .run = run,

@@ -33,7 +33,6 @@ extern constexpr Patch clamp_depth{
         "outside the range and expects it to be clamped.",
     .cost = "A clamp and a test for NaN at the end of the shader.",
     .declines = "It never adds a depth write to a shader that has none.",
-    .symptoms = {Symptom::ZFighting},
     .stages = {Stage::Fragment},
     .triggers = {spv::BuiltInFragDepth},
     .run = run,

@@ -34,7 +34,6 @@ extern constexpr Patch clip_depth{
         "It changes only the last stage before rasterization, and not where the pipeline sets "
         "negativeOneToOne. It declines a shader with transform feedback, and a mesh shader that "
         "picks a position's component at run time or may read another invocation's position.",
-    .symptoms = {Symptom::Misplaced},
     .options = {{.name = "to",
                  .type = OptionType::Keyword,
                  .summary = "The range to arrive at; gl is the inverse, z = 2z - w.",

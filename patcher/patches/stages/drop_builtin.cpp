@@ -149,7 +149,6 @@ extern constexpr Patch drop_builtin{
     .declines =
         "It declines a shader that copies the builtin's whole block at once. A later stage that "
         "reads a dropped clip distance, cull distance or point size gets 0.",
-    .symptoms = {Symptom::Misplaced, Symptom::Crash},
     .options = {{.name = "name",
                  .type = OptionType::Keyword,
                  .summary = "The output. Give the patch once for each.",

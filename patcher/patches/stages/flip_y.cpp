@@ -28,7 +28,6 @@ extern constexpr Patch flip_y{
     .declines =
         "It changes only the last stage before rasterization. It declines a shader with transform "
         "feedback, and a mesh shader that may read another invocation's position.",
-    .symptoms = {Symptom::Misplaced},
     .stages = kPositionStages,
     .triggers = {spv::BuiltInPosition},
     .run = run,

@@ -117,7 +117,6 @@ extern constexpr Patch force_sample_shading{
     .declines =
         "It needs sampleRateShading, and declines where a vertex shader in the module reads the "
         "same input variable. Flat, per-vertex and per-primitive inputs stay.",
-    .symptoms = {Symptom::Flicker},
     .stages = {Stage::Fragment},
     .triggers = {spv::StorageClassInput},
     .wants = {Feature::SampleRateShading},

@@ -31,7 +31,6 @@ extern constexpr Patch invariant_position{
         "Surfaces flicker or vanish in patches, because two passes compute the same position and "
         "the driver optimises each in its own way.",
     .cost = "No instructions; the driver gives up some optimisation of those values.",
-    .symptoms = {Symptom::ZFighting, Symptom::Flicker},
     .stages = kPositionStages | Stages{Stage::TessControl},
     .triggers = {spv::BuiltInPosition, spv::BuiltInClipDistance, spv::BuiltInCullDistance,
                  spv::BuiltInTessLevelOuter, spv::BuiltInTessLevelInner},

@@ -143,7 +143,6 @@ extern constexpr Patch point_size{
         "Tessellation and geometry shaders need shaderTessellationAndGeometryPointSize; without "
         "it their points are one pixel wide anyway. It leaves a geometry or mesh shader that "
         "writes the size anywhere, or that makes lines or triangles.",
-    .symptoms = {Symptom::Garbage, Symptom::Flicker},
     .stages = kPositionStages,
     .triggers = {spv::BuiltInPosition},
     // It wants no feature: enabling that one would take the default size from unpatched shaders.

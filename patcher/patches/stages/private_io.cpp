@@ -244,7 +244,6 @@ extern constexpr Patch private_io{
         "It leaves HelperInvocation and other volatile inputs, inputs that go to interpolateAt*, "
         "the outputs of tessellation-control, task and mesh shaders, pointers, arrays sized by a "
         "specialization constant, and 16-bit variables where the module has only 16-bit storage.",
-    .symptoms = {Symptom::Garbage, Symptom::Crash},
     .triggers = {spv::StorageClassInput, spv::StorageClassOutput},
     .run = run,
 };

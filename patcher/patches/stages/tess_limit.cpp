@@ -79,7 +79,6 @@ extern constexpr Patch tess_limit{
     .declines =
         "A level that is NaN, zero or negative stays, and still culls its patch. It declines "
         "where a level is written through a pointer that it cannot follow.",
-    .symptoms = {Symptom::Hang},
     .options = {{.name = "max",
                  .type = OptionType::Real,
                  .summary = "The highest level.",

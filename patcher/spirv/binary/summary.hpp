@@ -11,7 +11,7 @@ namespace shadermend {
 enum class Idiom : std::uint8_t { FloatComparedWithItself };
 
 // One thing that a module can contain. Vendor enumerants are numbered in the thousands and share
-// slots with each other, so a fact may be reported for a module that lacks it, but never missed.
+// slots with each other, so one may be reported for a module that lacks it, but never missed.
 class Enumerant {
  public:
   constexpr Enumerant() = default;
@@ -45,9 +45,9 @@ class ModuleSummary {
  public:
   bool has(Enumerant enumerant) const { return seen_[enumerant.slot()]; }
   void add(Enumerant enumerant) { seen_[enumerant.slot()] = true; }
-  // Adds the facts of one whole instruction.
+  // Adds what one whole instruction contains.
   void add_instruction(Words instruction);
-  // Else its opcode is an instruction's only fact.
+  // Else an instruction adds only its opcode.
   static constexpr bool reads_operands_of(spv::Op op) {
     return op == spv::OpExtInst || op == spv::OpVariable || op == spv::OpDecorate ||
            op == spv::OpMemberDecorate || op == spv::OpCapability || op == spv::OpEntryPoint;

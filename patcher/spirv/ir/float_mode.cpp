@@ -1,6 +1,33 @@
 #include "spirv/ir/float_mode.hpp"
 
 namespace shadermend {
+namespace {
+
+FloatWidth float_width(Type type) {
+  const Type scalar = (type.op() == spv::OpTypeMatrix ? type.element() : type).scalar();
+  if (!scalar.is_float()) return FloatWidth::Other;
+  if (scalar.width() == 16) return FloatWidth::Half;
+  return scalar.width() == 32 ? FloatWidth::Single : FloatWidth::Double;
+}
+
+EnumSet<FloatWidth> widths_with_default(Module& module) {
+  std::optional<EnumSet<FloatWidth>>& known = module.float_controls().with_default;
+  if (known) return *known;
+  EnumSet<FloatWidth> widths;
+  for (const Instruction mode : fast_math_defaults(module)) {
+    widths.add(float_width(Type(module, mode.word(3))));
+  }
+  return known.emplace(widths);
+}
+
+// A comparison or a conversion has its floats among its operands.
+Word required_fast_math_of(Instruction instruction) {
+  const Word for_result = required_fast_math(instruction.type());
+  if (instruction.arg_count() == 0) return for_result;
+  return for_result | required_fast_math(instruction.arg(0).type());
+}
+
+}  // namespace
 
 bool is_float_arithmetic(Instruction instruction) {
   const spv::Op op = instruction.op();
@@ -23,19 +50,32 @@ std::vector<Instruction> fast_math_defaults(Module& module) {
   return found;
 }
 
+Word required_fast_math(Type type) {
+  const FloatWidth width = float_width(type);
+  if (width == FloatWidth::Other || type.module().float_controls().preserved.has(width)) return 0;
+  return Word{spv::FPFastMathModeNotNaNMask} | spv::FPFastMathModeNotInfMask |
+         spv::FPFastMathModeNSZMask;
+}
+
 bool make_precise(Instruction instruction) {
   Module& module = instruction.module();
   const Id id = instruction.id();
+  const bool has_fast_math = module.has_capability(spv::CapabilityFloatControls2);
+  const Word required = has_fast_math ? required_fast_math_of(instruction) : 0;
   if (const Instruction flags = module.decoration(id, spv::DecorationFPFastMathMode)) {
-    if (flags.word(3) == 0) return false;
-    flags.set_word(3, 0);
+    if ((flags.word(3) & ~required) == 0) return false;
+    flags.set_word(3, flags.word(3) & required);
     return true;
   }
-  if (!module.has_capability(spv::CapabilityFloatControls2)) {
-    return module.decorate(id, spv::DecorationNoContraction);
+  if (!has_fast_math) return module.decorate(id, spv::DecorationNoContraction);
+  if (module.decoration(id, spv::DecorationNoContraction)) return false;
+  if (required != 0) {
+    const EnumSet<FloatWidth> defaults = widths_with_default(module);
+    if (defaults.empty()) return module.decorate(id, spv::DecorationNoContraction);
+    // Beside a default for another type, this type has no flags and so is precise already.
+    if (!defaults.has(float_width(instruction.type()))) return false;
   }
-  return !module.decoration(id, spv::DecorationNoContraction) &&
-         module.decorate(id, spv::DecorationFPFastMathMode, {0});
+  return module.decorate(id, spv::DecorationFPFastMathMode, {required});
 }
 
 bool is_precise(Instruction instruction) {

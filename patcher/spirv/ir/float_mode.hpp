@@ -27,8 +27,12 @@ bool is_float_arithmetic(Instruction instruction);
 // The FPFastMathDefault modes. With one, NoContraction and SignedZeroInfNanPreserve are invalid.
 std::vector<Instruction> fast_math_defaults(Module& module);
 
-// Forbids every liberty with this instruction, in the way that the module allows. Returns whether
-// that changed anything.
+// The fast-math flags that Vulkan requires for a type: NotNaN, NotInf and NSZ where the device
+// cannot preserve those values, and else none.
+Word required_fast_math(Type type);
+
+// Forbids the driver to optimise this instruction, as far as the module and the device allow.
+// Returns whether that changed anything.
 bool make_precise(Instruction instruction);
 bool is_precise(Instruction instruction);
 

@@ -1,4 +1,4 @@
-// Instructions, types and values: small handles into a Module. Include spirv/module.hpp to use
+// Instructions, types and values: small handles into a Module. Include module.hpp to use
 // them. Every access is checked, and throws Malformed where the module is not as SPIR-V requires.
 #pragma once
 

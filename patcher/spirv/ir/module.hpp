@@ -4,6 +4,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "spirv/binary/grammar.hpp"
@@ -30,9 +31,17 @@ enum class Section : std::uint8_t {
   Functions,
 };
 
+enum class FloatWidth : std::uint8_t { Half, Single, Double, Other };
+
+// What decides how arithmetic is made precise: see float_mode.hpp.
+struct FloatControls {
+  EnumSet<FloatWidth> preserved;  // Where the device can preserve NaN, infinity and -0.
+  std::optional<EnumSet<FloatWidth>> with_default;  // FPFastMathDefault's; found on first use.
+};
+
 class Module {
  public:
-  // `facts` are scan(words). Throws Malformed.
+  // `summary` is scan(words). Throws Malformed.
   Module(Words words, const ModuleSummary& summary);
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;
@@ -41,13 +50,14 @@ class Module {
   Word version() const { return original_[1]; }
   // All that it has held, removed or not.
   const ModuleSummary& summary() const { return summary_; }
-  // Facts of the instructions added since forget_additions().
+  // The summary of the instructions added since forget_additions().
   const ModuleSummary& additions() const { return additions_; }
   void forget_additions() { additions_ = {}; }
   // Grows with every change.
   std::size_t edits() const { return edits_; }
   // Throws Malformed if a function uses an id that nothing defines.
   void check_definitions();
+  FloatControls& float_controls() { return float_controls_; }
 
   // ---- Finding instructions (module.cpp, search.cpp)
 
@@ -60,7 +70,7 @@ class Module {
   // The first after `from` that `filter` passes; null at the end of the module.
   Instruction next(Instruction from, const OpcodeFilter& filter);
   // The instructions of the functions that have one of these opcodes or extended instructions, in
-  // order. Other facts are ignored.
+  // order. Other enumerants are ignored.
   std::vector<Instruction> find(std::span<const Enumerant> wanted);
   std::vector<Instruction> find(std::initializer_list<Enumerant> wanted);
   std::vector<Instruction> variables(spv::StorageClass storage);  // Global ones.
@@ -169,7 +179,7 @@ class Module {
   void check_ids(Node first, Node end);
   void add_chunk(std::size_t count);
   Word* allocate(std::size_t count);
-  // Room for an instruction, with its first word written.
+  // Allocates an instruction and writes its first word.
   Word* start_instruction(spv::Op op, std::size_t operands);
   const Word* compose(spv::Op op, Words operands);
   Instruction insert_before(Instruction place, const Word* words);
@@ -206,6 +216,7 @@ class Module {
   IdMap definitions_;
   std::uint32_t original_globals_ = 0;
   Id glsl_set_ = 0;
+  FloatControls float_controls_;
 
   std::vector<std::unique_ptr<Word[]>> chunks_;
   std::array<Word, 512> first_chunk_;

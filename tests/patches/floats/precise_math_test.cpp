@@ -55,8 +55,8 @@ TEST(PreciseMath, LeavesWhatIsPreciseAlready) {
   EXPECT_FALSE(try_patch(shader, "precise-math").changed);
 }
 
-TEST(PreciseMath, ClearsFastMathFlagsWhereNoContractionIsInvalid) {
-  const Shader shader = current_assembly(R"(
+Shader with_fast_math() {
+  return current_assembly(R"(
     OpCapability Shader
     OpCapability FloatControls2
     OpExtension "SPV_KHR_float_controls2"
@@ -64,21 +64,36 @@ TEST(PreciseMath, ClearsFastMathFlagsWhereNoContractionIsInvalid) {
     OpMemoryModel Logical GLSL450
     OpEntryPoint GLCompute %main "main"
     OpExecutionMode %main LocalSize 1 1 1
-    OpExecutionModeId %main FPFastMathDefault %float %liberties
-    OpDecorate %product FPFastMathMode AllowContract|AllowReassoc
+    OpExecutionModeId %main FPFastMathDefault %float %fast
+    OpDecorate %product FPFastMathMode NotNaN|NotInf|NSZ
+    OpDecorate %fused FPFastMathMode NotNaN|NotInf|NSZ
     %void = OpTypeVoid
     %float = OpTypeFloat 32
     %uint = OpTypeInt 32 0
-    %liberties = OpConstant %uint 0x30000
+    %fast = OpConstant %uint 0x30007
     %two = OpConstant %float 2
     %signature = OpTypeFunction %void
     %main = OpFunction %void None %signature
     %entry = OpLabel
-    %product = OpFMul %float %two %two
-    %fused = OpExtInst %float %glsl Fma %product %two %two
+    %log = OpExtInst %float %glsl Log %two
+    %sine = OpExtInst %float %glsl Sin %log
+    %product = OpFMul %float %sine %log
+    %fused = OpExtInst %float %glsl Fma %product %log %two
     OpReturn
     OpFunctionEnd)");
-  const Shader mended = patched(shader, "precise-math:fma=split");
+}
+
+// Each of these writes precise arithmetic of its own.
+TEST(PreciseMath, NewCodeKeepsTheFlagsThatADeviceWithoutNanPreservationRequires) {
+  for (const char* list : {"safe-trig", "legacy-mul", "precise-math:fma=split"}) {
+    const Shader mended = patched(with_fast_math(), list, without({Feature::PreserveNan32}));
+    EXPECT_GT(count(mended, spv::DecorationFPFastMathMode), 2) << list;
+    for (const Words flags : instructions(mended, spv::OpDecorate)) EXPECT_EQ(flags[3], 7) << list;
+  }
+}
+
+TEST(PreciseMath, ClearsFastMathFlagsWhereNoContractionIsInvalid) {
+  const Shader mended = patched(with_fast_math(), "precise-math:fma=split");
   EXPECT_EQ(count(mended, spv::DecorationNoContraction), 0);
   EXPECT_EQ(count(mended, spv::DecorationFPFastMathMode), 3);
   for (const Words flags : instructions(mended, spv::OpDecorate)) EXPECT_EQ(flags[3], 0);
