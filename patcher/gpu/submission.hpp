@@ -27,7 +27,7 @@ class Submission {
   Submission(const Submission&) = delete;
   Submission& operator=(const Submission&) = delete;
 
-  // Calls a vkCreate command, and destroys the object with the job.
+  // Calls a vkCreate command, and destroys the object with the submission.
   template <class Handle, class Info, class Create, class Destroy>
   Handle make(Create create, Destroy destroy, const Info& info) {
     Handle handle{};

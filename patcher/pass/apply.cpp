@@ -25,8 +25,8 @@ struct Step {
   bool changed_code = false;
 };
 
-// One attempt at a module. A patch that declines after changing it spoils the attempt: the next
-// one starts from the original words, without that patch.
+// One attempt at a module. If a patch declines after changing it, the attempt is abandoned: the
+// next one starts from the original words, without that patch.
 class Attempt {
  public:
   Attempt(Words words, const ModuleSummary& summary, const PatchSet& patch_set,
@@ -47,7 +47,7 @@ class Attempt {
     std::string reason;
   };
 
-  // False if it was spoilt, which adds to `refusals`.
+  // False if it must be abandoned. The cause is then in `refusals`.
   bool run(std::vector<Refusal>& refusals, PipelineParts& depends_on) {
     for (int sweep = 0; sweep < kMaxSweeps && std::exchange(is_any_due_, false); ++sweep) {
       if (!run_due(false, refusals, depends_on)) return false;
@@ -145,6 +145,7 @@ class Attempt {
     if (!report.remark.empty()) step.outcome.reason = std::move(report.remark);
     step.is_unfinished |= report.unfinished;
     step.read_pipeline |= !report.depends_on.empty();
+    if (report.left_work && step.outcome.sites == 0) step.outcome.kind = Outcome::Kind::Declined;
     if (report.sites == 0) return;
     step.outcome.kind = Outcome::Kind::Applied;
     step.requirements = report.requirements;
@@ -193,6 +194,10 @@ Patched apply_patches(Words words, const ModuleSummary& summary, const PatchSet&
   }
 }
 
-void check_structure(Words words) { Module(words, scan(words)).check_definitions(); }
+void check_structure(Words words) {
+  const ModuleSummary summary = scan(words);
+  // Without a function it has no stage, so no patch would read it.
+  if (summary.has(spv::OpFunction)) Module(words, summary).check_definitions();
+}
 
 }  // namespace shadermend

@@ -37,7 +37,12 @@ class Pass {
 
   // At any moment: all that the patch has changed is undone.
   [[noreturn]] static void decline(const std::string& reason) { throw Declined(reason); }
-  // Tells the user of something that it left out.
+  // Tells the user of work that it cannot do. If it does no other, it has declined.
+  void leave(std::string reason) {
+    remark(std::move(reason));
+    report.left_work = true;
+  }
+  // Tells the user of anything else.
   void remark(std::string text) { report.remark = std::move(text); }
   // Brings in a patch that runs later, with its defaults unless the user chose it too.
   void also_apply(const Patch& patch) { report.brought_in.push_back(&patch); }
@@ -45,6 +50,7 @@ class Pass {
   struct Report {
     std::uint32_t sites = 0;
     std::string remark;
+    bool left_work = false;
     // With more features it would do more, and running it twice does no harm: leave no mark.
     bool unfinished = false;
     PipelineParts depends_on;

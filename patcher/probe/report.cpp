@@ -71,7 +71,7 @@ std::string advice(const probe::Report& report) {
   std::vector<Row> rows{{"Needed", needed.empty() ? "none" : joined(needed)}};
   if (!optional.empty()) rows.push_back({"If assumed", joined(optional)});
   if (const auto harmful = patches_of(report, Use::Harmful); !harmful.empty()) {
-    rows.push_back({"Left out", joined(harmful) + " (also spoilt a check that was right)"});
+    rows.push_back({"Left out", joined(harmful) + " (also broke a check that was right)"});
   }
   return "Patches that were seen to mend something\n" + two_columns(rows);
 }

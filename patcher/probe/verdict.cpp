@@ -12,7 +12,7 @@
 namespace shadermend::probe {
 namespace {
 
-bool is_spoilt(const Finding& finding) {
+bool is_broken_by_patch(const Finding& finding) {
   return finding.bare.kind == Run::Kind::Right && finding.patched.went_wrong();
 }
 
@@ -51,8 +51,8 @@ Effect effect_of(const Finding& finding) {
   if (finding.bare.kind == Run::Kind::NotRun) return Effect::NotTried;
   if (finding.bare.kind == Run::Kind::Right) {
     const Patch* patch = find_patch(finding.check.patch_name());
-    return is_spoilt(finding) && patch != nullptr && patch->neutral ? Effect::Breaks
-                                                                    : Effect::NotNeeded;
+    return is_broken_by_patch(finding) && patch != nullptr && patch->neutral ? Effect::Breaks
+                                                                             : Effect::NotNeeded;
   }
   if (finding.patched.kind == Run::Kind::NotRun) return Effect::NotTried;
   return finding.patched.went_wrong() ? Effect::DoesNotMend : Effect::Mends;
@@ -90,7 +90,7 @@ std::vector<Mend> mends_in(const Report& report) {
   }
   for (const Finding& finding : report.findings) {
     const auto mend = mend_for(finding);
-    if (mend != mends.end() && is_spoilt(finding)) mend->use = Mend::Use::Harmful;
+    if (mend != mends.end() && is_broken_by_patch(finding)) mend->use = Mend::Use::Harmful;
   }
   std::stable_sort(mends.begin(), mends.end(),
                    [](const Mend& a, const Mend& b) { return a.use < b.use; });

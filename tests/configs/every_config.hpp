@@ -1,4 +1,4 @@
-// Each patch and defect in the registry, in a form that runs with no layer.
+// Each patch and defect in the registry, with options that let it run with no layer.
 #pragma once
 
 #include <string>
@@ -15,7 +15,7 @@ std::vector<std::string> every_config();
 
 // Of patches, or of defects. Any library is the sample. Throws BadPatchConfig.
 PatchSet patch_set_from(const std::string& list);
-// The usual choice of every patch, and no defect.
+// Every patch with its usual options, and no defect.
 PatchSet every_patch();
 
 std::vector<Word> sample_library();

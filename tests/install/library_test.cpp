@@ -72,7 +72,7 @@ TEST(Library, ReturnsNoWordsForUnchangedOrBadCode) {
   }
 }
 
-TEST(Library, NamesWhatIsWrongInAChoice) {
+TEST(Library, NamesWhatIsWrongInAPatchList) {
   const auto complaint = [](const char* list, const char* feature) -> std::string {
     try {
       const Patcher patcher(list, {feature});

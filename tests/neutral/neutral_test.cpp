@@ -54,10 +54,9 @@ TEST(Neutral, TheProgramsGiveThePatchesWork) {
     shaders.push_back(patched(compiled(seed, false), "neutral"));
   }
   for (const char* patch :
-       {"compute-builtins", "isnan",       "mul-extended", "private-io",      "precise-math",
-        "safe-trig",        "safe-sqrt",   "safe-pow",     "nan-minmax",      "saturate-convert",
-        "safe-div",         "mask-shift",  "lower-bits",   "lower-pack",      "scalarize",
-        "zero-locals",      "zero-shared", "clamp-index",  "strong-barriers", "coherent"}) {
+       {"compute-builtins", "isnan", "mul-extended", "private-io", "precise-math", "safe-pow",
+        "nan-minmax", "saturate-convert", "safe-div", "mask-shift", "lower-bits", "lower-pack",
+        "scalarize", "zero-locals", "zero-shared", "clamp-index", "strong-barriers", "coherent"}) {
     const auto was_applied = [&](const Shader& shader) { return shader.sites(patch) > 0; };
     EXPECT_TRUE(std::ranges::any_of(shaders, was_applied)) << patch;
   }

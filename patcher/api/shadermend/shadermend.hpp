@@ -10,7 +10,7 @@
 
 namespace shadermend {
 
-// A choice of patches for one device. It never changes, so any threads may share it or its copies.
+// A set of patches for one device. It never changes, so any threads may share it or its copies.
 class __attribute__((visibility("default"))) Patcher {
  public:
   struct Description {

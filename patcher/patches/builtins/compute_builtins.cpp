@@ -64,14 +64,15 @@ extern constexpr Patch compute_builtins{
     .neutral = true,
     .summary = "Computes GlobalInvocationId and LocalInvocationIndex in the shader.",
     .mends =
-        "Compute effects that are missing or fill only one corner, on a driver that does not "
-        "supply those two builtins.",
-    .cost = "A few integer instructions at the start of the shader.",
+        "Compute effects are missing or fill only one corner, because the driver does not supply "
+        "these two builtins.",
+    .cost = "It adds a few integer instructions at the start of the shader.",
     .declines = "It declines a builtin that is a member of a block.",
     .options = {{.name = "from",
                  .type = OptionType::Keyword,
-                 .summary = "The builtin that the driver gets right. With local-index, "
-                            "LocalInvocationId is computed instead.",
+                 .summary =
+                     "The builtin that the driver gets right. With local-index, the patch computes "
+                     "LocalInvocationId from LocalInvocationIndex, and not the reverse.",
                  .fallback = "local-id",
                  .keywords = "local-id|local-index"}},
     .stages = kWorkgroupStages,

@@ -1,6 +1,7 @@
 // OpenGL's window coordinates start at the lower left. All that is measured along y turns with
 // them.
 #include "pass/pass.hpp"
+#include "spirv/analysis/function_stages.hpp"
 #include "spirv/edit/builtins.hpp"
 
 namespace shadermend::patches {
@@ -18,28 +19,16 @@ std::vector<Instruction> fragment_code_along_y(Module& module) {
   const std::vector<Instruction> found =
       module.find({spv::OpFunction, spv::OpDPdy, spv::OpDPdyFine, spv::OpDPdyCoarse,
                    GLSLstd450InterpolateAtOffset});
-  constexpr Word kFragment = 1;
-  constexpr Word kOthers = 2;
-  const bool is_mixed = module.summary().stages != Stages{Stage::Fragment};
-  IdMap users;
-  if (is_mixed) {
-    users = IdMap(module.id_space());
-    const Usage usage(module);
-    for (const EntryPoint& entry : entry_points(module)) {
-      for (const Id function : usage.functions(entry.function_id())) {
-        users[function] |= entry.stage() == Stage::Fragment ? kFragment : kOthers;
-      }
-    }
-  }
+  const FunctionStages function_stages(module);
   std::vector<Instruction> code;
-  Word user = kFragment;
+  Stages stages;
   for (const Instruction instruction : found) {
     if (instruction.op() == spv::OpFunction) {
-      if (is_mixed) user = users.get(instruction.id());
-    } else if (user == (kFragment | kOthers)) {
-      Pass::decline("a function with a y derivative also serves a stage that has no window");
-    } else if (user == kFragment) {
+      stages = function_stages.of(instruction.id());
+    } else if (stages == Stages{Stage::Fragment}) {
       code.push_back(instruction);
+    } else if (stages.has(Stage::Fragment)) {
+      Pass::decline("a function with a y derivative also serves a stage that has no window");
     }
   }
   return code;
@@ -67,18 +56,18 @@ extern constexpr Patch fragcoord_flip_y{
     .name = "fragcoord-flip-y",
     .group = Group::Emulations,
     .summary =
-        "Gives FragCoord a lower-left origin, and turns y derivatives, interpolation offsets and "
-        "sample positions with it.",
+        "Gives FragCoord a lower-left origin, and flips y derivatives, interpolation offsets and "
+        "sample positions to match.",
     .mends =
         "Screen-space effects are upside down, or bumps are lit from the wrong side, because the "
         "shader was written for OpenGL's window coordinates.",
-    .cost = "One subtraction or negation for each of them.",
+    .cost = "Each value that is flipped takes one subtraction or negation.",
     .declines =
-        "It declines where a compute shader shares a function that takes a y derivative. One "
-        "height serves every target, so choose the shaders with a rule if their targets differ.",
+        "It declines if a function that takes a y derivative is shared with a compute shader.",
     .options = {{.name = "height",
                  .type = OptionType::Integer,
-                 .summary = "The height of the target in pixels: y becomes height - y.",
+                 .summary = "The height of the render target in pixels; y becomes height - y. If "
+                            "targets differ in height, give each shader its own with a rule.",
                  .required = true,
                  .min = 1,
                  .max = 65536}},

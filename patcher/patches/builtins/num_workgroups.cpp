@@ -73,14 +73,15 @@ extern constexpr Patch num_workgroups{
     .neutral = true,
     .summary = "Hides NumWorkgroups from the driver; the layer supplies the count.",
     .mends =
-        "Compute work that covers too little or lands in the wrong place, often only with indirect "
+        "Compute work covers too little or lands in the wrong place, often only with indirect "
         "dispatches, because the driver reports a wrong gl_NumWorkGroups.",
     .cost =
-        "One load from a uniform buffer, and one more descriptor set bound at each dispatch of "
-        "such a shader. An indirect dispatch also gets a 12-byte copy between two barriers.",
+        "The shader loads the count from a uniform buffer, and the layer binds one more "
+        "descriptor set at each of its dispatches. An indirect dispatch also gets a 12-byte copy "
+        "between two barriers.",
     .declines =
-        "Without `count`, it declines outside the layer, and where the layer cannot add its "
-        "descriptor set to the pipeline.",
+        "Unless `count` is given, it declines outside the layer, and where the layer cannot add "
+        "its descriptor set to the pipeline.",
     .options = {{.name = "count",
                  .type = OptionType::Text,
                  .summary = "A fixed count such as 8x4x1, for a shader whose dispatch is known."}},

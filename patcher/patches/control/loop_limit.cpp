@@ -26,9 +26,9 @@ extern constexpr Patch loop_limit{
     .group = Group::Control,
     .summary = "Ends every loop after a number of iterations, so that a hang becomes a glitch.",
     .mends =
-        "A frozen picture or a lost device, because a loop's end depends on NaN, on uninitialized "
-        "data or on another invocation that never runs.",
-    .cost = "A counter, a comparison and a branch in each iteration.",
+        "The picture freezes or the device is lost, because a loop's end depends on NaN, on "
+        "uninitialized data or on another invocation that never runs.",
+    .cost = "Each iteration gains an increment, a comparison and a branch.",
     .declines =
         "It declines if the code after a loop uses a value from inside it that no local variable "
         "can hold, such as a variable pointer or a struct with a buffer's layout. It leaves loops "

@@ -24,11 +24,10 @@ extern constexpr Patch no_unroll{
     .group = Group::Control,
     .summary = "Marks every loop DontUnroll, and clears the hints that ask for unrolling.",
     .mends =
-        "A crash, a long stall or wrong results from a pipeline whose loops the driver's compiler "
-        "unrolls badly.",
-    .cost =
-        "No instructions, but short loops run slower if the driver takes the hint. "
-        "It is not neutral: lavapipe 22.3 miscompiles some loops that it does not unroll.",
+        "A pipeline crashes, stalls for a long time or gives wrong results, because the driver's "
+        "compiler unrolls its loops badly. The patch is not neutral, because lavapipe 22.3 "
+        "miscompiles some loops that it does not unroll.",
+    .cost = "It adds no instructions, but short loops run slower if the driver takes the hint.",
     .triggers = {spv::OpLoopMerge},
     .run = run,
 };

@@ -13,7 +13,7 @@ struct Number {
   std::optional<std::uint64_t> magnitude;  // If it is whole.
 };
 
-Number chosen_number(const PatchConfig& options) {
+Number value_option(const PatchConfig& options) {
   const std::string lower = lower_case(options.text("value"));
   if (lower == "true") return {1, 1};
   if (lower == "false") return {0, 0};
@@ -82,7 +82,7 @@ IdMap sizes(Module& module) {
 void run(Pass& pass) {
   Module& module = pass.module();
   const Word id = pass.options().integer("id");
-  const Number number = chosen_number(pass.options());
+  const Number number = value_option(pass.options());
   std::optional<IdMap> is_size;
   for (const Instruction decoration : module.section(Section::Decorations)) {
     if (decoration.op() != spv::OpDecorate || decoration.word(2) != spv::DecorationSpecId ||
@@ -116,26 +116,26 @@ extern constexpr Patch spec_constant{
     .group = Group::Control,
     .summary = "Pins a specialization constant, whatever value the application gives it.",
     .mends =
-        "A fault in one variant of a shader, such as a quality level or a vendor's path, that the "
-        "application's own settings cannot avoid.",
-    .cost = "Nothing.",
+        "One variant of a shader is faulty, such as a quality level or a vendor's path, and the "
+        "application's own settings cannot avoid it. Each shader numbers its constants in its own "
+        "way, so choose the shaders with a rule.",
+    .cost = "It costs nothing.",
     .declines =
-        "It declines a value that the constant's type cannot hold, and one below 1 for an array's "
-        "length or a workgroup's size. Shaders number their constants as they like, so choose the "
-        "shaders with a rule.",
+        "It declines a value that the constant's type cannot hold, and a value below 1 for an "
+        "array's length or a workgroup's size.",
     .options = {{.name = "id",
                  .type = OptionType::Integer,
-                 .summary = "The constant's SpecId. Give the patch once for each.",
+                 .summary = "The constant's SpecId. To pin several, give the patch once for each.",
                  .required = true,
                  .min = 0,
                  .max = 4294967295.0,
                  .names_subject = true},
                 {.name = "value",
                  .type = OptionType::Text,
-                 .summary = "true, false, an integer in decimal or 0x hex, or a float.",
+                 .summary = "Its value: true, false, an integer in decimal or 0x hex, or a float.",
                  .required = true}},
     .triggers = {spv::DecorationSpecId},
-    .check = [](const PatchConfig& options) { chosen_number(options); },
+    .check = [](const PatchConfig& options) { value_option(options); },
     .run = run,
 };
 

@@ -62,13 +62,14 @@ extern constexpr Patch subgroup_size{
     .group = Group::Control,
     .summary = "Requires a subgroup size of the driver, or changes the size that a shader reads.",
     .mends =
-        "Blocky lighting, noise or a hang, because a shader assumes the subgroup size of the "
-        "hardware that it was written on.",
-    .cost = "No instructions; the size may not be the driver's fastest.",
+        "Lighting is blocky or noisy, or the game hangs, because a shader assumes the subgroup "
+        "size of the hardware that it was written on.",
+    .cost = "It adds no instructions, but the size may not be the driver's fastest.",
     .declines =
-        "size needs the layer and subgroupSizeControl. It declines where the device cannot give "
-        "that size to the stage or the workgroup, and where the application asks for a size "
-        "itself. It leaves shaders that have neither workgroups nor subgroup operations.",
+        "With `size`, it declines outside the layer, without subgroupSizeControl, where the "
+        "device cannot give that size to the stage or the workgroup, and where the application "
+        "asks for a size itself. It leaves shaders that have neither workgroups nor subgroup "
+        "operations.",
     .options = {{.name = "size",
                  .type = OptionType::Integer,
                  .summary = "The size to require as the pipeline is created; a power of two.",

@@ -82,12 +82,12 @@ extern constexpr Patch dirty_memory{
     .group = Group::Defects,
     .summary = "Fills uninitialized local, private and shared variables with the byte 0xCD.",
     .mends =
-        "Whether a shader depends on memory that happens to be zero. zero-locals and "
+        "A shader goes wrong if it depends on memory that happens to be zero. zero-locals and "
         "zero-shared mend it.",
-    .cost = "A store for each element, and a barrier in a shader that has shared memory.",
+    .cost = "It adds a store for each element, and a barrier in a shader that has shared memory.",
     .declines =
-        "It leaves variables that have an initializer, opaque types and pointers. Of OpUndef it "
-        "fills only scalars and vectors.",
+        "It leaves variables that have an initializer, opaque types and pointers. It fills an "
+        "OpUndef only if it is a scalar or a vector.",
     .triggers = {spv::StorageClassFunction, spv::StorageClassPrivate, spv::StorageClassWorkgroup,
                  spv::OpUndef},
     .run = run,

@@ -20,7 +20,7 @@ extern constexpr Patch integer_fragcoord{
     .name = "integer-fragcoord",
     .group = Group::Defects,
     .summary = "The driver reports floor(FragCoord.xy).",
-    .mends = "A picture that is blurred or half a pixel off. fragcoord-half-pixel mends it.",
+    .mends = "The picture is blurred or half a pixel out of place. fragcoord-half-pixel mends it.",
     .stages = {Stage::Fragment},
     .triggers = {spv::BuiltInFragCoord},
     .run = run,

@@ -16,8 +16,7 @@ extern constexpr Patch no_mul_high{
     .name = "no-mul-high",
     .group = Group::Defects,
     .summary = "The driver returns 0 as the high word of an extended multiply.",
-    .mends = "Wrong hashes, and patterns in place of noise. mul-extended mends it.",
-    .cost = "None.",
+    .mends = "Hashes are wrong, and noise turns into patterns. mul-extended mends it.",
     .triggers = {spv::OpUMulExtended, spv::OpSMulExtended},
     .run = run,
 };

@@ -17,7 +17,6 @@ extern constexpr Patch no_num_workgroups{
     .group = Group::Defects,
     .summary = "The driver reports 0 for NumWorkgroups.",
     .mends = "Compute work that is sized by the dispatch goes missing. num-workgroups mends it.",
-    .cost = "None.",
     .stages = kWorkgroupStages,
     .triggers = {spv::BuiltInNumWorkgroups},
     .run = run,

@@ -8,7 +8,7 @@
 namespace shadermend::patches {
 namespace {
 
-std::array<double, 4> chosen_color(const PatchConfig& options) {
+std::array<double, 4> color_option(const PatchConfig& options) {
   std::string_view text = options.text("color");
   if (text.starts_with('#')) text.remove_prefix(1);
   Word rgba = 0;
@@ -25,14 +25,22 @@ std::array<double, 4> chosen_color(const PatchConfig& options) {
 
 void run(Pass& pass) {
   Module& module = pass.module();
-  const std::array<double, 4> color = chosen_color(pass.options());
+  const std::array<double, 4> color = color_option(pass.options());
   for (const EntryPoint& entry : entry_points(module, {Stage::Fragment})) {
     std::vector<OutputPart> parts = color_outputs(entry);
     // The second source of a blend is a factor, not a colour.
     std::erase_if(parts, [&](const OutputPart& part) {
       return module.decoration_value(part.variable.id(), spv::DecorationIndex) == 1U;
     });
-    if (parts.empty()) continue;
+    if (parts.empty()) {
+      const auto is_located = [&](Value output) {
+        return module.decoration_value(output.id(), spv::DecorationLocation).has_value();
+      };
+      if (std::ranges::any_of(outputs_of(entry), is_located)) {
+        pass.leave("the shader's outputs are integers, which have no colour");
+      }
+      continue;
+    }
     const Word first = std::ranges::min_element(parts, {}, &OutputPart::location)->location;
     for (const Instruction point : entry.returns()) {
       Builder b = Builder::before(point);
@@ -50,18 +58,20 @@ extern constexpr Patch paint{
     .name = "paint",
     .group = Group::Finding,
     .summary = "Fills the first colour output with one colour.",
-    .mends = "Nothing: with a rule that picks shaders by hash, it shows which pixels they draw.",
-    .cost = "One store at the end of a fragment shader.",
+    .mends =
+        "It mends nothing. With a rule that picks shaders by hash, it shows which pixels they "
+        "draw. Discarded pixels stay discarded, and blending still applies.",
+    .cost = "It adds one store at the end of a fragment shader.",
     .declines =
-        "It leaves integer outputs and the second source of a blend. Discarded pixels stay "
-        "discarded, and blending still applies.",
+        "It leaves integer outputs and the second source of a blend, and declines a shader that "
+        "has no other outputs.",
     .options = {{.name = "color",
                  .type = OptionType::Text,
-                 .summary = "RRGGBB in hex, which is opaque, or RRGGBBAA.",
+                 .summary = "The colour in hex, as RRGGBB or RRGGBBAA. Without AA it is opaque.",
                  .fallback = "ff00ff"}},
     .stages = {Stage::Fragment},
     .triggers = {spv::StorageClassOutput},
-    .check = [](const PatchConfig& options) { chosen_color(options); },
+    .check = [](const PatchConfig& options) { color_option(options); },
     .run = run,
 };
 

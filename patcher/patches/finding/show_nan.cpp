@@ -53,11 +53,12 @@ void run(Pass& pass) {
 extern constexpr Patch show_nan{
     .name = "show-nan",
     .group = Group::Finding,
-    .summary =
-        "Turns a pixel with a NaN in any colour output magenta, and one with an infinity cyan, in "
-        "all of its targets.",
-    .mends = "Nothing: it shows whether black or white specks are NaN, and which draw makes them.",
-    .cost = "About a dozen instructions for each colour output, at the end of a fragment shader.",
+    .summary = "Paints a pixel magenta if any colour output is NaN, and cyan if any is infinite.",
+    .mends =
+        "It mends nothing. It shows whether black or white specks are NaN, and which draw makes "
+        "them. The pixel is painted in all of the shader's render targets.",
+    .cost =
+        "Each colour output gains about a dozen instructions, at the end of the fragment shader.",
     .declines = "It leaves integer outputs, depth, and outputs that the shader never writes.",
     .stages = {Stage::Fragment},
     .triggers = {spv::StorageClassOutput},

@@ -22,9 +22,9 @@ extern constexpr Patch full_precision{
     .neutral = true,
     .summary = "Drops RelaxedPrecision, so that mediump and min16float run at 32 bits.",
     .mends =
-        "Banding, blocky textures, jittering vertices and overflow to black, because this driver "
-        "really computes at 16 bits where the author's did not.",
-    .cost = "No instructions, but a GPU with fast 16-bit arithmetic loses that speed.",
+        "Gradients band, textures look blocky, vertices jitter or bright pixels overflow to "
+        "black, because this driver really computes at 16 bits where the author's driver did not.",
+    .cost = "It adds no instructions, but a GPU with fast 16-bit arithmetic loses that speed.",
     .declines = "It leaves types that are declared 16 bits wide.",
     .triggers = {spv::DecorationRelaxedPrecision},
     .eliminates = true,

@@ -26,9 +26,11 @@ extern constexpr Patch isnan{
     .neutral = true,
     .summary = "Turns isnan, isinf, x != x and x == x into tests of the bits.",
     .mends =
-        "Black or white specks, often spread by bloom, because the driver assumes that floats are "
-        "finite and drops the shader's own guards against NaN.",
-    .cost = "Three integer instructions a test, and that of preserve-nan.",
+        "Black or white specks appear, often spread by bloom, because the driver assumes that "
+        "floats are finite and drops the shader's own guards against NaN.",
+    .cost =
+        "Each test takes three integer instructions. By default it also applies preserve-nan, "
+        "which has a cost of its own.",
     .declines =
         "It leaves an ordered x != x and an unordered x == x, whose answers do not depend on NaN.",
     .options = {{.name = "preserve",

@@ -62,7 +62,7 @@ Value matrix_product(Builder& b, Instruction product) {
         return b.op(spv::OpDot, type.scalar(), {p, q});
       });
     default:
-      if (type.op() != spv::OpTypeMatrix || !needs_guards(x, y)) return {};
+      if (!needs_guards(x, y)) return {};
       return from_parts_of(b, x, type, [&](Value column) { return times(b, column, y); });
   }
 }
@@ -77,8 +77,30 @@ Value plain_product(Builder& b, Instruction product) {
                                          : b.clone_op(product, {p, q});
 }
 
+Value mix(Builder& b, Instruction call) {
+  const Value weight = call.arg(2);
+  const Value first = times(b, call.arg(0), b.sub(1, weight));
+  return b.add(first, times(b, call.arg(1), weight));
+}
+
+Value cross(Builder& b, Instruction call) {
+  const auto term = [&](Value x, Value y) {
+    const Value turned = b.swizzle(x, {1, 2, 0});
+    return times(b, turned, b.swizzle(y, {2, 0, 1}));
+  };
+  const Value first = term(call.arg(0), call.arg(1));
+  return b.sub(first, term(call.arg(1), call.arg(0)));
+}
+
 void run(Pass& pass) {
-  pass.replace([](Builder& b, Instruction product) {
+  pass.replace([&](Builder& b, Instruction product) {
+    const Type type = product.type();
+    if (type.op() != spv::OpTypeMatrix && !type.is_float()) {
+      pass.leave("a product is of cooperative matrices, or of floats that are not IEEE 754's");
+      return Value();
+    }
+    if (product.glsl() == GLSLstd450FMix) return mix(b, product);
+    if (product.glsl() == GLSLstd450Cross) return cross(b, product);
     const bool has_matrix =
         product.op() >= spv::OpMatrixTimesScalar && product.op() <= spv::OpOuterProduct;
     return has_matrix ? matrix_product(b, product) : plain_product(b, product);
@@ -91,17 +113,19 @@ extern constexpr Patch legacy_mul{
     .name = "legacy-mul",
     .group = Group::Floats,
     .summary =
-        "Makes 0 times anything 0, as in Direct3D 9, also inside dot, fma and matrix products.",
+        "Makes 0 times anything 0, as in Direct3D 9, also in dot, fma, mix, cross and matrix "
+        "products.",
     .mends =
-        "Black or missing surfaces in shaders written for Direct3D 9, which switch a term off by "
-        "multiplying it by 0, even when it is infinite or NaN.",
-    .cost = "Four instructions a multiply. A matrix product is taken apart, a column at a time.",
+        "Surfaces are black or missing, because a shader written for Direct3D 9 switches a term "
+        "off by multiplying it by 0, even when the term is infinite or NaN.",
+    .cost =
+        "Each multiply gains four instructions. A matrix product is computed a column at a time.",
     .declines =
-        "It leaves squares, products with a finite constant other than 0, and cooperative "
-        "matrices. It does not reach inside other built-in functions, such as mix and cross.",
-    .triggers = {spv::OpFMul, spv::OpDot, GLSLstd450Fma, spv::OpVectorTimesScalar,
-                 spv::OpMatrixTimesScalar, spv::OpVectorTimesMatrix, spv::OpMatrixTimesVector,
-                 spv::OpMatrixTimesMatrix, spv::OpOuterProduct},
+        "It leaves squares and products with a finite constant other than 0, which need no guard, "
+        "and cooperative matrices.",
+    .triggers = {spv::OpFMul, spv::OpDot, GLSLstd450Fma, GLSLstd450FMix, GLSLstd450Cross,
+                 spv::OpVectorTimesScalar, spv::OpMatrixTimesScalar, spv::OpVectorTimesMatrix,
+                 spv::OpMatrixTimesVector, spv::OpMatrixTimesMatrix, spv::OpOuterProduct},
     .run = run,
 };
 

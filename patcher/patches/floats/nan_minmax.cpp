@@ -7,10 +7,10 @@ namespace {
 
 void run(Pass& pass) {
   pass.edit([](Builder&, Instruction call) {
-    const GLSLstd450 form = call.glsl();
-    call.set_word(4, form == GLSLstd450FMin   ? GLSLstd450NMin
-                     : form == GLSLstd450FMax ? GLSLstd450NMax
-                                              : GLSLstd450NClamp);
+    const GLSLstd450 original = call.glsl();
+    call.set_word(4, original == GLSLstd450FMin   ? GLSLstd450NMin
+                     : original == GLSLstd450FMax ? GLSLstd450NMax
+                                                  : GLSLstd450NClamp);
     return true;
   });
 }
@@ -23,9 +23,11 @@ extern constexpr Patch nan_minmax{
     .neutral = true,
     .summary = "Makes min, max and clamp return the operand that is not NaN.",
     .mends =
-        "Black or white specks in a shader that cleans its values with max(x, 0) or saturate(x), "
-        "because the driver lets a NaN through them.",
-    .cost = "No instructions, but a driver whose own min and max pass NaN on adds a test to each.",
+        "Black or white specks appear although the shader cleans its values with max(x, 0) or "
+        "saturate(x), because the driver lets a NaN through those functions.",
+    .cost =
+        "It adds no instructions, but a GPU whose own min and max pass a NaN on needs a test at "
+        "each call.",
     .triggers = {GLSLstd450FMin, GLSLstd450FMax, GLSLstd450FClamp},
     .run = run,
 };

@@ -27,9 +27,9 @@ extern constexpr Patch nan_to_zero{
     .group = Group::Floats,
     .summary = "Turns each NaN component of a colour output into 0. Infinities stay.",
     .mends =
-        "Black or white specks and squares that grow through bloom or temporal anti-aliasing, "
-        "because one NaN reached a float target.",
-    .cost = "A test of the bits and a select for each colour output, at the end of the shader.",
+        "Black or white specks and squares grow through bloom or temporal anti-aliasing, because "
+        "one NaN reached a float render target.",
+    .cost = "Each colour output is tested once, at the end of the shader.",
     .declines = "It leaves integer outputs, depth, and outputs that the shader never writes.",
     .stages = {Stage::Fragment},
     .triggers = {spv::StorageClassOutput},

@@ -26,12 +26,14 @@ extern constexpr Patch precise_math{
     .neutral = true,
     .summary = "Forbids the driver to fuse or reorder float arithmetic.",
     .mends =
-        "Z-fighting between passes, cracks between triangles and flickering shadows, because the "
-        "driver rounds the same expression differently in two shaders.",
+        "Passes z-fight, cracks open between triangles or shadows flicker, because the driver "
+        "rounds the same expression differently in two shaders.",
     .cost =
-        "No instructions, but a multiply and an add no longer run as one: arithmetic can take up "
-        "to twice as long.",
-    .declines = "It does not reach inside built-in functions such as mix and normalize.",
+        "It adds no instructions, but a multiply and an add no longer run as one, so arithmetic "
+        "can take up to twice as long.",
+    .declines =
+        "It cannot control the arithmetic inside the driver's built-in functions, such as mix and "
+        "normalize.",
     .options = {{.name = "fma",
                  .type = OptionType::Keyword,
                  .summary = "With split, the shader's own fma becomes a multiply and an add.",

@@ -16,8 +16,8 @@ Feature preserve_feature(Word width) {
 
 void note_missing_feature(Pass& pass, Word width) {
   const std::string name(name_of(preserve_feature(width)));
-  pass.remark("without the device's " + name + " (offline: --assume " + name +
-              ") it only forbids contraction, which some drivers do not heed");
+  pass.leave("without the device's " + name + " (offline: --assume " + name +
+             ") it only forbids contraction, which some drivers do not heed");
   pass.report.unfinished = true;
 }
 
@@ -78,11 +78,13 @@ extern constexpr Patch preserve_nan{
     .neutral = true,
     .summary = "Makes NaN, infinity and -0 survive arithmetic.",
     .mends =
-        "Specks or flicker where a shader relies on infinity or NaN, and the driver has "
-        "simplified x - x or x * 0 to 0.",
-    .cost = "No instructions, but the driver can no longer fuse or simplify float arithmetic.",
+        "Specks or flicker appear where a shader relies on infinity or NaN, because the driver "
+        "has simplified x - x or x * 0 to 0.",
+    .cost =
+        "It adds no instructions, but the driver can no longer fuse or simplify float arithmetic.",
     .declines =
-        "For a float width whose values the device cannot preserve, it only forbids contraction.",
+        "If the device cannot preserve these values at some float width, the patch can only "
+        "forbid the driver to fuse operations of that width.",
     .triggers = {spv::OpTypeFloat},
     .wants = kPreserveNanFeatures,
     .run = run,

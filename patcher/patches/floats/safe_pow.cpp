@@ -27,9 +27,9 @@ extern constexpr Patch safe_pow{
     .neutral = true,
     .summary = "Makes pow take the magnitude of its base, and pow(x, 0) give 1.",
     .mends =
-        "Black spots in highlights, rim lights and tone mapping, because pow of a negative number "
-        "is NaN on this driver and was not on the author's.",
-    .cost = "Three instructions a call; one if the exponent is a constant.",
+        "Highlights, rim lights and tone mapping have black spots, because pow of a negative "
+        "number is NaN on this driver and was not on the author's.",
+    .cost = "Each call gains three instructions, or one if the exponent is a constant.",
     .declines =
         "It leaves a call that is plainly safe, such as pow(2, y), pow(abs(x), 5) or "
         "pow(max(x, 0), 5).",

@@ -34,14 +34,14 @@ void run(Pass& pass) {
 extern constexpr Patch safe_sqrt{
     .name = "safe-sqrt",
     .group = Group::Floats,
-    .neutral = true,
     .summary = "Gives sqrt, inversesqrt and normalize an answer for negative numbers and zero.",
     .mends =
-        "Black or white specks on edges and highlights, often spread by bloom, because the root of "
-        "a negative number and the direction of a zero vector are NaN. With it, sqrt and "
-        "inversesqrt take the magnitude, inversesqrt(0) is the largest float, and normalize(0) is "
-        "0.",
-    .cost = "One instruction for sqrt, and three for inversesqrt and normalize.",
+        "Edges and highlights have black or white specks, often spread by bloom, because the root "
+        "of a negative number and the direction of a zero vector are NaN. With the patch, sqrt "
+        "and inversesqrt take the magnitude of their argument, inversesqrt(0) is the largest "
+        "float, and normalize(0) is 0. It is not neutral, because a correct shader may rely on "
+        "the NaN or the infinity.",
+    .cost = "It adds one instruction to sqrt, and three to inversesqrt and normalize.",
     .declines =
         "It leaves an argument that is plainly safe, such as a constant, abs(x), dot(v, v) or "
         "max(x, 0).",

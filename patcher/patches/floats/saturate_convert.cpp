@@ -10,7 +10,6 @@ namespace {
 
 Value saturating(Builder& b, Instruction convert) {
   const Type type = convert.type();
-  if (!type.is_integer()) return {};
   const bool is_signed = convert.op() == spv::OpConvertFToS;
   const int bits = static_cast<int>(type.width()) - (is_signed ? 1 : 0);
   const double end = std::ldexp(1, bits);
@@ -38,7 +37,13 @@ Value saturating(Builder& b, Instruction convert) {
   return b.select(is_nan, 0, result);
 }
 
-void run(Pass& pass) { pass.replace(saturating); }
+void run(Pass& pass) {
+  pass.replace([&](Builder& b, Instruction convert) {
+    if (convert.type().is_integer()) return saturating(b, convert);
+    pass.leave("a conversion is of a cooperative matrix");
+    return Value();
+  });
+}
 
 }  // namespace
 
@@ -48,9 +53,9 @@ extern constexpr Patch saturate_convert{
     .neutral = true,
     .summary = "Converts NaN to the integer 0, and a float out of range to the type's limit.",
     .mends =
-        "Wrong tiles, lights or table entries, and loops that never end, because a huge, negative "
-        "or NaN float became an arbitrary integer.",
-    .cost = "About ten instructions a conversion.",
+        "The wrong tile, light or table entry is used, or a loop never ends, because a huge, "
+        "negative or NaN float became an arbitrary integer.",
+    .cost = "Each conversion gains about ten instructions.",
     .declines = "It leaves constants that are in range, and cooperative matrices.",
     .triggers = {spv::OpConvertFToS, spv::OpConvertFToU},
     .run = run,

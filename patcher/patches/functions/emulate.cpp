@@ -155,8 +155,8 @@ void run(Pass& pass) {
     if (Builder::replace(use, make)) pass.count();
   }
   if (emulator.unsupported().empty()) return;
-  if (pass.report.sites == 0 && !emulator.has_run_before()) Pass::decline(emulator.unsupported());
-  pass.remark(emulator.unsupported());
+  if (emulator.has_run_before()) return pass.remark(emulator.unsupported());
+  pass.leave(emulator.unsupported());
 }
 
 }  // namespace
@@ -166,12 +166,16 @@ extern constexpr Patch emulate{
     .group = Group::Emulations,
     .summary = "Replaces GLSL builtins with your own functions.",
     .mends =
-        "Whatever a wrong or imprecise builtin causes. Write `float emulate_sqrt(float x)` in a "
-        "GLSL file and make a library of it with `shadermend compile`: every sqrt then calls it.",
-    .cost = "That of your functions. Only those that a shader uses are added to it, once each.",
+        "One of the driver's builtins is wrong or imprecise. To replace sqrt, for example, write "
+        "`float emulate_sqrt(float x)` in a GLSL file and make a library of it with `shadermend "
+        "compile`.",
+    .cost =
+        "Each use costs as much as your function does. A shader gets only the functions that it "
+        "uses, once each.",
     .declines =
-        "A use stays as it is if no overload has its types, or if the function needs a capability, "
-        "a SPIR-V version or derivatives that the shader does not have.",
+        "It leaves a use of a builtin if the library has no overload for its types, or if the "
+        "function needs a capability, a SPIR-V version or derivatives that the shader does not "
+        "have.",
     .options = {{.name = "library",
                  .type = OptionType::Module,
                  .summary = "The compiled library, with a function emulate_NAME for each builtin.",

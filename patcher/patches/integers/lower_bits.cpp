@@ -123,12 +123,13 @@ extern constexpr Patch lower_bits{
     .neutral = true,
     .summary = "Builds the bitfield, bit-counting and carry instructions from plain operations.",
     .mends =
-        "Wrong light lists, material flags or sample patterns, because the driver gets one of "
-        "these wrong, most often for a count of 0 or 32 or an argument of 0 or -1: bitfieldInsert, "
-        "bitfieldExtract, bitfieldReverse, bitCount, findMSB, findLSB, uaddCarry, usubBorrow.",
+        "Light lists, material flags or sample patterns are wrong, because the driver miscompiles "
+        "bitfieldInsert, bitfieldExtract, bitfieldReverse, bitCount, findMSB, findLSB, uaddCarry "
+        "or usubBorrow. That happens most often for a count of 0 or 32, or an argument of 0 or "
+        "-1.",
     .cost =
-        "From 2 to 12 instructions for a bitfield or a carry, 7 to 10 for findLSB and findMSB, 12 "
-        "for bitCount, and 25 for bitfieldReverse at 32 bits.",
+        "At 32 bits, a bitfield or a carry takes 2 to 12 instructions, findLSB and findMSB take 7 "
+        "to 10, bitCount takes 12, and bitfieldReverse takes 25.",
     .triggers = {spv::OpBitFieldInsert, spv::OpBitFieldSExtract, spv::OpBitFieldUExtract,
                  spv::OpBitReverse, spv::OpBitCount, spv::OpIAddCarry, spv::OpISubBorrow,
                  GLSLstd450FindILsb, GLSLstd450FindSMsb, GLSLstd450FindUMsb},

@@ -60,9 +60,9 @@ extern constexpr Patch lower_pack{
     .neutral = true,
     .summary = "Builds the snorm and unorm pack and unpack instructions from plain operations.",
     .mends =
-        "Colours or normals that are off by a step or wrap around at their limits, because the "
-        "driver rounds or clamps wrongly in packUnorm4x8, unpackSnorm2x16 or one of their kin.",
-    .cost = "From 6 to 15 instructions a call.",
+        "Colours or normals are off by one step, or wrap around at their limits, because the "
+        "driver rounds or clamps wrongly in a function such as packUnorm4x8 or unpackSnorm2x16.",
+    .cost = "Each call takes 6 to 15 instructions.",
     .declines = "It leaves packHalf2x16, packDouble2x32 and their inverses.",
     .triggers = {GLSLstd450PackSnorm4x8, GLSLstd450PackUnorm4x8, GLSLstd450PackSnorm2x16,
                  GLSLstd450PackUnorm2x16, GLSLstd450UnpackSnorm4x8, GLSLstd450UnpackUnorm4x8,

@@ -34,9 +34,9 @@ extern constexpr Patch mask_shift{
     .neutral = true,
     .summary = "Wraps shift counts at the width of the value that is shifted.",
     .mends =
-        "Wrong masks, hashes and packed values, because the shader shifts by 32 or more and "
+        "Masks, hashes and packed values are wrong, because the shader shifts by 32 or more and "
         "expects the count to wrap, as it does in Direct3D.",
-    .cost = "One instruction a shift, which most drivers remove again.",
+    .cost = "Each shift gains one instruction, which most drivers remove again.",
     .declines =
         "It leaves a count that is a constant in range or is masked already, and expressions of "
         "specialization constants.",

@@ -53,9 +53,9 @@ extern constexpr Patch mul_extended{
     .neutral = true,
     .summary = "Computes umulExtended and imulExtended from half-width products.",
     .mends =
-        "Patterns in place of noise, wrong hashes, or a pipeline that fails to compile, because "
-        "the driver lacks the high word of a multiply or gets it wrong.",
-    .cost = "18 integer instructions for an unsigned multiply, and 24 for a signed one.",
+        "Noise turns into patterns, hashes are wrong, or a pipeline fails to compile, because the "
+        "driver lacks the high word of a multiply or gets it wrong.",
+    .cost = "An unsigned multiply takes 18 integer instructions, and a signed one takes 24.",
     .triggers = {spv::OpUMulExtended, spv::OpSMulExtended},
     .eliminates = true,
     .run = run,

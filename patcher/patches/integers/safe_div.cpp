@@ -67,7 +67,10 @@ Value signed_division(Builder& b, Instruction division) {
 void run(Pass& pass) {
   const bool all_ones = pass.options().text("zero") == "d3d";
   pass.replace([&](Builder& b, Instruction division) -> Value {
-    if (!division.type().is_integer()) return {};
+    if (!division.type().is_integer()) {
+      pass.leave("a division is of cooperative matrices");
+      return {};
+    }
     const bool is_unsigned = division.op() == spv::OpUDiv || division.op() == spv::OpUMod;
     return is_unsigned ? unsigned_division(b, division, all_ones) : signed_division(b, division);
   });
@@ -81,11 +84,11 @@ extern constexpr Patch safe_div{
     .neutral = true,
     .summary = "Gives every integer division and remainder a defined result.",
     .mends =
-        "Wrong tiles or indices, a hang or a crash, because the shader divides by zero or takes "
-        "the remainder of a negative number. With it, x / 0 is x, x % 0 is 0, INT_MIN / -1 is "
-        "INT_MIN, and remainders of negative operands are exact.",
+        "Tiles or indices are wrong, or the game hangs or crashes, because the shader divides by "
+        "zero or takes the remainder of a negative number. With the patch, x / 0 is x, x % 0 is "
+        "0, INT_MIN / -1 is INT_MIN, and remainders of negative operands are exact.",
     .cost =
-        "Two instructions for an unsigned division, six for a signed one, and up to 14 for a "
+        "It adds two instructions to an unsigned division, six to a signed one, and up to 14 to a "
         "signed remainder.",
     .declines =
         "It leaves division by a safe constant, cooperative matrices, and expressions of "

@@ -31,11 +31,11 @@ extern constexpr Patch scalarize{
     .neutral = true,
     .summary = "Does vector min, max, clamp, bitwise operations and shifts a component at a time.",
     .mends =
-        "One wrong colour channel or coordinate, or a crash in the driver's compiler, because it "
-        "mishandles the vector form of one of these operations.",
+        "One colour channel or coordinate is wrong, or the driver's compiler crashes, because it "
+        "mishandles one of these operations on vectors.",
     .cost =
-        "Up to four instructions a component. Most GPUs work a component at a time anyway, and run "
-        "no slower.",
+        "Each component takes up to four instructions. Most GPUs work a component at a time "
+        "anyway, and run no slower.",
     .declines = "It leaves expressions of specialization constants.",
     .triggers = {GLSLstd450FMin, GLSLstd450FMax, GLSLstd450FClamp, GLSLstd450NMin, GLSLstd450NMax,
                  GLSLstd450NClamp, GLSLstd450SMin, GLSLstd450SMax, GLSLstd450SClamp, GLSLstd450UMin,

@@ -40,6 +40,10 @@ void decorate_declarations(Pass& pass) {
   };
   for (const Instruction global : module.section(Section::Globals)) {
     if (global.op() == spv::OpVariable) decorate(global);
+    if (global.op() == spv::OpUntypedVariableKHR &&
+        global.word(3) == spv::StorageClassStorageBuffer) {
+      pass.leave("a storage buffer is an untyped variable");
+    }
     if (global.op() != spv::OpTypePointer ||
         global.word(2) != spv::StorageClassPhysicalStorageBuffer) {
       continue;
@@ -154,6 +158,12 @@ void scope_accesses(Pass& pass) {
       case spv::OpImageRead:
       case spv::OpImageSparseRead:
       case spv::OpImageWrite: pass.count(scope_image_access(access)); break;
+      case spv::OpCooperativeMatrixLoadKHR:
+      case spv::OpCooperativeMatrixStoreKHR:
+      case spv::OpCooperativeMatrixLoadNV:
+      case spv::OpCooperativeMatrixStoreNV:
+        if (is_buffer(access.arg(0))) pass.leave("a buffer is accessed as a cooperative matrix");
+        break;
       default: break;
     }
   }
@@ -175,15 +185,16 @@ extern constexpr Patch coherent{
     .neutral = true,
     .summary = "Makes storage buffers and storage images coherent.",
     .mends =
-        "Flicker, stale values or a wait that never ends, because invocations exchange data "
-        "through a buffer or image that lacks coherent or globallycoherent. Try it together with "
-        "strong-barriers.",
-    .cost = "No instructions, but those accesses bypass the GPU's nearest caches.",
+        "The picture flickers, values are stale or a wait never ends, because invocations "
+        "exchange data through a buffer or image that is not declared coherent or "
+        "globallycoherent. Try it together with strong-barriers.",
+    .cost = "It adds no instructions, but those accesses bypass the GPU's nearest caches.",
     .declines =
-        "It leaves cooperative-matrix loads and stores under the Vulkan memory model; without that "
-        "model, untyped variables and buffer addresses that point to no block.",
+        "Under the Vulkan memory model, it leaves loads and stores of cooperative matrices. Under "
+        "the older model, it leaves untyped variables, and buffer addresses that do not point to "
+        "a block.",
     .triggers = {spv::StorageClassStorageBuffer, spv::DecorationBufferBlock, spv::OpTypeImage,
-                 spv::CapabilityPhysicalStorageBufferAddresses},
+                 spv::OpUntypedVariableKHR, spv::CapabilityPhysicalStorageBufferAddresses},
     .run = run,
 };
 

@@ -126,15 +126,15 @@ extern constexpr Patch nonuniform{
     .neutral = true,
     .summary = "Marks every dynamically indexed descriptor NonUniform.",
     .mends =
-        "Blocks of the wrong texture or material where two objects meet, mostly on AMD, because "
-        "the shader left out nonuniformEXT or NonUniformResourceIndex.",
+        "Blocks of the wrong texture or material appear where two objects meet, mostly on AMD, "
+        "because the shader left out nonuniformEXT or NonUniformResourceIndex.",
     .cost =
-        "Where the driver cannot prove an index uniform, a loop over the subgroup's distinct "
-        "descriptors.",
+        "Where the driver cannot prove that an index is uniform, it loops over the different "
+        "descriptors that the subgroup uses.",
     .declines =
         "Each type of descriptor needs its own device feature, such as "
-        "shaderSampledImageArrayNonUniformIndexing. It leaves the types whose feature is missing, "
-        "and declines if that is all of them.",
+        "shaderSampledImageArrayNonUniformIndexing. The patch leaves the types whose feature is "
+        "missing, and declines if the shader has no others.",
     .triggers = {spv::OpTypeArray, spv::OpTypeRuntimeArray},
     .wants = all_features(),
     .run = run,

@@ -40,7 +40,10 @@ void run(Pass& pass) {
     const std::size_t scope_at = memory_scope_at(barrier);
     const auto scope = barrier.arg(scope_at).constant();
     const auto semantics = barrier.arg(scope_at + 1).constant();
-    if (!scope || !semantics) return false;
+    if (!scope || !semantics) {
+      pass.leave("a barrier's scope or semantics is a specialization constant");
+      return false;
+    }
 
     // The memory scope must reach all the invocations that wait.
     const bool for_workgroup =
@@ -55,7 +58,7 @@ void run(Pass& pass) {
     if (is_narrow) {
       const spv::Scope wide = for_workgroup && has_workgroup_scope ? spv::ScopeWorkgroup : widest;
       if (wide == widest && !has_widest) {
-        pass.remark("left a barrier that would need Device scope, which the device may forbid");
+        pass.leave("a barrier would need Device scope, which the device may forbid");
         return false;
       }
       barrier.set_arg(scope_at, module.uint(wide));
@@ -73,13 +76,15 @@ extern constexpr Patch strong_barriers{
     .neutral = true,
     .summary = "Makes every existing barrier order buffer, image and shared memory.",
     .mends =
-        "Flickering tiles or stale values, because invocations exchange data through one kind of "
-        "memory across a barrier that orders only another. Try it together with coherent.",
+        "Tiles flicker or values are stale, because invocations exchange data through one kind of "
+        "memory, and the barrier between them orders only another kind. Try it together with "
+        "coherent.",
     .cost = "Each barrier waits for more of the outstanding memory accesses.",
     .declines =
-        "It never adds a barrier, and leaves one whose scope or semantics is a specialization "
-        "constant. It leaves one that would need Device scope, such as barrier() in tessellation "
-        "control, unless another barrier in the module has that scope.",
+        "It never adds a barrier. It leaves a barrier that would need Device scope, such as "
+        "barrier() in a tessellation-control shader, unless the module already uses that scope, "
+        "because a device may forbid it. It also leaves a barrier whose scope or semantics is a "
+        "specialization constant. It declines if it can strengthen no other barrier.",
     .triggers = {spv::OpControlBarrier, spv::OpMemoryBarrier},
     .run = run,
 };

@@ -13,11 +13,13 @@ void run(Pass& pass) {
 
   const auto initialize = [&](Instruction variable) {
     const Type type = variable.type().pointee();
-    if (has_initializer(variable.value()) || !types.is_plain(type)) return;
-    const Id zero = module.null(type).id();
-    if (variable.word(3) == spv::StorageClassPrivate) module.hoist(zero);
-    variable.rewrite(spv::OpVariable, {variable.word(1), variable.id(), variable.word(3), zero});
-    pass.count();
+    if (has_initializer(variable.value())) return;
+    if (types.is_plain(type)) {
+      initialize_to_zero(variable.value());
+      pass.count();
+    } else if (type.op() == spv::OpTypeStruct) {
+      pass.leave("a struct has a member that has no zero, such as a pointer or an image");
+    }
   };
   for (const Instruction global : module.variables(spv::StorageClassPrivate)) initialize(global);
   for (const Instruction local : module.find({spv::OpVariable})) initialize(local);
@@ -38,11 +40,11 @@ extern constexpr Patch zero_locals{
     .neutral = true,
     .summary = "Starts uninitialized local and private variables, and OpUndef, at zero.",
     .mends =
-        "Noise, blocks or flicker that change from frame to frame or from driver to driver, "
-        "because the shader reads a variable before writing it.",
+        "Noise, blocks or flicker change from frame to frame or from driver to driver, because "
+        "the shader reads a variable before writing it.",
     .cost =
-        "Nothing for a variable that is written before it is read, since drivers drop the store. "
-        "A large array is cleared in every invocation.",
+        "A variable that is written before it is read costs nothing, since drivers drop the extra "
+        "store. A large array is cleared in every invocation.",
     .declines =
         "It leaves images, samplers, ray queries, cooperative matrices and pointers, and the "
         "structs and arrays that hold one.",

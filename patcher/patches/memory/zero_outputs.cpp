@@ -127,13 +127,16 @@ extern constexpr Patch zero_outputs{
         "Starts every output at zero. In a geometry shader, outputs also keep their values after "
         "an emit.",
     .mends =
-        "Flickering colours or stray triangles, because a shader leaves an output, or part of "
+        "Colours flicker or stray triangles appear, because a shader leaves an output, or part of "
         "one, unwritten on some path.",
-    .cost = "One store for each output, which drivers drop where the shader always writes it.",
+    .cost =
+        "Each output gains one store, which drivers drop where the shader always writes that "
+        "output.",
     .declines =
-        "It leaves depth, stencil, the sample mask, the point size, other builtins that the "
-        "shader never writes except its position, and the shared outputs of tessellation-control "
-        "and mesh shaders.",
+        "It leaves depth, stencil, the sample mask and the point size, for which zero is no "
+        "harmless value. Apart from the position, it leaves any builtin that the shader never "
+        "writes. It does not change tessellation-control and mesh shaders, whose invocations "
+        "share their outputs.",
     .stages = kStages,
     .triggers = {spv::StorageClassOutput},
     .run = run,

@@ -8,6 +8,14 @@ namespace {
 
 void run(Pass& pass) {
   Module& module = pass.module();
+  if (module.summary().has(spv::OpUntypedVariableKHR)) {
+    for (const Instruction global : module.section(Section::Globals)) {
+      if (global.op() == spv::OpUntypedVariableKHR &&
+          global.word(3) == spv::StorageClassWorkgroup) {
+        pass.leave("a shared variable is untyped");
+      }
+    }
+  }
   const Usage usage(module);
   MemoryInitializer zeros(module, 0);
   for (const EntryPoint& entry : entry_points(module, kWorkgroupStages)) {
@@ -23,16 +31,16 @@ extern constexpr Patch zero_shared{
     .neutral = true,
     .summary = "Starts workgroup (shared) memory at zero.",
     .mends =
-        "Tiles of noise or flicker from a compute, task or mesh shader that reads or accumulates "
-        "into shared memory which it never cleared, and so sees an earlier workgroup's data.",
+        "Tiles of noise or flicker appear, because a compute, task or mesh shader reads or adds "
+        "to shared memory that it never cleared, and so sees an earlier workgroup's data.",
     .cost =
-        "One store for each element, spread over the workgroup's invocations, and one barrier at "
-        "the start of the shader.",
+        "The workgroup's invocations store each element once between them, and then wait at one "
+        "barrier.",
     .declines =
         "It leaves variables that have an initializer, untyped variables, buffer addresses and a "
         "task shader's payload.",
     .stages = kWorkgroupStages,
-    .triggers = {spv::StorageClassWorkgroup},
+    .triggers = {spv::StorageClassWorkgroup, spv::OpUntypedVariableKHR},
     .run = run,
 };
 

@@ -31,7 +31,7 @@ extern constexpr Patch clamp_depth{
     .mends =
         "A sky, decals or shadows vanish or show through walls, because a shader writes a depth "
         "outside the range and expects it to be clamped.",
-    .cost = "A clamp and a test for NaN at the end of the shader.",
+    .cost = "It adds a clamp and a test for NaN at the end of the shader.",
     .declines = "It never adds a depth write to a shader that has none.",
     .stages = {Stage::Fragment},
     .triggers = {spv::BuiltInFragDepth},

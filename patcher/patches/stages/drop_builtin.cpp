@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "pass/pass.hpp"
+#include "spirv/binary/declarations.hpp"
 #include "spirv/edit/block_members.hpp"
 #include "spirv/edit/shadow.hpp"
 #include "spirv/edit/variable_uses.hpp"
@@ -43,57 +44,70 @@ constexpr std::array<Droppable, 9> kDroppable{{
 struct Enabler {
   spv::Capability capability;
   ShortList<spv::BuiltIn, 3> builtins;
+  spv::Capability implies = spv::CapabilityShader;
   std::string_view extension;
 };
 
 constexpr std::array<Enabler, 10> kEnablers{{
-    {spv::CapabilityClipDistance, {spv::BuiltInClipDistance}, {}},
-    {spv::CapabilityCullDistance, {spv::BuiltInCullDistance}, {}},
-    {spv::CapabilityTessellationPointSize, {spv::BuiltInPointSize}, {}},
-    {spv::CapabilityGeometryPointSize, {spv::BuiltInPointSize}, {}},
-    {spv::CapabilityShaderLayer, {spv::BuiltInLayer}, {}},
-    {spv::CapabilityShaderViewportIndex, {spv::BuiltInViewportIndex}, {}},
-    {spv::CapabilityMultiViewport, {spv::BuiltInViewportIndex}, {}},
+    {spv::CapabilityClipDistance, {spv::BuiltInClipDistance}},
+    {spv::CapabilityCullDistance, {spv::BuiltInCullDistance}},
+    {spv::CapabilityTessellationPointSize, {spv::BuiltInPointSize}, spv::CapabilityTessellation},
+    {spv::CapabilityGeometryPointSize, {spv::BuiltInPointSize}, spv::CapabilityGeometry},
+    {spv::CapabilityShaderLayer, {spv::BuiltInLayer}},
+    {spv::CapabilityShaderViewportIndex, {spv::BuiltInViewportIndex}},
+    {spv::CapabilityMultiViewport, {spv::BuiltInViewportIndex}, spv::CapabilityGeometry},
     {spv::CapabilityShaderViewportIndexLayerEXT,
      {spv::BuiltInLayer, spv::BuiltInViewportIndex},
+     spv::CapabilityGeometry,
      "SPV_EXT_shader_viewport_index_layer"},
     {spv::CapabilityFragmentShadingRateKHR,
      {spv::BuiltInPrimitiveShadingRateKHR, spv::BuiltInShadingRateKHR},
+     spv::CapabilityShader,
      "SPV_KHR_fragment_shading_rate"},
     {spv::CapabilityStencilExportEXT,
      {spv::BuiltInFragStencilRefEXT},
+     spv::CapabilityShader,
      "SPV_EXT_shader_stencil_export"},
 }};
 
-bool has_input(Module& module, spv::BuiltIn builtin) {
-  return !find_builtins(module, spv::StorageClassInput, builtin).empty();
+// Translators declare a capability whether or not a variable needs it.
+constexpr auto kTriggers = [] {
+  std::array<Enumerant, kDroppable.size() + kEnablers.size()> triggers;
+  std::size_t at = 0;
+  for (const Droppable& droppable : kDroppable) triggers.at(at++) = droppable.builtin;
+  for (const Enabler& enabler : kEnablers) triggers.at(at++) = enabler.capability;
+  return triggers;
+}();
+
+bool declares(Module& module, spv::BuiltIn builtin) {
+  for (const Instruction decoration : module.section(Section::Decorations)) {
+    if (builtin_declared_by(decoration.words()) == static_cast<Word>(builtin)) return true;
+  }
+  return false;
 }
 
-// What the removed capabilities implied.
-void restore_capabilities(Module& module) {
+// Whether the module relies on a capability that it had by implication.
+bool needs(Module& module, spv::Capability implied) {
+  if (implied == spv::CapabilityShader) return true;
   const Stages stages = module.summary().stages;
-  module.add_capability(spv::CapabilityShader);
-  if (stages.has_any({Stage::TessControl, Stage::TessEvaluation})) {
-    module.add_capability(spv::CapabilityTessellation);
+  const bool is_geometry = implied == spv::CapabilityGeometry;
+  if (is_geometry ? stages.has(Stage::Geometry)
+                  : stages.has_any({Stage::TessControl, Stage::TessEvaluation})) {
+    return true;
   }
-  if (stages.has(Stage::Geometry)) module.add_capability(spv::CapabilityGeometry);
+  return stages.has(Stage::Fragment) && (declares(module, spv::BuiltInPrimitiveId) ||
+                                         (is_geometry && declares(module, spv::BuiltInLayer)));
 }
 
-void drop_capabilities(Module& module, spv::BuiltIn dropped) {
-  // A fragment shader may have the right to read these only by implication.
-  if (module.summary().stages.has(Stage::Fragment) &&
-      !module.has_capability(spv::CapabilityGeometry) &&
-      (has_input(module, spv::BuiltInPrimitiveId) || has_input(module, spv::BuiltInLayer)) &&
-      (dropped == spv::BuiltInPointSize || dropped == spv::BuiltInLayer ||
-       dropped == spv::BuiltInViewportIndex)) {
-    return;
-  }
+// Returns how many it removed.
+std::uint32_t drop_capabilities(Module& module, const Droppable& dropped) {
+  // A block's type may name a per-vertex builtin without its capability.
   const auto remains = [&](spv::BuiltIn builtin) {
-    return has_input(module, builtin) ||
-           !find_builtins(module, spv::StorageClassOutput, builtin).empty();
+    return !dropped.per_vertex && declares(module, builtin);
   };
+  std::uint32_t removed = 0;
   for (const Enabler& enabler : kEnablers) {
-    if (std::ranges::count(enabler.builtins, dropped) == 0 ||
+    if (std::ranges::count(enabler.builtins, dropped.builtin) == 0 ||
         !module.has_capability(enabler.capability) ||
         std::ranges::any_of(enabler.builtins, remains)) {
       continue;
@@ -104,8 +118,11 @@ void drop_capabilities(Module& module, spv::BuiltIn dropped) {
     for (const Instruction declared : module.section(Section::Extensions)) {
       if (declared.string(1) == enabler.extension) declared.remove();
     }
-    restore_capabilities(module);
+    module.add_capability(spv::CapabilityShader);
+    if (needs(module, enabler.implies)) module.add_capability(enabler.implies);
+    ++removed;
   }
+  return removed;
 }
 
 void run(Pass& pass) {
@@ -118,22 +135,20 @@ void run(Pass& pass) {
     const auto inputs = find_builtins(module, spv::StorageClassInput, dropped.builtin);
     places.insert(places.end(), inputs.begin(), inputs.end());
   }
-  if (places.empty()) return;
-  const std::vector<Value> variables = detach_members(module, places);
-  for (const Shadow& shadow : make_shadows(module, variables, Original::Hide)) {
-    if (has_initializer(shadow.copy)) continue;
-    const Instruction copy = shadow.copy.definition();
-    const Value zero = module.null(copy.type().pointee());
-    module.hoist(zero.id());
-    copy.rewrite(spv::OpVariable, {copy.word(1), copy.id(), copy.word(3), zero.id()});
+  if (!places.empty()) {
+    const std::vector<Value> variables = detach_members(module, places);
+    for (const Shadow& shadow : make_shadows(module, variables, Original::Hide)) {
+      if (!has_initializer(shadow.copy)) initialize_to_zero(shadow.copy);
+    }
   }
+  std::uint32_t declarations = drop_capabilities(module, dropped);
   for (const Instruction mode : module.section(Section::Modes)) {
     if (std::ranges::count(dropped.modes, enumerant<spv::ExecutionMode>(mode.word(2))) != 0) {
       mode.remove();
+      ++declarations;
     }
   }
-  drop_capabilities(module, dropped.builtin);
-  pass.count(static_cast<std::uint32_t>(places.size()));
+  pass.count(places.empty() ? declarations : static_cast<std::uint32_t>(places.size()));
 }
 
 }  // namespace
@@ -143,22 +158,21 @@ extern constexpr Patch drop_builtin{
     .group = Group::Stages,
     .summary = "Hides a builtin output from the driver, with its capability and execution modes.",
     .mends =
-        "Missing geometry, or a pipeline that fails or crashes, because the driver mishandles "
-        "that output. Whatever the output did is lost.",
-    .cost = "Nothing: the shader writes a private variable instead.",
+        "Geometry is missing, or a pipeline fails or crashes, because the driver mishandles one "
+        "builtin output, or merely its capability. The output's effect is lost, and a later stage "
+        "that reads a dropped clip distance, cull distance or point size gets 0.",
+    .cost = "It costs nothing, since the shader writes a private variable instead.",
     .declines =
-        "It declines a shader that copies the builtin's whole block at once. A later stage that "
-        "reads a dropped clip distance, cull distance or point size gets 0.",
+        "It declines a shader that copies the whole block that holds the builtin, such as "
+        "gl_PerVertex.",
     .options = {{.name = "name",
                  .type = OptionType::Keyword,
-                 .summary = "The output. Give the patch once for each.",
+                 .summary = "The output to drop. To drop several, give the patch once for each.",
                  .fallback = "ClipDistance",
                  .keywords = "ClipDistance|CullDistance|PointSize|Layer|ViewportIndex|"
                              "PrimitiveShadingRateKHR|SampleMask|FragDepth|FragStencilRefEXT",
                  .names_subject = true}},
-    .triggers = {spv::BuiltInClipDistance, spv::BuiltInCullDistance, spv::BuiltInPointSize,
-                 spv::BuiltInLayer, spv::BuiltInViewportIndex, spv::BuiltInPrimitiveShadingRateKHR,
-                 spv::BuiltInSampleMask, spv::BuiltInFragDepth, spv::BuiltInFragStencilRefEXT},
+    .triggers = kTriggers,
     .run = run,
 };
 

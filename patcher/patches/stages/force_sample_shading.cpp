@@ -111,12 +111,13 @@ extern constexpr Patch force_sample_shading{
     .group = Group::Stages,
     .summary = "Runs fragment shaders for each sample, with their inputs interpolated there.",
     .mends =
-        "Shimmering foliage, fences and highlights under multisampling, which smooths only the "
-        "edges of triangles.",
-    .cost = "The whole shader runs once a sample instead of once a pixel.",
+        "Foliage, fences and highlights shimmer, because multisampling smooths only the edges of "
+        "triangles.",
+    .cost = "The whole shader runs once for each sample instead of once for each pixel.",
     .declines =
-        "It needs sampleRateShading, and declines where a vertex shader in the module reads the "
-        "same input variable. Flat, per-vertex and per-primitive inputs stay.",
+        "It declines without sampleRateShading, and if a vertex shader in the same module reads "
+        "the same input variable. It leaves flat, per-vertex and per-primitive inputs, which are "
+        "not interpolated.",
     .stages = {Stage::Fragment},
     .triggers = {spv::StorageClassInput},
     .wants = {Feature::SampleRateShading},

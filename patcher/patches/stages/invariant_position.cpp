@@ -28,9 +28,9 @@ extern constexpr Patch invariant_position{
     .neutral = true,
     .summary = "Marks positions, clip and cull distances and tessellation levels Invariant.",
     .mends =
-        "Surfaces flicker or vanish in patches, because two passes compute the same position and "
+        "Parts of surfaces flicker or vanish, because two passes compute the same position and "
         "the driver optimises each in its own way.",
-    .cost = "No instructions; the driver gives up some optimisation of those values.",
+    .cost = "It adds no instructions, but the driver gives up some optimisation of those values.",
     .stages = kPositionStages | Stages{Stage::TessControl},
     .triggers = {spv::BuiltInPosition, spv::BuiltInClipDistance, spv::BuiltInCullDistance,
                  spv::BuiltInTessLevelOuter, spv::BuiltInTessLevelInner},

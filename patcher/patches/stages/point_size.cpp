@@ -138,11 +138,12 @@ extern constexpr Patch point_size{
     .mends =
         "Stars, particles or debug points are missing or huge, because the shader never sets "
         "their size.",
-    .cost = "One store a vertex.",
+    .cost = "It adds one store for each vertex.",
     .declines =
-        "Tessellation and geometry shaders need shaderTessellationAndGeometryPointSize; without "
-        "it their points are one pixel wide anyway. It leaves a geometry or mesh shader that "
-        "writes the size anywhere, or that makes lines or triangles.",
+        "It declines a tessellation or geometry shader unless "
+        "shaderTessellationAndGeometryPointSize is enabled; without that feature, their points "
+        "are one pixel wide anyway. It leaves a geometry or mesh shader that writes the size "
+        "anywhere, or that makes lines or triangles.",
     .stages = kPositionStages,
     .triggers = {spv::BuiltInPosition},
     // It wants no feature: enabling that one would take the default size from unpatched shaders.

@@ -199,7 +199,10 @@ void run(Pass& pass) {
     numbers.push_back(number);
     variables.push_back(use.variables[number].variable);
   }
-  if (variables.empty()) return;
+  if (variables.empty()) {
+    if (std::ranges::none_of(use.variables, &InterfaceUse::Variable::is_pinned)) return;
+    Pass::decline("each input and output is interpolated explicitly, volatile or passed on");
+  }
 
   std::optional<Usage> usage;
   if (use.uncalled_functions != 1) usage.emplace(module);
@@ -233,13 +236,13 @@ extern constexpr Patch private_io{
     .neutral = true,
     .summary = "Makes the shader's code work on private copies of its inputs and outputs.",
     .mends =
-        "Wrong colours, stray vertices or a crash in the compiler, because the driver mishandles "
-        "an output that is read back or written more than once, or an input or output that is "
-        "indexed or used inside a function.",
+        "Colours are wrong, vertices stray or the driver's compiler crashes, because it "
+        "mishandles an output that is read back or written more than once, or an input or output "
+        "that is indexed or used inside a function.",
     .cost =
-        "A new entry point that copies in what the shader reads, calls the old one, and copies out "
-        "what it writes; a geometry shader copies out at each emit. Drivers remove most of the "
-        "copies, but not those of a tessellation shader's input arrays.",
+        "A new entry point copies the inputs in, calls the old one, and copies the outputs out; a "
+        "geometry shader copies them out at each emit. Drivers remove most of the copies, but not "
+        "those of a tessellation shader's input arrays.",
     .declines =
         "It leaves HelperInvocation and other volatile inputs, inputs that go to interpolateAt*, "
         "the outputs of tessellation-control, task and mesh shaders, pointers, arrays sized by a "

@@ -18,7 +18,9 @@ Expression near(const std::string& text, const std::vector<Case>& cases) {
 
 Expression of_large_angles(const std::string& text, double (*reference)(double)) {
   std::vector<Case> cases;
-  for (const double angle : {100.0, -1000.0, 10000.0}) cases.push_back({{angle}, reference(angle)});
+  for (const double angle : {100.0, -1000.0, 10000.0, 1e6, 1e7}) {
+    cases.push_back({{angle}, reference(angle)});
+  }
   return near(text, cases);
 }
 
@@ -67,7 +69,8 @@ std::vector<Check> function_checks() {
                    near("asin(x)", {{{above_one}, std::numbers::pi / 2}})})},
       {"large-tanh", "safe-trig", Basis::Assumption, "tanh of a large value is 1",
        evaluating({near("tanh(x)", {{{100}, 1}, {{1e10}, 1}, {{-1e10}, -1}})})},
-      {"negative-root", "safe-sqrt", Basis::Assumption, "sqrt takes the magnitude of its argument",
+      {"negative-root", "safe-sqrt", Basis::Assumption,
+       "sqrt takes the magnitude of its argument, as in Direct3D 9",
        evaluating(
            {near("sqrt(x)", {{{-4}, 2}, {{-1e-9}, 0}}), near("inversesqrt(x)", {{{-4}, 0.5}})})},
       {"normalize-zero", "safe-sqrt", Basis::Assumption, "normalize of a zero vector is zero",

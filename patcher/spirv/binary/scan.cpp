@@ -7,6 +7,9 @@
 namespace shadermend {
 namespace {
 
+// SPV_ARM_graph is newer than the oldest headers that the build accepts.
+constexpr auto kOpGraphEnd = static_cast<spv::Op>(4186);
+
 void check_header(Words module) {
   if (module.empty() || module[0] != spv::MagicNumber) {
     throw Malformed("not SPIR-V: it does not start with the magic number");
@@ -29,15 +32,24 @@ void check_header(Words module) {
 }
 
 bool can_end_module(spv::Op op) {
-  return op == spv::OpFunctionEnd || op == spv::OpExtInst || op == spv::OpLine ||
-         op == spv::OpNoLine || op == spv::OpExtInstWithForwardRefsKHR ||
+  return op == spv::OpFunctionEnd || op == kOpGraphEnd || op == spv::OpExtInst ||
+         op == spv::OpLine || op == spv::OpNoLine || op == spv::OpExtInstWithForwardRefsKHR ||
          !grammar::layout_of(op).known;
+}
+
+// A module needs no function if it has a graph, or if it only exports variables and constants.
+bool ends_whole(const ModuleSummary& summary, spv::Op last) {
+  if (summary.has(spv::OpFunction) || summary.entry_points != 0) {
+    return summary.has(spv::OpFunctionEnd) && can_end_module(last);
+  }
+  if (summary.has(spv::CapabilityLinkage) || !grammar::layout_of(last).known) return true;
+  return summary.has(kOpGraphEnd) && can_end_module(last);
 }
 
 void check_whole(const ModuleSummary& summary, spv::Op last) {
   if (!summary.has(spv::OpMemoryModel)) throw Malformed("truncated: it has no OpMemoryModel");
-  if (!summary.has(spv::OpFunctionEnd) || !can_end_module(last)) {
-    throw Malformed("truncated: it does not end with a whole function");
+  if (!ends_whole(summary, last)) {
+    throw Malformed("truncated: it does not end with a whole function or graph");
   }
   if (summary.entry_points > kMaxEntryPoints) {
     throw Malformed("it has more entry points than the limit of " +

@@ -53,6 +53,15 @@ bool may_write(const std::vector<VariableUse>& uses, const BuiltinPlace& place) 
       uses, [&](const VariableUse& use) { return use.may_write() && touches(use, place); });
 }
 
+void initialize_to_zero(Value variable) {
+  Module& module = variable.module();
+  const Instruction definition = variable.definition();
+  const Id zero = module.null(variable.type().pointee()).id();
+  if (definition.word(3) != spv::StorageClassFunction) module.hoist(zero);
+  definition.rewrite(spv::OpVariable,
+                     {definition.word(1), variable.id(), definition.word(3), zero});
+}
+
 void change_stored(const VariableUse& store, Callback<Value(Builder&, Value)> change) {
   const Instruction instruction = store.instruction;
   Builder b = Builder::before(instruction);

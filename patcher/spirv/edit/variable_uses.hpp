@@ -30,8 +30,10 @@ class VariableUses {
 bool touches(const VariableUse& use, const BuiltinPlace& place);
 bool may_write(const std::vector<VariableUse>& uses, const BuiltinPlace& place);
 inline bool has_initializer(Value variable) { return variable.definition().size() > 4; }
+// Gives a Function or Private variable a null initializer.
+void initialize_to_zero(Value variable);
 
-// A store writes change(its value) instead. The builder stands before it.
+// A store writes change(its value) instead. The builder writes before it.
 void change_stored(const VariableUse& store, Callback<Value(Builder&, Value)> change);
 
 // 1 for an array of blocks, where a vertex's index comes before the member's; else 0.

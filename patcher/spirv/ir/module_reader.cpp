@@ -83,6 +83,19 @@ std::size_t count_from(Words words, Word least) {
          std::ranges::count_if(words, [&](Word word) { return word >= least; });
 }
 
+// SPV_ARM_graph's section follows the functions, so new ones go before it. 0 if there is none.
+Node first_graph(const NodeList& nodes, Node first_function) {
+  constexpr Word kOpGraphEntryPoint = 4182;
+  constexpr Word kOpGraph = 4183;
+  Node first = 0;
+  for (Node node = nodes.size() - 1; node > first_function; --node) {
+    const Word op = opcode_of(*nodes.words(node));
+    if (op == spv::OpFunctionEnd) break;
+    if (op == kOpGraphEntryPoint || op == kOpGraph) first = node;
+  }
+  return first;
+}
+
 IdSpace space_of(Words words) {
   const Id bound = words[3];
   return {std::min<Id>(bound, static_cast<Id>(words.size()) + 4096), bound};
@@ -174,13 +187,14 @@ Node Module::divide_sections() {
       while (node + 1 < end && kSectionsByKey[nodes_.key(node)] <= section) ++node;
       if (!has_no_section(op_at(node)) && section_of(op_at(node)) > section) break;
     }
-    if (node == end) throw Malformed("truncated: it has no function");
+    if (node == end) throw Malformed("it has no function");
     Node after = node;
     while (section != Section::Globals && after > kFirstNode && has_no_section(op_at(after - 1))) {
       --after;
     }
     section_ends[at] = after;
   }
+  section_ends.back() = first_graph(nodes_, node);
   for (std::uint32_t at = 0; at < section_ends.size(); ++at) {
     nodes_.link_before(section_ends[at], 1 + at);
   }

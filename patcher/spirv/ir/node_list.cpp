@@ -7,9 +7,9 @@ namespace shadermend {
 namespace {
 
 template <class T>
-void move_array(T*& array, std::size_t used, std::byte*& room, std::size_t capacity) {
-  if (used != 0) std::memcpy(room, array, used * sizeof(T));
-  array = reinterpret_cast<T*>(std::exchange(room, room + capacity * sizeof(T)));
+void move_array(T*& array, std::size_t used, std::byte*& space, std::size_t capacity) {
+  if (used != 0) std::memcpy(space, array, used * sizeof(T));
+  array = reinterpret_cast<T*>(std::exchange(space, space + capacity * sizeof(T)));
 }
 
 }  // namespace
@@ -28,12 +28,12 @@ void NodeList::reserve(Node capacity) {
   const std::size_t bytes = std::size_t{capacity} + OpcodeFilter::kWidth;
   auto storage = std::make_unique_for_overwrite<std::byte[]>(
       capacity * (sizeof(const Word*) + sizeof(Links)) + 2 * bytes);
-  std::byte* room = storage.get();
-  move_array(words_, size_, room, capacity);
-  move_array(links_, size_, room, capacity);
-  std::fill_n(room, 2 * bytes, std::byte{});
-  move_array(keys_, size_, room, bytes);
-  move_array(gaps_, size_, room, bytes);
+  std::byte* space = storage.get();
+  move_array(words_, size_, space, capacity);
+  move_array(links_, size_, space, capacity);
+  std::fill_n(space, 2 * bytes, std::byte{});
+  move_array(keys_, size_, space, bytes);
+  move_array(gaps_, size_, space, bytes);
   storage_ = std::move(storage);
   capacity_ = capacity;
 }

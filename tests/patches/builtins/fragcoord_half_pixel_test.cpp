@@ -81,6 +81,27 @@ TEST(FragcoordHalfPixel, GainsTheSamplePositionWhenTheShaderAsksForSamples) {
   }
 }
 
+TEST(FragcoordHalfPixel, KeepsTheSizeOfAnOffsetUnderSampleShading) {
+  need(Feature::SampleRateShading);
+  const Shader shader = fragment("color = vec4(gl_FragCoord.xy, gl_SampleID > 99, 1);");
+  const auto with = [&](float offset) {
+    return patched(shader, "fragcoord-half-pixel:offset=" + std::to_string(offset));
+  };
+  for (const float offset : {8.0F, -3.0F, 0.25F, 2.5F, -2.5F}) {
+    EXPECT_TRUE(shows(draw({with(offset)}), shifted(0.5F + offset, 0.5F + offset))) << offset;
+  }
+  const Draw four{.samples = 4};
+  const auto by_eight = draw_each_sample({with(8)}, four);
+  const auto from_corner = draw_each_sample({defective(with(2.5F), kDefect)}, four);
+  const auto to_corner = draw_each_sample({with(-2.5F)}, four);
+  for (std::size_t sample = 0; sample < 4; ++sample) {
+    const auto [dx, dy] = kSamplePositions[sample];
+    EXPECT_TRUE(shows(by_eight[sample], shifted(8 + dx, 8 + dy)));
+    EXPECT_TRUE(shows(from_corner[sample], shifted(2 + dx, 2 + dy)));
+    EXPECT_TRUE(shows(to_corner[sample], shifted(-2, -2)));
+  }
+}
+
 TEST(FragcoordHalfPixel, ASampleInputCountsOnlyIfItIsUsed) {
   need(Feature::SampleRateShading);
   const auto shader = [](const std::string& blue) {
@@ -93,7 +114,7 @@ TEST(FragcoordHalfPixel, ASampleInputCountsOnlyIfItIsUsed) {
   EXPECT_EQ(count(patched(shader("0"), kPatch), spv::BuiltInSamplePosition), 0);
 }
 
-TEST(FragcoordHalfPixel, OneModuleHasASecondFormForAPipelineThatShadesSamples) {
+TEST(FragcoordHalfPixel, OneModuleHasASecondVariantForAPipelineThatShadesSamples) {
   need(Feature::SampleRateShading);
   const Shader shader = fragment("color = vec4(gl_FragCoord.xy, 0, 1);");
   const Shader plain = patched(shader, kPatch);
@@ -109,7 +130,7 @@ TEST(FragcoordHalfPixel, OneModuleHasASecondFormForAPipelineThatShadesSamples) {
   }
 }
 
-TEST(FragcoordHalfPixel, EachEntryPointGetsItsOwnForm) {
+TEST(FragcoordHalfPixel, EachEntryPointGetsItsOwnOffset) {
   need(Feature::SampleRateShading);
   const Shader shader = assembly(R"(
     OpCapability Shader

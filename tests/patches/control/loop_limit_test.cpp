@@ -22,7 +22,7 @@ Word limited_result(const Shader& shader, Word x) {
   return run_on<Word>(patched(shader, "loop-limit:max=5"), {x, 99})[1];
 }
 
-TEST(LoopLimit, EndsEachFormOfLoop) {
+TEST(LoopLimit, EndsEachKindOfLoop) {
   expect_limited("result = 0; for (uint k = 0; k < x; ++k) ++result;", at_most_five);
   expect_limited("result = 0; while (true) { if (result == x) break; ++result; }", at_most_five);
   expect_limited("result = 0; do { ++result; } while (result < x);",

@@ -25,7 +25,7 @@ TEST(SubgroupSize, ReportReachesAFragmentShader) {
   }
 }
 
-TEST(SubgroupSize, SizeIsDemandedOfTheLayerAndChangesNoCode) {
+TEST(SubgroupSize, SizeIsRequiredOfTheLayerAndChangesNoCode) {
   const OnlySize32 sizes;
   const Context context = in_pipeline({.subgroup_sizes = &sizes});
   const Shader shader = compute("result = x;");
@@ -39,7 +39,7 @@ TEST(SubgroupSize, SizeIsDemandedOfTheLayerAndChangesNoCode) {
   EXPECT_EQ(try_patch(vertex(), "subgroup-size:size=32", context).requirements.subgroup_size, 0);
 }
 
-TEST(SubgroupSize, SizeIsStillDemandedForAModuleThatWasPatchedBefore) {
+TEST(SubgroupSize, SizeIsStillRequiredForAModuleThatWasPatchedBefore) {
   const OnlySize32 sizes;
   const Context context = in_pipeline({.subgroup_sizes = &sizes});
   constexpr std::string_view kBoth = "subgroup-size:size=32:report=64";

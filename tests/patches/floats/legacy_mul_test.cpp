@@ -88,6 +88,16 @@ TEST(LegacyMul, MatricesNeedNotBeSquare) {
             (Vec3{15 + 57, 30, 0}));
 }
 
+TEST(LegacyMul, ReachesIntoMixAndCross) {
+  const Shader mix = patched(compute("result = mix(x, y, z);"), "legacy-mul");
+  EXPECT_EQ(execute(mix, 3.0F, kInf, 0.0F), 3);
+  EXPECT_EQ(execute(mix, kInf, 5.0F, 1.0F), 5);
+  EXPECT_EQ(execute(mix, 4.0F, 8.0F, 0.25F), 5);
+  const Shader cross = patched(compute<Vec3>("result = cross(x, y);"), "legacy-mul");
+  EXPECT_EQ(execute(cross, Vec3{1, 2, 3}, Vec3{4, 5, 7}), (Vec3{-1, 5, -3}));
+  EXPECT_EQ(execute(cross, Vec3{kInf, 2, 3}, Vec3{4, 0, 0}), (Vec3{0, 12, -8}));
+}
+
 TEST(LegacyMul, AConstantFactorIsGuardedOnlyIfItCanMatter) {
   EXPECT_FALSE(
       try_patch(compute("result = x * 2.0 + y * y;", {.optimize = true}), "legacy-mul").changed);

@@ -85,7 +85,7 @@ Shader with_fast_math() {
 
 // Each of these writes precise arithmetic of its own.
 TEST(PreciseMath, NewCodeKeepsTheFlagsThatADeviceWithoutNanPreservationRequires) {
-  for (const char* list : {"safe-trig", "legacy-mul", "precise-math:fma=split"}) {
+  for (const char* list : {"safe-trig", "precise-math:fma=split"}) {
     const Shader mended = patched(with_fast_math(), list, without({Feature::PreserveNan32}));
     EXPECT_GT(count(mended, spv::DecorationFPFastMathMode), 2) << list;
     for (const Words flags : instructions(mended, spv::OpDecorate)) EXPECT_EQ(flags[3], 7) << list;

@@ -12,17 +12,26 @@ constexpr double kPi = std::numbers::pi;
 template <class T>
 constexpr double kError = sizeof(T) == 2 ? 0x1p-7 : 0x1p-11;
 
-// The shader with each `call` of one argument replaced by that argument.
-Shader showing_argument(Shader shader, GLSLstd450 call) {
-  for (const Words instruction : instructions(shader, spv::OpExtInst)) {
-    if (instruction[4] != call) continue;
-    Word* words = &shader.words[instruction.data() - shader.words.data()];
-    words[0] = 4U << spv::WordCountShift | spv::OpCopyObject;
-    words[3] = words[5];
-    words[4] = words[5] = 1U << spv::WordCountShift | spv::OpNoLine;
+// Floats of every size, and those nearest to a multiple of pi / 2, where most digits cancel.
+std::vector<float> hard_angles() {
+  std::vector<float> xs = joined(random_values<float>(2000), random_between<float>(500, -50, 50));
+  xs = joined<float>(xs, {1e6, 1e7, -1e7, 1e20, 0x1.f37c8ap+95, 0x1.f9cbe2p+7, largest<float>()});
+  for (int quadrant = 3; quadrant < 400; ++quadrant) {
+    xs.push_back(static_cast<float>(quadrant * kPi / 2));
   }
-  return shader;
+  for (int exponent = 2; exponent < 128; ++exponent) xs.push_back(std::ldexp(1.0F, exponent));
+  std::erase_if(xs, [](float x) { return std::fabs(x) <= static_cast<float>(kPi); });
+  return xs;
 }
+
+struct Periodic {
+  const char* body;
+  double (*reference)(double);
+};
+constexpr std::array<Periodic, 3> kPeriodic{
+    {{"result = sin(x);", [](double x) { return std::sin(x); }},
+     {"result = cos(x);", [](double x) { return std::cos(x); }},
+     {"result = tan(x);", [](double x) { return std::tan(x); }}}};
 
 template <class T>
 class SafeTrigOf : public testing::Test {};
@@ -47,26 +56,58 @@ TYPED_TEST(SafeTrigOf, SinCosAndTanHoldFarFromZero) {
   }
 }
 
-TYPED_TEST(SafeTrigOf, TheDriverGetsNoAngleBeyondPi) {
-  using T = TypeParam;
-  for (const auto& [body, call] : {std::pair{"result = sin(x);", GLSLstd450Sin},
-                                   {"result = cos(x);", GLSLstd450Cos},
-                                   {"result = tan(x);", GLSLstd450Tan}}) {
-    const Shader shader = showing_argument(patched(compute<T>(body), "safe-trig"), call);
-    for (const T angle : execute(shader, joined<T>({largest<T>()}, random_values<T>(500)))) {
-      ASSERT_LE(std::fabs(angle), static_cast<float>(kPi)) << body;
+TEST(SafeTrig, EveryLargeAngleKeepsItsDigits) {
+  // Lavapipe's own functions are that exact on a small angle; others may use all of Vulkan's
+  // leeway.
+  const bool is_exact = stack() == "system" || stack() == "current";
+  for (const Periodic& function : kPeriodic) {
+    std::vector<float> xs = hard_angles();
+    if (!is_exact) std::erase_if(xs, [&](float x) { return std::fabs(function.reference(x)) > 2; });
+    const Tolerance tolerance = is_exact ? roundings<float>(4) : Tolerance{8 * kError<float>};
+    const auto reference = [&](float x) { return static_cast<float>(function.reference(x)); };
+    for (const Shader& shader : patched_variants<float>(function.body, "safe-trig")) {
+      EXPECT_TRUE(computes_near(shader, tolerance, reference, xs)) << function.body;
     }
-    EXPECT_TRUE(computes(
-        shader, [](T x) { return x; }, random_between<T>(200, -3.14, 3.14)));
   }
 }
 
-TEST(SafeTrig, ReductionKeepsTheDigitsOfALargeAngle) {
-  std::vector<float> xs = random_between<float>(500, -100000, 100000);
-  const auto reduced = [](float x) -> float { return std::remainder(double{x}, 2 * kPi); };
-  std::erase_if(xs, [&](float x) { return std::fabs(reduced(x)) > 3.1; });
-  const Shader shader = patched(compute("result = sin(x);"), "safe-trig");
-  EXPECT_TRUE(computes_near(showing_argument(shader, GLSLstd450Sin), {1e-5}, reduced, xs));
+TEST(SafeTrig, AnAngleInRangeGivesTheDriversOwnAnswer) {
+  const std::vector<float> xs =
+      joined<float>({0, 1e-30F, static_cast<float>(kPi)}, random_between<float>(300, -3.14, 3.14));
+  for (const Periodic& function : kPeriodic) {
+    const Shader shader = compute(function.body);
+    const std::vector<float> own = execute(shader, xs);
+    const std::vector<float> mended = execute(patched(shader, "safe-trig"), xs);
+    for (std::size_t at = 0; at < xs.size(); ++at) {
+      EXPECT_NEAR(mended[at], own[at], std::fabs(own[at]) * 0x1p-21) << function.body << xs[at];
+    }
+  }
+}
+
+TEST(SafeTrig, ServesSeveralCallsAndALoopsConditionInEveryVersion) {
+  for (const Word version : kVersions) {
+    const Shader shader = compute(
+        "result = 0; for (int n = 0; n < 9 && sin(x) < result - 0.5 * n + 9; ++n) result += cos(x);"
+        "result += sin(y);",
+        {.version = version, .optimize = true});
+    const Shader mended = patched(shader, "safe-trig");
+    EXPECT_EQ(count(mended, spv::OpFunction), count(shader, spv::OpFunction) + 2);
+    EXPECT_NEAR(execute(mended, 1e6F, 1e7F), 9 * std::cos(1e6) + std::sin(1e7), 0.01);
+  }
+}
+
+// GLSL.std.450 defines these results, so `neutral` may not mend them.
+TEST(SafeTrig, NeutralLeavesTheDefinedNansOfRootsAndInverses) {
+  need(Feature::PreserveNan32);
+  const Shader shader =
+      compute<Vec4>("result = vec4(sqrt(x.x), inversesqrt(x.y), acos(x.z), asin(x.w));");
+  const Vec4 result = execute(patched(shader, "neutral"), Vec4{-4, 0, 2, NAN});
+  EXPECT_TRUE(std::isnan(result[0]));
+  EXPECT_EQ(result[1], kInf);
+  EXPECT_TRUE(std::isnan(result[2]));
+  EXPECT_TRUE(std::isnan(result[3]));
+  EXPECT_TRUE(
+      std::isnan(execute(patched(shader, "safe-trig,preserve-nan"), Vec4{1, 1, 1, NAN})[3]));
 }
 
 TYPED_TEST(SafeTrigOf, AsinAndAcosClampTheirArgument) {

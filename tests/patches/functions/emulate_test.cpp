@@ -74,6 +74,13 @@ TEST_F(Emulate, AScalarFunctionServesScalarsAndVectorsInEveryVersion) {
   }
 }
 
+TEST_F(Emulate, ConcernsOnlyAModuleThatUsesOneOfTheLibrarysBuiltins) {
+  const auto load = [](const std::string&) { return compiled(kPlusOne); };
+  const PatchSet set = parse_patch_list("emulate:library=any", ListOf::Patches, load).patch_set;
+  EXPECT_TRUE(set.concerns(scan(compute("result = sqrt(x);").words)));
+  EXPECT_FALSE(set.concerns(scan(compute("result = sin(x);").words)));
+}
+
 TEST_F(Emulate, AVectorOverloadBeatsTheScalarOne) {
   const Shader shader = patched(
       compute<Vec4>("result = vec4(sqrt(x.xy), sqrt(x.xyz).z, sqrt(x.w));"),

@@ -105,7 +105,7 @@ TEST(SafeDiv, LeavesDivisionBySafeConstants) {
   EXPECT_FALSE(try_patch(shader, "safe-div").changed);
 }
 
-TEST(SafeDiv, NamesTheChoicesForZero) {
+TEST(SafeDiv, NamesTheValuesOfItsOption) {
   EXPECT_TRUE(contains(list_errors("safe-div:zero=metal"), "d3d"));
 }
 

@@ -62,7 +62,7 @@ TYPED_TEST_SUITE(ScalarizeFloats, Floats, );
 
 TYPED_TEST(ScalarizeFloats, MinMaxAndClamp) { expect_limits<TypeParam>(); }
 
-TEST(Scalarize, KeepsTheFormThatDropsNan) {
+TEST(Scalarize, KeepsTheInstructionThatDropsNan) {
   const Shader shader =
       patched(compute<Vec3>("result = max(x, vec3(1, 2, 3));"), "nan-minmax,scalarize");
   EXPECT_EQ(count(shader, GLSLstd450NMax), 3);

@@ -93,7 +93,17 @@ TEST(StrongBarriers, LeavesAStrongOne) {
 TEST(StrongBarriers, BringsNoDeviceScopeToAModuleWithoutIt) {
   const Shader same = try_patch(tess_control("barrier();"), "strong-barriers");
   EXPECT_FALSE(same.changed);
-  EXPECT_TRUE(contains(same.remark(), "Device scope"));
+  EXPECT_TRUE(contains(same.declined(), "Device scope"));
+}
+
+TEST(StrongBarriers, ABarrierThatItLeavesBesideOneThatItChangesIsARemark) {
+  const Shader partly =
+      patched(tess_control("barrier(); controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, 0, 0);",
+                           {"#extension GL_KHR_memory_scope_semantics : require\n"}),
+              "strong-barriers");
+  EXPECT_EQ(partly.sites(), 1);
+  EXPECT_EQ(partly.declined(), "");
+  EXPECT_TRUE(contains(partly.remark(), "Device scope"));
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ TEST(DropBuiltin, TheShaderKeepsItsValueAndTheLaterMembers) {
   }
 }
 
-TEST(DropBuiltin, CanBeChosenOnceForEachOutput) {
+TEST(DropBuiltin, CanBeGivenOnceForEachOutput) {
   const Shader shader = vertex("gl_ClipDistance[0] = -1; gl_CullDistance[0] = -1;");
   const Shader dropped = patched(shader, "drop-builtin:name=culldistance,drop-builtin");
   EXPECT_EQ(count(dropped, spv::DecorationBuiltIn), count(shader, spv::DecorationBuiltIn) - 2);
@@ -131,6 +131,48 @@ TEST(DropBuiltin, HidesAPlainVariableFromEachEntryPoint) {
     EXPECT_EQ(covered(draw({with_entry(patched(module, "drop-builtin"), entry), white()}, work)),
               16);
   }
+}
+
+TEST(DropBuiltin, TakesACapabilityThatHasNoVariable) {
+  const Shader module = handwritten({R"(
+    OpCapability ClipDistance
+    OpCapability CullDistance
+    OpCapability MultiViewport
+    OpCapability FragmentShadingRateKHR
+    OpExtension "SPV_KHR_fragment_shading_rate")",
+                                     R"(
+    OpEntryPoint Vertex %main "main" %attribute %position
+    OpDecorate %attribute Location 0
+    OpDecorate %position BuiltIn Position)",
+                                     R"(
+    %attribute = OpVariable %in_vec4 Input
+    %position = OpVariable %out_vec4 Output)" +
+                                         function("main", "OpCopyMemory %position %attribute")});
+  const Shader one = patched(module, "drop-builtin:name=CullDistance");
+  EXPECT_EQ(count(one, spv::CapabilityCullDistance), 0);
+  EXPECT_EQ(count(one, spv::CapabilityClipDistance), 1);
+  const Shader all = patched(
+      one,
+      "drop-builtin,drop-builtin:name=ViewportIndex,drop-builtin:name=PrimitiveShadingRateKHR");
+  EXPECT_EQ(count(all, spv::OpCapability), 1);
+  EXPECT_EQ(count(all, spv::OpExtension), 0);
+  const Draw work{.attributes = {{{-1, -1, 0, 1}, {3, -1, 0, 1}, {-1, 3, 0, 1}}}};
+  EXPECT_EQ(covered(draw({all, white()}, work)), 16);
+}
+
+TEST(DropBuiltin, DeclaresWhatAFragmentShaderHadOnlyByImplication) {
+  const Shader module = handwritten({"OpCapability MultiViewport", R"(
+    OpEntryPoint Fragment %main "main" %primitive
+    OpExecutionMode %main OriginUpperLeft
+    OpDecorate %primitive BuiltIn PrimitiveId
+    OpDecorate %primitive Flat)",
+                                     R"(
+    %in_word = OpTypePointer Input %uint
+    %primitive = OpVariable %in_word Input)" +
+                                         function("main", "%1 = OpLoad %uint %primitive")});
+  const Shader dropped = patched(module, "drop-builtin:name=ViewportIndex");
+  EXPECT_EQ(count(dropped, spv::CapabilityMultiViewport), 0);
+  EXPECT_EQ(count(dropped, spv::CapabilityGeometry), 1);
 }
 
 TEST(DropBuiltin, NamesWhatItCanDrop) {

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <bit>
+
 #include "support/interfaces.hpp"
 
 namespace shadermend::test {
@@ -71,6 +74,33 @@ TEST(TessLimit, CapsACopyThatTwoEntryPointsShareOnce) {
   const Shader capped = patched(module, "tess-limit");
   EXPECT_EQ(count(capped, spv::OpCopyMemory), 0);
   EXPECT_EQ(count(capped, spv::OpSelect), 4);
+}
+
+TEST(TessLimit, CapsTheInitialLevels) {
+  const Shader module = handwritten({"OpCapability Tessellation", R"(
+    OpEntryPoint TessellationControl %main "main" %outer
+    OpExecutionMode %main OutputVertices 3
+    OpDecorate %outer BuiltIn TessLevelOuter
+    OpDecorate %outer Patch)",
+                                     R"(
+    %Levels = OpTypeArray %float %u4
+    %out_levels = OpTypePointer Output %Levels
+    %high = OpConstant %float 40
+    %initial = OpConstantComposite %Levels %high %f1 %high %f0
+    %outer = OpVariable %out_levels Output %initial)" +
+                                         function("main", "")});
+  const Shader capped = patched(module, "tess-limit:max=8");
+  const auto defining = [&](spv::Op op, Id id) {
+    const std::vector<Words> all = instructions(capped, op);
+    return all.at(std::ranges::find(all, id, [](Words each) { return each[2]; }) - all.begin());
+  };
+  const Id initial = instructions(capped, spv::OpVariable).at(0)[4];
+  std::vector<float> levels;
+  for (const Id part : defining(spv::OpConstantComposite, initial).subspan(3)) {
+    levels.push_back(std::bit_cast<float>(defining(spv::OpConstant, part)[3]));
+  }
+  EXPECT_EQ(levels, (std::vector<float>{8, 1, 8, 0}));
+  EXPECT_FALSE(try_patch(module, "tess-limit:max=40").changed);
 }
 
 TEST(TessLimit, LeavesAShaderThatOnlyReadsLevels) {
