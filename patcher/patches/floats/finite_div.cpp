@@ -31,10 +31,11 @@ extern constexpr Patch finite_div{
     .group = Group::Floats,
     .summary = "Makes 0 / 0 give 0, and x / 0 the largest finite float, with the sign of x.",
     .mends =
-        "Black or white specks, often spread by bloom, because the shader divides by a length, a "
-        "sum of weights or a luminance that is 0. With it, v / length(v) and v / sqrt(dot(v, v)) "
-        "are 0 for a zero vector, and so is 0 * (1 / 0).",
-    .cost = "Six instructions a division, and two for a reciprocal.",
+        "Black or white specks appear, often spread by bloom, because the shader divides by a "
+        "length, a sum of weights or a luminance that is 0. With the patch, v / length(v) and v / "
+        "sqrt(dot(v, v)) are 0 for a zero vector, and so is 0 * (1 / 0). It is not neutral, "
+        "because a correct shader may rely on the infinity.",
+    .cost = "Each division gains six instructions, and a reciprocal gains two.",
     .declines =
         "It leaves division by a constant other than 0, and cooperative matrices. A quotient that "
         "overflows is still infinite. For inversesqrt use safe-sqrt, and for integers safe-div.",

@@ -33,10 +33,10 @@ extern constexpr Patch finite_exp{
     .group = Group::Floats,
     .summary = "Caps exp and exp2 at 2^125, or at 2^13 for 16-bit and mediump floats.",
     .mends =
-        "Black specks in very bright areas, because an exponential overflows and infinity is then "
-        "divided by infinity or multiplied by 0. That is what breaks the tanh of a large number in "
-        "Direct3D 9, 10 and 11, where it is compiled to a quotient of exponentials.",
-    .cost = "Two instructions an exponential.",
+        "Very bright areas have black specks, because an exponential overflows, and infinity is "
+        "then divided by infinity or multiplied by 0. That is what breaks the tanh of a large "
+        "number in Direct3D 9, 10 and 11, where it is compiled to a quotient of exponentials.",
+    .cost = "Each exponential gains two instructions.",
     .declines = "It leaves a constant argument that is below the cap.",
     .triggers = {GLSLstd450Exp, GLSLstd450Exp2},
     .run = run,

@@ -25,7 +25,9 @@ extern constexpr Patch full_precision{
         "Gradients band, textures look blocky, vertices jitter or bright pixels overflow to "
         "black, because this driver really computes at 16 bits where the author's driver did not.",
     .cost = "It adds no instructions, but a GPU with fast 16-bit arithmetic loses that speed.",
-    .declines = "It leaves types that are declared 16 bits wide.",
+    .declines =
+        "It leaves types that are declared 16 bits wide. dxil-spirv can be set to declare "
+        "min16float that way, while DXVK 2.6 runs it at 32 bits already.",
     .triggers = {spv::DecorationRelaxedPrecision},
     .eliminates = true,
     .run = run,

@@ -32,7 +32,9 @@ extern constexpr Patch isnan{
         "Each test takes three integer instructions. By default it also applies preserve-nan, "
         "which has a cost of its own.",
     .declines =
-        "It leaves an ordered x != x and an unordered x == x, whose answers do not depend on NaN.",
+        "It leaves an ordered x != x and an unordered x == x, whose answers do not depend on NaN. "
+        "Direct3D 9 has no such test. For a guard that is built from arithmetic or from other "
+        "comparisons, such as x - x or !(x < 0 || x >= 0), use preserve-nan.",
     .options = {{.name = "preserve",
                  .type = OptionType::Boolean,
                  .summary = "Also apply preserve-nan to a module that tests for NaN.",

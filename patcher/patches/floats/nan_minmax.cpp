@@ -28,6 +28,9 @@ extern constexpr Patch nan_minmax{
     .cost =
         "It adds no instructions, but a GPU whose own min and max pass a NaN on needs a test at "
         "each call.",
+    .declines =
+        "Shaders translated from Direct3D 10, 11 and 12 already use the forms that drop a NaN, and "
+        "those from Direct3D 9 do not. If a driver gets those forms wrong, use preserve-nan.",
     .triggers = {GLSLstd450FMin, GLSLstd450FMax, GLSLstd450FClamp},
     .run = run,
 };

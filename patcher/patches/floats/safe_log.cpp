@@ -23,10 +23,12 @@ extern constexpr Patch safe_log{
     .group = Group::Floats,
     .summary = "Makes log and log2 take the magnitude, and give the lowest finite float for 0.",
     .mends =
-        "Black spots in highlights, rim lights and tone mapping, above all in Direct3D 10, 11 and "
-        "12 games, where pow(x, y) is compiled to exp2(y * log2(x)) and is NaN for a negative x. "
-        "With it, that form takes the magnitude of x, and is 1 where x and y are both 0.",
-    .cost = "Three instructions a logarithm.",
+        "Highlights, rim lights and tone mapping have black spots, above all in Direct3D 10, 11 "
+        "and 12 games. Their pow(x, y) is compiled to exp2(y * log2(x)), which is NaN for a "
+        "negative x. With the patch, that form takes the magnitude of x, and is 1 where x and y "
+        "are both 0. It is not neutral, because a correct shader may rely on the NaN or the "
+        "infinity.",
+    .cost = "Each logarithm gains three instructions.",
     .declines = "It leaves the logarithm of a positive constant.",
     .triggers = {GLSLstd450Log, GLSLstd450Log2},
     .run = run,

@@ -31,8 +31,9 @@ extern constexpr Patch safe_pow{
         "number is NaN on this driver and was not on the author's.",
     .cost = "Each call gains three instructions, or one if the exponent is a constant.",
     .declines =
-        "It leaves a call that is plainly safe, such as pow(2, y), pow(abs(x), 5) or "
-        "pow(max(x, 0), 5).",
+        "It leaves a call that is plainly safe, such as pow(2, y), pow(abs(x), 5) or pow(max(x, "
+        "0), 5). Direct3D 10, 11 and 12 have no pow, and compute exp2(y * log2(x)): for their "
+        "games, use safe-log.",
     .triggers = {GLSLstd450Pow},
     .run = run,
 };

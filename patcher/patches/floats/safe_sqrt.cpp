@@ -44,7 +44,8 @@ extern constexpr Patch safe_sqrt{
     .cost = "It adds one instruction to sqrt, and three to inversesqrt and normalize.",
     .declines =
         "It leaves an argument that is plainly safe, such as a constant, abs(x), dot(v, v) or "
-        "max(x, 0).",
+        "max(x, 0). It sees normalize when that is written v * inversesqrt(dot(v, v)), as "
+        "Direct3D's compilers write it. For v / length(v) and v / sqrt(dot(v, v)), use finite-div.",
     .triggers = {GLSLstd450Sqrt, GLSLstd450InverseSqrt, GLSLstd450Normalize},
     .run = run,
 };

@@ -140,7 +140,11 @@ extern constexpr Patch safe_trig{
     .cost =
         "Each component of a sin, cos or tan gains about 20 instructions, and about 80 more run "
         "if its angle is beyond pi. The other functions gain four.",
-    .declines = "It leaves a call whose argument is a constant in range.",
+    .declines =
+        "It leaves a call whose argument is a constant in range. Direct3D 9, 10 and 11 have only "
+        "sin and cos, and build the rest from arithmetic. In their shaders, safe-sqrt mends asin "
+        "and acos, finite-div mends atan2, and finite-exp mends tanh. Direct3D 12's atan2 needs "
+        "finite-div too.",
     .triggers = {GLSLstd450Sin, GLSLstd450Cos, GLSLstd450Tan, GLSLstd450Asin, GLSLstd450Acos,
                  GLSLstd450Atan2, GLSLstd450Tanh},
     .run = run,

@@ -175,7 +175,8 @@ extern constexpr Patch emulate{
     .declines =
         "It leaves a use of a builtin if the library has no overload for its types, or if the "
         "function needs a capability, a SPIR-V version or derivatives that the shader does not "
-        "have.",
+        "have. Shaders from Direct3D 10, 11 and 12 call few builtins: to change their pow, emulate "
+        "exp2 and log2, and to change their normalize, emulate inversesqrt.",
     .options = {{.name = "library",
                  .type = OptionType::Module,
                  .summary = "The compiled library, with a function emulate_NAME for each builtin.",

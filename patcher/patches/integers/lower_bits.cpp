@@ -43,9 +43,11 @@ Value extract_field(Builder& b, Instruction extract) {
   const Type type = extract.type();
   const Value start = field_start(b, type, extract.arg(1));
   const Value mask = low_bits(b, type, extract.arg(2));
-  const Value field =
-      b.logical_and(b.op(spv::OpShiftRightLogical, type, {extract.arg(0), start}), mask);
-  if (extract.op() == spv::OpBitFieldUExtract) return field;
+  const bool is_unsigned = extract.op() == spv::OpBitFieldUExtract;
+  // Translators pass on Direct3D's fields that run past the top, whose sign is then the top bit.
+  const spv::Op shift = is_unsigned ? spv::OpShiftRightLogical : spv::OpShiftRightArithmetic;
+  const Value field = b.logical_and(b.op(shift, type, {extract.arg(0), start}), mask);
+  if (is_unsigned) return field;
   const Value sign = b.add(b.shift_right(mask, 1), 1);
   return b.sub(exclusive_or(b, field, sign), sign);
 }
@@ -125,8 +127,8 @@ extern constexpr Patch lower_bits{
     .mends =
         "Light lists, material flags or sample patterns are wrong, because the driver miscompiles "
         "bitfieldInsert, bitfieldExtract, bitfieldReverse, bitCount, findMSB, findLSB, uaddCarry "
-        "or usubBorrow. That happens most often for a count of 0 or 32, or an argument of 0 or "
-        "-1.",
+        "or usubBorrow. That happens most often for a count of 0 or 32, or an argument of 0 or -1. "
+        "With the patch, a field that runs past the top bit ends there, as in Direct3D.",
     .cost =
         "At 32 bits, a bitfield or a carry takes 2 to 12 instructions, findLSB and findMSB take 7 "
         "to 10, bitCount takes 12, and bitfieldReverse takes 25.",

@@ -63,7 +63,10 @@ extern constexpr Patch lower_pack{
         "Colours or normals are off by one step, or wrap around at their limits, because the "
         "driver rounds or clamps wrongly in a function such as packUnorm4x8 or unpackSnorm2x16.",
     .cost = "Each call takes 6 to 15 instructions.",
-    .declines = "It leaves packHalf2x16, packDouble2x32 and their inverses.",
+    .declines =
+        "It leaves packHalf2x16, packDouble2x32 and their inverses. Direct3D has none of these "
+        "instructions, and packs with a multiply and a conversion: for values that wrap around "
+        "there, use saturate-convert.",
     .triggers = {GLSLstd450PackSnorm4x8, GLSLstd450PackUnorm4x8, GLSLstd450PackSnorm2x16,
                  GLSLstd450PackUnorm2x16, GLSLstd450UnpackSnorm4x8, GLSLstd450UnpackUnorm4x8,
                  GLSLstd450UnpackSnorm2x16, GLSLstd450UnpackUnorm2x16},

@@ -92,7 +92,8 @@ extern constexpr Patch safe_div{
         "signed remainder.",
     .declines =
         "It leaves division by a safe constant, cooperative matrices, and expressions of "
-        "specialization constants.",
+        "specialization constants. For floats, use finite-div. Direct3D 12 games expect zero=d3d; "
+        "in shaders from Direct3D 10 and 11 the translator already selects that result.",
     .options = {{.name = "zero",
                  .type = OptionType::Keyword,
                  .summary = "With d3d, unsigned x / 0 and x % 0 are all ones, as in Direct3D.",

@@ -135,8 +135,9 @@ extern constexpr Patch zero_outputs{
     .declines =
         "It leaves depth, stencil, the sample mask and the point size, for which zero is no "
         "harmless value. Apart from the position, it leaves any builtin that the shader never "
-        "writes. It does not change tessellation-control and mesh shaders, whose invocations "
-        "share their outputs.",
+        "writes. It does not change tessellation-control and mesh shaders, whose invocations share "
+        "their outputs. Where a translator fills an output from a private register, as vkd3d and "
+        "DXVK often do, use zero-locals.",
     .stages = kStages,
     .triggers = {spv::StorageClassOutput},
     .run = run,

@@ -16,6 +16,8 @@ Word end_of_ids(const Word* instruction) {
   switch (op) {
     case spv::OpLoad:
       return length > 4 && (instruction[4] & spv::MemoryAccessVolatileMask) != 0 ? kNotPure : 4;
+    // Direct3D folds abs() into the comparison, so a translator takes it once for each side.
+    case spv::OpExtInst: return length == 6 && instruction[4] == GLSLstd450FAbs ? length : kNotPure;
     case spv::OpCompositeExtract: return 4;
     case spv::OpVectorShuffle: return 5;
     case spv::OpAccessChain:
