@@ -83,6 +83,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* info,
   auto slot = std::make_unique<DispatchMap<Instance>::Slot>();
   // Several ways of enabling a layer make the loader ignore its disable variable.
   if (!layer_is_disabled()) configure(*instance, *info);
+  if (instance->configuration) instance->upper_layers.find(*info);
 
   // On Vulkan 1.0, the driver's identity and float controls can only be had through this. The
   // loader keeps it from a driver that lacks it.

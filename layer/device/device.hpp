@@ -31,6 +31,7 @@ struct Device {
   VkDevice handle = VK_NULL_HANDLE;
   // For the layer's own calls, which no hook sees.
   DeviceCommands next;
+  PFN_vkGetDeviceProcAddr forward_to = nullptr;  // As in Instance::forwarding.
   HookChains<Device> hooks;
   // Null while nothing is configured, and then the rest is unused.
   const PhysicalDevice* physical = nullptr;

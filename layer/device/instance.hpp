@@ -11,6 +11,7 @@
 #include "device/messenger.hpp"
 #include "dispatch/dispatch_map.hpp"
 #include "dispatch/next_layer.hpp"
+#include "dispatch/upper_layers.hpp"
 #include "engine/engine.hpp"
 
 namespace shadermend::layer {
@@ -27,6 +28,13 @@ struct Instance {
   bool has_properties2_extension = false;
   std::optional<VkAllocationCallbacks> allocator;
   Target application;
+  UpperLayers upper_layers;
+  // Set if the layer has moved down the chain: the instance as it is known at the old place, and
+  // the layer that follows there.
+  struct Forwarding {
+    VkInstance handle = VK_NULL_HANDLE;
+    PFN_vkGetInstanceProcAddr next = nullptr;
+  } forwarding;
 
   Messengers messengers;
   std::optional<Log> log;                      // None if the layer is turned off.

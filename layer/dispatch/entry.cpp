@@ -1,5 +1,4 @@
-// The library's one export, and the two commands that hand out all the others.
-#include <vulkan/vk_layer.h>
+#include "dispatch/entry.hpp"
 
 #include <string_view>
 
@@ -7,12 +6,6 @@
 #include "device/lifetime.hpp"
 
 namespace shadermend::layer {
-namespace {
-
-template <class Function>
-PFN_vkVoidFunction untyped(Function function) {
-  return reinterpret_cast<PFN_vkVoidFunction>(function);
-}
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_proc_addr(VkDevice handle,
                                                               const char* command) {
@@ -51,19 +44,4 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_proc_addr(VkInstance handl
   return hook != nullptr ? hook : next;
 }
 
-}  // namespace
 }  // namespace shadermend::layer
-
-// The parameter is named as in the loader's header.
-extern "C" __attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL
-vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface* pVersionStruct) {
-  constexpr std::uint32_t kInterfaceVersion = 2;
-  if (pVersionStruct->loaderLayerInterfaceVersion < kInterfaceVersion) {
-    return VK_ERROR_INITIALIZATION_FAILED;
-  }
-  pVersionStruct->loaderLayerInterfaceVersion = kInterfaceVersion;
-  pVersionStruct->pfnGetInstanceProcAddr = shadermend::layer::get_instance_proc_addr;
-  pVersionStruct->pfnGetDeviceProcAddr = shadermend::layer::get_device_proc_addr;
-  pVersionStruct->pfnGetPhysicalDeviceProcAddr = nullptr;
-  return VK_SUCCESS;
-}

@@ -47,9 +47,10 @@ struct DeviceCommands {
 
 // The loader's own structure that leads to the next layer. Each layer advances it in place.
 template <class LoaderInfo>
-LoaderInfo* find_layer_link(const void* chain, VkStructureType type) {
+LoaderInfo* find_layer_link(const void* chain, VkStructureType type,
+                            VkLayerFunction function = VK_LAYER_LINK_INFO) {
   const auto* info = find_in_chain<LoaderInfo>(chain, type);
-  while (info != nullptr && info->function != VK_LAYER_LINK_INFO) {
+  while (info != nullptr && info->function != function) {
     info = find_in_chain<LoaderInfo>(info->pNext, type);
   }
   return const_cast<LoaderInfo*>(info);

@@ -77,6 +77,7 @@ KeptModule::KeptModule(Words code, const ShaderResult& mended,
       changed(mended.changed()) {}
 
 std::optional<Words> code_of(const Device& device, const void* code, std::size_t bytes) {
+  if (device.physical->instance.upper_layers.own(code)) return std::nullopt;
   const Words words(static_cast<const Word*>(code), code != nullptr ? bytes / sizeof(Word) : 0);
   if (bytes % sizeof(Word) == 0) return words;
   device.log().warn("shader " + hash_text(module_hash(words)) + " is left as it is: its " +

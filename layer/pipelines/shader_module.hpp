@@ -15,7 +15,7 @@ struct KeptModule {
   bool changed;  // The driver's module holds other code.
 };
 
-// Nothing, with a warning, if it is not whole words.
+// Nothing if it is another layer's own; or, with a warning, if it is not whole words.
 std::optional<Words> code_of(const Device& device, const void* code, std::size_t bytes);
 
 inline VkShaderModuleCreateInfo with_code(VkShaderModuleCreateInfo info, Words code) {

@@ -3,6 +3,7 @@
 #include "base/spelling.hpp"
 #include "base/version.hpp"
 #include "cli/command.hpp"
+#include "cli/log_file.hpp"
 #include "os/console.hpp"
 
 namespace shadermend {
@@ -58,10 +59,12 @@ int dispatch(std::vector<std::string> words, std::string& help) {
     names.push_back(entry.name);
     if (entry.name != words[0]) continue;
     help = "shadermend " + words[0] + " --help";
+    if (entry.name == "run") copy_messages_to_log(log_file_among(words));
     const std::unique_ptr<Command> command = entry.make();
     const bool parsed = parse_arguments(entry.name, command->syntax(), std::span(words).subspan(1));
     return parsed ? command->run() : kExitSuccess;
   }
+  copy_messages_to_log(log_file_among(words));  // It may be `run` that is misspelt or left out.
   throw UsageError(unknown_word("command", words[0], names));
 }
 

@@ -6,6 +6,7 @@
 #include "base/spelling.hpp"
 #include "engine/configuration_state.hpp"
 #include "engine/replacement.hpp"
+#include "os/container.hpp"
 #include "pass/registry.hpp"
 
 namespace shadermend {
@@ -130,7 +131,7 @@ std::uint64_t file_digest(const Path& path) {
   Digest digest;
   std::error_code ignored;
   try {
-    if (std::filesystem::is_regular_file(path, ignored))
+    if (std::filesystem::is_regular_file(reachable(path), ignored))
       digest.add(read_file(path, kMaxModuleBytes));
   } catch (const FileError&) {
     return 0;  // The warning comes when a shader asks for it.

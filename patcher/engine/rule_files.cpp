@@ -7,6 +7,7 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "engine/validation.hpp"
+#include "os/container.hpp"
 
 namespace shadermend {
 namespace {
@@ -23,7 +24,9 @@ class Loader {
  public:
   LoadedRules load(const std::vector<Path>& places) {
     for (const Path& place : places) {
-      guarded([&] { fs::is_directory(place, ignored_) ? add_folder(place) : add_file(place); });
+      guarded([&] {
+        fs::is_directory(reachable(place), ignored_) ? add_folder(place) : add_file(place);
+      });
     }
     loaded_.digest = digest_.value();
     return std::move(loaded_);
@@ -44,7 +47,7 @@ class Loader {
   void add_folder(const Path& folder) {
     for (const Path& path : list_folder(folder)) {
       guarded([&] {
-        if (!fs::is_directory(path, ignored_)) return add_if_rules(path);
+        if (!fs::is_directory(reachable(path), ignored_)) return add_if_rules(path);
         for (const Path& inner : list_folder(path)) guarded([&] { add_if_rules(inner); });
       });
     }
@@ -55,7 +58,7 @@ class Loader {
   }
 
   void add_file(const Path& path) {
-    const Path real = fs::canonical(path, ignored_);
+    const Path real = fs::canonical(reachable(path), ignored_);
     if (!real.empty() && !seen_.insert(real).second) return;
     const std::string text = read_file(path, kMaxRuleFileBytes);
     // Absolute, since the application may change its folder before a replacement is read.
@@ -103,7 +106,8 @@ std::vector<Path> default_rule_folders() {
 
 std::vector<Path> rule_places(std::string_view list) {
   std::error_code ignored;
-  if (fs::exists(list, ignored)) return {list};  // One place, whose name may have a colon.
+  if (fs::exists(reachable(list), ignored))
+    return {list};  // One place, whose name may have a colon.
   const std::vector<std::string_view> places = split(list, ":");
   return {places.begin(), places.end()};
 }
@@ -113,7 +117,8 @@ LoadedRules load_rules(const std::vector<Path>& places) { return Loader().load(p
 LoadedRules load_default_rules() {
   std::vector<Path> folders = default_rule_folders();
   std::error_code ignored;
-  std::erase_if(folders, [&](const Path& folder) { return !fs::is_directory(folder, ignored); });
+  std::erase_if(folders,
+                [&](const Path& folder) { return !fs::is_directory(reachable(folder), ignored); });
   return load_rules(folders);
 }
 

@@ -7,6 +7,8 @@
 
 namespace shadermend {
 
+inline constexpr const char* kOwnLayerName = "VK_LAYER_SHADERMEND_patch";
+
 // Those for the settings that are not empty. Paths become absolute, since launchers change folder.
 // The lists of patches must have been checked.
 Variables settings_variables(const Settings& settings);

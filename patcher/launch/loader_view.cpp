@@ -14,17 +14,26 @@ namespace shadermend {
 namespace {
 
 // The child answers in lines, each starting with one of these.
-enum Tag : char { kFound = 'f', kLibrary = 'l', kDevice = 'd', kTrouble = 't' };
+enum Tag : char {
+  kLoader = 'v',
+  kSettings = 's',
+  kFound = 'f',
+  kLibrary = 'l',
+  kDevice = 'd',
+  kTrouble = 't'
+};
 
 class Questioner {
  public:
   explicit Questioner(const Worker& worker) : worker_(worker) {}
 
-  void ask() {
+  void ask(LoaderQuestion question) {
     void* const loader = ::dlopen("libvulkan.so.1", RTLD_NOW);
     if (loader == nullptr) return tell(kTrouble, std::string("no Vulkan loader: ") + ::dlerror());
     get_ = reinterpret_cast<PFN_vkGetInstanceProcAddr>(::dlsym(loader, "vkGetInstanceProcAddr"));
+    tell_version();
     tell_if_listed();
+    if (question == LoaderQuestion::Layers) return;
     const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                         .apiVersion = VK_API_VERSION_1_1};
     const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
@@ -48,6 +57,14 @@ class Questioner {
     worker_.send_text(static_cast<char>(tag) + printable(text));
   }
 
+  void tell_version() const {
+    tell(kLoader);
+    std::uint32_t version = 0;
+    const auto enumerate = function<PFN_vkEnumerateInstanceVersion>("vkEnumerateInstanceVersion");
+    if (enumerate != nullptr) enumerate(&version);
+    if (version > VK_MAKE_API_VERSION(0, 1, 3, 250)) tell(kSettings);
+  }
+
   void tell_if_listed() const {
     const auto enumerate =
         function<PFN_vkEnumerateInstanceLayerProperties>("vkEnumerateInstanceLayerProperties");
@@ -56,7 +73,7 @@ class Questioner {
     std::vector<VkLayerProperties> layers(count);
     enumerate(&count, layers.data());
     for (const VkLayerProperties& layer : layers) {
-      if (std::string_view(layer.layerName) == "VK_LAYER_SHADERMEND_patch") tell(kFound);
+      if (std::string_view(layer.layerName) == kOwnLayerName) tell(kFound);
     }
   }
 
@@ -96,15 +113,17 @@ class Questioner {
 
 }  // namespace
 
-LoaderView ask_loader(const Variables& variables) {
+LoaderView ask_loader(const Variables& variables, LoaderQuestion question) {
   constexpr double kPatienceSeconds = 30;
   Worker worker([&](const Worker& self) {
     set_variables(variables);
     set_variables({{"SHADERMEND_LOG", "off"}, {"SHADERMEND_DUMP", ""}});
-    Questioner(self).ask();
+    Questioner(self).ask(question);
   });
   LoaderView view;
   for (std::string line; worker.receive_text(line, kPatienceSeconds) == Worker::Arrival::Message;) {
+    if (line[0] == kLoader) view.has_loader = true;
+    if (line[0] == kSettings) view.reads_settings_file = true;
     if (line[0] == kFound) view.finds_layer = true;
     if (line[0] == kLibrary) view.library = line.substr(1);
     if (line[0] == kDevice) view.devices.emplace_back(line.substr(1));

@@ -9,7 +9,5 @@ namespace shadermend {
 Variables layer_variables();
 // The library of the 32-bit layer beside this program; empty if it is not there.
 Path layer_32_library();
-// Warns if `program` is 32-bit and that layer is missing: the loader would not say a word.
-void warn_if_out_of_reach(const std::string& program);
 
 }  // namespace shadermend

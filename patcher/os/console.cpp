@@ -1,5 +1,6 @@
 #include "os/console.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,6 +10,25 @@
 #include "os/files.hpp"
 
 namespace shadermend {
+namespace {
+
+Path& message_file() {
+  static Path file;
+  return file;
+}
+
+void print_message(const std::string& line) {
+  print_aside(line);
+  if (message_file().empty()) return;
+  std::error_code ignored;
+  create_directories(message_file().parent_path(), ignored);
+  const int file = ::open(message_file().c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  if (file < 0) return;
+  write_all(file, line);
+  ::close(file);
+}
+
+}  // namespace
 
 void print(std::string_view text) {
   if (!write_all(STDOUT_FILENO, text)) throw FileError("standard output", last_error_text());
@@ -17,12 +37,14 @@ void print(std::string_view text) {
 void print_aside(std::string_view text) { write_all(STDERR_FILENO, text); }
 
 void print_error(std::string_view message) {
-  print_aside("shadermend: error: " + printable(message) + "\n");
+  print_message("shadermend: error: " + printable(message) + "\n");
 }
 
 void print_warning(std::string_view message) {
-  print_aside("shadermend: warning: " + printable(message) + "\n");
+  print_message("shadermend: warning: " + printable(message) + "\n");
 }
+
+void copy_messages_to(const std::string& file) { message_file() = file; }
 
 bool output_has_colour() {
   const char* const refused = std::getenv("NO_COLOR");

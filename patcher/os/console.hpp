@@ -14,6 +14,8 @@ void print_aside(std::string_view text);
 // One line each, made printable.
 void print_error(std::string_view message);
 void print_warning(std::string_view message);
+// From now on those two also add their line to `file`, unless it is empty.
+void copy_messages_to(const std::string& file);
 
 // Standard output is a terminal that shows colour, and NO_COLOR is not set.
 bool output_has_colour();

@@ -9,6 +9,7 @@
 #include <csignal>
 
 #include "base/spelling.hpp"
+#include "os/container.hpp"
 
 namespace shadermend {
 namespace {
@@ -70,7 +71,7 @@ bool has_extension(const Path& path, std::string_view extension) {
 }
 
 std::string read_file(const Path& path, std::size_t max_bytes) {
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const Descriptor file(::open(reachable(path).c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status {};
   if (file.get() < 0 || ::fstat(file.get(), &status) != 0) throw FileError(path, last_error_text());
   if (static_cast<std::uint64_t>(status.st_size) > max_bytes) throw too_large(path, max_bytes);
@@ -117,9 +118,10 @@ void create_folder(const Path& path) {
 std::vector<Path> list_folder(const Path& folder) {
   std::vector<Path> paths;
   std::error_code error;
-  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
-    if (!entry->path().filename().native().starts_with('.')) paths.push_back(entry->path());
+  for (std::filesystem::directory_iterator entry(reachable(folder), error), end;
+       !error && entry != end; entry.increment(error)) {
+    const Path name = entry->path().filename();
+    if (!name.native().starts_with('.')) paths.push_back(folder / name);
   }
   if (error) throw FileError(folder, error.message());
   std::sort(paths.begin(), paths.end(),

@@ -12,7 +12,7 @@ system_packages() {
     demo) echo mesa-vulkan-drivers fonts-dejavu-core ;;
     test)
       echo libgtest-dev mesa-vulkan-drivers vulkan-validationlayers vulkan-tools xvfb \
-        xauth binutils fonts-dejavu-core man-db bash-completion zsh fish
+        xauth binutils fonts-dejavu-core man-db bash-completion zsh fish bubblewrap
       ;;
     browser) echo chromium chromium-common ;;
     32-bit | 32-bit-test) echo g++-multilib ;;

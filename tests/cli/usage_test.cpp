@@ -145,7 +145,8 @@ TEST_F(Running, SetsTheVariablesWithAbsolutePaths) {
         "SHADERMEND_RULES=" + folder / "fix.toml", "SHADERMEND_DUMP=" + folder / "d"}) {
     EXPECT_TRUE(contains(ran.out, line + "\n"));
   }
-  EXPECT_TRUE(contains(ran.out, "XDG_DATA_DIRS=/usr/local/share:/usr/share:/"));
+  EXPECT_TRUE(
+      contains(ran.out, "XDG_DATA_DIRS=" + build_folder() + "/share:/usr/local/share:/usr/share"));
   EXPECT_TRUE(refuses(run({"run", "--rules", "absent.toml", "--", "true"}), 1,
                       "absent.toml: No such file"));
 }

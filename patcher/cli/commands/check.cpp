@@ -1,10 +1,10 @@
-#include <cstdlib>
 #include <set>
 
 #include "cli/command.hpp"
 #include "engine/rule_files.hpp"
 #include "engine/unknown_extensions.hpp"
 #include "engine/validation.hpp"
+#include "launch/layer_off.hpp"
 #include "launch/loader_view.hpp"
 #include "launch/own_layer.hpp"
 #include "os/console.hpp"
@@ -56,6 +56,10 @@ std::string finding(const LoaderView& view) {
   return (view.finds_layer ? "found, but not loaded" : "not found") + trouble;
 }
 
+void show_remark(const std::string& label, const std::string& text) {
+  print("  " + label + ": " + printable(text) + "\n");
+}
+
 bool show_layer() {
   const LoaderView plain = ask_loader({{"SHADERMEND", "1"}});
   LoaderView launched;
@@ -68,18 +72,19 @@ bool show_layer() {
         "\n  with `shadermend run`: " + printable(finding(launched)) + "\n");
   const std::string for_32 = printable(layer_32_library().string());
   print("  for 32-bit programs:   " + (for_32.empty() ? "not installed" : for_32) + "\n");
-  if (!plain.finds_layer && launched.finds_layer) {
+  const std::vector<std::string> always = why_layer_is_off(launched);
+  const std::vector<std::string> without_run = why_layer_needs_run(plain, launched);
+  for (const std::string& line : describe_loader_settings(launched)) show_remark("note", line);
+  for (const std::string& cause : always) show_remark("problem", cause);
+  for (const std::string& cause : without_run) show_remark("without `shadermend run`", cause);
+  if (!plain.finds_layer && launched.finds_layer && without_run.empty()) {
     print("  For SHADERMEND=1 alone, install it under ~/.local, /usr/local or /usr.\n");
-  }
-  const bool disabled = layer_is_disabled();
-  if (disabled) {
-    print("  SHADERMEND_DISABLE is set, so the layer stays off.\n");
-  } else if (std::getenv("SHADERMEND_DISABLE") != nullptr) {
-    print("  For SHADERMEND=1 alone, unset SHADERMEND_DISABLE: the loader ignores its value.\n");
   }
   for (const std::string& device : plain.devices)
     print("\nDevice, as rules name it\n  " + device + "\n");
-  return !disabled && !(plain.library.empty() && launched.library.empty());
+  const bool is_asked_for = !variable("SHADERMEND").empty() && variable("SHADERMEND") != "0";
+  return always.empty() && (!is_asked_for || without_run.empty()) &&
+         !(plain.library.empty() && launched.library.empty());
 }
 
 bool show_rules_in_force() {

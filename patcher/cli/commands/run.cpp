@@ -1,10 +1,11 @@
 #include "base/spelling.hpp"
 #include "cli/command.hpp"
+#include "cli/log_file.hpp"
 #include "cli/settings_arguments.hpp"
+#include "launch/container_mounts.hpp"
 #include "launch/launch.hpp"
+#include "launch/layer_off.hpp"
 #include "launch/own_layer.hpp"
-#include "os/console.hpp"
-#include "os/environment.hpp"
 
 namespace shadermend {
 namespace {
@@ -13,12 +14,12 @@ class Run final : public Command {
  public:
   Syntax syntax() override {
     std::vector<Argument> arguments = settings_.arguments();
-    arguments.insert(
-        arguments.end(),
-        {{"--validate", &validate_, "", "Validate every shader that is changed"},
-         {"--log", &log_, one_of("LEVEL", kLogLevelNames),
-          "off, warn (the default), info or debug"},
-         {"--log-file", &log_file_, "FILE", "Add the log to FILE, not standard error"}});
+    arguments.insert(arguments.end(),
+                     {{"--validate", &validate_, "", "Validate every shader that is changed"},
+                      {"--log", &log_, one_of("LEVEL", kLogLevelNames),
+                       "off, warn (the default), info or debug"},
+                      {"--log-file", &log_file_, "FILE",
+                       "Add the log to FILE, with any reason for not starting"}});
     return {
         .summary = "Run an application with the layer",
         .details =
@@ -42,8 +43,9 @@ class Run final : public Command {
     variables.merge(settings_variables(settings));
     if (!log_.empty()) variables["SHADERMEND_LOG"] = log_;
     if (!log_file_.empty()) variables["SHADERMEND_LOG_FILE"] = std::filesystem::absolute(log_file_);
-    if (layer_is_disabled()) print_warning("SHADERMEND_DISABLE is set, so the layer stays off");
-    warn_if_out_of_reach(command_[0]);
+    copy_messages_to_log(log_file_);  // Until now it was the best guess from the raw words.
+    add_container_mounts(variables);
+    warn_if_layer_stays_off(command_, variables);
     return become(command_, variables);
   }
 

@@ -1,0 +1,25 @@
+#include "cli/log_file.hpp"
+
+#include "os/console.hpp"
+#include "os/environment.hpp"
+
+namespace shadermend {
+
+void copy_messages_to_log(const std::string& file) {
+  copy_messages_to(file.empty() ? variable("SHADERMEND_LOG_FILE") : file);
+}
+
+std::string log_file_among(std::span<const std::string> words) {
+  constexpr std::string_view kJoined = "--log-file=";
+  std::string file;
+  for (std::size_t at = 0; at < words.size() && words[at] != "--"; ++at) {
+    if (words[at].starts_with(kJoined)) {
+      file = words[at].substr(kJoined.size());
+    } else if (at > 0 && words[at - 1] == "--log-file" && !words[at].starts_with('-')) {
+      file = words[at];
+    }
+  }
+  return file;
+}
+
+}  // namespace shadermend
