@@ -18,6 +18,7 @@ struct Step {
   const PatchConfig* config = nullptr;
   Outcome outcome;
   HostRequirements requirements;
+  bool is_brought_in = false;
   bool is_due = true;
   bool was_marked = false;
   bool is_unfinished = false;
@@ -145,7 +146,10 @@ class Attempt {
     if (!report.remark.empty()) step.outcome.reason = std::move(report.remark);
     step.is_unfinished |= report.unfinished;
     step.read_pipeline |= !report.depends_on.empty();
-    if (report.left_work && step.outcome.sites == 0) step.outcome.kind = Outcome::Kind::Declined;
+    // A patch that the user did not ask for is not worth the warning that a decline gets.
+    if (report.left_work && step.outcome.sites == 0 && !step.is_brought_in) {
+      step.outcome.kind = Outcome::Kind::Declined;
+    }
     if (report.sites == 0) return;
     step.outcome.kind = Outcome::Kind::Applied;
     step.requirements = report.requirements;
@@ -165,7 +169,9 @@ class Attempt {
     const auto order = [](const Step& step) { return running_order(step.config->patch()); };
     const auto place = std::ranges::lower_bound(steps_, running_order(patch), {}, order);
     if (place != steps_.end() && &place->config->patch() == &patch) return;
-    steps_.insert(place, {&brought_in_.emplace_front(patch), {&patch}});
+    steps_.insert(
+        place,
+        {.config = &brought_in_.emplace_front(patch), .outcome = {&patch}, .is_brought_in = true});
     is_any_due_ = true;
   }
 

@@ -26,7 +26,7 @@ struct Mend {
   enum class Use : std::uint8_t {
     Needed,    // It mends broken behaviour or a test for NaN.
     Optional,  // It mends only what the specification leaves open.
-    Harmful,   // It also spoils a check that is right without it.
+    Harmful,   // It also breaks a check that is right without it.
   };
 
   std::string patch;

@@ -65,14 +65,12 @@ class NoFunction : public Program {
 };
 
 TEST_F(NoFunction, AModuleThatOnlyExportsPassesThrough) {
-  // Vulkan's validator would refuse Linkage, so this is not assembled.
-  constexpr auto op = [](spv::Op opcode, Word length) { return length << 16 | Word{opcode}; };
-  expect_to_pass_through({spv::MagicNumber, 0x10000, 0, 3, 0,                     //
-                          op(spv::OpCapability, 2), spv::CapabilityShader,        //
-                          op(spv::OpCapability, 2), spv::CapabilityLinkage,       //
-                          op(spv::OpMemoryModel, 3), 0, spv::MemoryModelGLSL450,  //
-                          op(spv::OpTypeFloat, 3), 1, 32,                         //
-                          op(spv::OpConstant, 4), 1, 2, 0});
+  expect_to_pass_through(assemble(R"(; Version: 1.0
+    OpCapability Shader
+    OpCapability Linkage
+    OpMemoryModel Logical GLSL450
+    %float = OpTypeFloat 32
+    %one = OpConstant %float 1)"));
 }
 
 TEST_F(NoFunction, AGraphPassesThroughUnlessItIsCutShort) {

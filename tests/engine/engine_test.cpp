@@ -3,6 +3,7 @@
 #include "engine/output_check.hpp"
 #include "pass/registry.hpp"
 #include "session.hpp"
+#include "toolchain/spirv_tools.hpp"
 
 namespace shadermend::test {
 namespace {
@@ -60,6 +61,15 @@ TEST(Engine, BadCodeGetsOneWarningWithItsHash) {
     EXPECT_TRUE(contains(session.logged(), "warning: shader " + hash_of(words)));
     EXPECT_EQ(session.lines_logged(), 1U);
   }
+}
+
+TEST(Engine, AModuleWithNoFunctionPassesInSilence) {
+  const std::vector<Word> exports = assemble(
+      "; Version: 1.0\nOpCapability Shader\nOpCapability Linkage\nOpMemoryModel Logical GLSL450\n"
+      "%float = OpTypeFloat 32\n%one = OpConstant %float 1\n");
+  const Session session({.patches = "neutral", .validate = true});
+  EXPECT_FALSE(session.mend(exports).changed());
+  EXPECT_EQ(session.logged(), "");
 }
 
 TEST(Engine, WarnsOfAPatchsFirstDeclineOnly) {

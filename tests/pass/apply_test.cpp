@@ -13,13 +13,13 @@ Patched with_extra(const Shader& shader, std::string_view list, const Patch& ext
 }
 
 TEST(Apply, APatchThatFailsHalfWayLeavesNoTrace) {
-  static constexpr Patch kSpoiler{.name = "spoiler", .run = [](Pass& pass) {
+  static constexpr Patch kQuitter{.name = "quitter", .run = [](Pass& pass) {
                                     pass.module().add_capability(spv::CapabilityInt64);
                                     pass.module().find({spv::OpStore}).at(0).remove();
                                     Pass::decline("it thought better of it");
                                   }};
   const Shader shader = compute("result = R(isnan(x));");
-  const Patched result = with_extra(shader, "isnan", kSpoiler);
+  const Patched result = with_extra(shader, "isnan", kQuitter);
   EXPECT_EQ(result.words, patched(shader, "isnan", {}).words);
   EXPECT_EQ(result.outcomes.back().kind, Outcome::Kind::Declined);
   EXPECT_EQ(result.outcomes.back().reason, "it thought better of it");
@@ -35,6 +35,14 @@ TEST(Apply, WhatAPatchEliminatesStaysOutOfCodeThatALaterOneAdds) {
   const Shader shader = compute("result = x + y;");
   EXPECT_EQ(count(from_words(with_extra(shader, "", kAdder).words), spv::OpIsNan), 1);
   EXPECT_EQ(count(from_words(with_extra(shader, "isnan", kAdder).words), spv::OpIsNan), 0);
+}
+
+TEST(Apply, APatchThatLeavesAllItsWorkDeclinesUnlessAnotherBroughtItIn) {
+  const Shader shader = fragment("color = vec4(isnan(u[0].x));");
+  EXPECT_TRUE(contains(try_patch(shader, "preserve-nan", {}).declined(), "PreserveFloat32"));
+  const Shader mended = patched(shader, "isnan", {});
+  EXPECT_EQ(mended.declined(), "");
+  EXPECT_TRUE(contains(mended.remark("preserve-nan"), "PreserveFloat32"));
 }
 
 TEST(Apply, AnOffsetIsAppliedOnceButAnotherOffsetIsAnotherPatch) {
