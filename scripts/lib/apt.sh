@@ -17,28 +17,46 @@ system_mirror() {
   apt-get indextargets --format '$(REPO_URI)' "Label: $1" | sed -n 1p
 }
 
-# unpack_newer FOLDER PACKAGE... unpacks them, without what they depend on, from the first release of
-# the distribution that has Vulkan 1.4. A stable release keeps its versions, which pins them.
-unpack_newer() {
-  local folder=$1 label release components package
-  shift
-  case $(sed -n 's/^ID\(_LIKE\)\?=//p' /etc/os-release) in
-    *ubuntu*) label=Ubuntu release=resolute components="main universe" ;;
-    *) label=Debian release=trixie components=main ;;
-  esac
+is_ubuntu() { grep -q '^ID\(_LIKE\)\?=.*ubuntu' /etc/os-release; }
+
+# fetch_from STATE_FOLDER deb|deb-src RELEASE APT_GET_ARGUMENT... runs apt in that folder, with one
+# release of the distribution as its only source.
+fetch_from() {
+  local state=$1 kind=$2 release=$3 label=Debian components=main mirror
+  shift 3
+  if is_ubuntu; then label=Ubuntu components="main universe"; fi
   [[ -n $(system_mirror $label) ]] || as_root apt-get update -qq
-  local mirror state=$folder/apt
   mirror=$(system_mirror $label)
-  [[ -n $mirror ]] || die "apt has no $label mirror, from which to take $*"
-  say "Unpacking $* from $label $release into ${folder#"$root/"}"
+  [[ -n $mirror ]] || die "apt has no $label mirror, from which to $*"
   rm -rf "$state"
   mkdir -p "$state/none"
-  printf 'deb [signed-by=/usr/share/keyrings/%s-archive-keyring.gpg] %s %s %s\n' "${label,}" \
-    "$mirror" "$release" "$components" >"$state/sources.list"
+  printf '%s [signed-by=/usr/share/keyrings/%s-archive-keyring.gpg] %s %s %s\n' "$kind" \
+    "${label,}" "$mirror" "$release" "$components" >"$state/sources.list"
   local sources=(-o "Dir::Etc::sourcelist=$state/sources.list"
     -o "Dir::Etc::sourceparts=$state/none")
   private_apt "$state" "${sources[@]}" update
-  (cd "$state" && private_apt "$state" "${sources[@]}" download "$@")
-  for package in "$state"/*.deb; do dpkg-deb --extract "$package" "$folder"; done
-  rm -rf "$state"
+  (cd "$state" && private_apt "$state" "${sources[@]}" "$@")
+}
+
+# unpack_newer FOLDER PACKAGE... unpacks them, without what they depend on, from the first release of
+# the distribution that has Vulkan 1.4. A stable release keeps its versions, which pins them.
+unpack_newer() {
+  local folder=$1 release=trixie package
+  shift
+  if is_ubuntu; then release=resolute; fi
+  say "Unpacking $* from $release into ${folder#"$root/"}"
+  fetch_from "$folder/apt" deb $release download "$@"
+  for package in "$folder"/apt/*.deb; do dpkg-deb --extract "$package" "$folder"; done
+  rm -rf "$folder/apt"
+}
+
+# unpack_source FOLDER PACKAGE unpacks the source of the system's own release as FOLDER/source.
+unpack_source() {
+  local folder=$1 release
+  release=$(sed -n 's/^\(VERSION\|UBUNTU\)_CODENAME=//p' /etc/os-release | tail -n 1)
+  say "Unpacking the source of $2 from $release into ${folder#"$root/"}"
+  fetch_from "$folder/apt" deb-src "$release" source --download-only "$2"
+  dpkg-source -q --no-check --extract "$folder"/apt/*.dsc "$folder/apt/source"
+  mv "$folder/apt/source" "$folder/source"
+  rm -rf "$folder/apt"
 }

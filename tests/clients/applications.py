@@ -3,19 +3,13 @@
 from __future__ import annotations
 
 import re
-import shutil
 import time
 from pathlib import Path
 
 from client import CannotRun, Case, Client, Result, pictured
 from launch import PATIENCE_SECONDS, ZINK, Launch
 from PIL import Image, ImageGrab
-
-
-def need(*programs: str) -> None:
-    for program in programs:
-        if not shutil.which(program):
-            raise CannotRun(f"{program} is not installed: run scripts/setup clients")
+from prepare import need
 
 
 def vkcube(folder: Path) -> Client:

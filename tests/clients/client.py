@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,6 +21,9 @@ class Result:
 
     passed: set[str] = field(default_factory=set)
     pictures: Sequence[Path] = ()
+    # For a suite that names only the checks which fail: those, and how many others it ran.
+    failed: Counter[str] = field(default_factory=Counter)
+    unnamed_passes: int = 0
 
 
 @dataclass(frozen=True)
@@ -29,12 +33,26 @@ class Case:
 
 
 @dataclass(frozen=True)
+class Bug:
+    """A run that gives a wrong value without `patches`, and the right one with them."""
+
+    name: str
+    run: Callable[[Launch], float | None]
+    is_right: Callable[[float], bool]
+    patches: str
+    defects: str = ""
+
+
+@dataclass(frozen=True)
 class Client:
     cases: Sequence[Case]
     # Options of `shadermend run` that must make some case fail.
     sabotage: Sequence[str] = ("-p", "paint")
     # How far a channel of a pixel may move, out of 255.
     tolerance: int = 0
+    # Options that simulate defects and mend them, which must change no result.
+    mended_defects: Sequence[str] = ()
+    bugs: Sequence[Bug] = ()
 
 
 def pictured(pictures: Sequence[Path]) -> Result:
@@ -60,6 +78,7 @@ def distances(plain: Result, layered: Result) -> dict[str, int]:
 
 def regressions(plain: Result, layered: Result, tolerance: int) -> list[str]:
     lost = [f"{name} passes only without the layer" for name in plain.passed - layered.passed]
+    lost += [f"{name} fails more often with the layer" for name in layered.failed - plain.failed]
     moved = [
         f"{name} differs by {amount}, and {tolerance} is allowed"
         for name, amount in distances(plain, layered).items()

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from client import Case, Client, Result, distances, regressions
+from client import Bug, Case, Client, Result, distances, regressions
 from launch import Launch
 
 
@@ -55,7 +55,33 @@ class Comparison:
         )
         if verdict.faults:
             verdict.faults += [self.blame(verdict), f"see {self.folder / case.name}"]
+        elif self.client.mended_defects:
+            launch = self.layered(case, "mended-defects", self.client.mended_defects)
+            if faults := self.faults(plain, case.run(launch), launch):
+                verdict.faults = [
+                    "with the defects and their mends:",
+                    *faults,
+                    f"see {launch.folder}",
+                ]
         return verdict
+
+    def judge_bug(self, bug: Bug) -> str | None:
+        """What is wrong, unless the bug shows without its patches and goes with them."""
+        folder = self.folder / "bugs" / bug.name
+        defects = ["--defects", bug.defects] if bug.defects else []
+        without = folder / "broken"
+        broken = bug.run(
+            Launch.with_layer(without, self.program, defects) if defects else Launch(without)
+        )
+        if broken is None or bug.is_right(broken):
+            return f"{bug.name} does not show without {bug.patches} ({broken}): see {folder}"
+        launch = Launch.with_layer(folder / "mended", self.program, [*defects, "-p", bug.patches])
+        mended = bug.run(launch)
+        if mended is None or not bug.is_right(mended) or launch.complaints():
+            return f"{bug.name} is not mended by {bug.patches} ({mended}): see {folder}"
+        print(f"  {bug.name}: {broken:g} becomes {mended:g} with {bug.patches}")
+        shutil.rmtree(folder)
+        return None
 
     def blame(self, verdict: Verdict) -> str:
         guilty = []
@@ -68,7 +94,7 @@ class Comparison:
     def notices_sabotage(self, verdicts: Sequence[Verdict]) -> str | None:
         """The first complaint that comparing makes about shaders that were broken on purpose."""
         for verdict in verdicts:
-            if not verdict.plain.passed:
+            if not verdict.changes:
                 continue
             launch = self.layered(verdict.case, "sabotaged", self.client.sabotage)
             found = regressions(verdict.plain, verdict.case.run(launch), self.client.tolerance)

@@ -76,7 +76,8 @@ class Launch:
     def complaints(self) -> list[str]:
         """The layer's warnings, such as that of invalid output. A patch may decline."""
         warnings = re.findall(r"^shadermend: warning: (.*)", self.log(), re.MULTILINE)
-        return [text for text in warnings if " declined: " not in text]
+        expected = (" declined: ", "simulated defects are on")
+        return [text for text in warnings if not any(part in text for part in expected)]
 
     def valid_shaders(self) -> set[str]:
         """The layer is silent about output whose input was invalid too, so ask spirv-val."""

@@ -9,14 +9,25 @@ import shutil
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 from applications import ffmpeg, glmark2, vkcube, vkd3d
-from client import CannotRun
-from piglit import GROUPS, piglit
+from client import CannotRun, Client
 from comparison import Comparison, Verdict
+from d3d12_suite import d3d12_suite
+from dxvk import dxvk_d3d9, dxvk_d3d11
+from piglit import GROUPS, piglit
 
-APPLICATIONS = {"vkcube": vkcube, "vkd3d": vkd3d, "ffmpeg": ffmpeg, "glmark2": glmark2}
+APPLICATIONS = {
+    "vkcube": vkcube,
+    "vkd3d": vkd3d,
+    "d3d12-suite": d3d12_suite,
+    "dxvk-d3d9": dxvk_d3d9,
+    "dxvk-d3d11": dxvk_d3d11,
+    "ffmpeg": ffmpeg,
+    "glmark2": glmark2,
+}
 
 
 def count(text: str) -> int:
@@ -67,10 +78,14 @@ def summarize(comparison: Comparison, verdicts: list[Verdict]) -> list[str]:
     if not passed:
         return [f"nothing passes even without the layer: see {comparison.folder}"]
     print(f"  {passed} pass without the layer, and {sum(v.kept for v in verdicts)} of them with it")
+    if checks := sum(verdict.plain.unnamed_passes for verdict in verdicts):
+        failed = sum(verdict.plain.failed.total() for verdict in verdicts)
+        print(f"  in them, {checks} checks pass without the layer, and {failed} fail or skip")
     if left_out := sum(not verdict.plain.passed for verdict in verdicts):
         print(f"  {left_out} more skip or fail without the layer")
     if distances := [amount for verdict in verdicts for amount in verdict.distances]:
-        print(f"  pictures differ by {max(distances)} of 255; {comparison.client.tolerance} is allowed")
+        allowed = comparison.client.tolerance
+        print(f"  pictures differ by {max(distances)} of 255; {allowed} is allowed")
 
     changed = {shader for verdict in verdicts for shader in verdict.changes}
     valid = {shader for verdict in verdicts for shader in verdict.valid}
@@ -84,8 +99,12 @@ def summarize(comparison: Comparison, verdicts: list[Verdict]) -> list[str]:
 def passes(comparison: Comparison, jobs: int, with_sabotage: bool) -> bool:
     with ThreadPoolExecutor(jobs) as pool:
         verdicts = list(pool.map(comparison.judge, comparison.client.cases))
-    faults = summarize(comparison, verdicts)
+        unmended = list(pool.map(comparison.judge_bug, comparison.client.bugs))
+    faults = summarize(comparison, verdicts) if verdicts else []
+    faults += [fault for fault in unmended if fault]
     faults += ["\n    ".join([v.case.name, *v.faults]) for v in verdicts if v.faults]
+    if comparison.client.mended_defects and not faults:
+        print("  simulated defects with their mends change no result")
     if with_sabotage and not faults:
         sabotage = " ".join(comparison.client.sabotage)
         if complaint := comparison.notices_sabotage(verdicts):
@@ -99,6 +118,11 @@ def passes(comparison: Comparison, jobs: int, with_sabotage: bool) -> bool:
     return not faults
 
 
+def matching(client: Client, text: str) -> Client:
+    cases = [case for case in client.cases if text in case.name]
+    return replace(client, cases=cases, bugs=[bug for bug in client.bugs if text in bug.name])
+
+
 def try_client(name: str, arguments: argparse.Namespace) -> bool | None:
     """Whether it passes; None if --match leaves it no test."""
     built = arguments.built.resolve()
@@ -109,8 +133,8 @@ def try_client(name: str, arguments: argparse.Namespace) -> bool | None:
         if name in GROUPS:
             client = piglit(name, arguments.sample, arguments.match)
         else:
-            client = APPLICATIONS[name](folder)
-        if not client.cases:
+            client = matching(APPLICATIONS[name](folder), arguments.match)
+        if not client.cases and not client.bugs:
             print("  no test matches")
             return None
         comparison = Comparison(client, built / "bin/shadermend", arguments.patches, folder)
