@@ -1,5 +1,6 @@
 #include "patches/floats/nan_tests.hpp"
 
+#include "spirv/analysis/copies.hpp"
 #include "spirv/binary/self_comparison.hpp"
 
 namespace shadermend {
@@ -12,7 +13,8 @@ bool compares_with_itself(Instruction comparison) {
     earlier[count++] = at.words().data();
     if (at.op() == spv::OpLabel || at.op() == spv::OpStore) break;
   }
-  return same_value(comparison.word(3), comparison.word(4), {earlier.data(), count});
+  return same_value(comparison.word(3), comparison.word(4), {earlier.data(), count}) ||
+         operands_are_copies(comparison);
 }
 
 FloatTest test_of(spv::Op op) {
@@ -27,8 +29,8 @@ void replace_nan_tests(Pass& pass, Callback<Value(Builder&, FloatTest, Value)> m
       pass.module().find({spv::OpIsNan, spv::OpIsInf, spv::OpFOrdEqual, spv::OpFUnordNotEqual});
   // All are judged first: new code would push a comparison's operands out of sight.
   std::erase_if(tests, [](Instruction test) {
-    return (can_test_for_nan(test.op()) && !compares_with_itself(test)) ||
-           !test.arg(0).type().is_float();
+    return !test.arg(0).type().is_float() ||
+           (can_test_for_nan(test.op()) && !compares_with_itself(test));
   });
   for (const Instruction test : tests) {
     pass.count(Builder::replace(

@@ -77,7 +77,8 @@ bool compares_with_itself(Words comparison, const Ring& ring, std::uint32_t coun
   for (std::uint32_t back = 0; back < size; ++back) {
     earlier[back] = ring[(count - 1 - back) % ring.size()];
   }
-  return same_value(comparison[3], comparison[4], {earlier.data(), size});
+  return same_value(comparison[3], comparison[4], {earlier.data(), size}) ||
+         may_be_copies(comparison[3], comparison[4], {earlier.data(), size});
 }
 
 [[gnu::always_inline]] inline void add_decoration(ModuleSummary& summary, Words words,

@@ -1,5 +1,6 @@
 #include "spirv/binary/self_comparison.hpp"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -47,7 +48,38 @@ const Word* definition(Id id, std::span<const Word* const> earlier) {
   return nullptr;
 }
 
+// The load, access chain, extract or shuffle that defines `id`, even beyond a store.
+const Word* access(Id id, std::span<const Word* const> earlier) {
+  for (const Word* instruction : earlier) {
+    if (length_of(instruction[0]) < 4 || instruction[2] != id) continue;
+    const spv::Op op = opcode_of(instruction[0]);
+    if (op == spv::OpLoad || op == spv::OpAccessChain || op == spv::OpInBoundsAccessChain ||
+        op == spv::OpCompositeExtract || op == spv::OpVectorShuffle) {
+      return instruction;
+    }
+  }
+  return nullptr;
+}
+
+// A part of a variable, or the whole of one to which another was just copied.
+bool reads_register(const Word* read, std::span<const Word* const> earlier) {
+  if (const Word* source = access(read[3], earlier)) return length_of(source[0]) <= 5;
+  return std::ranges::any_of(earlier, [&](const Word* store) {
+    if (opcode_of(store[0]) != spv::OpStore || length_of(store[0]) < 3 || store[1] != read[3]) {
+      return false;
+    }
+    const Word* stored = access(store[2], earlier);
+    return stored && (opcode_of(stored[0]) != spv::OpLoad || !access(stored[3], earlier));
+  });
+}
+
 }  // namespace
+
+bool may_be_copies(Id a, Id b, std::span<const Word* const> earlier) {
+  const Word* right = access(b, earlier);
+  const Word* left = right ? access(a, earlier) : nullptr;
+  return left && (reads_register(left, earlier) || reads_register(right, earlier));
+}
 
 bool same_value(Id a, Id b, std::span<const Word* const> earlier) {
   if (a == b) return true;

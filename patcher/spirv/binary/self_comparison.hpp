@@ -18,4 +18,7 @@ constexpr bool can_test_for_nan(spv::Op op) {
 // `earlier` holds the whole instructions before the comparison, nearest first.
 bool same_value(Id a, Id b, std::span<const Word* const> earlier);
 
+// Whether the two may be copies of one value in different registers. That takes types to decide.
+bool may_be_copies(Id a, Id b, std::span<const Word* const> earlier);
+
 }  // namespace shadermend

@@ -53,6 +53,32 @@ TEST(Translated, IsnanLeavesAComparisonOfOtherMagnitudes) {
   }
 }
 
+// Wine's HLSL compiler moves each operand to a register of its own first.
+TEST(Translated, IsnanFollowsCopiesThroughRegisters) {
+  for (const char* body : {"r1.x = r0.x; r1.y = r0.x; result = R(r1.x != r1.y);",
+                           "r1.w = r0.x; r0.y = 5.0; result = R(r1.w != r0.x);",
+                           "r1 = r0; result = R(any(notEqual(r0, r1)));",
+                           "r1 = r0.wzyx; result = R(any(notEqual(r0.xy, r1.wz)));"}) {
+    const Shader broken = with_registers(body);
+    const Shader mended = defective(patched(broken, "isnan"), "folded-isnan");
+    EXPECT_EQ(execute(defective(broken, "folded-isnan"), kNan, 1.0F), 0) << body;
+    EXPECT_EQ(execute(mended, kNan, 1.0F), 1) << body;
+    EXPECT_EQ(execute(mended, 3.0F, 1.0F), 0) << body;
+  }
+}
+
+TEST(Translated, IsnanLeavesRegistersThatMayDiffer) {
+  for (const std::string change : {"r0.x = y;", "r1.x = r0.y;", "r1 = r0.yxzw;", "r1[int(y)] = y;",
+                                   "if (y > 0.0) r0.x = y;", "modf(y, r1.x);", "change();"}) {
+    const Shader shader =
+        compute("r0 = vec4(x, y, 0, 0); r1 = r0;" + change + "result = R(r0.x != r1.x);",
+                {.declarations = "vec4 r0, r1; void change() { r0.x = 1.0; }"});
+    EXPECT_FALSE(try_patch(shader, "isnan").changed) << change;
+  }
+  const Shader in_part = with_registers("r1 = r0.xxzw; result = R(any(notEqual(r0.xy, r1.xy)));");
+  EXPECT_FALSE(try_patch(in_part, "isnan").changed);
+}
+
 // The polynomial is Abramowitz and Stegun's 4.4.45.
 TEST(Translated, SafeSqrtMendsAcosJustPastOne) {
   const Shader broken = with_registers(
