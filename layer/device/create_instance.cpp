@@ -36,6 +36,11 @@ void configure(Instance& instance, const VkInstanceCreateInfo& info) {
                                           if (level == LogLevel::Warn)
                                             instance.messengers.warn(line);
                                         });
+  if (!settings.file.empty()) {
+    // The user may not know of one that came with the application.
+    log.write(settings.file_is_in_current_folder ? LogLevel::Warn : LogLevel::Info,
+              "the settings file " + settings.file + " is in force");
+  }
   for (const std::string& warning : settings.warnings) log.warn(warning);
   if (!instance.configuration.emplace(settings.engine, log).empty()) return;
 

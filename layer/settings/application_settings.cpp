@@ -1,8 +1,8 @@
-// VK_EXT_layer_settings: settings that the application gives when it creates its instance.
+#include "settings/application_settings.hpp"
+
 #include <vulkan/vulkan_core.h>
 
 #include "dispatch/layer_name.hpp"
-#include "settings/sources.hpp"
 #include "support/arrays.hpp"
 #include "support/chain.hpp"
 

@@ -3,9 +3,10 @@
 #include <sys/auxv.h>
 
 #include "base/spelling.hpp"
+#include "engine/settings_file.hpp"
 #include "os/environment.hpp"
 #include "pass/registry.hpp"
-#include "settings/sources.hpp"
+#include "settings/application_settings.hpp"
 #include "support/arrays.hpp"
 
 namespace shadermend::layer {
@@ -61,26 +62,10 @@ LogLevel read_log_level(SettingValues& values) {
 
 }  // namespace
 
-std::string* SettingValues::named(std::string_view name, const std::string& place) {
-  std::array<std::string_view, kSettingKeys.size()> names;
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    names[i] = kSettingKeys[i].name;
-    if (same_ignoring_case(names[i], name)) return &values_[i];
-  }
-  warnings.push_back(place + ": " + unknown_word("setting", name, names));
-  return nullptr;
-}
-
-void SettingValues::fall_back_on(const SettingValues& weaker) {
-  for (std::size_t i = 0; i < values_.size(); ++i) {
-    if (values_[i].empty()) values_[i] = weaker.values_[i];
-  }
-  warnings.insert(warnings.end(), weaker.warnings.begin(), weaker.warnings.end());
-}
-
 LayerSettings read_settings([[maybe_unused]] const VkInstanceCreateInfo& info) {
   SettingValues values = read_environment();
-  if (!privileged()) values.fall_back_on(read_settings_file());
+  const SettingsFile file = privileged() ? SettingsFile{} : read_settings_file();
+  values.fall_back_on(file.values);
   values.fall_back_on(read_application_settings(info.pNext));
   return {.engine = {.patches = values[Setting::Patches],
                      .defects = values[Setting::Defects],
@@ -91,6 +76,8 @@ LayerSettings read_settings([[maybe_unused]] const VkInstanceCreateInfo& info) {
                      .validate = read_switch(values, Setting::Validate)},
           .log_level = read_log_level(values),
           .log_file = values[Setting::LogFile],
+          .file = file.path,
+          .file_is_in_current_folder = file.is_in_current_folder,
           .warnings = std::move(values.warnings)};
 }
 

@@ -13,6 +13,8 @@ struct LayerSettings {
   Settings engine;
   LogLevel log_level = LogLevel::Warn;
   std::string log_file;
+  std::string file;  // The settings file in force, if there is one.
+  bool file_is_in_current_folder = false;
   std::vector<std::string> warnings;
 };
 

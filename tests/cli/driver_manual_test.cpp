@@ -45,6 +45,14 @@ TEST_F(Installation, CheckNamesTheLayersCopyTheDeviceAndTheRules) {
   EXPECT_TRUE(contains(zero.out, "unset SHADERMEND_DISABLE"));
 }
 
+TEST_F(Installation, CheckNamesTheSettingsFileAndWhatItMayNotSet) {
+  folder.write("vk_layer_settings.txt", "shadermend_patch.log = info\nshadermend_patch.rules = x");
+  const Ran ran = run(
+      {"check"}, {{"XDG_DATA_HOME", folder / "data"}, {"VK_LAYER_SETTINGS_PATH", std::nullopt}});
+  EXPECT_TRUE(contains(ran.out, "Settings file in force\n  " + (folder / "vk_layer_settings.txt")));
+  EXPECT_TRUE(contains(ran.err, "vk_layer_settings.txt:2: rules is ignored"));
+}
+
 TEST_F(Installation, ProbeShowsProgressAndNamesTheDevices) {
   need_driver();
   EXPECT_TRUE(contains(on_terminal({"probe", "--only", "isnan"}), "\r2 of 2 checks\r"));

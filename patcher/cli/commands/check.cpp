@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 #include "engine/rule_files.hpp"
+#include "engine/settings_file.hpp"
 #include "engine/unknown_extensions.hpp"
 #include "engine/validation.hpp"
 #include "launch/layer_off.hpp"
@@ -87,6 +88,12 @@ bool show_layer() {
          !(plain.library.empty() && launched.library.empty());
 }
 
+void show_settings_file() {
+  const SettingsFile file = read_settings_file();
+  if (!file.path.empty()) print("\nSettings file in force\n  " + printable(file.path) + "\n");
+  for (const std::string& warning : file.values.warnings) print_warning(warning);
+}
+
 bool show_rules_in_force() {
   const std::string named = variable("SHADERMEND_RULES");
   LoadedRules loaded = named.empty() ? load_default_rules() : load_rules(rule_places(named));
@@ -124,6 +131,7 @@ class Check final : public Command {
  private:
   static bool check_setup() {
     const bool layer = show_layer();
+    show_settings_file();
     const bool rules = show_rules_in_force();
     const bool patches = show_list_errors("SHADERMEND_PATCHES", ListOf::Patches);
     const bool defects = show_list_errors("SHADERMEND_DEFECTS", ListOf::Defects);

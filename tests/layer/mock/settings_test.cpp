@@ -1,6 +1,8 @@
 // Where settings come from, and how the layer makes itself known.
 #include <sys/auxv.h>
 
+#include <filesystem>
+
 #include "layer/support/imports.hpp"
 #include "layer/support/mock_test.hpp"
 #include "support/paths.hpp"
@@ -73,6 +75,74 @@ TEST_F(Settings, TheEnvironmentBeatsTheFileKeyByKey) {
   set_variable("SHADERMEND_PATCHES", "compute-builtins");
   EXPECT_EQ(received(), mended(code, "compute-builtins"));
   EXPECT_EQ(lines_with(hash_of(code)), 1) << log();
+}
+
+TEST_F(Settings, TheLogNamesTheUsersFileAtInfo) {
+  write_settings("shadermend_patch.patches = isnan\nshadermend_patch.log = info");
+  received();
+  EXPECT_EQ(lines_with(path("settings/vk_layer_settings.txt") + " is in force"), 1) << log();
+}
+
+class SettingsInTheGamesFolder : public Settings {
+ protected:
+  void SetUp() override {
+    Settings::SetUp();
+    set_variable("VK_LAYER_SETTINGS_PATH", "");
+    set_variable("XDG_DATA_HOME", path("data"));
+    write("game/game", "");
+    std::filesystem::current_path(path("game"));
+  }
+  void TearDown() override {
+    std::filesystem::current_path(before_);
+    Settings::TearDown();
+  }
+
+ private:
+  std::filesystem::path before_ = std::filesystem::current_path();
+};
+
+TEST_F(SettingsInTheGamesFolder, SetNoPathAndLeaveTheUsersRules) {
+  write("config/shadermend/rules.d/a.toml", "version = 1\n[[rule]]\npatches = ['isnan']");
+  set_variable("XDG_CONFIG_HOME", path("config"));
+  write("game/own.toml", "version = 1\n[[rule]]\npatches = ['compute-builtins']");
+  write("game/swap/" + hash_of(code) + ".spv", bytes_of(plain_shader(VK_SHADER_STAGE_COMPUTE_BIT)));
+  write("notes", "mine");
+  write("game/vk_layer_settings.txt",
+        "shadermend_patch.rules = own.toml\nshadermend_patch.Replace = swap\n"
+        "shadermend_patch.dump = dump\nshadermend_patch.log = OFF\n"
+        "shadermend_patch.log_file = " +
+            path("notes"));
+  set_variable("SHADERMEND_LOG_FILE", "");
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(received(), mended(code, "isnan"));
+  const std::string said = testing::internal::GetCapturedStderr();
+  EXPECT_EQ(read("notes"), "mine");
+  EXPECT_FALSE(test::file_exists(path("game/dump")));
+  EXPECT_EQ(count_lines(said, "game/vk_layer_settings.txt is in force"), 1) << said;
+  EXPECT_EQ(count_lines(said, "may set no path"), 4) << said;
+  EXPECT_EQ(count_lines(said, "vk_layer_settings.txt:5: log_file is ignored"), 1) << said;
+}
+
+TEST_F(SettingsInTheGamesFolder, LoseOnlyThePatchesThatNameAFile) {
+  write("game/vk_layer_settings.txt",
+        "shadermend_patch.patches = isnan:preserve=false, Emulate : LIBRARY = math.spv");
+  EXPECT_EQ(received(), mended(code, "isnan:preserve=false"));
+  EXPECT_EQ(lines_with("emulate: it is ignored"), 1) << log();
+  EXPECT_EQ(lines_with(""), 2) << log();
+}
+
+TEST_F(SettingsInTheGamesFolder, AreNotNamedIfTheyAreAllForOtherLayers) {
+  write("game/vk_layer_settings.txt", "khronos_validation.log_filename = stdout");
+  set_variable("SHADERMEND_PATCHES", "isnan");
+  EXPECT_EQ(received(), mended(code, "isnan"));
+  EXPECT_EQ(log(), "");
+}
+
+TEST_F(SettingsInTheGamesFolder, MaySetPathsOnceTheUserNamesTheFile) {
+  write("game/vk_layer_settings.txt", "shadermend_patch.dump = dump");
+  set_variable("VK_LAYER_SETTINGS_PATH", path("game"));
+  received();
+  EXPECT_TRUE(test::file_exists(path("game/dump/" + hash_of(code) + ".spv")));
 }
 
 // Only the layer is told so: a loader that knew would not take the mock from the environment.

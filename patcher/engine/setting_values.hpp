@@ -1,4 +1,4 @@
-// The places that settings come from.
+// The layer's settings as one of their sources gives them.
 #pragma once
 
 #include <array>
@@ -7,7 +7,7 @@
 
 #include "engine/setting_keys.hpp"
 
-namespace shadermend::layer {
+namespace shadermend {
 
 // An empty value counts as none.
 class SettingValues {
@@ -26,9 +26,4 @@ class SettingValues {
   std::array<std::string, kSettingKeys.size()> values_;
 };
 
-// From vk_layer_settings.txt.
-SettingValues read_settings_file();
-// From VK_EXT_layer_settings, in an instance's pNext chain.
-SettingValues read_application_settings(const void* chain);
-
-}  // namespace shadermend::layer
+}  // namespace shadermend
