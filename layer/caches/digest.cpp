@@ -2,6 +2,7 @@
 #include "caches/digest.hpp"
 
 #include "commands/table.hpp"
+#include "variants/variants.hpp"
 
 namespace shadermend::layer {
 namespace {
@@ -40,8 +41,11 @@ void get_properties(Instance& instance, PFN_vkGetPhysicalDeviceProperties2 next,
 std::uint64_t digest_of(const Device& device) {
   const Features used = device.features & device.engine().wants();
   const bool spares_buffers = device.robust_buffers && device.engine().may_apply("clamp-index");
-  return device.engine().digest() ^ (used.bits() << 3) ^ (device.no_array_length ? 4U : 0U) ^
-         (spares_buffers ? 2U : 0U) ^ (device.counts ? 1U : 0U);
+  const std::uint64_t draw_states = (device.variants ? device.variants->varying : 0) * 4 +
+                                    static_cast<unsigned>(device.coarse_shading);
+  return device.engine().digest() ^ (draw_states << 56) ^ (used.bits() << 3) ^
+         (device.no_array_length ? 4U : 0U) ^ (spares_buffers ? 2U : 0U) ^
+         (device.counts ? 1U : 0U);
 }
 
 void mix_into(std::span<std::uint8_t> key, std::uint64_t digest) {

@@ -9,6 +9,11 @@ extern const InstanceHooks hidden_extension_hooks;
 extern const InstanceHooks cache_property_hooks;
 
 extern const DeviceHooks object_name_hooks;
+extern const DeviceHooks retained_object_hooks;
+extern const DeviceHooks render_pass_hooks;
+extern const DeviceHooks pipeline_variant_hooks;
+extern const DeviceHooks shader_variant_hooks;
+extern const DeviceHooks variant_binding_hooks;
 extern const DeviceHooks shader_module_hooks;
 extern const DeviceHooks graphics_pipeline_hooks;
 extern const DeviceHooks compute_pipeline_hooks;
@@ -31,6 +36,8 @@ bool configured(const Instance& instance) { return instance.configuration.has_va
 
 bool configured(const Device& device) { return device.physical != nullptr; }
 bool sees_shaders(const Device& device) { return device.active(); }
+bool keeps_libraries(const Device& device) { return device.keeps_libraries; }
+bool has_variants(const Device& device) { return device.variants != nullptr; }
 bool supplies_counts(const Device& device) { return device.counts != nullptr; }
 
 constexpr Subscriber<Instance> kInstanceTable[] = {
@@ -41,7 +48,14 @@ constexpr Subscriber<Instance> kInstanceTable[] = {
 };
 
 constexpr Subscriber<Device> kDeviceTable[] = {
+    // First, so that the other rows forget an object only when it is really destroyed.
+    {&retained_object_hooks, keeps_libraries},
+    {&render_pass_hooks, keeps_libraries},
     {&object_name_hooks, configured},
+
+    {&pipeline_variant_hooks, has_variants},
+    {&shader_variant_hooks, has_variants},
+    {&variant_binding_hooks, has_variants},
 
     {&shader_module_hooks, sees_shaders},
     {&graphics_pipeline_hooks, sees_shaders},

@@ -3,7 +3,9 @@
 #include "device/device.hpp"
 #include "device/features.hpp"
 #include "device/lifetime.hpp"
+#include "pipelines/pipeline_library.hpp"
 #include "support/arrays.hpp"
+#include "variants/variants.hpp"
 
 namespace shadermend::layer {
 namespace {
@@ -49,9 +51,10 @@ std::string names_of(Features features, Features except) {
 void prepare(Device& device, Arena& arena, VkDeviceCreateInfo& info) {
   const PhysicalDevice& physical = *device.physical;
   warn_of_bypasses(device.log(), info);
-  device.has_shading_rates = enables_extension(info, VK_KHR_FRAGMENT_SHADING_RATE_EXTENSION_NAME) ||
-                             enables_extension(info, VK_NV_SHADING_RATE_IMAGE_EXTENSION_NAME);
-  device.has_density_maps = enables_extension(info, VK_EXT_FRAGMENT_DENSITY_MAP_EXTENSION_NAME);
+  device.coarse_shading = enabled_coarse_shading(info);
+  device.libraries = std::make_shared<LibraryState>(info);
+  device.keeps_libraries = device.engine().may_change_code() &&
+                           enables_extension(info, VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME);
   if (device.engine().may_apply("num-workgroups")) {
     device.no_counts = why_no_workgroup_count(info);
     if (device.no_counts.empty())
@@ -59,6 +62,7 @@ void prepare(Device& device, Arena& arena, VkDeviceCreateInfo& info) {
   }
   enable_features(physical, device.engine().wants(), arena, info);
   device.features = enabled_features(physical, info);
+  device.variants = variant_state_for(device, info);
   device.robust_buffers = has_robust_buffers(info);
   // A heap can map a buffer by its address alone, and 64-bit indices reach past a 32-bit length.
   device.no_array_length = enables_extension(info, "VK_EXT_descriptor_heap") ||

@@ -8,6 +8,8 @@ namespace shadermend::layer {
 
 class Diagnosis;
 struct KeptModule;
+struct LibraryState;
+struct VariantState;
 class WorkgroupCountState;
 
 struct Device {
@@ -42,8 +44,14 @@ struct Device {
   bool no_array_length = false;
   VkPhysicalDeviceSubgroupSizeControlProperties subgroup_limits{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
-  bool has_shading_rates = false;
-  bool has_density_maps = false;
+  CoarseShading coarse_shading = CoarseShading::None;
+
+  // Null unless the device is active.
+  std::shared_ptr<LibraryState> libraries;
+  // It can have pipeline libraries with changed code, whose create-infos are then kept.
+  bool keeps_libraries = false;
+  // Null unless a configured patch depends on state that comes only with a draw.
+  std::shared_ptr<VariantState> variants;
 
   // Null unless the layer supplies NumWorkgroups. Then `no_counts` may say why it cannot.
   std::shared_ptr<WorkgroupCountState> counts;
@@ -53,19 +61,11 @@ struct Device {
   std::shared_ptr<Diagnosis> diagnosis;
   const Instrumentation* instrumentation = nullptr;
 
-  // Modules that a pipeline could need in another form.
+  // Modules that were changed, or that a pipeline could need patched in another way.
   HandleMap<VkShaderModule, const KeptModule> kept_modules;
-  // Libraries that turn rasterization off. The values mean nothing.
-  HandleMap<VkPipeline, const bool> discarding_libraries;
   // Of modules and shader objects, while there is a dump to record their names in.
   HandleMap<std::uint64_t, const std::uint64_t> module_hashes;
   HandleMap<std::uint64_t, const std::uint64_t> shader_hashes;
-
-  // A module was changed and its original is gone.
-  std::atomic<bool> has_unkept_changes = false;
-  // A pipeline has failed since, so changed modules keep their originals for a second try.
-  std::atomic<bool> keeps_every_original = false;
-  std::atomic<bool> warned_of_shader_groups = false;
 };
 
 inline constinit DispatchMap<Device> devices;

@@ -217,6 +217,29 @@ bool has_robust_buffers(const VkDeviceCreateInfo& info) {
   return robustness != nullptr && robustness->robustBufferAccess2 != VK_FALSE;
 }
 
+CoarseShading enabled_coarse_shading(const VkDeviceCreateInfo& info) {
+  const auto* rates = find_in_chain<VkPhysicalDeviceFragmentShadingRateFeaturesKHR>(
+      info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAGMENT_SHADING_RATE_FEATURES_KHR);
+  if (rates != nullptr && enables_extension(info, VK_KHR_FRAGMENT_SHADING_RATE_EXTENSION_NAME) &&
+      (rates->pipelineFragmentShadingRate || rates->primitiveFragmentShadingRate ||
+       rates->attachmentFragmentShadingRate)) {
+    return CoarseShading::ShadingRate;
+  }
+  const auto* density = find_in_chain<VkPhysicalDeviceFragmentDensityMapFeaturesEXT>(
+      info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAGMENT_DENSITY_MAP_FEATURES_EXT);
+  if (density != nullptr && density->fragmentDensityMap &&
+      enables_extension(info, VK_EXT_FRAGMENT_DENSITY_MAP_EXTENSION_NAME)) {
+    return CoarseShading::DensityMap;
+  }
+  const auto* image = find_in_chain<VkPhysicalDeviceShadingRateImageFeaturesNV>(
+      info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADING_RATE_IMAGE_FEATURES_NV);
+  if (image != nullptr && image->shadingRateImage &&
+      enables_extension(info, VK_NV_SHADING_RATE_IMAGE_EXTENSION_NAME)) {
+    return CoarseShading::ShadingRateImage;
+  }
+  return CoarseShading::None;
+}
+
 void enable_features(const PhysicalDevice& physical, Features wanted, Arena& arena,
                      VkDeviceCreateInfo& info) {
   const Features present = enabled_features(physical, info);

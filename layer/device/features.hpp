@@ -9,6 +9,7 @@ namespace shadermend::layer {
 Features enabled_features(const PhysicalDevice& physical, const VkDeviceCreateInfo& info);
 
 bool has_robust_buffers(const VkDeviceCreateInfo& info);
+CoarseShading enabled_coarse_shading(const VkDeviceCreateInfo& info);
 
 // Makes `info`, a copy, enable as many of `wanted` as the device has.
 void enable_features(const PhysicalDevice& physical, Features wanted, Arena& arena,

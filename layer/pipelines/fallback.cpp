@@ -1,26 +1,45 @@
 #include "pipelines/fallback.hpp"
 
+#include <algorithm>
+
 namespace shadermend::layer {
 
-void warn_of_rejection(const Device& device, std::span<const Words> originals,
-                       VkResult result) noexcept try {
-  std::string hashes;
-  for (const Words code : originals) {
-    hashes += (hashes.empty() ? "" : ", ") + hash_text(module_hash(code));
+void PatchedShaders::add(const PatchedShaders& others) {
+  const std::size_t named = std::min(others.count_, kMostNamed);
+  for (std::size_t i = 0; i < named; ++i) add(others.shaders_[i]);
+  count_ += others.count_ - named;
+}
+
+PatchedShaders PatchedShaders::hashed() const {
+  PatchedShaders copy = *this;
+  for (Shader& shader : copy.shaders_) {
+    if (!shader.original.empty()) shader = {{}, module_hash(shader.original)};
   }
-  device.log().warn("the driver rejected patched shader " + hashes + " (VkResult " +
+  return copy;
+}
+
+std::string PatchedShaders::to_string() const {
+  const PatchedShaders all = hashed();
+  std::string text;
+  for (std::size_t i = 0; i < std::min(count_, kMostNamed); ++i) {
+    text += (text.empty() ? "" : ", ") + hash_text(all.shaders_[i].hash);
+  }
+  if (count_ > kMostNamed) text += " or one of " + std::to_string(count_ - kMostNamed) + " more";
+  return text;
+}
+
+void warn_of_rejection(const Device& device, const PatchedShaders& shaders,
+                       VkResult result) noexcept try {
+  device.log().warn("the driver rejected patched shader " + shaders.to_string() + " (VkResult " +
                     std::to_string(result) + "); using the original");
 } catch (const std::bad_alloc&) {
   device.log().warn("the driver rejected a patched shader; using the original");
 }
 
-void warn_of_failure_without_original(Device& device, VkResult result) noexcept try {
-  if (!device.has_unkept_changes || device.keeps_every_original.exchange(true)) return;
-  device.log().warn("the driver failed to create a pipeline (VkResult " + std::to_string(result) +
-                    "), whose modules may be patched (SHADERMEND_LOG=info lists them); modules "
-                    "created from now on can fall back to their originals");
-} catch (const std::bad_alloc&) {
-  device.log().warn("the driver failed to create a pipeline, whose modules may be patched");
+void warn_of_rejection(const Device& device, Words original, VkResult result) noexcept {
+  PatchedShaders shader;
+  shader.add(original);
+  warn_of_rejection(device, shader, result);
 }
 
 void warn_of_no_memory(const Device& device) noexcept {

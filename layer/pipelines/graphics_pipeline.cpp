@@ -1,5 +1,6 @@
 // Graphics pipelines, whole or as libraries, with vertex or mesh stages.
 #include "commands/table.hpp"
+#include "pipelines/graphics_state.hpp"
 #include "pipelines/pipeline_batch.hpp"
 #include "pipelines/stage_use.hpp"
 #include "support/arrays.hpp"
@@ -9,15 +10,25 @@ namespace {
 
 using Info = VkGraphicsPipelineCreateInfo;
 
-bool has_sample_shading(const Info& info) {
+// 0 without sample shading.
+float min_sample_shading(const Info& info) {
   const VkPipelineMultisampleStateCreateInfo* multisample = info.pMultisampleState;
-  if (multisample == nullptr || !multisample->sampleShadingEnable) return false;
-  // A count that comes only with the draw is taken to be the usual one. Code patched for sample
-  // shading turns it on itself, so it stays consistent at any other count.
-  const VkSampleCountFlagBits samples = is_dynamic(info, VK_DYNAMIC_STATE_RASTERIZATION_SAMPLES_EXT)
-                                            ? VK_SAMPLE_COUNT_4_BIT
-                                            : multisample->rasterizationSamples;
-  return multisample->minSampleShading * static_cast<float>(samples) > 1;
+  return multisample && multisample->sampleShadingEnable ? multisample->minSampleShading : 0;
+}
+
+// Sets `state` as it is in `draw_state`. Returns whether that matters.
+bool read_sample_shading(const Info& info, DrawState draw_state, PipelineState& state) {
+  const float fraction = min_sample_shading(info);
+  if (!is_dynamic(info, VK_DYNAMIC_STATE_RASTERIZATION_SAMPLES_EXT)) {
+    state.sample_shading =
+        fraction > 0 && shades_samples(fraction, info.pMultisampleState->rasterizationSamples);
+    return false;
+  }
+  // Code for sample shading is right for a single sample too.
+  const bool always = shades_samples(fraction, VK_SAMPLE_COUNT_2_BIT);
+  const bool varies = !always && shades_samples(fraction, VK_SAMPLE_COUNT_64_BIT);
+  state.sample_shading = always || (varies && (draw_state & kSampleShading) != 0);
+  return varies;
 }
 
 template <class T>
@@ -25,11 +36,16 @@ const T* viewport_extension(const Info& info, VkStructureType type) {
   return info.pViewportState ? find_in_chain<T>(info.pViewportState->pNext, type) : nullptr;
 }
 
-bool has_negative_one_to_one(const Info& info) {
+// Likewise.
+bool read_depth_range(const Info& info, DrawState draw_state, PipelineState& state) {
+  if (is_dynamic(info, VK_DYNAMIC_STATE_DEPTH_CLIP_NEGATIVE_ONE_TO_ONE_EXT)) {
+    state.negative_one_to_one = (draw_state & kNegativeOneToOne) != 0;
+    return true;
+  }
   const auto* control = viewport_extension<VkPipelineViewportDepthClipControlCreateInfoEXT>(
       info, VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_DEPTH_CLIP_CONTROL_CREATE_INFO_EXT);
-  return !is_dynamic(info, VK_DYNAMIC_STATE_DEPTH_CLIP_NEGATIVE_ONE_TO_ONE_EXT) &&
-         control != nullptr && control->negativeOneToOne;
+  state.negative_one_to_one = control != nullptr && control->negativeOneToOne;
+  return false;
 }
 
 bool takes_other_rates(const VkFragmentShadingRateCombinerOpKHR (&combiners)[2]) {
@@ -59,48 +75,97 @@ bool has_shading_rate_image(const Info& info) {
          (image != nullptr && image->shadingRateImageEnable);
 }
 
-// The layer does not follow render passes, so any of them may have one.
-bool may_have_density_map(const Device& device, const Info& info) {
-  return device.has_density_maps &&
-         (info.renderPass != VK_NULL_HANDLE ||
-          (pipeline_flags(info) &
-           VK_PIPELINE_CREATE_RENDERING_FRAGMENT_DENSITY_MAP_ATTACHMENT_BIT_EXT) != 0);
+// Where the state that decides it is elsewhere, as in a render pass, the shader finds out itself.
+bool may_shade_coarsely(const Device& device, const Info& info) {
+  switch (device.coarse_shading) {
+    case CoarseShading::None: break;
+    case CoarseShading::ShadingRate: return has_coarse_rate(info);
+    case CoarseShading::DensityMap:
+      return info.renderPass != VK_NULL_HANDLE ||
+             (pipeline_flags(info) &
+              VK_PIPELINE_CREATE_RENDERING_FRAGMENT_DENSITY_MAP_ATTACHMENT_BIT_EXT) != 0;
+    case CoarseShading::ShadingRateImage:
+      return !own_subsets(info).pre_rasterization || has_shading_rate_image(info);
+  }
+  return false;
 }
 
-void warn_of_shader_groups(Device& device, const Info& info) {
-  const auto* groups = find_in_chain<VkGraphicsPipelineShaderGroupsCreateInfoNV>(
-      info.pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_SHADER_GROUPS_CREATE_INFO_NV);
-  if (groups != nullptr && groups->groupCount != 0 &&
-      !device.warned_of_shader_groups.exchange(true)) {
-    device.log().warn(
-        "in NV shader groups, modules are patched without the pipeline's state, and inline code "
-        "is not patched");
-  }
+std::optional<Stage> last_stage_of(const VkPipelineShaderStageCreateInfo* stages,
+                                   std::uint32_t count) {
+  Stages present;
+  for (const auto& each : array_of(stages, count)) present.add(stage_from(each.stage));
+  return last_position_stage(present);
+}
+
+bool has_fragment_stage(const Info& info) {
+  return std::ranges::any_of(array_of(info.pStages, info.stageCount), [](const auto& each) {
+    return each.stage == VK_SHADER_STAGE_FRAGMENT_BIT;
+  });
 }
 
 }  // namespace
 
 Changes Rewrite::pipeline(Info& info) {
+  Changes changes;
+  graphics_stages(info, changes);
+
+  using Linked = VkPipelineLibraryCreateInfoKHR;
+  constexpr auto kLinked = VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR;
+  const auto* linked = find_in_chain<Linked>(info.pNext, kLinked);
+  const VkPipeline* others = linked != nullptr ? libraries(*linked, changes) : nullptr;
+  if (void* copy = others != nullptr ? edit_in_chain(arena, info.pNext, kLinked) : nullptr) {
+    static_cast<Linked*>(copy)->pLibraries = others;
+    changes.edited = true;
+  }
+  return changes;
+}
+
+void Rewrite::graphics_stages(Info& info, Changes& changes) {
   const Subsets subsets = own_subsets(info);
   const bool rasterizes = !discards(device, info);
-  if (!subsets.pre_rasterization && !(subsets.fragment_shader && rasterizes)) return {};
-  warn_of_shader_groups(device, info);
+  if (!subsets.pre_rasterization && !(subsets.fragment_shader && rasterizes)) return;
 
-  Stages present;
-  for (const StageInfo& each : array_of(info.pStages, info.stageCount)) {
-    present.add(stage_from(each.stage));
-  }
   PipelineState state = with_robustness({}, info.pNext);
+  bool depth_range_varies = false;
+  bool sample_shading_varies = false;
   if (subsets.pre_rasterization) {
-    state.last_stage = last_position_stage(present);
-    state.negative_one_to_one = rasterizes && has_negative_one_to_one(info);
+    state.last_stage = last_stage_of(info.pStages, info.stageCount);
+    depth_range_varies = rasterizes && read_depth_range(info, draw_state_, state);
   }
-  if (subsets.fragment_shader && rasterizes && present.has(Stage::Fragment)) {
-    state.sample_shading = has_sample_shading(info);
-    state.coarse_shading = has_coarse_rate(info) || may_have_density_map(device, info) ||
-                           (subsets.pre_rasterization && has_shading_rate_image(info));
+  if (subsets.fragment_shader && rasterizes && has_fragment_stage(info)) {
+    sample_shading_varies = read_sample_shading(info, draw_state_, state);
+    if (may_shade_coarsely(device, info)) state.coarse_shading = device.coarse_shading;
   }
-  return stages(info.pStages, info.stageCount, state);
+  stages(info.pStages, info.stageCount, state, changes);
+  shader_groups(info, state, changes);
+
+  if (depth_range_varies && changes.depends_on.has(PipelinePart::DepthRange)) {
+    changes.on_draws.add({kNegativeOneToOne});
+  }
+  if (sample_shading_varies && changes.depends_on.has(PipelinePart::SampleShading)) {
+    changes.on_draws.add({kSampleShading, min_sample_shading(info)});
+  }
+}
+
+// Each group of VK_NV_device_generated_commands has its own stages, under the pipeline's state.
+void Rewrite::shader_groups(Info& info, const PipelineState& state, Changes& changes) {
+  using Groups = VkGraphicsPipelineShaderGroupsCreateInfoNV;
+  constexpr auto kGroups = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_SHADER_GROUPS_CREATE_INFO_NV;
+  const auto* groups = find_in_chain<Groups>(info.pNext, kGroups);
+  if (groups == nullptr || groups->groupCount == 0) return;
+  auto* edited = static_cast<Groups*>(edit_in_chain(arena, info.pNext, kGroups));
+  if (edited == nullptr) {
+    return device.log().warn(
+        "NV shader groups follow a structure that the layer does not know, so their inline code is "
+        "not patched");
+  }
+  VkGraphicsShaderGroupCreateInfoNV* copies = arena.copy_array(groups->pGroups, groups->groupCount);
+  edited->pGroups = copies;
+  PipelineState own = state;
+  for (VkGraphicsShaderGroupCreateInfoNV& group : array_of(copies, groups->groupCount)) {
+    own.last_stage = last_stage_of(group.pStages, group.stageCount);
+    stages(group.pStages, group.stageCount, own, changes);
+  }
 }
 
 extern const DeviceHooks graphics_pipeline_hooks{

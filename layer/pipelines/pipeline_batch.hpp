@@ -31,8 +31,7 @@ class PipelineBatch {
       changes_ = nullptr;
     }
     const VkResult result = changes_ == nullptr ? create_(infos_, pipelines_) : create_changed();
-    if (may_be_rejection(result)) warn_of_failure_without_original(device_, result);
-    return remember_all() ? result : VK_ERROR_OUT_OF_HOST_MEMORY;
+    return finish_all(result);
   }
 
  private:
@@ -59,9 +58,7 @@ class PipelineBatch {
     std::fill_n(pipelines_, infos_.size(), VkPipeline{});
     if (any([](const Changes& each) { return each.needs_code; })) return create_missing({});
 
-    const bool edited = any([](const Changes& each) { return each.edited; });
-    const VkResult result =
-        create_(edited ? std::span<const Info>(copies_, infos_.size()) : infos_, pipelines_);
+    const VkResult result = create_({copies_, infos_.size()}, pipelines_);
     if (!may_be_rejection(result)) return result;
 
     std::size_t missing = 0;
@@ -75,7 +72,7 @@ class PipelineBatch {
     return patched ? create_missing(missing == 1 ? std::optional(result) : std::nullopt) : result;
   }
 
-  // Creates one at a time those that are still null. `known` is the result of the patched form.
+  // Creates one at a time those that are still null. `known` is the result of the patched code.
   VkResult create_missing(std::optional<VkResult> known) {
     VkResult worst = VK_SUCCESS;
     for (std::size_t i = 0; i < infos_.size(); ++i) {
@@ -83,10 +80,10 @@ class PipelineBatch {
       // The application then sends the code.
       VkResult result = changes_[i].needs_code ? VK_PIPELINE_COMPILE_REQUIRED
                         : known                ? *known
-                                               : create_alone(i, copies_[i]);
+                                               : create_alone(copies_[i], pipelines_[i]);
       if (may_be_rejection(result) && !changes_[i].patched.empty()) {
-        warn_of_rejection(device_, changes_[i].patched.originals(), result);
-        result = create_original(i);
+        warn_of_rejection(device_, changes_[i].patched, result);
+        result = create_original(infos_[i], pipelines_[i], changes_[i]);
       }
       if (result == VK_SUCCESS) continue;
       pipelines_[i] = VK_NULL_HANDLE;
@@ -96,58 +93,78 @@ class PipelineBatch {
     return worst;
   }
 
-  VkResult create_original(std::size_t i) try {
+  VkResult create_original(Info info, VkPipeline& pipeline, Changes& changes) try {
     Rewrite rewrite(device_, allocator_, CodeVersion::Original, std::nullopt);
-    Info info = infos_[i];
-    changes_[i] = rewrite.pipeline(info);
-    return create_alone(i, info);
+    changes = rewrite.pipeline(info);
+    return create_alone(info, pipeline);
   } catch (const std::bad_alloc&) {
     return VK_ERROR_OUT_OF_HOST_MEMORY;
   }
 
   // Outside its batch, a derivative cannot name its parent by index.
-  VkResult create_alone(std::size_t i, Info info) try {
+  VkResult create_alone(Info info, VkPipeline& pipeline) try {
     if ((pipeline_flags(info) & VK_PIPELINE_CREATE_DERIVATIVE_BIT) && info.basePipelineIndex >= 0) {
       info.basePipelineHandle = pipelines_[info.basePipelineIndex];
       info.basePipelineIndex = -1;
-      if (info.basePipelineHandle == VK_NULL_HANDLE) make_underived(info);
+      if (info.basePipelineHandle == VK_NULL_HANDLE) {
+        clear_pipeline_flags(rewrite_.arena, info, VK_PIPELINE_CREATE_DERIVATIVE_BIT);
+      }
     }
-    return create_({&info, 1}, pipelines_ + i);
+    return create_({&info, 1}, &pipeline);
   } catch (const std::bad_alloc&) {
     return VK_ERROR_OUT_OF_HOST_MEMORY;
   }
 
-  void make_underived(Info& info) {
-    info.flags &= ~VkPipelineCreateFlags{VK_PIPELINE_CREATE_DERIVATIVE_BIT};
-    if (void* wide = edit_in_chain(rewrite_.arena, info.pNext,
-                                   VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR)) {
-      static_cast<VkPipelineCreateFlags2CreateInfoKHR*>(wide)->flags &=
-          ~VK_PIPELINE_CREATE_2_DERIVATIVE_BIT_KHR;
-    }
-  }
-
-  // A pipeline that the layer cannot keep track of is not safe to hand out.
-  bool remember_all() {
-    bool all = true;
+  // A pipeline that lacks a variant, or that the layer cannot keep track of, is not handed out.
+  VkResult finish_all(VkResult worst) {
+    bool stopped = false;
     for (std::size_t i = 0; i < infos_.size(); ++i) {
-      try {
-        remember(i);
-      } catch (const std::bad_alloc&) {
-        device_.next.DestroyPipeline(device_.handle, pipelines_[i], allocator_);
-        pipelines_[i] = VK_NULL_HANDLE;
-        all = false;
+      if (!stopped) {
+        const VkResult result = finish(i);
+        if (result == VK_SUCCESS) continue;
+        if (worst >= 0) worst = result;
+        stopped = (pipeline_flags(infos_[i]) & VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT) != 0;
       }
+      // Through the hooks, since they forget what was noted of it.
+      reinterpret_cast<PFN_vkDestroyPipeline>(device_.hooks.first("vkDestroyPipeline"))(
+          device_.handle, pipelines_[i], allocator_);
+      pipelines_[i] = VK_NULL_HANDLE;
     }
-    return all;
+    return worst;
   }
 
-  void remember([[maybe_unused]] std::size_t i) {
+  VkResult finish(std::size_t i) try {
     if constexpr (std::is_same_v<Info, VkGraphicsPipelineCreateInfo>) {
-      remember_library(device_, infos_[i], pipelines_[i]);
+      if (!pipelines_[i]) return VK_SUCCESS;
+      remember_library(device_, infos_[i], pipelines_[i],
+                       changes_ ? changes_[i].patched : PatchedShaders{}, allocator_);
+      if (changes_ == nullptr || changes_[i].patched.empty()) return VK_SUCCESS;
+      return add_variants(device_, pipelines_[i], changes_[i].on_draws, allocator_,
+                          [&](DrawState state, VkPipeline& variant) {
+                            return create_variant(infos_[i], state, variant);
+                          });
+    } else if constexpr (std::is_same_v<Info, VkRayTracingPipelineCreateInfoKHR>) {
+      // An unchanged batch may be deferred, and then the driver is still writing the handles.
+      if (changes_ == nullptr || !pipelines_[i]) return VK_SUCCESS;
+      remember_library(device_, infos_[i], pipelines_[i], changes_[i].patched, allocator_);
     } else if constexpr (std::is_same_v<Info, VkComputePipelineCreateInfo>) {
-      if (changes_ == nullptr || !changes_[i].reads_count || !pipelines_[i]) return;
+      if (changes_ == nullptr || !changes_[i].reads_count || !pipelines_[i]) return VK_SUCCESS;
       device_.counts->pipelines.add(pipelines_[i], device_.counts->layouts.find(infos_[i].layout));
     }
+    return VK_SUCCESS;
+  } catch (const std::bad_alloc&) {
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+  }
+
+  // Throws std::bad_alloc.
+  VkResult create_variant(const Info& own, DrawState state, VkPipeline& variant) {
+    Rewrite rewrite(device_, allocator_, CodeVersion::Patched, LogMode::Repeat, state);
+    Info info = own;
+    Changes changes = rewrite.pipeline(info);
+    const VkResult result = create_alone(info, variant);
+    if (!may_be_rejection(result) || changes.patched.empty()) return result;
+    warn_of_rejection(device_, changes.patched, result);
+    return create_original(own, variant, changes);
   }
 
   Device& device_;

@@ -1,68 +1,188 @@
 #include "pipelines/pipeline_library.hpp"
 
 #include "commands/table.hpp"
+#include "pipelines/graphics_state.hpp"
 #include "pipelines/rewrite.hpp"
 #include "support/arrays.hpp"
 
 namespace shadermend::layer {
+
+struct Library {
+  Library(const Device& device, const PatchedShaders& shaders, const VkAllocationCallbacks* own)
+      : patched(shaders.hashed()),
+        memory(device.allocator_or(own), VK_SYSTEM_ALLOCATION_SCOPE_OBJECT),
+        allocator(own != nullptr ? memory.copy(*own) : nullptr) {}
+
+  PatchedShaders patched;
+  bool discards = false;
+
+  Arena memory;
+  const VkAllocationCallbacks* allocator;
+  // At most one is set, and none if the create-info could not be copied.
+  const VkGraphicsPipelineCreateInfo* graphics = nullptr;
+  const VkRayTracingPipelineCreateInfoKHR* ray_tracing = nullptr;
+  std::vector<RetainedObjects::Reference> objects;
+  // The same library with the application's code, once it has been needed.
+  std::atomic<VkPipeline> original{};
+};
+
 namespace {
 
-std::span<const VkPipeline> linked_libraries(const VkGraphicsPipelineCreateInfo& info) {
-  const auto* linked = find_in_chain<VkPipelineLibraryCreateInfoKHR>(
-      info.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
-  if (linked == nullptr) return {};
-  return array_of(linked->pLibraries, linked->libraryCount);
+// Returns null if it cannot. `more` are the rest of CreateInfoCopier::copy's arguments.
+template <class Info, class... More>
+const Info* keep_copy(const Device& device, Library& library, Info info, More... more) {
+  CreateInfoCopier copier(library.memory);
+  if (!device.keeps_libraries || !copier.copy(info, more...)) return nullptr;
+  clear_pipeline_flags(
+      library.memory, info,
+      VK_PIPELINE_CREATE_DERIVATIVE_BIT | VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT);
+  library.objects.reserve(copier.objects.size());
+  for (const RetainedObjects::Key& key : copier.objects)
+    library.objects.push_back(device.libraries->retained.retain(key));
+  return library.memory.copy(info);
 }
 
-bool is_library(const VkGraphicsPipelineCreateInfo& info) {
-  return (pipeline_flags(info) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0;
+VkResult create(const Device& device, const VkGraphicsPipelineCreateInfo& info,
+                const VkAllocationCallbacks* allocator, VkPipeline* pipeline) {
+  return device.next.CreateGraphicsPipelines(device.handle, VK_NULL_HANDLE, 1, &info, allocator,
+                                             pipeline);
 }
 
-void destroy_pipeline(Device& device, PFN_vkDestroyPipeline next, VkDevice handle,
+VkResult create(const Device& device, const VkRayTracingPipelineCreateInfoKHR& info,
+                const VkAllocationCallbacks* allocator, VkPipeline* pipeline) {
+  return device.next.CreateRayTracingPipelinesKHR(device.handle, VK_NULL_HANDLE, VK_NULL_HANDLE, 1,
+                                                  &info, allocator, pipeline);
+}
+
+template <class Info>
+VkPipeline create_original(Device& device, const Library& library, Info info) {
+  Rewrite rewrite(device, library.allocator, CodeVersion::Original, std::nullopt);
+  rewrite.pipeline(info);
+  VkPipeline pipeline = VK_NULL_HANDLE;
+  const auto lock = device.libraries->retained.use(library.objects);
+  return lock && create(device, info, library.allocator, &pipeline) == VK_SUCCESS ? pipeline
+                                                                                  : VK_NULL_HANDLE;
+}
+
+// Null, with a warning, if it cannot be made.
+VkPipeline original_of(Device& device, Library& library) {
+  VkPipeline first = library.original;
+  if (first != VK_NULL_HANDLE) return first;
+  VkPipeline made = VK_NULL_HANDLE;
+  if (library.graphics) made = create_original(device, library, *library.graphics);
+  if (library.ray_tracing) made = create_original(device, library, *library.ray_tracing);
+  if (made == VK_NULL_HANDLE) {
+    device.log().warn("the pipeline library with shader " + library.patched.to_string() +
+                      " cannot be created again, so it stays patched");
+  } else if (!library.original.compare_exchange_strong(first, made)) {
+    device.next.DestroyPipeline(device.handle, made, library.allocator);
+  }
+  return library.original;
+}
+
+void destroy_pipeline(const Device& device, PFN_vkDestroyPipeline next, VkDevice handle,
                       VkPipeline pipeline, const VkAllocationCallbacks* allocator) {
-  device.discarding_libraries.remove(pipeline);
+  // What it retains is to outlive it.
+  const std::shared_ptr<Library> library = device.libraries->libraries.find(pipeline);
+  device.libraries->libraries.remove(pipeline);
   next(handle, pipeline, allocator);
+  if (VkPipeline original = library ? library->original.exchange(VK_NULL_HANDLE) : VK_NULL_HANDLE) {
+    device.next.DestroyPipeline(handle, original, allocator);
+  }
+}
+
+template <VkObjectType Type, class Destroy, class Handle>
+void destroy_retained(const Device& device, Destroy next, VkDevice handle, Handle object,
+                      const VkAllocationCallbacks* allocator) {
+  device.libraries->retained.destroy(Type, next, handle, object, allocator);
 }
 
 }  // namespace
 
-Subsets own_subsets(const VkGraphicsPipelineCreateInfo& info) {
-  if (const auto* library = find_in_chain<VkGraphicsPipelineLibraryCreateInfoEXT>(
-          info.pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT)) {
-    return {(library->flags & VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT) != 0,
-            (library->flags & VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT) != 0};
-  }
-  const bool whole = !is_library(info) && linked_libraries(info).empty();
-  return {whole, whole};
-}
-
-bool is_dynamic(const VkGraphicsPipelineCreateInfo& info, VkDynamicState state) {
-  if (info.pDynamicState == nullptr) return false;
-  const auto states =
-      array_of(info.pDynamicState->pDynamicStates, info.pDynamicState->dynamicStateCount);
-  return std::find(states.begin(), states.end(), state) != states.end();
-}
+LibraryState::LibraryState(const VkDeviceCreateInfo& info)
+    : shares_group_handles(
+          enables_extension(info, VK_EXT_PIPELINE_LIBRARY_GROUP_HANDLES_EXTENSION_NAME)) {}
 
 bool discards(const Device& device, const VkGraphicsPipelineCreateInfo& info) {
   if (own_subsets(info).pre_rasterization) {
     return !is_dynamic(info, VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE) &&
            info.pRasterizationState != nullptr && info.pRasterizationState->rasterizerDiscardEnable;
   }
-  const auto libraries = linked_libraries(info);
-  return std::any_of(libraries.begin(), libraries.end(), [&](VkPipeline library) {
-    return device.discarding_libraries.find(library) != nullptr;
+  return std::ranges::any_of(linked_libraries(info), [&](VkPipeline handle) {
+    const auto library = device.libraries->libraries.find(handle);
+    return library && library->discards;
   });
 }
 
-void remember_library(Device& device, const VkGraphicsPipelineCreateInfo& info,
-                      VkPipeline pipeline) {
-  if (is_library(info) && pipeline != VK_NULL_HANDLE && discards(device, info)) {
-    device.discarding_libraries.add(pipeline, std::make_shared<bool>());
+void remember_library(const Device& device, const VkGraphicsPipelineCreateInfo& info,
+                      VkPipeline pipeline, const PatchedShaders& patched,
+                      const VkAllocationCallbacks* allocator) {
+  if (!is_library(info)) return;
+  const bool rasterizes = !discards(device, info);
+  if (rasterizes && patched.empty()) return;
+  LibraryState& state = *device.libraries;
+  auto library = std::make_shared<Library>(device, patched, allocator);
+  library->discards = !rasterizes;
+  if (!patched.empty()) {
+    const auto subpasses = state.render_passes.find(info.renderPass);
+    const bool known = subpasses && info.subpass < subpasses->size();
+    if (known || info.renderPass == VK_NULL_HANDLE) {
+      library->graphics = keep_copy(device, *library, info, rasterizes,
+                                    known ? &(*subpasses)[info.subpass] : nullptr);
+    }
   }
+  state.libraries.add(pipeline, std::move(library));
+}
+
+void remember_library(const Device& device, const VkRayTracingPipelineCreateInfoKHR& info,
+                      VkPipeline pipeline, const PatchedShaders& patched,
+                      const VkAllocationCallbacks* allocator) {
+  if (!is_library(info) || patched.empty()) return;
+  LibraryState& state = *device.libraries;
+  auto library = std::make_shared<Library>(device, patched, allocator);
+  if (!state.shares_group_handles) library->ray_tracing = keep_copy(device, *library, info);
+  state.libraries.add(pipeline, std::move(library));
+}
+
+const VkPipeline* Rewrite::libraries(const VkPipelineLibraryCreateInfoKHR& linked,
+                                     Changes& changes) {
+  VkPipeline* copies = nullptr;
+  for (std::uint32_t i = 0; i < linked.libraryCount; ++i) {
+    const auto library = device.libraries->libraries.find(linked.pLibraries[i]);
+    if (!library || library->patched.empty()) continue;
+    VkPipeline other = VK_NULL_HANDLE;
+    if (version_ == CodeVersion::Original) {
+      other = original_of(device, *library);
+    } else {
+      changes.patched.add(library->patched);
+      if (const auto variants =
+              device.variants ? device.variants->pipelines.find(linked.pLibraries[i]) : nullptr) {
+        changes.on_draws.add(variants->dependence);
+        other = variants->handles[draw_state_];
+      }
+    }
+    if (other == VK_NULL_HANDLE || other == linked.pLibraries[i]) continue;
+    if (copies == nullptr) copies = arena.copy_array(linked.pLibraries, linked.libraryCount);
+    copies[i] = other;
+  }
+  return copies;
 }
 
 extern const DeviceHooks pipeline_library_hooks{
     SHADERMEND_HOOK(vkDestroyPipeline, destroy_pipeline),
 };
+
+#define RETAINED(Name, TYPE)       \
+  SHADERMEND_HOOK(vkDestroy##Name, \
+                  (destroy_retained<VK_OBJECT_TYPE_##TYPE, PFN_vkDestroy##Name, Vk##Name>))
+
+extern const DeviceHooks retained_object_hooks{
+    RETAINED(ShaderModule, SHADER_MODULE),
+    RETAINED(PipelineLayout, PIPELINE_LAYOUT),
+    RETAINED(RenderPass, RENDER_PASS),
+    RETAINED(Pipeline, PIPELINE),
+};
+
+#undef RETAINED
 
 }  // namespace shadermend::layer

@@ -7,8 +7,8 @@ namespace {
 
 using Info = VkRayTracingPipelineCreateInfoKHR;
 
-// A deferred operation reads its arguments until it completes, so only the application's own are
-// ever deferred: the layer's copies end with this call.
+// A batch with patched code is never deferred, so that the layer sees a rejection, and because its
+// copies of the arguments end with this call.
 VkResult create_deferrable(Device& device, PFN_vkCreateRayTracingPipelinesKHR next, VkDevice handle,
                            VkDeferredOperationKHR operation, VkPipelineCache cache,
                            std::uint32_t count, const Info* infos,
@@ -28,11 +28,22 @@ VkResult create_deferrable(Device& device, PFN_vkCreateRayTracingPipelinesKHR ne
 }  // namespace
 
 Changes Rewrite::pipeline(Info& info) {
-  return stages(info.pStages, info.stageCount, with_robustness({}, info.pNext));
+  Changes changes;
+  stages(info.pStages, info.stageCount, with_robustness({}, info.pNext), changes);
+  if (const VkPipeline* others =
+          info.pLibraryInfo ? libraries(*info.pLibraryInfo, changes) : nullptr) {
+    VkPipelineLibraryCreateInfoKHR* linked = arena.copy(*info.pLibraryInfo);
+    linked->pLibraries = others;
+    info.pLibraryInfo = linked;
+    changes.edited = true;
+  }
+  return changes;
 }
 
 Changes Rewrite::pipeline(VkRayTracingPipelineCreateInfoNV& info) {
-  return stages(info.pStages, info.stageCount, with_robustness({}, info.pNext));
+  Changes changes;
+  stages(info.pStages, info.stageCount, with_robustness({}, info.pNext), changes);
+  return changes;
 }
 
 extern const DeviceHooks ray_tracing_hooks{

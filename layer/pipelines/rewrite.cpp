@@ -13,8 +13,8 @@ Rewrite::~Rewrite() {
   }
 }
 
-Changes Rewrite::stages(const StageInfo*& all, std::uint32_t count, const PipelineState& state) {
-  Changes changes;
+void Rewrite::stages(const StageInfo*& all, std::uint32_t count, const PipelineState& state,
+                     Changes& changes) {
   StageInfo* copies = nullptr;
   for (std::uint32_t i = 0; i < count; ++i) {
     StageInfo info = all[i];
@@ -23,7 +23,6 @@ Changes Rewrite::stages(const StageInfo*& all, std::uint32_t count, const Pipeli
     copies[i] = info;
     changes.edited = true;
   }
-  return changes;
 }
 
 bool Rewrite::stage(StageInfo& info, const PipelineState& state, Changes& changes) {
@@ -48,6 +47,7 @@ bool Rewrite::kept_stage(StageInfo& info, const KeptModule& kept, const Pipeline
     const StageUse use = use_of(info);
     const PipelineState state = state_for(use, pipeline);
     if (!kept.depends_on.has_any(differences(state, kept.stages) | kAlways)) {
+      changes.depends_on |= kept.depends_on;
       if (kept.changed) changes.patched.add(kept.original);
       return false;
     }
@@ -66,9 +66,10 @@ bool Rewrite::kept_stage(StageInfo& info, const KeptModule& kept, const Pipeline
 
 bool Rewrite::use_mended(StageInfo& info, Words original, const ShaderResult& mended,
                          Changes& changes) {
+  changes.depends_on |= mended.depends_on;
   if (mended.changed()) {
     if (const VkResult result = use_temporary_module(info, mended.words); result != VK_SUCCESS) {
-      warn_of_rejection(device, {&original, 1}, result);
+      warn_of_rejection(device, original, result);
       return false;
     }
     changes.reads_count |= mended.requirements.workgroup_count;

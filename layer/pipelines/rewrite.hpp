@@ -1,32 +1,20 @@
 // Turns copies of pipelines' create-infos into what the driver is to get.
 #pragma once
 
-#include <array>
-
+#include "pipelines/fallback.hpp"
 #include "pipelines/stage_use.hpp"
+#include "variants/variants.hpp"
 
 namespace shadermend::layer {
-
-// The originals of shaders that the driver gets patched: as many as a message needs.
-class PatchedShaders {
- public:
-  void add(Words original) {
-    if (size_ < originals_.size()) originals_[size_++] = original;
-  }
-  bool empty() const { return size_ == 0; }
-  std::span<const Words> originals() const { return {originals_.data(), size_}; }
-
- private:
-  std::array<Words, 5> originals_;
-  std::size_t size_ = 0;
-};
 
 // What rewriting did to one create-info.
 struct Changes {
   bool edited = false;       // The copy differs from the application's.
   bool needs_code = false;   // A stage has only an identifier, so it cannot be patched.
   bool reads_count = false;  // The layer must supply NumWorkgroups.
-  PatchedShaders patched;
+  PatchedShaders patched;    // Its own, and those of the libraries that it links.
+  PipelineParts depends_on;
+  Dependence on_draws;
 };
 
 // Original is for a second try, after the driver has rejected patched code.
@@ -36,14 +24,15 @@ enum class CodeVersion : std::uint8_t { Patched, Original };
 // something. Throws std::bad_alloc.
 class Rewrite {
  public:
-  // A first `sight` applies only to inline code: a module was seen when it was created.
+  // LogMode::First applies only to inline code: a module was seen when it was created.
   Rewrite(Device& owner, const VkAllocationCallbacks* allocator, CodeVersion version,
-          std::optional<LogMode> log_mode)
+          std::optional<LogMode> log_mode, DrawState draw_state = 0)
       : device(owner),
         arena(owner.allocator_or(allocator)),
         allocator_(allocator),
         version_(version),
-        log_mode_(log_mode) {}
+        log_mode_(log_mode),
+        draw_state_(draw_state) {}
   ~Rewrite();
   Rewrite(const Rewrite&) = delete;
   Rewrite& operator=(const Rewrite&) = delete;
@@ -64,8 +53,14 @@ class Rewrite {
     Temporary* previous;
   };
 
+  // The libraries to link in place of those of `linked`, or null if they all stay.
+  const VkPipeline* libraries(const VkPipelineLibraryCreateInfoKHR& linked, Changes& changes);
+  void graphics_stages(VkGraphicsPipelineCreateInfo& info, Changes& changes);
+  void shader_groups(VkGraphicsPipelineCreateInfo& info, const PipelineState& state,
+                     Changes& changes);
   // Points `all` at a copy if any of them changes.
-  Changes stages(const StageInfo*& all, std::uint32_t count, const PipelineState& state);
+  void stages(const StageInfo*& all, std::uint32_t count, const PipelineState& state,
+              Changes& changes);
   // Returns whether it edited `info`.
   bool stage(StageInfo& info, const PipelineState& state, Changes& changes);
   bool kept_stage(StageInfo& info, const KeptModule& kept, const PipelineState& state,
@@ -79,6 +74,7 @@ class Rewrite {
   const VkAllocationCallbacks* allocator_;
   CodeVersion version_;
   std::optional<LogMode> log_mode_;
+  DrawState draw_state_;
   Temporary* temporaries_ = nullptr;
 };
 
@@ -88,6 +84,21 @@ std::uint64_t pipeline_flags(const Info& info) {
   const auto* wide = find_in_chain<VkPipelineCreateFlags2CreateInfo>(
       info.pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO);
   return wide != nullptr ? wide->flags : info.flags;
+}
+
+template <class Info>
+bool is_library(const Info& info) {
+  return (pipeline_flags(info) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0;
+}
+
+// Throws std::bad_alloc.
+template <class Info>
+void clear_pipeline_flags(Arena& arena, Info& info, VkPipelineCreateFlags flags) {
+  info.flags &= ~flags;
+  if (void* wide =
+          edit_in_chain(arena, info.pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO)) {
+    static_cast<VkPipelineCreateFlags2CreateInfo*>(wide)->flags &= ~std::uint64_t{flags};
+  }
 }
 
 // With binaries given, a pipeline's stages are ignored.

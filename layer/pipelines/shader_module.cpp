@@ -17,23 +17,19 @@ std::optional<VkResult> create_mended(Device& device, PFN_vkCreateShaderModule n
   const ShaderResult mended = device.engine().mend(code, device.context());
   if (!mended.changed() && mended.depends_on.empty()) return std::nullopt;
 
-  std::shared_ptr<const KeptModule> kept;
-  // Most drivers compile only for a pipeline, and a user's own code is the likeliest to fail then.
-  if (!mended.depends_on.empty() || !mended.replacement.empty() || device.keeps_every_original) {
-    kept = std::make_shared<KeptModule>(code, mended, device.allocator_or(allocator));
-  }
+  // Most drivers compile only for a pipeline, and may reject the changed code then.
+  auto kept = std::make_shared<const KeptModule>(code, mended, device.allocator_or(allocator));
   const VkShaderModuleCreateInfo edited = with_code(info, mended.words);
   const VkResult result =
       next(device.handle, mended.changed() ? &edited : &info, allocator, module);
   if (mended.changed() && may_be_rejection(result)) {
-    warn_of_rejection(device, {&code, 1}, result);
+    warn_of_rejection(device, code, result);
     return std::nullopt;
   }
   if (result != VK_SUCCESS) return result;
 
-  if (!kept) device.has_unkept_changes = true;
   try {
-    if (kept) device.kept_modules.add(*module, std::move(kept));
+    device.kept_modules.add(*module, std::move(kept));
   } catch (const std::bad_alloc&) {
     device.next.DestroyShaderModule(device.handle, *module, allocator);
     throw;

@@ -4,7 +4,8 @@
 
 namespace shadermend::layer {
 
-// The application's code for a module, which a pipeline could need patched in another way.
+// The application's code for a module, which a pipeline could need as it is, or patched in
+// another way.
 struct KeptModule {
   KeptModule(Words code, const ShaderResult& mended, const VkAllocationCallbacks* allocator);
 

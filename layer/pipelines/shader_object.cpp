@@ -1,6 +1,6 @@
-// VK_EXT_shader_object: shaders with no pipeline, linked to each other or not.
-#include <vulkan/vulkan_core.h>
+#include "pipelines/shader_object.hpp"
 
+#include "base/digest.hpp"
 #include "bindings/workgroup_count.hpp"
 #include "caches/shader_binary.hpp"
 #include "commands/table.hpp"
@@ -17,27 +17,14 @@ namespace {
 using Info = VkShaderCreateInfoEXT;
 using Infos = std::span<const Info>;
 
-bool is_linked(const Info& info) { return (info.flags & VK_SHADER_CREATE_LINK_STAGE_BIT_EXT) != 0; }
-
-constexpr VkShaderStageFlags kTessellation =
-    VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT | VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT;
-constexpr VkShaderStageFlags kMiddleStages = kTessellation | VK_SHADER_STAGE_GEOMETRY_BIT;
-
-// A shader that the fragment stage may follow counts as the last, whatever else may follow it.
-std::optional<Stage> last_stage(const Info& info, Infos batch) {
-  const Info* last = &info;
-  for (const Info& other : batch) {
-    if (is_linked(info) && is_linked(other) && (other.stage & kMiddleStages) &&
-        other.stage > last->stage) {
-      last = &other;
-    }
+std::optional<Stage> last_stage(const Info& last, DrawState draw_state) {
+  Stages stages{stage_from(last.stage)};
+  if (draw_state & kLaterStage) {
+    if (last.nextStage & kLaterStages & ~VK_SHADER_STAGE_GEOMETRY_BIT)
+      stages.add(Stage::TessEvaluation);
+    if (last.nextStage & VK_SHADER_STAGE_GEOMETRY_BIT) stages.add(Stage::Geometry);
   }
-  Stages stages{stage_from(last->stage)};
-  if ((last->nextStage & VK_SHADER_STAGE_FRAGMENT_BIT) == 0) {
-    if (last->nextStage & kTessellation) stages.add(Stage::TessEvaluation);
-    if (last->nextStage & VK_SHADER_STAGE_GEOMETRY_BIT) stages.add(Stage::Geometry);
-    if (last->nextStage & VK_SHADER_STAGE_MESH_BIT_EXT) stages.add(Stage::Mesh);
-  }
+  if (last.nextStage & VK_SHADER_STAGE_MESH_BIT_EXT) stages.add(Stage::Mesh);
   return last_position_stage(stages);
 }
 
@@ -55,12 +42,14 @@ void destroy_shader(Device& device, PFN_vkDestroyShaderEXT next, VkDevice handle
   next(handle, shader, allocator);
 }
 
-// One call of the driver, with the batch in one form.
+// One call of the driver, with one version of the batch.
 class Attempt {
  public:
   Attempt(Device& device, PFN_vkCreateShadersEXT next, Infos infos,
-          const VkAllocationCallbacks* allocator, VkShaderEXT* shaders)
+          const VkAllocationCallbacks* allocator, VkShaderEXT* shaders,
+          std::optional<DrawState> draw_state)
       : device_(device),
+        draw_state_(draw_state),
         next_(next),
         infos_(infos),
         allocator_(allocator),
@@ -91,6 +80,17 @@ class Attempt {
     return result;
   }
 
+  // Of the code that the driver would get. Throws std::bad_alloc.
+  std::uint64_t digest() {
+    Digest digest;
+    for (std::size_t i = 0; i < infos_.size(); ++i) {
+      mend(i, std::nullopt);
+      const Info& info = copies_ != nullptr ? copies_[i] : infos_[i];
+      digest.add({static_cast<const char*>(info.pCode), info.codeSize});
+    }
+    return digest.value();
+  }
+
   void destroy_all() {
     // Through the hooks, since they forget what was noted of each shader.
     const auto destroy =
@@ -119,11 +119,15 @@ class Attempt {
   }
 
   PipelineState state_of(const Info& info) const {
-    PipelineState state{
-        .last_stage = last_stage(info, infos_),
-        .coarse_shading = device_.has_shading_rates ||
-                          (info.flags & VK_SHADER_CREATE_FRAGMENT_DENSITY_MAP_ATTACHMENT_BIT_EXT),
-        .count_unavailable = device_.no_counts};
+    const Info& last = last_linked(info, infos_);
+    const DrawState draw_state = draw_state_.value_or(usual_draw_state(last));
+    PipelineState state{.last_stage = last_stage(last, draw_state),
+                        .negative_one_to_one = (draw_state & kNegativeOneToOne) != 0,
+                        .count_unavailable = device_.no_counts};
+    if (device_.coarse_shading != CoarseShading::DensityMap ||
+        (info.flags & VK_SHADER_CREATE_FRAGMENT_DENSITY_MAP_ATTACHMENT_BIT_EXT)) {
+      state.coarse_shading = device_.coarse_shading;
+    }
     if (device_.counts && info.stage == VK_SHADER_STAGE_COMPUTE_BIT) {
       device_.counts->free_set_in(layout_of(info)).describe(state);
     }
@@ -146,12 +150,6 @@ class Attempt {
     if (!mended.changed() && mended.requirements.subgroup_size == 0) return;
 
     if (mended.requirements.workgroup_count && !supply_count(i)) throw std::bad_alloc();
-    if (mended.depends_on.has(PipelinePart::LastStage) && (info.nextStage & kMiddleStages) &&
-        (info.nextStage & VK_SHADER_STAGE_FRAGMENT_BIT)) {
-      device_.log().warn("shader " + hash_text(module_hash(*code)) +
-                         " is patched as the last stage before rasterization, though its "
-                         "nextStage also allows tessellation or geometry");
-    }
     require_subgroup_size(arena_, edit(i).pNext, mended.requirements.subgroup_size);
     if (mended.changed()) {
       const Words words = code_.emplace_back(std::move(mended.words));
@@ -184,6 +182,7 @@ class Attempt {
   }
 
   Device& device_;
+  std::optional<DrawState> draw_state_;  // Nothing for the shaders that the application gets.
   PFN_vkCreateShadersEXT next_;
   Infos infos_;
   const VkAllocationCallbacks* allocator_;
@@ -197,9 +196,10 @@ class Attempt {
 // Returns nothing if the batch failed and is to be taken apart.
 std::optional<VkResult> create_together(Device& device, PFN_vkCreateShadersEXT next, Infos infos,
                                         const VkAllocationCallbacks* allocator,
-                                        VkShaderEXT* shaders, std::optional<LogMode> log_mode) {
+                                        VkShaderEXT* shaders, std::optional<LogMode> log_mode,
+                                        std::optional<DrawState> draw_state = {}) {
   try {
-    Attempt attempt(device, next, infos, allocator, shaders);
+    Attempt attempt(device, next, infos, allocator, shaders, draw_state);
     const VkResult result = attempt.run(CodeVersion::Patched, log_mode);
     const bool separable = infos.size() > 1 && std::none_of(infos.begin(), infos.end(), is_linked);
     // The application takes the first null shader for the one at fault.
@@ -207,12 +207,13 @@ std::optional<VkResult> create_together(Device& device, PFN_vkCreateShadersEXT n
     if (!may_be_rejection(result) || attempt.patched.empty()) return result;
     attempt.destroy_all();
     if (separable) return {};
-    warn_of_rejection(device, attempt.patched.originals(), result);
+    warn_of_rejection(device, attempt.patched, result);
   } catch (const std::bad_alloc&) {
     warn_of_no_memory(device);
   }
   try {
-    return Attempt(device, next, infos, allocator, shaders).run(CodeVersion::Original, log_mode);
+    return Attempt(device, next, infos, allocator, shaders, draw_state)
+        .run(CodeVersion::Original, log_mode);
   } catch (const std::bad_alloc&) {
     return VK_ERROR_OUT_OF_HOST_MEMORY;
   }
@@ -233,6 +234,33 @@ VkResult create_shaders(Device& device, PFN_vkCreateShadersEXT next, VkDevice, s
 }
 
 }  // namespace
+
+const Info& last_linked(const Info& info, Infos batch) {
+  const Info* last = &info;
+  for (const Info& other : batch) {
+    if (is_linked(info) && is_linked(other) && (other.stage & kLaterStages) &&
+        other.stage > last->stage)
+      last = &other;
+  }
+  return *last;
+}
+
+DrawState usual_draw_state(const Info& last) {
+  const bool followed =
+      (last.nextStage & kLaterStages) && !(last.nextStage & VK_SHADER_STAGE_FRAGMENT_BIT);
+  return followed ? kLaterStage : 0;
+}
+
+std::uint64_t variant_digest(Device& device, Infos group, DrawState state) {
+  return Attempt(device, nullptr, group, nullptr, nullptr, state).digest();
+}
+
+VkResult create_variant(Device& device, Infos group, DrawState state,
+                        const VkAllocationCallbacks* allocator, VkShaderEXT* shaders) {
+  return create_together(device, device.next.CreateShadersEXT, group, allocator, shaders,
+                         LogMode::Repeat, state)
+      .value_or(VK_ERROR_UNKNOWN);
+}
 
 extern const DeviceHooks shader_object_hooks{
     SHADERMEND_HOOK(vkCreateShadersEXT, create_shaders),

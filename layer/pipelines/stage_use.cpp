@@ -112,7 +112,7 @@ PipelineState state_for(const StageUse& use, const PipelineState& state) {
     own.negative_one_to_one = false;
   } else {
     own.sample_shading = false;
-    own.coarse_shading = false;
+    own.coarse_shading = CoarseShading::None;
   }
   if (own.stage == Stage::Task || own.stage == Stage::Mesh) {
     own.count_unavailable = "the layer supplies the count only to compute shaders";

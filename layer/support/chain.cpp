@@ -7,14 +7,7 @@
 namespace shadermend::layer {
 namespace {
 
-// 0 for a structure that this build does not know.
-std::size_t size_of(VkStructureType type) {
-  switch (type) {
-#include "structure_sizes.inc"
-    case VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO: return sizeof(VkLayerDeviceCreateInfo);
-    default: return 0;
-  }
-}
+std::size_t size_of(VkStructureType type) { return describe_structure(type).size; }
 
 // Makes `head` lead through copies to the structure of `type`, and returns the link before that.
 VkBaseInStructure* copy_up_to(Arena& arena, VkBaseInStructure& head, VkStructureType type) {
@@ -31,6 +24,14 @@ VkBaseInStructure* copy_up_to(Arena& arena, VkBaseInStructure& head, VkStructure
 }
 
 }  // namespace
+
+StructureInfo describe_structure(VkStructureType type) {
+  switch (type) {
+#include "structure_sizes.inc"
+    case VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO: return {sizeof(VkLayerDeviceCreateInfo)};
+    default: return {};
+  }
+}
 
 void* edit_in_chain(Arena& arena, const void*& chain, VkStructureType type) {
   VkBaseInStructure head{.pNext = static_cast<const VkBaseInStructure*>(chain)};

@@ -14,6 +14,12 @@ const T* find_in_chain(const void* chain, VkStructureType type) {
   return reinterpret_cast<const T*>(link);
 }
 
+struct StructureInfo {
+  std::size_t size = 0;         // 0 for a structure that this build does not know.
+  bool self_contained = false;  // It has no handle, and no pointer but pNext.
+};
+StructureInfo describe_structure(VkStructureType type);
+
 // Points `chain` at a copy of itself as far as its structure of `type`, and returns the copy of
 // that one. Null, with `chain` as it was, if there is none or it follows one of unknown size.
 void* edit_in_chain(Arena& arena, const void*& chain, VkStructureType type);

@@ -17,7 +17,7 @@ PipelineParts differences(const PipelineState& state, Stages module_stages) {
     parts.add(PipelinePart::LastStage);
   }
   if (state.negative_one_to_one) parts.add(PipelinePart::DepthRange);
-  if (state.coarse_shading) parts.add(PipelinePart::CoarseShading);
+  if (state.coarse_shading != CoarseShading::None) parts.add(PipelinePart::CoarseShading);
   if (state.alpha_to_coverage) parts.add(PipelinePart::AlphaToCoverage);
   if (state.count_set || !state.count_unavailable.empty()) parts.add(PipelinePart::WorkgroupCount);
   if (state.subgroup_sizes) parts.add(PipelinePart::SubgroupSize);

@@ -68,6 +68,9 @@ constexpr std::string_view name_of(Feature feature) {
 inline constexpr Features kPreserveNanFeatures{Feature::PreserveNan16, Feature::PreserveNan32,
                                                Feature::PreserveNan64};
 
+// The means by which a fragment can cover several pixels. A device enables at most one.
+enum class CoarseShading : std::uint8_t { None, ShadingRate, DensityMap, ShadingRateImage };
+
 // The defaults describe a shader that is in no pipeline yet, or a file patched offline.
 struct PipelineState {
   // The entry point that the pipeline uses.
@@ -80,8 +83,7 @@ struct PipelineState {
   std::optional<Stage> last_stage;
   // VK_EXT_depth_clip_control's negativeOneToOne.
   bool negative_one_to_one = false;
-  // The pipeline can shade more than one pixel with a fragment.
-  bool coarse_shading = false;
+  CoarseShading coarse_shading = CoarseShading::None;
   // Alpha to coverage is on, or may be turned on after the shader has been compiled.
   bool alpha_to_coverage = false;
 

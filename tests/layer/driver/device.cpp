@@ -102,7 +102,7 @@ VKAPI_ATTR VkResult VKAPI_CALL GetDeferredOperationResultKHR(VkDevice device,
   return object->deferred_work ? VK_NOT_READY : object->deferred_result;
 }
 
-// The mock only counts layouts.
+// The mock only counts layouts and render passes.
 template <class Info, class Layout>
 VKAPI_ATTR VkResult VKAPI_CALL create_layout(VkDevice device, const Info*,
                                              const VkAllocationCallbacks* allocator, Layout* out) {
@@ -119,6 +119,8 @@ VKAPI_ATTR void VKAPI_CALL destroy_layout(VkDevice device, Layout layout,
 
 constexpr PFN_vkCreateDescriptorSetLayout CreateDescriptorSetLayout = create_layout;
 constexpr PFN_vkDestroyDescriptorSetLayout DestroyDescriptorSetLayout = destroy_layout;
+constexpr PFN_vkCreateRenderPass CreateRenderPass = create_layout;
+constexpr PFN_vkDestroyRenderPass DestroyRenderPass = destroy_layout;
 constexpr PFN_vkCreatePipelineLayout CreatePipelineLayout = create_layout;
 constexpr PFN_vkDestroyPipelineLayout DestroyPipelineLayout = destroy_layout;
 
@@ -140,6 +142,8 @@ Commands device_commands() {
       MOCK_COMMAND(DestroyShaderModule),
       MOCK_COMMAND(CreateDescriptorSetLayout),
       MOCK_COMMAND(DestroyDescriptorSetLayout),
+      MOCK_COMMAND(CreateRenderPass),
+      MOCK_COMMAND(DestroyRenderPass),
       MOCK_COMMAND(CreatePipelineLayout),
       MOCK_COMMAND(DestroyPipelineLayout),
       MOCK_COMMAND(GetShaderModuleIdentifierEXT, kIdentifiers),

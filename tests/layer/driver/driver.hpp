@@ -62,6 +62,8 @@ struct Behaviour {
   std::function<VkResult(const DeviceRequest&)> on_device;
   std::function<VkResult(const Shader&)> on_module;
   std::function<VkResult(const Shader&)> on_compile;
+  // With any kind of create-info, and its shaders together with those of the libraries it links.
+  std::function<VkResult(const void* info, const std::vector<Shader>&)> on_link;
   // At the start of every device command, and of those that create and destroy.
   std::function<void(std::string_view command)> on_command;
 };

@@ -85,6 +85,9 @@ VkResult create_pipeline(VkDevice device, const void* info, const VkAllocationCa
     if (part == nullptr) return VK_ERROR_UNKNOWN;
     pipeline.shaders.insert(pipeline.shaders.end(), part->shaders.begin(), part->shaders.end());
   }
+  if (behaviour().on_link) {
+    if (const VkResult result = behaviour().on_link(info, pipeline.shaders)) return result;
+  }
   return create_object(device, std::move(pipeline), allocator, out);
 }
 

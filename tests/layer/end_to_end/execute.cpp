@@ -14,23 +14,7 @@ void bind_shader_objects(VkCommandBuffer commands, const Program& program, const
   if (!way.has(VK_SHADER_STAGE_FRAGMENT_BIT)) return;
   const VkShaderStageFlagBits vertex = VK_SHADER_STAGE_VERTEX_BIT;
   if (!way.has(vertex)) bind(commands, 1, &vertex, nullptr);
-
-  const VkSampleMask every_sample = 1;
-  vkCmdSetViewportWithCount(commands, 1, &kViewport);
-  vkCmdSetScissorWithCount(commands, 1, &kArea);
-  vkCmdSetPrimitiveTopology(commands, VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST);
-  vkCmdSetCullMode(commands, VK_CULL_MODE_NONE);
-  vkCmdSetFrontFace(commands, VK_FRONT_FACE_CLOCKWISE);
-  DEVICE_COMMAND(device, vkCmdSetVertexInputEXT)(commands, 0, nullptr, 0, nullptr);
-  DEVICE_COMMAND(device, vkCmdSetPolygonModeEXT)(commands, VK_POLYGON_MODE_FILL);
-  DEVICE_COMMAND(device, vkCmdSetRasterizationSamplesEXT)(commands, VK_SAMPLE_COUNT_1_BIT);
-  DEVICE_COMMAND(device, vkCmdSetSampleMaskEXT)(commands, VK_SAMPLE_COUNT_1_BIT, &every_sample);
-  for (const auto set :
-       {vkCmdSetRasterizerDiscardEnable, vkCmdSetPrimitiveRestartEnable, vkCmdSetDepthTestEnable,
-        vkCmdSetDepthWriteEnable, vkCmdSetDepthBiasEnable, vkCmdSetStencilTestEnable,
-        DEVICE_COMMAND(device, vkCmdSetAlphaToCoverageEnableEXT)}) {
-    set(commands, VK_FALSE);
-  }
+  set_shader_object_state(device, commands);
 }
 
 VkRenderPass empty_render_pass(gpu::Submission& submission) {
@@ -78,6 +62,25 @@ void trace(Session& session, const Program& program) {
 }
 
 }  // namespace
+
+void set_shader_object_state(VkDevice device, VkCommandBuffer commands) {
+  const VkSampleMask every_sample = 1;
+  vkCmdSetViewportWithCount(commands, 1, &kViewport);
+  vkCmdSetScissorWithCount(commands, 1, &kArea);
+  vkCmdSetPrimitiveTopology(commands, VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST);
+  vkCmdSetCullMode(commands, VK_CULL_MODE_NONE);
+  vkCmdSetFrontFace(commands, VK_FRONT_FACE_CLOCKWISE);
+  DEVICE_COMMAND(device, vkCmdSetVertexInputEXT)(commands, 0, nullptr, 0, nullptr);
+  DEVICE_COMMAND(device, vkCmdSetPolygonModeEXT)(commands, VK_POLYGON_MODE_FILL);
+  DEVICE_COMMAND(device, vkCmdSetRasterizationSamplesEXT)(commands, VK_SAMPLE_COUNT_1_BIT);
+  DEVICE_COMMAND(device, vkCmdSetSampleMaskEXT)(commands, VK_SAMPLE_COUNT_1_BIT, &every_sample);
+  for (const auto set :
+       {vkCmdSetRasterizerDiscardEnable, vkCmdSetPrimitiveRestartEnable, vkCmdSetDepthTestEnable,
+        vkCmdSetDepthWriteEnable, vkCmdSetDepthBiasEnable, vkCmdSetStencilTestEnable,
+        DEVICE_COMMAND(device, vkCmdSetAlphaToCoverageEnableEXT)}) {
+    set(commands, VK_FALSE);
+  }
+}
 
 Report execute(Session& session, const Way& way, Recipe recipe) {
   VkDevice device = session.device();

@@ -9,4 +9,7 @@ Report execute(const Way& way);
 // The same for a recipe that the caller has changed.
 Report execute(Session& session, const Way& way, Recipe recipe);
 
+// All the state that a draw with shader objects needs, for triangles over kArea.
+void set_shader_object_state(VkDevice device, VkCommandBuffer commands);
+
 }  // namespace shadermend::layer_test

@@ -44,9 +44,13 @@ DeviceOptions options_for(const Way& way, DeviceOptions options, Sealed& memory)
         {"VK_KHR_ray_tracing_pipeline", "VK_KHR_acceleration_structure",
          "VK_KHR_deferred_host_operations"});
   }
-  add(VkPhysicalDeviceFeatures2{.sType = TYPE(PHYSICAL_DEVICE_FEATURES_2),
-                                .features = {.vertexPipelineStoresAndAtomics = VK_TRUE,
-                                             .fragmentStoresAndAtomics = VK_TRUE}});
+  add(VkPhysicalDeviceFeatures2{
+      .sType = TYPE(PHYSICAL_DEVICE_FEATURES_2),
+      .features = {.geometryShader = way.has(VK_SHADER_STAGE_GEOMETRY_BIT),
+                   .tessellationShader = way.has(VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT),
+                   .sampleRateShading = way.kind == std::string_view("Multisampled"),
+                   .vertexPipelineStoresAndAtomics = VK_TRUE,
+                   .fragmentStoresAndAtomics = VK_TRUE}});
   options.next = chain;
   return options;
 }

@@ -127,7 +127,7 @@ TEST_F(StageChain, AnUnknownStructureOfAModuleSurvives) {
 
 using Deferral = MockTest;
 
-TEST_F(Deferral, IsWithheldOnlyFromABatchThatTheLayerEdits) {
+TEST_F(Deferral, IsWithheldOnlyFromABatchWithPatchedCode) {
   start(kMainPatches);
   int joins = 0;
   mock::behaviour().on_command = [&](std::string_view command) {
@@ -141,12 +141,15 @@ TEST_F(Deferral, IsWithheldOnlyFromABatchThatTheLayerEdits) {
   EXPECT_EQ(joins, 1);
 }
 
-TEST_F(Deferral, IsGrantedOrSaidToBeWithheld) {
+TEST_F(Deferral, IsSaidToBeWithheldAndFallsBackAtOnce) {
   start(kMainPatches);
   constexpr auto kStage = VK_SHADER_STAGE_RAYGEN_BIT_KHR;
   const Code& code = reporting_shader(kStage);
   const Module module(device(), code);
   const VkShaderModuleCreateInfo in_line = module_info(code);
+  mock::behaviour().on_compile = [&](const mock::Shader& shader) {
+    return shader.code == code ? VK_SUCCESS : VK_ERROR_UNKNOWN;
+  };
   VkDeferredOperationKHR operation{};
   DEVICE_COMMAND(device(), vkCreateDeferredOperationKHR)(device(), nullptr, &operation);
   for (const auto& stage : {stage_info(kStage, module), stage_info(kStage, {}, &in_line)}) {
@@ -155,17 +158,18 @@ TEST_F(Deferral, IsGrantedOrSaidToBeWithheld) {
     VkPipeline pipeline{};
     EXPECT_EQ(DEVICE_COMMAND(device(), vkCreateRayTracingPipelinesKHR)(device(), operation, {}, 1,
                                                                        &info, nullptr, &pipeline),
-              stage.module ? VK_OPERATION_DEFERRED_KHR : VK_OPERATION_NOT_DEFERRED_KHR);
+              VK_OPERATION_NOT_DEFERRED_KHR);
     DEVICE_COMMAND(device(), vkDeferredOperationJoinKHR)(device(), operation);
-    EXPECT_EQ(mock::shaders_in(device(), mock::handle_of(pipeline)).at(0).code, mended(code));
+    EXPECT_EQ(mock::shaders_in(device(), mock::handle_of(pipeline)).at(0).code, code);
     vkDestroyPipeline(device(), pipeline, nullptr);
   }
+  EXPECT_EQ(lines_with(hash_of(code)), 2) << log();
   DEVICE_COMMAND(device(), vkDestroyDeferredOperationKHR)(device(), operation, nullptr);
 }
 
 using ShaderGroups = MockTest;
 
-TEST_F(ShaderGroups, InlineCodeInAnNvGroupIsPassedOnWithAWarning) {
+TEST_F(ShaderGroups, InlineCodeInAnNvGroupIsPatched) {
   start(kMainPatches);
   Sealed memory;
   const Code& code = reporting_shader(VK_SHADER_STAGE_VERTEX_BIT);
@@ -179,8 +183,8 @@ TEST_F(ShaderGroups, InlineCodeInAnNvGroupIsPassedOnWithAWarning) {
   const auto shaders = mock::shaders_in(device(), mock::handle_of(batch.pipelines[0]));
   ASSERT_EQ(shaders.size(), 2U);
   EXPECT_EQ(shaders[0].code, mended(code));
-  EXPECT_EQ(shaders[1].code, code);
-  EXPECT_EQ(lines_with("shader groups"), 1) << log();
+  EXPECT_EQ(shaders[1].code, mended(code));
+  EXPECT_EQ(log(), "");
 }
 
 using Graphs = MockTest;
@@ -191,19 +195,6 @@ TEST_F(Graphs, AreWarnedOfWhenTheApplicationEnablesThem) {
     start(kMainPatches, {}, {.extensions = {extension}});
     EXPECT_EQ(lines_with(extension), 1) << log();
   }
-}
-
-using Rejection = MockTest;
-
-// No pipeline can change what the patches make of this shader, so its original is not kept.
-TEST_F(Rejection, OfAPipelineWhoseOriginalIsGoneIsTheApplicationsErrorWithOneWarning) {
-  start(kMainPatches);
-  mock::behaviour().on_compile = [](const mock::Shader&) { return VK_ERROR_UNKNOWN; };
-  const Module module(device(), reporting_shader(kCompute));
-  for (int round = 0; round < 2; ++round) {
-    EXPECT_EQ(Batch(device(), std::vector{compute_info(module)}).result, VK_ERROR_UNKNOWN);
-  }
-  EXPECT_EQ(lines_with("may be patched"), 1) << log();
 }
 
 }  // namespace

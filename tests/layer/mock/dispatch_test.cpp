@@ -26,6 +26,26 @@ TEST_F(Dispatch, DrawsDispatchesBindsAndSubmitsGoStraightToTheDriver) {
             mock::own_command(device(), "vkCreateShaderModule"));
 }
 
+TEST_F(Dispatch, DrawsAreHookedOnlyWhereAPatchCanDependOnThem) {
+  const auto is_hooked = [&](const char* patches, const DeviceOptions& options) {
+    start(patches, {}, options);
+    int hooked = 0;
+    int draws = 0;
+    for (const std::string_view name : kHotCommands) {
+      if (!name.starts_with("vkCmdDraw") && name != "vkCmdBindPipeline") continue;
+      ++draws;
+      const std::string command(name);
+      hooked += vkGetDeviceProcAddr(device(), command.c_str()) !=
+                mock::own_command(device(), command.c_str());
+    }
+    EXPECT_TRUE(hooked == 0 || hooked == draws) << hooked << " of " << draws << " are hooked";
+    return hooked != 0;
+  };
+  EXPECT_TRUE(is_hooked("flip-y", device_options()));
+  EXPECT_FALSE(is_hooked("flip-y,clip-depth", {}));
+  EXPECT_FALSE(is_hooked("neutral,fragcoord-center", device_options()));
+}
+
 TEST_F(Dispatch, ACommandThatTheDriverLacksIsNull) {
   start(kMainPatches, {}, DeviceOptions{});
   for (const char* name : {"vkCreateShadersEXT", "vkGetShaderBinaryDataEXT", "vkGetPipelineKeyKHR",

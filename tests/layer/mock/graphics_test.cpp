@@ -73,22 +73,27 @@ TEST_P(FromVertices, PositionIsChangedOnceWithTessellationOrGeometry) {
   EXPECT_EQ(log(), "");
 }
 
-TEST_F(Graphics, AShaderObjectThatMayOrMayNotBeLastIsPatchedWithAWarning) {
-  start("flip-y");
-  const Code& code = reporting_shader(kVertex);
-  const VkShaderCreateInfoEXT info{.sType = VK_STRUCTURE_TYPE_SHADER_CREATE_INFO_EXT,
-                                   .stage = kVertex,
-                                   .nextStage = kGeometry | kFragment,
-                                   .codeType = VK_SHADER_CODE_TYPE_SPIRV_EXT,
-                                   .codeSize = code.size() * sizeof(Word),
-                                   .pCode = code.data(),
-                                   .pName = "main"};
-  VkShaderEXT shader{};
-  ASSERT_EQ(DEVICE_COMMAND(device(), vkCreateShadersEXT)(device(), 1, &info, nullptr, &shader),
-            VK_SUCCESS);
-  EXPECT_EQ(mock::shaders_in(device(), mock::handle_of(shader)).at(0).code, mended(code, "flip-y"));
-  EXPECT_EQ(lines_with("nextStage"), 1) << log();
-  DEVICE_COMMAND(device(), vkDestroyShaderEXT)(device(), shader, nullptr);
+TEST_P(Rasterizing, FragCoordIsCentredByWhicheverSizeTheDeviceGives) {
+  const auto expect = [&](const char* extension, const void* features, CoarseShading coarse) {
+    mock::behaviour().extensions.insert(extension);
+    DeviceOptions options = device_options();
+    options.extensions.push_back(extension);
+    options.next = features;
+    start("fragcoord-center", {}, options);
+    EXPECT_EQ(received()[kFragment],
+              mended(reporting_shader(kFragment), "fragcoord-center", {.coarse_shading = coarse}))
+        << extension;
+    EXPECT_EQ(log(), "");
+  };
+  recipe.dynamic_states = {VK_DYNAMIC_STATE_FRAGMENT_SHADING_RATE_KHR,
+                           VK_DYNAMIC_STATE_SHADING_RATE_IMAGE_ENABLE_NV};
+  const VkPhysicalDeviceFragmentShadingRateFeaturesKHR rates{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAGMENT_SHADING_RATE_FEATURES_KHR, nullptr, VK_TRUE};
+  const VkPhysicalDeviceShadingRateImageFeaturesNV image{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADING_RATE_IMAGE_FEATURES_NV, nullptr, VK_TRUE};
+  expect("VK_KHR_fragment_shading_rate", &rates, CoarseShading::ShadingRate);
+  expect("VK_NV_shading_rate_image", &image, CoarseShading::ShadingRateImage);
+  expect("VK_KHR_fragment_shading_rate", nullptr, CoarseShading::None);
 }
 
 TEST_P(FromVertices, PositionPatchedOfflineIsNotPatchedAgain) {
@@ -217,6 +222,8 @@ TEST_F(IgnoredPointers, InAFragmentShaderLibrary) {
   make_library(VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT);
   info.stageCount = 1;
   ++info.pStages;
+  // With no render pass and no formats to go by, this one counts (VUID 09035).
+  info.pDepthStencilState = graphics_info(memory, {}, {}).pDepthStencilState;
   make_wild(info.pVertexInputState, info.pInputAssemblyState, info.pViewportState,
             info.pRasterizationState);
   EXPECT_EQ(patched_stages(), 1);

@@ -50,12 +50,16 @@ TEST_P(MemoryByRoute, OnlyConcernedShadersCostAnAllocation) {
   EXPECT_GT(watch.usage().allocations, before.allocations);
 }
 
-TEST_P(MemoryByRoute, NothingIsKeptForAFinishedPipeline) {
+TEST_P(MemoryByRoute, NothingIsKeptForAFinishedPipelineButItsLibraries) {
   start(kMainPatches);
   received();
   const std::size_t before = live_bytes();
-  const Program program(device(), GetParam().route, recipe);
-  EXPECT_EQ(codes(program), mended_codes(recipe));
+  {
+    const Route route = GetParam().route;
+    const Program program(device(), route, recipe);
+    EXPECT_EQ(codes(program), mended_codes(recipe));
+    EXPECT_EQ(live_bytes() != before, route == Route::Library || route == Route::OptimizedLibrary);
+  }
   EXPECT_EQ(live_bytes(), before);
 }
 
@@ -71,12 +75,12 @@ TEST_F(Memory, WhatIsKeptForAModuleIsFreedWithIt) {
   EXPECT_EQ(live_bytes(), before);
 }
 
-TEST_F(Memory, NothingIsKeptForAModuleThatNoPipelineCanChange) {
+TEST_F(Memory, NothingIsKeptForAModuleThatIsNotChanged) {
   start(kMainPatches);
-  const Code& code = reporting_shader(kCompute);
+  const Code& code = plain_shader(kCompute);
   const std::size_t before = live_bytes();
   const Module module(device(), code);
-  EXPECT_EQ(module.received(), mended(code));
+  EXPECT_EQ(module.received(), code);
   EXPECT_EQ(live_bytes(), before);
 }
 

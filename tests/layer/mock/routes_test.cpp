@@ -80,14 +80,10 @@ TEST_P(EveryRoute, FallsBackToTheOriginalWhenTheDriverWillNotCompileThePatchedCo
   mock::behaviour().on_compile = [](const mock::Shader& shader) {
     return shader.code == reporting_shader(shader.stage) ? VK_SUCCESS : VK_ERROR_UNKNOWN;
   };
-  if (uses_modules(GetParam().route)) {
-    // No pipeline's state matters to some of these, so until now their originals were not kept.
-    EXPECT_EQ(Program(device(), GetParam().route, recipe).result(), VK_ERROR_UNKNOWN);
-    EXPECT_EQ(lines_with("may be patched"), 1) << log();
-    clear_log();
-  }
   EXPECT_EQ(received(), codes(recipe));
-  EXPECT_GE(lines_with("using the original"), 1) << log();
+  for (const Source& source : recipe.sources)
+    EXPECT_GE(lines_with(hash_of(source.code)), 1) << log();
+  EXPECT_EQ(lines_with("using the original"), lines_with("")) << log();
 }
 
 TEST_P(EveryRoute, FallsBackToTheOriginalWhenTheDriverRefusesThePatchedModule) {
@@ -110,11 +106,7 @@ TEST_P(EveryRoute, RetriesOnceAndThenReturnsTheDriversError) {
     tried.push_back(shader.code);
     return VK_ERROR_UNKNOWN;
   };
-  // After the first failure, every module's original is kept.
-  for (int round = 0; round < 2; ++round) {
-    tried.clear();
-    EXPECT_EQ(Program(device(), GetParam().route, recipe).result(), VK_ERROR_UNKNOWN);
-  }
+  EXPECT_EQ(Program(device(), GetParam().route, recipe).result(), VK_ERROR_UNKNOWN);
   ASSERT_EQ(tried.size(), 2U);
   EXPECT_EQ(tried[0], mended(tried[1]));
 }

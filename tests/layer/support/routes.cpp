@@ -118,6 +118,14 @@ VkGraphicsPipelineCreateInfo graphics_info(
       .pMultisampleState = memory.put(VkPipelineMultisampleStateCreateInfo{
           VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO, nullptr, 0, recipe.samples,
           recipe.min_sample_shading > 0, recipe.min_sample_shading}),
+      .pDepthStencilState = memory.put(VkPipelineDepthStencilStateCreateInfo{
+          VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO}),
+      .pDynamicState =
+          recipe.dynamic_states.empty()
+              ? nullptr
+              : memory.put(VkPipelineDynamicStateCreateInfo{
+                    VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, nullptr, 0,
+                    count_of(recipe.dynamic_states), memory.put(recipe.dynamic_states)}),
       .layout = recipe.layout,
       .renderPass = recipe.render_pass,
   };

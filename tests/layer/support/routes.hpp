@@ -56,6 +56,7 @@ struct Recipe {
   VkDescriptorSetLayout set_layout = VK_NULL_HANDLE;
   VkPipelineLayout layout = VK_NULL_HANDLE;
   VkRenderPass render_pass = VK_NULL_HANDLE;
+  std::vector<VkDynamicState> dynamic_states;
 };
 VkPipelineBindPoint bind_point_of(const Recipe& recipe);
 

@@ -1,3 +1,6 @@
+#include <cmath>
+
+#include "spirv/edit/builtins.hpp"
 #include "support/interfaces.hpp"
 
 namespace shadermend::test {
@@ -54,11 +57,63 @@ TEST(FragcoordCenter, ListsTheInputUnderEveryNameOfTheFunction) {
   EXPECT_EQ(declarations.at(0).back(), declarations.at(1).back());
 }
 
-TEST(FragcoordCenter, DeclinesCoarseShading) {
-  const Shader shader = fragment("color = gl_FragCoord;");
-  EXPECT_TRUE(patched(shader, kPatch).depends_on.has(PipelinePart::CoarseShading));
-  EXPECT_TRUE(contains(try_patch(shader, kPatch, in_pipeline({.coarse_shading = true})).declined(),
-                       "coarse shading"));
+// No test driver shades coarsely, so a constant stands in for the builtin that gives the size.
+Shader with_fragment_size(CoarseShading coarse, Word width, Word height) {
+  Shader shader = patched(fragment("color = vec4(gl_FragCoord.xy, 0, 1);"), kPatch,
+                          in_pipeline({.coarse_shading = coarse}));
+  const bool by_rate = coarse == CoarseShading::ShadingRate;
+  Module module(shader.words, scan(shader.words));
+  const auto size = [&](Builder& b, const EntryPoint&) {
+    if (by_rate) return module.uint((width / 2 * 4) + (height / 2));
+    const Value both = b.construct(module.uint_type(2), {module.uint(width), module.uint(height)});
+    return b.bitcast(both, module.int_type(2));
+  };
+  EXPECT_EQ(replace_input(module, {Stage::Fragment},
+                          by_rate ? spv::BuiltInShadingRateKHR : spv::BuiltInFragSizeEXT, size),
+            1U);
+  const std::vector<Word> written = module.write();
+  shader.words.assign(written.begin(), written.begin() + kHeaderWords);
+  for_each_instruction(written, [&](Words each) {
+    const spv::Op op = opcode_of(each[0]);
+    if (op == spv::OpExtension || (op == spv::OpCapability && each[1] != spv::CapabilityShader))
+      return;
+    shader.words.insert(shader.words.end(), each.begin(), each.end());
+  });
+  return defective(shader, "integer-fragcoord");
+}
+
+TEST(FragcoordCenter, GivesAFragmentItsOwnCentreAtEveryShadingRate) {
+  for (const auto& size : {std::array{1.F, 1.F}, {2.F, 1.F}, {1.F, 2.F}, {4.F, 2.F}, {2.F, 4.F}}) {
+    const Shader shader = with_fragment_size(CoarseShading::ShadingRate, static_cast<Word>(size[0]),
+                                             static_cast<Word>(size[1]));
+    EXPECT_TRUE(shows(draw({shader}),
+                      [&](float x, float y) {
+                        return Vec4{x - std::fmod(x, size[0]) + (size[0] / 2),
+                                    y - std::fmod(y, size[1]) + (size[1] / 2), 0, 1};
+                      }))
+        << size[0] << " by " << size[1];
+  }
+}
+
+TEST(FragcoordCenter, SnapsOnlyWhereADensityMapsFragmentIsOnePixelAcross) {
+  for (const auto coarse : {CoarseShading::DensityMap, CoarseShading::ShadingRateImage}) {
+    EXPECT_TRUE(shows(draw({with_fragment_size(coarse, 1, 1)}), centers));
+    EXPECT_TRUE(shows(draw({with_fragment_size(coarse, 2, 1)}), [](float x, float y) {
+      return Vec4{x, y + 0.5F, 0, 1};
+    }));
+  }
+}
+
+TEST(FragcoordCenter, SharesTheShadersOwnShadingRate) {
+  const Shader shader = fragment("color = gl_FragCoord * gl_ShadingRateEXT;",
+                                 {"#extension GL_EXT_fragment_shading_rate : require"});
+  const Shader mended =
+      patched(shader, kPatch, in_pipeline({.coarse_shading = CoarseShading::ShadingRate}));
+  EXPECT_TRUE(mended.depends_on.has(PipelinePart::CoarseShading));
+  EXPECT_EQ(std::ranges::count_if(
+                instructions(mended, spv::OpDecorate),
+                [](const auto& each) { return each.back() == spv::BuiltInShadingRateKHR; }),
+            1);
 }
 
 }  // namespace

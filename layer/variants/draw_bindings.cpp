@@ -1,0 +1,82 @@
+#include "variants/draw_bindings.hpp"
+
+#include <bit>
+#include <utility>
+
+namespace shadermend::layer {
+
+void DrawBindings::set_stale(bool stale) {
+  if (stale == stale_) return;
+  stale_ = stale;
+  stale ? state_.stale.add(handle_bits(commands_)) : state_.stale.remove(handle_bits(commands_));
+}
+
+void DrawBindings::bind_pipeline(std::shared_ptr<const PipelineVariants> variants) {
+  shaders_ = {};
+  pipeline_ = std::move(variants);
+  bound_pipeline_ = pipeline_ ? pipeline_->own : VK_NULL_HANDLE;
+  set_stale(pipeline_ != nullptr);
+}
+
+void DrawBindings::bind_shader(VkShaderStageFlagBits stage, VkShaderEXT shader) {
+  const auto index = static_cast<std::size_t>(std::countr_zero(static_cast<unsigned>(stage)));
+  if (stage == VK_SHADER_STAGE_COMPUTE_BIT || index >= shaders_.size()) return;
+  pipeline_.reset();
+  shaders_[index] = {state_.shaders.find(handle_bits(shader)), shader};
+  set_stale(true);
+}
+
+void DrawBindings::set_negative_one_to_one(bool on) {
+  if (std::exchange(negative_one_to_one_, on) != on) set_stale(true);
+}
+
+void DrawBindings::set_samples(VkSampleCountFlagBits samples) {
+  if (std::exchange(samples_, samples) != samples) set_stale(true);
+}
+
+DrawState DrawBindings::draw_state(float min_sample_shading,
+                                   VkShaderStageFlagBits last_stage) const {
+  DrawState state = negative_one_to_one_ ? kNegativeOneToOne : 0;
+  if (shades_samples(min_sample_shading, samples_)) state |= kSampleShading;
+  for (std::size_t index = 0; index < shaders_.size(); ++index) {
+    const VkShaderStageFlags stage = 1U << index;
+    if ((stage & kLaterStages) && stage > static_cast<VkShaderStageFlags>(last_stage) &&
+        shaders_[index].bound)
+      state |= kLaterStage;
+  }
+  return state;
+}
+
+void DrawBindings::bind_variants(const Device& device) {
+  if (!stale_ || capturing_) return;
+  bind(device, false);
+  set_stale(false);
+}
+
+void DrawBindings::bind_own(const Device& device) {
+  if (capturing_) return;
+  bind(device, true);
+  set_stale(true);
+}
+
+void DrawBindings::bind(const Device& device, bool own) {
+  if (pipeline_) {
+    VkPipeline wanted =
+        own ? pipeline_->own
+            : pipeline_->handles[draw_state(pipeline_->dependence.min_sample_shading, {})];
+    if (std::exchange(bound_pipeline_, wanted) != wanted) {
+      device.next.CmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_GRAPHICS, wanted);
+    }
+  }
+  for (std::size_t index = 0; index < shaders_.size(); ++index) {
+    const ShaderVariants* variants = shaders_[index].variants.get();
+    if (variants == nullptr) continue;
+    VkShaderEXT wanted =
+        own ? variants->own : variants->handles[draw_state(0, variants->last_stage)];
+    const auto stage = static_cast<VkShaderStageFlagBits>(1U << index);
+    if (std::exchange(shaders_[index].bound, wanted) != wanted)
+      device.next.CmdBindShadersEXT(commands_, 1, &stage, &wanted);
+  }
+}
+
+}  // namespace shadermend::layer

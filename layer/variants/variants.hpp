@@ -1,0 +1,85 @@
+// Some patches depend on state that comes only with a draw. A pipeline or shader object that has
+// such a patch is created once for each value, and each draw gets the variant that fits.
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "base/callback.hpp"
+#include "device/device.hpp"
+
+namespace shadermend::layer {
+
+// A set of the conditions below.
+using DrawState = unsigned;
+inline constexpr DrawState kNegativeOneToOne = 1;
+inline constexpr DrawState kSampleShading = 2;  // The sample count is high enough for it.
+inline constexpr DrawState kLaterStage = 4;     // One of kLaterStages follows the shader object.
+inline constexpr DrawState kDrawStates = 8;
+
+inline constexpr VkShaderStageFlags kLaterStages = VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT |
+                                                   VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT |
+                                                   VK_SHADER_STAGE_GEOMETRY_BIT;
+
+inline bool shades_samples(float min_sample_shading, VkSampleCountFlagBits samples) {
+  return min_sample_shading * static_cast<float>(samples) > 1;
+}
+
+// How a pipeline's code depends on the draw.
+struct Dependence {
+  void add(Dependence other) {
+    conditions |= other.conditions;
+    min_sample_shading = std::max(min_sample_shading, other.min_sample_shading);
+  }
+
+  DrawState conditions = 0;
+  float min_sample_shading = 0;
+};
+
+template <class Handle>
+struct Variants {
+  // Calls visit(Handle) once for each that is not the application's.
+  template <class Visit>
+  void for_each_other(Visit visit) const {
+    for (auto each = handles.begin(); each != handles.end(); ++each) {
+      if (*each != own && *each != VK_NULL_HANDLE &&
+          std::find(handles.begin(), each, *each) == each)
+        visit(*each);
+    }
+  }
+
+  Handle own{};
+  std::array<Handle, kDrawStates> handles{};  // By DrawState. Several states may share one.
+};
+
+struct PipelineVariants : Variants<VkPipeline> {
+  Dependence dependence;
+};
+
+struct ShaderVariants : Variants<VkShaderEXT> {
+  // The latest stage before rasterization among this shader and those linked to it.
+  VkShaderStageFlagBits last_stage{};
+};
+
+class DrawBindings;
+
+// One device's state.
+struct VariantState {
+  DrawState varying = 0;  // The conditions that can change between draws, and matter.
+  HandleMap<VkPipeline, const PipelineVariants> pipelines;
+  HandleMap<std::uint64_t, const ShaderVariants> shaders;
+  // Command buffers whose next draw may need another variant. All that other draws look at.
+  HandleFilter stale;
+  HandleMap<VkCommandBuffer, DrawBindings> command_buffers;
+};
+
+// Null if no configured patch can depend on a draw on such a device. Throws std::bad_alloc.
+std::shared_ptr<VariantState> variant_state_for(const Device& device,
+                                                const VkDeviceCreateInfo& info);
+
+// Creates those that `pipeline` needs. If it fails or throws std::bad_alloc, none is left.
+VkResult add_variants(const Device& device, VkPipeline pipeline, Dependence dependence,
+                      const VkAllocationCallbacks* allocator,
+                      Callback<VkResult(DrawState, VkPipeline&)> create);
+
+}  // namespace shadermend::layer
