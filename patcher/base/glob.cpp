@@ -84,4 +84,21 @@ std::string glob_for(std::string_view text) {
   return glob;
 }
 
+std::vector<std::string> glob_literals(std::string_view glob) {
+  std::vector<std::string> literals(1);
+  while (!glob.empty()) {
+    if (glob[0] == '*' || glob[0] == '?') {
+      glob.remove_prefix(1);
+    } else if (glob[0] != '[' || !take_set(glob, 0).has_value()) {
+      if (glob.size() > 1 && glob[0] == '\\') glob.remove_prefix(1);
+      literals.back() += glob[0];
+      glob.remove_prefix(1);
+      continue;
+    }
+    if (!literals.back().empty()) literals.emplace_back();
+  }
+  if (literals.back().empty()) literals.pop_back();
+  return literals;
+}
+
 }  // namespace shadermend

@@ -2,6 +2,7 @@
 // own tree is not used: that allocates in its destructor, where a failure ends the process.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -33,6 +34,10 @@ class PlainJson {
 
   // Indented. Bytes that are not UTF-8 become U+FFFD.
   std::string dump() const;
+
+  bool has(std::string_view key) const {
+    return std::ranges::find(items_, key, &PlainJson::key_) != items_.end();
+  }
 
   // These throw BadJson: for bad syntax or a limit passed, and for a missing or mistyped member.
   static PlainJson parse(std::string_view text);

@@ -23,7 +23,7 @@ void write_if_different(const Path& path, Words words) {
 
 bool same_run(const ShaderRecord& a, const ShaderRecord& b) {
   return a.settings == b.settings && a.driver == b.driver && a.driver_version == b.driver_version &&
-         a.exe == b.exe;
+         a.exe == b.exe && a.fingerprint == b.fingerprint;
 }
 
 std::string variant_file(std::uint64_t hash, bool for_pipeline, Words patched) {

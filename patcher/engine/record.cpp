@@ -5,9 +5,27 @@
 #include "base/text.hpp"
 #include "rules/driver.hpp"
 #include "spirv/binary/declarations.hpp"
+#include "spirv/binary/fingerprint.hpp"
 #include "spirv/binary/module_file.hpp"
+#include "spirv/binary/strings.hpp"
 
 namespace shadermend {
+namespace {
+
+// A record need not have them, and the module beside it tells them.
+void add_missing_names(const Path& folder, ShaderRecord& record) {
+  if (record.fingerprint) return;
+  try {
+    const std::vector<Word> words = read_module(original_path(folder, record.hash));
+    if (module_hash(words) != record.hash) return;
+    record.fingerprint = fingerprint(words);
+    record.translator_name = translator_name(words);
+  } catch (const FileError&) {
+    return;  // Its hash still names it.
+  }
+}
+
+}  // namespace
 
 Stages ShaderRecord::stages() const {
   Stages all;
@@ -25,11 +43,11 @@ ShaderRecord describe_shader(Words words, const Target& target) {
     for_each_entry_point(words, [&](const EntryPointName& entry_point) {
       record.entry_points.push_back({std::string(entry_point.name), entry_point.stage});
     });
-    for_each_instruction(words, [&](Words instruction) {
-      if (opcode_of(instruction[0]) != spv::OpString || instruction.size() < 3) return;
-      if (!record.source.empty()) return;
-      record.source = literal_string(instruction.subspan(2)).substr(0, kLongestSource);
+    for_each_string(words, [&](Id, std::string_view text) {
+      if (record.source.empty()) record.source = text.substr(0, kLongestSource);
     });
+    record.fingerprint = fingerprint(words);
+    record.translator_name = translator_name(words);
   }
   record.app = target.app.value_or("");
   record.engine = target.engine.value_or("");
@@ -41,6 +59,19 @@ ShaderRecord describe_shader(Words words, const Target& target) {
     record.device = target.device->name;
   }
   return record;
+}
+
+RuleDraft rule_for_shaders(std::span<const ShaderRecord> records) {
+  const auto shared = [&](std::string ShaderRecord::*member) {
+    const auto differs = [&](const ShaderRecord& each) {
+      return each.*member != records[0].*member;
+    };
+    return records.empty() || std::ranges::any_of(records, differs) ? "" : records[0].*member;
+  };
+  RuleDraft rule{.exe = shared(&ShaderRecord::exe)};
+  if (rule.exe.empty()) rule.app = shared(&ShaderRecord::app);
+  for (const ShaderRecord& record : records) rule.shaders.push_back(record.identity());
+  return rule;
 }
 
 Path original_path(const Path& folder, std::uint64_t hash) {
@@ -59,7 +90,7 @@ DumpContents read_dump(const Path& folder) {
     std::error_code ignored;
     try {
       if (std::filesystem::exists(record_path(folder, *hash), ignored)) {
-        contents.records.push_back(read_record(folder, *hash));
+        add_missing_names(folder, contents.records.emplace_back(read_record(folder, *hash)));
         continue;
       }
     } catch (const FileError& error) {

@@ -1,11 +1,14 @@
 // HASH.json in a dump folder: what is known of one shader, and what became of it.
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "os/files.hpp"
 #include "pass/apply.hpp"
+#include "rules/rule_writer.hpp"
 #include "rules/target.hpp"
 
 namespace shadermend {
@@ -34,9 +37,12 @@ struct ShaderRecord {
     std::string file;      // In the same folder; empty if the driver got the application's code.
     std::string replacement;
     std::vector<PatchOutcome> outcomes;
+    std::optional<std::uint64_t> file_hash;  // As it was written, to tell whether it was edited.
   };
 
   std::uint64_t hash = 0;
+  std::optional<std::uint64_t> fingerprint;
+  std::string translator_name;
   std::uint64_t bytes = 0;
   std::vector<EntryPoint> entry_points;
   std::string name;    // From VK_EXT_debug_utils.
@@ -56,12 +62,16 @@ struct ShaderRecord {
   std::vector<Variant> variants;
 
   Stages stages() const;
+  ShaderIdentity identity() const { return {hash, fingerprint, translator_name}; }
   // The debug name, or else the source's.
   const std::string& title() const { return name.empty() ? source : name; }
 };
 
 // What the words and the target tell. The words need not be SPIR-V.
 ShaderRecord describe_shader(Words words, const Target& target = {});
+
+// A rule without actions for these shaders, by their most lasting names, in their application.
+RuleDraft rule_for_shaders(std::span<const ShaderRecord> records);
 
 Path original_path(const Path& folder, std::uint64_t hash);
 Path record_path(const Path& folder, std::uint64_t hash);

@@ -40,6 +40,7 @@ PlainJson variant_json(const ShaderRecord::Variant& variant) {
   PlainJson json = texts_json({{"pipeline", variant.pipeline},
                                {"file", variant.file},
                                {"replacement", variant.replacement}});
+  if (variant.file_hash) json.add("file_hash", hash_text(*variant.file_hash));
   json.add("patches", array_json(variant.outcomes, outcome_json));
   return json;
 }
@@ -50,10 +51,15 @@ Enum named(const std::array<std::string_view, Count>& names, const std::string& 
   return static_cast<Enum>(std::find(names.begin(), names.end() - 1, name) - names.begin());
 }
 
+std::optional<std::uint64_t> optional_hash(const PlainJson& json, std::string_view key) {
+  return json.has(key) ? parse_hash(json.text_at(key)) : std::nullopt;
+}
+
 ShaderRecord::Variant read_variant(const PlainJson& json) {
   ShaderRecord::Variant variant;
   variant.pipeline = json.text_at("pipeline");
   variant.file = json.text_at("file");
+  variant.file_hash = optional_hash(json, "file_hash");
   variant.replacement = json.text_at("replacement");
   for (const PlainJson& item : json.items_at("patches")) {
     ShaderRecord::PatchOutcome& outcome = variant.outcomes.emplace_back();
@@ -78,6 +84,8 @@ void write_record(const Path& folder, const ShaderRecord& record) {
   for (const auto& name : stage_names(record.stages())) stages.add(PlainJson(name));
   PlainJson json = PlainJson::object();
   json.add("hash", hash_text(record.hash));
+  json.add("fingerprint", record.fingerprint ? hash_text(*record.fingerprint) : "");
+  json.add("translator_name", record.translator_name);
   json.add("bytes", record.bytes);
   json.add("stages", std::move(stages));
   json.add("entry_points", array_json(record.entry_points, entry_point_json));
@@ -101,6 +109,8 @@ ShaderRecord read_record(const Path& folder, std::uint64_t hash) {
   record.hash = hash;
   try {
     const PlainJson json = PlainJson::parse(read_file(path, kMaxRecordBytes));
+    record.fingerprint = optional_hash(json, "fingerprint");
+    if (json.has("translator_name")) record.translator_name = json.text_at("translator_name");
     record.bytes = json.count_at("bytes");
     for (const PlainJson& entry_point : json.items_at("entry_points")) {
       record.entry_points.push_back(

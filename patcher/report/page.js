@@ -17,8 +17,8 @@ const { origins, shaders } = data("index");
 for (const shader of shaders) {
   shader.patches = [...shader.applied, ...shader.declined].map(patchName);
   shader.results = shader.declined.length ? [shader.status, "declined"] : [shader.status];
-  shader.words = [shader.hash, shader.name, shader.entries, ...shader.stages, ...shader.results,
-    ...shader.patches].join("\n").toLowerCase();
+  shader.words = [shader.hash, shader.fingerprint, shader.translatorName, shader.name,
+    shader.entries, ...shader.stages, ...shader.results, ...shader.patches].join("\n").toLowerCase();
 }
 
 const columns = [
@@ -106,8 +106,9 @@ function choose(shader) {
   markChosen();
   const { origin, error, rule, variants } = data(`detail-${shader.hash}`);
   byId("title").textContent = shader.hash;
+  const fingerprint = shader.fingerprint && `fingerprint ${shader.fingerprint}`;
   byId("about").textContent =
-    [shader.name, origins.length > 1 && origin, error].filter(Boolean).join(" \u00b7 ");
+    [shader.name, fingerprint, origins.length > 1 && origin, error].filter(Boolean).join(" \u00b7 ");
   byId("rule").textContent = rule;
   byId("copy").textContent = "Copy a rule for this shader";
   const menu = byId("variant");

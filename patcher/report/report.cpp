@@ -97,13 +97,11 @@ std::vector<std::string> patches_that(Outcome::Kind kind, const ShaderRecord& re
 }
 
 std::string rule_for(const ShaderRecord& record) {
-  RuleDraft rule{.name = record.title(),
-                 .app = record.app,
-                 .exe = record.app.empty() ? record.exe : "",
-                 .hashes = {record.hash},
-                 .patches = patches_that(Outcome::Kind::Applied, record)};
-  std::erase_if(rule.patches, [](const std::string& to_string) {
-    const Patch* const patch = find_patch(to_string.substr(0, to_string.find(':')));
+  RuleDraft rule = rule_for_shaders({&record, 1});
+  rule.name = record.title();
+  rule.patches = patches_that(Outcome::Kind::Applied, record);
+  std::erase_if(rule.patches, [](const std::string& config) {
+    const Patch* const patch = find_patch(config.substr(0, config.find(':')));
     return patch == nullptr || patch->group == Group::Defects;
   });
   for (const ShaderRecord::Variant& variant : record.variants) {
@@ -159,6 +157,8 @@ Json row_of(const ShaderRecord& record) {
   if (any_variant_has(&ShaderRecord::Variant::replacement)) status = "replaced";
   if (!record.error.empty()) status = "unreadable";
   return {{"hash", hash_text(record.hash)},
+          {"fingerprint", record.fingerprint ? hash_text(*record.fingerprint) : ""},
+          {"translatorName", printable(record.translator_name)},
           {"stages", stage_names(record.stages())},
           {"name", printable(record.title())},
           {"entries", printable(joined(entries))},

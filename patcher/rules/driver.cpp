@@ -49,7 +49,7 @@ constexpr std::string_view kVendors[] = {"amd",    "imagination", "apple",   "nv
                                          "google", "qualcomm",    "intel",   "mesa"};
 constexpr std::uint32_t kVendorIds[] = {0x1002, 0x1010, 0x106b, 0x10de, 0x13b5, 0x1414,
                                         0x144d, 0x14e4, 0x1ae0, 0x5143, 0x8086, 0x10005};
-constexpr std::string_view kVersionCharacters = "0123456789.";
+constexpr std::string_view kVersionCharacters = "0123456789.Qq";
 
 std::string normal_name(std::string_view name) {
   std::string normal = lower_case(trimmed(name));
@@ -57,10 +57,12 @@ std::string normal_name(std::string_view name) {
   return normal;
 }
 
-// Empty unless `text` is numbers with single dots between them.
+// Empty unless `text` is numbers with single dots between them. AMDVLK's second is a quarter of the
+// year: "2025.Q2.1".
 std::vector<std::uint64_t> version_numbers(std::string_view text) {
   std::vector<std::uint64_t> numbers;
-  for (const std::string_view piece : split(text, ".")) {
+  for (std::string_view piece : split(text, ".")) {
+    if (numbers.size() == 1 && (piece[0] == 'Q' || piece[0] == 'q')) piece.remove_prefix(1);
     const std::optional<std::uint64_t> number = parse_unsigned(piece, 10);
     if (!number) return {};
     numbers.push_back(*number);
@@ -102,7 +104,9 @@ std::string driver_version_text(const Target::Device& device) {
   // The driver's own words come first: lavapipe 22.3 gives 1 as its number, and NVIDIA's minor
   // version has outgrown its bits.
   std::string_view info = device.driver_info;
-  if (info.starts_with("Mesa ")) info.remove_prefix(5);
+  for (const std::string_view prefix : {"Mesa ", "v-"}) {
+    if (info.starts_with(prefix)) info.remove_prefix(prefix.size());
+  }
   const std::string_view printed = take_span(info, kVersionCharacters);
   if (version_numbers(printed).size() > 1) return std::string(printed);
 
@@ -180,7 +184,7 @@ VersionRange::VersionRange(std::string_view text) {
   do {
     const std::string_view sign = take_span(rest, "<>=!");
     take_span(rest, " ");
-    std::string_view version = take_span(rest, "0123456789.*");
+    std::string_view version = take_span(rest, "0123456789.Qq*");
     if (version.ends_with(".*")) version.remove_suffix(2);
     Bound bound{
         .below = sign == "<" || sign == "<=" || sign == "!=",

@@ -4,6 +4,7 @@
 
 #include "base/glob.hpp"
 #include "base/text.hpp"
+#include "spirv/binary/strings.hpp"
 
 namespace shadermend {
 namespace {
@@ -61,7 +62,8 @@ std::string Rule::title() const {
 }
 
 bool Rule::picks_shaders() const {
-  return !(stages.empty() && entries.empty() && hashes.empty() && strings.empty() && uses.empty());
+  return !(stages.empty() && entries.empty() && hashes.empty() && fingerprints.empty() &&
+           strings.empty() && uses.empty());
 }
 
 bool Rule::matches(const Target& target) const {
@@ -88,10 +90,11 @@ bool Rule::matches_content(Words module, const ModuleSummary& summary) const {
   const auto is_used = [&](Use use) { return contains(module, summary, use); };
   if (!uses.empty() && std::none_of(uses.begin(), uses.end(), is_used)) return false;
   if (strings.empty()) return true;
-  return summary.has(spv::OpString) && any_instruction(module, [&](Words instruction) {
-           return opcode_of(instruction[0]) == spv::OpString && instruction.size() > 2 &&
-                  any_glob_matches(strings, literal_string(instruction.subspan(2)));
-         });
+  if (!summary.has(spv::OpString)) return false;
+  bool found = false;
+  for_each_string(
+      module, [&](Id, std::string_view text) { found = found || any_glob_matches(strings, text); });
+  return found;
 }
 
 bool Rule::matches(const EntryPointName& entry_point) const {

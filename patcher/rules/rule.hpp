@@ -42,6 +42,7 @@ struct Rule {
   Stages stages;
   std::vector<std::string> entries;
   std::vector<HashRange> hashes;
+  std::vector<std::uint64_t> fingerprints;
   std::vector<std::string> strings;
   std::vector<Use> uses;
 
@@ -55,7 +56,7 @@ struct Rule {
   std::string title() const;
   bool picks_shaders() const;
   bool matches(const Target& target) const;
-  // The keys `string` and `uses`. RuleSet looks after `hash`.
+  // The keys `string` and `uses`. RuleSet looks after `hash` and `fingerprint`.
   bool matches_content(Words module, const ModuleSummary& summary) const;
   bool matches(const EntryPointName& entry_point) const;
   // Adds its `patches`, then takes out its `skip`.

@@ -53,6 +53,12 @@ void add_hash(Rule& rule, std::string_view item) {
                                 : "write 16 hex digits, or two such with '-' between them"));
 }
 
+void add_fingerprint(Rule& rule, std::string_view item) {
+  const std::optional<std::uint64_t> value = parse_hash(item);
+  if (!value) throw BadValue("bad fingerprint '" + std::string(item) + "': write 16 hex digits");
+  rule.fingerprints.push_back(*value);
+}
+
 void add_use(Rule& rule, std::string_view item) {
   const std::string_view word = trimmed(item);
   const bool is_glob = word.find_first_of("*?[") != std::string_view::npos;
@@ -127,6 +133,7 @@ constexpr RuleKey kKeys[] = {
     {"stage", Takes::Texts, false, add_stage},
     {"entry", Takes::Texts, false, add_glob<&Rule::entries>},
     {"hash", Takes::Texts, false, add_hash},
+    {"fingerprint", Takes::Texts, false, add_fingerprint},
     {"string", Takes::Texts, false, add_glob<&Rule::strings>},
     {"uses", Takes::Texts, false, add_use},
     {"patches", Takes::Texts, true, nullptr},

@@ -149,7 +149,7 @@ class Parser {
     if (!rule.hidden_extensions.empty() && rule.picks_shaders()) {
       fail(line_of(*table.get("hide-extensions")),
            "extensions are hidden before any shader exists; move 'hide-extensions' to a rule "
-           "without stage, entry, hash, string or uses");
+           "without stage, entry, hash, fingerprint, string or uses");
     }
     if (error_count_ != errors_before) return;
     if (!has_action && parsed_.warnings.size() < kMaxRuleErrors) {

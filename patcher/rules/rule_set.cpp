@@ -9,11 +9,20 @@ RuleSet::RuleSet(std::span<const Rule> rules, const Target& target) {
   for (const Rule& rule : rules) {
     if (!rule.matches(target)) continue;
     all_.push_back(&rule);
-    if (rule.hashes.empty()) {
-      (rule.picks_shaders() ? without_hash_ : for_every_shader_).push_back(&rule);
-    }
-    for (const HashRange range : rule.hashes) index(rule, range);
+    index(rule);
   }
+  by_string_.finish();
+}
+
+void RuleSet::index(const Rule& rule) {
+  for (const HashRange range : rule.hashes) index(rule, range);
+  if (!rule.hashes.empty() || (!rule.strings.empty() && by_string_.add(rule))) return;
+  if (rule.fingerprints.empty()) {
+    return (rule.picks_shaders() ? unindexed_ : for_every_shader_).push_back(&rule);
+  }
+  for (const std::uint64_t value : rule.fingerprints) by_fingerprint_.emplace(value, &rule);
+  fingerprint_stages_ |= rule.stages;
+  fingerprints_any_stage_ = fingerprints_any_stage_ || rule.stages.empty();
 }
 
 void RuleSet::index(const Rule& rule, HashRange range) {
@@ -30,6 +39,10 @@ bool RuleSet::picks(const Rule& rule, const ScannedShader& shader, const Pipelin
   const ModuleSummary& summary = shader.summary;
   if (!rule.stages.empty() && !rule.stages.has_any(summary.stages)) return false;
   if (!rule.matches_content(shader.words, summary)) return false;
+  if (!rule.fingerprints.empty() &&
+      std::ranges::find(rule.fingerprints, shader.fingerprint()) == rule.fingerprints.end()) {
+    return false;
+  }
   if (rule.entries.empty() && (rule.stages.empty() || summary.entry_points == 1)) return true;
 
   bool some = false;

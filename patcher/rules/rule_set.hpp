@@ -1,16 +1,21 @@
-// The rules that can match one application and device, indexed by hash.
+// The rules that can match one application and device, indexed by hash, fingerprint and string.
 #pragma once
 
+#include <optional>
+#include <set>
 #include <span>
 #include <unordered_map>
 #include <vector>
 
 #include "pass/context.hpp"
 #include "rules/rule.hpp"
+#include "rules/string_index.hpp"
+#include "spirv/binary/fingerprint.hpp"
+#include "spirv/binary/strings.hpp"
 
 namespace shadermend {
 
-// A scanned module, which is hashed only if something asks.
+// A scanned module, which is hashed or fingerprinted only if something asks.
 class ScannedShader {
  public:
   ScannedShader(Words module, const ModuleSummary& module_summary)
@@ -20,12 +25,17 @@ class ScannedShader {
     if (!hash_) hash_ = module_hash(words);
     return *hash_;
   }
+  std::uint64_t fingerprint() const {
+    if (!fingerprint_) fingerprint_ = shadermend::fingerprint(words);
+    return *fingerprint_;
+  }
 
   const Words words;
   const ModuleSummary& summary;
 
  private:
   mutable std::optional<std::uint64_t> hash_;
+  mutable std::optional<std::uint64_t> fingerprint_;
 };
 
 class RuleSet {
@@ -38,7 +48,8 @@ class RuleSet {
   const std::vector<const Rule*>& for_every_shader() const { return for_every_shader_; }
 
   // Calls visit(const Rule&) for each rule that picks this shader: in no order, and perhaps twice.
-  // Returns whether another of its entry points would be picked by other rules. Allocates nothing.
+  // Returns whether another of its entry points would be picked by other rules. Allocates only
+  // for a fingerprint, or for a `string` that is nearly sure to match.
   template <class Visit>
   bool for_each_pick(const ScannedShader& shader, const PipelineState& pipeline,
                      Visit visit) const {
@@ -46,7 +57,7 @@ class RuleSet {
     const auto consider = [&](const Rule& rule) {
       if (picks(rule, shader, pipeline, entry_matters)) visit(rule);
     };
-    for (const Rule* rule : without_hash_) consider(*rule);
+    for (const Rule* rule : unindexed_) consider(*rule);
     for (const unsigned width : widths_) {
       const std::uint64_t hash = shader.hash();
       const auto bucket = by_hash_.find(bucket_of(hash, width));
@@ -54,6 +65,16 @@ class RuleSet {
       for (const auto& [range, rule] : bucket->second) {
         if (range.first <= hash && hash <= range.last) consider(*rule);
       }
+    }
+    if (wants_fingerprint(shader.summary)) {
+      const auto [first, end] = by_fingerprint_.equal_range(shader.fingerprint());
+      for (auto found = first; found != end; ++found) consider(*found->second);
+    }
+    if (!by_string_.empty() && shader.summary.has(spv::OpString)) {
+      std::set<const Rule*> candidates;
+      for_each_string(shader.words,
+                      [&](Id, std::string_view text) { by_string_.find(text, candidates); });
+      for (const Rule* rule : candidates) consider(*rule);
     }
     return entry_matters;
   }
@@ -66,13 +87,22 @@ class RuleSet {
   static std::uint64_t bucket_of(std::uint64_t hash, unsigned width) {
     return (width < 64 ? hash >> width << width : 0) + width;
   }
+  // Under one of its keys, the cheapest to look up.
+  void index(const Rule& rule);
   void index(const Rule& rule, HashRange range);
+  bool wants_fingerprint(const ModuleSummary& summary) const {
+    return fingerprints_any_stage_ || fingerprint_stages_.has_any(summary.stages);
+  }
 
   std::vector<const Rule*> all_;
   std::vector<const Rule*> for_every_shader_;
-  std::vector<const Rule*> without_hash_;
+  std::vector<const Rule*> unindexed_;
   std::vector<unsigned> widths_;
   std::unordered_map<std::uint64_t, std::vector<std::pair<HashRange, const Rule*>>> by_hash_;
+  StringIndex by_string_;
+  std::unordered_multimap<std::uint64_t, const Rule*> by_fingerprint_;
+  Stages fingerprint_stages_;
+  bool fingerprints_any_stage_ = false;
 };
 
 }  // namespace shadermend

@@ -1,5 +1,7 @@
 #include "rules/rule_writer.hpp"
 
+#include <set>
+
 #include "base/glob.hpp"
 #include "base/text.hpp"
 #include "rules/rule_parser.hpp"
@@ -51,19 +53,43 @@ std::string one_or_list_line(std::string_view key, const std::vector<std::string
   return items.size() == 1 ? key_line(key, items[0]) : list_line(key, items);
 }
 
+// Every key of a rule must match, so each of these lines needs a rule of its own.
+std::vector<std::string> shader_lines(const RuleDraft& rule) {
+  std::set<std::string> names;
+  std::set<std::string> fingerprints;
+  std::set<std::string> hashes;
+  for (const std::uint64_t hash : rule.hashes) hashes.insert(hash_text(hash));
+  for (const ShaderIdentity& shader : rule.shaders) {
+    if (rule.replacement.empty() && !shader.translator_name.empty()) {
+      names.insert(glob_for(shader.translator_name));
+    } else if (rule.replacement.empty() && shader.fingerprint) {
+      fingerprints.insert(hash_text(*shader.fingerprint));
+    } else {
+      hashes.insert(hash_text(shader.hash));
+    }
+  }
+  std::vector<std::string> lines{
+      one_or_list_line("string", {names.begin(), names.end()}),
+      one_or_list_line("fingerprint", {fingerprints.begin(), fingerprints.end()}),
+      one_or_list_line("hash", {hashes.begin(), hashes.end()})};
+  std::erase(lines, "");
+  if (lines.empty()) lines.emplace_back();
+  return lines;
+}
+
 }  // namespace
 
 std::string rule_text(const RuleDraft& rule) {
-  std::vector<std::string> hashes;
-  hashes.reserve(rule.hashes.size());
-  for (const std::uint64_t hash : rule.hashes) hashes.push_back(hash_text(hash));
-  const std::string text =
+  const std::string start =
       "[[rule]]\n" + key_line("name", rule.name.substr(0, kLongestName)) +
       glob_line("app", rule.app) + glob_line("engine", rule.engine) + glob_line("exe", rule.exe) +
       key_line("driver", rule.driver) + key_line("driver-version", rule.driver_version) +
-      glob_line("device", rule.device) + one_or_list_line("stage", stage_names(rule.stages)) +
-      one_or_list_line("hash", hashes) + list_line("patches", rule.patches) +
-      key_line("replace", rule.replacement);
+      glob_line("device", rule.device) + one_or_list_line("stage", stage_names(rule.stages));
+  const std::string end =
+      list_line("patches", rule.patches) + key_line("replace", rule.replacement);
+  std::vector<std::string> tables;
+  for (const std::string& line : shader_lines(rule)) tables.push_back(start + line + end);
+  const std::string text = joined(tables, "\n");
   return commented(rule.comment) + (rule.disabled ? commented(text) : text);
 }
 

@@ -100,9 +100,21 @@ TEST(DriverVersion, IsAsTheVendorPrintsIt) {
       "535.104.5");
   EXPECT_EQ(driver_version_text({.driver_id = 4, .driver_info = "535.261.03"}), "535.261.03");
   EXPECT_EQ(driver_version_text({.driver_id = 5, .driver_version = 101 << 14 | 4502}), "101.4502");
-  EXPECT_EQ(driver_version_text(
-                {.driver_id = 2, .driver_version = 2 << 22 | 279, .driver_info = "2023.Q3.1"}),
-            "2.0.279");
+  EXPECT_EQ(driver_version_text({.driver_id = 2, .driver_version = 2 << 22 | 279}), "2.0.279");
+}
+
+TEST(DriverVersion, AmdvlksHasAQuarter) {
+  const Target amdvlk{.device = Target::Device{.driver_id = 2,
+                                               .driver_version = 2 << 22 | 349,
+                                               .driver_info = "2025.Q2.1 (LLPC)"}};
+  EXPECT_EQ(driver_version_text(*amdvlk.device), "2025.Q2.1");
+  for (const std::string bounds :
+       {"2025.Q2.1", "2025.q2", "2025", ">=2024.Q4.3 <2025.Q3", "2025.Q2.*"}) {
+    EXPECT_TRUE(matches_target("driver-version = '" + bounds + "'", amdvlk)) << bounds;
+  }
+  for (const std::string bounds : {"2025.Q1.1", ">2025.Q2", "<2025.Q2.1"}) {
+    EXPECT_FALSE(matches_target("driver-version = '" + bounds + "'", amdvlk)) << bounds;
+  }
 }
 
 TEST(Matching, TargetKeys) {
@@ -147,6 +159,46 @@ TEST(Matching, StringsAndEntryPoints) {
   EXPECT_TRUE(picks("stage = 'compute'\nentry = 'c?'", words));
   EXPECT_FALSE(picks("stage = 'compute'\nentry = 'vs'", words))
       << "both must be of one entry point";
+}
+
+TEST(Matching, Fingerprints) {
+  std::vector<Word> words = two_entry_points();
+  const std::string key =
+      "fingerprint = ['0000000000000001', '" + hash_text(fingerprint(words)) + "']\n";
+  ++words[2];
+  const std::string hash = "hash = '" + hash_text(module_hash(words)) + "'\n";
+  for (const std::string& other : {std::string(), hash, std::string("string = '*.dxbc'\n"),
+                                   std::string("stage = 'vertex'\n")}) {
+    EXPECT_TRUE(picks(other + key, words)) << other;
+    EXPECT_FALSE(picks(other + "fingerprint = '0000000000000001'", words)) << other;
+  }
+  EXPECT_FALSE(picks(key + "hash = '0000000000000001'", words));
+  EXPECT_FALSE(picks(key + "string = 'other'", words));
+  EXPECT_FALSE(picks(key + "stage = 'fragment'", words));
+  EXPECT_FALSE(picks(key, fragment("color = vec4(1);").words));
+}
+
+TEST(Matching, TheStringIndexFindsWhatEachGlobMatches) {
+  const std::string name = "10ebb778.dxbc";
+  std::vector<std::string> globs{
+      "*", "?*", "[0-9]*", "", "10ebb778\\.dxbc", "*[b]778.d?bc", "1*0*c", "*[x*", "*ebb778.dxbc?"};
+  for (std::size_t start = 0; start < name.size(); ++start) {
+    for (std::size_t size = 1; start + size <= name.size(); ++size) {
+      const std::string part = name.substr(start, size);
+      globs.insert(globs.end(), {part, part + "*", "*" + part, "*" + part + "*", "*" + part + "z*",
+                                 "*z" + part + "*"});
+    }
+  }
+  std::string text;
+  std::set<std::uint32_t> expected;
+  std::uint32_t line = 1;
+  for (const std::string& glob : globs) {
+    text += "[[rule]]\nstring = ['no such name', '" + glob + "']\n";
+    if (glob_matches(glob, name)) expected.insert(line);
+    line += 2;
+  }
+  EXPECT_GT(expected.size(), 100U);
+  EXPECT_EQ(picked(text, two_entry_points()).lines, expected);
 }
 
 TEST(Matching, APipelineChoosesAmongEntryPoints) {

@@ -78,6 +78,7 @@ TEST(RuleParser, ABadKeyOrValueDropsItsRuleAlone) {
       {"hash = '1c14a8731e0f4f3g'", "bad hash"},
       {"hash = 'b000000000000000-a000000000000000'", "ends before it starts"},
       {"hash = 0x1c14a8731e0f4f3d", "text in quotes"},
+      {"fingerprint = '1c14a873'", "bad fingerprint"},
       {"hash = []", "empty list"},
       {"app = true", "not true or false"},
       {"app = [['a']]", "not a list"},
@@ -170,6 +171,22 @@ TEST(RuleWriter, AnyNameStaysTextAndMatchesItself) {
     EXPECT_TRUE(parsed.rules[0].matches(Target{.app = name}));
     EXPECT_FALSE(parsed.rules[0].matches(Target{.app = "xyz"}));
   }
+}
+
+TEST(RuleWriter, NamesEachShaderByItsMostLastingName) {
+  RuleDraft rule{.exe = "Game.exe",
+                 .shaders = {{1, 4, "FS_a"}, {2, 5, "FS_a"}, {3, 6, ""}, {7, std::nullopt, ""}},
+                 .patches = {"isnan"}};
+  const auto table = [](const std::string& line) {
+    return "[[rule]]\nexe = \"Game.exe\"\n" + line + "\npatches = [\"isnan\"]\n";
+  };
+  EXPECT_EQ(rule_text(rule), table("string = \"FS_a\"") + "\n" +
+                                 table("fingerprint = \"0000000000000006\"") + "\n" +
+                                 table("hash = \"0000000000000007\""));
+  rule.replacement = "water.spv";
+  const ParsedRules parsed = parse(rule_text(rule));
+  ASSERT_EQ(parsed.rules.size(), 1U);
+  EXPECT_EQ(parsed.rules[0].hashes.size(), 4U);
 }
 
 TEST(RuleText, AnAccentOutsideQuotesIsASyntaxError) {

@@ -123,6 +123,8 @@ Json json_of(const Inspection& inspection) {
     declining.push_back({{"name", outcome.patch}, {"reason", outcome.reason}});
   }
   return {{"hash", hash_text(record.hash)},
+          {"fingerprint", hash_text(*record.fingerprint)},
+          {"translator_name", record.translator_name},
           {"bytes", record.bytes},
           {"version", inspection.version},
           {"generator", inspection.generator},
@@ -149,10 +151,12 @@ std::string text_of(const Inspection& inspection) {
   }
   std::vector<Row> rows{
       {"Hash", hash_text(record.hash)},
+      {"Fingerprint", hash_text(*record.fingerprint)},
+      {"Translator's name", record.translator_name},
       {"SPIR-V", inspection.version + ", " + counted(record.bytes, "byte") + ", " +
                      (inspection.complaint ? "invalid: " + *inspection.complaint : "valid")},
       {"Generator", inspection.generator},
-      {"Source", record.source},
+      {"Source", record.source == record.translator_name ? "" : record.source},
       {"Stages", joined(stage_names(record.stages()))},
       {"Entry points", joined(entry_points)},
       {"Capabilities", joined(inspection.capabilities)},
