@@ -66,6 +66,149 @@ TEST(ClampIndex, TakesIndexZeroOfAnEmptyArray) {
   EXPECT_EQ(run_on<int>(patched(shader, "clamp-index"), {9, 0, 42})[1], 42);
 }
 
+// Runs `body` on a buffer with n, r, two more words and `words` words of the array `v`, each of
+// which holds its own number. Returns r and the array.
+std::vector<Word> on_words(const std::string& array, const std::string& body, Word n, Word words,
+                           const char* list, Word version) {
+  const Shader shader = glsl(Stage::Compute,
+                             "struct Pair { uint a; uint b[3]; };"
+                             "layout(binding = 0) buffer Data { uint n; uint r; uint pad[2]; " +
+                                 array +
+                                 "; };"
+                                 "void main() { " +
+                                 body + " }",
+                             {.version = version});
+  std::vector<Word> buffer{n, 0, 0, 0};
+  for (Word word = 0; word < words; ++word) buffer.push_back(word);
+  buffer = run_on(patched(shader, list), buffer);
+  buffer[3] = buffer[1];
+  return {buffer.begin() + 3, buffer.end()};
+}
+
+TEST(ClampIndex, KeepsAnAccessToAPartlyPresentLastElement) {
+  const std::vector<Word> expected{9, 0, 1, 2, 3, 4, 5, 6, 7, 8, 77};
+  for (const auto& [array, body] :
+       {std::pair{"uvec4 v[]", "r = v[n / 4][n % 4]; v[n / 4][n % 4] = 77;"},
+        {"Pair v[]", "r = atomicExchange(v[n / 4].b[0], 77);"},
+        {"uint v[][2][2]", "r = v[n / 4][0][n % 2]; v[2][0][1] = 77;"},
+        {"mat2 v[]",
+         "r = floatBitsToUint(v[n / 4][0].y); v[n / 4][0].y = uintBitsToFloat(n + 68);"}}) {
+    for (const auto& [list, version] :
+         {std::pair{"clamp-index", kVersion1_0}, {"neutral", kVersion1_6}}) {
+      EXPECT_EQ(on_words(array, body, 9, 10, list, version), expected) << array << ", " << list;
+    }
+  }
+}
+
+TEST(ClampIndex, ClampsToTheLastWholeElement) {
+  const auto read = [](Word n, Word words) {
+    return on_words("uvec4 v[]", "r = v[n].y;", n, words, "clamp-index", kVersion1_3)[0];
+  };
+  EXPECT_EQ(read(2, 8), 5);
+  EXPECT_EQ(read(3, 10), 5);
+  EXPECT_EQ(read(~Word{0}, 10), 1);
+}
+
+TEST(ClampIndex, KeepsAnElementThatLacksOnlyItsPadding) {
+  EXPECT_EQ(
+      on_words("uvec3 v[]", "uvec3 all = v[n]; r = all.z;", 1, 7, "clamp-index", kVersion1_3)[0],
+      6);
+}
+
+TEST(ClampIndex, KeepsAPartlyPresentElementInAnArrayOfBuffers) {
+  const Shader mended = patched(glsl(Stage::Compute, R"(
+    layout(binding = 0) buffer Data { int k; };
+    layout(binding = 1) buffer Part { ivec2 a[]; } parts[2];
+    void main() { k = parts[k].a[k].x; })",
+                                     {.version = kVersion1_6}),
+                                "clamp-index");
+  need("shaderStorageBufferArrayDynamicIndexing");
+  const gpu::Resources after = dispatch(
+      mended,
+      {{{gpu::storage<int>(0, {1}), gpu::storage<int>(1, {1}), gpu::storage<int>(1, {2, 3, 4})}}});
+  EXPECT_EQ(gpu::values_of<int>(after.buffers[0].bytes)[0], 4);
+}
+
+TEST(ClampIndex, KeepsHalfOfALastWord) {
+  const Shader mended = patched(glsl(Stage::Compute, R"(
+    layout(binding = 0) buffer Data { uint k; u16vec2 a[]; };
+    void main() { k = uint(a[k].x); })"),
+                                "clamp-index");
+  EXPECT_EQ(run_on<std::uint16_t>(mended, {1, 0, 5, 6, 7})[0], 7);
+  EXPECT_EQ(run_on<std::uint16_t>(mended, {1, 0, 5, 6})[0], 5);
+}
+
+TEST(ClampIndex, LeavesABufferArrayThatIsDeclaredWithOneElement) {
+  const Shader shader = glsl(Stage::Compute, R"(
+    layout(binding = 0) buffer Data { uint k; uint a[1]; };
+    void main() { uint own[2] = {k, 2}; k = a[own[k]]; })");
+  const Shader mended = patched(shader, "clamp-index");
+  EXPECT_EQ(mended.sites(), 1);
+  EXPECT_EQ(run_on<Word>(mended, {1, 10, 11, 12})[0], 12);
+}
+
+TEST(ClampIndex, LeavesAnAddressOnePastTheEnd) {
+  const Shader shader =
+      by_hand(R"(
+    %base = OpUConvert %ulong %x
+    %block = OpConvertUToPtr %to_block %base
+    %end = OpAccessChain %to_word %block %0u %4u
+    %address = OpConvertPtrToU %ulong %end
+    %distance = OpISub %ulong %address %base
+    %bytes = OpUConvert %uint %distance
+    OpStore %out %bytes
+    OpReturn)",
+              {.version = "1.5",
+               .capabilities = "OpCapability Int64\nOpCapability PhysicalStorageBufferAddresses",
+               .memory_model = "PhysicalStorageBuffer64 GLSL450",
+               .decorations = R"(OpDecorate %Four ArrayStride 4
+    OpDecorate %Block Block
+    OpMemberDecorate %Block 0 Offset 0)",
+               .globals = R"(%ulong = OpTypeInt 64 0
+    %Four = OpTypeArray %uint %4u
+    %Block = OpTypeStruct %Four
+    %to_block = OpTypePointer PhysicalStorageBuffer %Block
+    %to_word = OpTypePointer PhysicalStorageBuffer %uint)"});
+  for (const char* list : {"clamp-index", "neutral"}) {
+    EXPECT_EQ(run_on<Word>(patched(shader, list), {4096, 0})[1], 16) << list;
+  }
+}
+
+TEST(ClampIndex, LeavesAPointerThatIsOnlyABound) {
+  const Shader shader = by_hand(R"(
+    %end = OpAccessChain %in_buffer %data %0u %x
+    %words_between = OpPtrDiff %uint %end %in
+    OpStore %out %words_between
+    OpReturn)",
+                                {.version = "1.4",
+                                 .capabilities = "OpCapability VariablePointersStorageBuffer",
+                                 .decorations = "OpDecorate %in_buffer ArrayStride 4"});
+  EXPECT_EQ(run_on<Word>(patched(shader, "clamp-index"), {3, 0, 0})[1], 3);
+}
+
+TEST(ClampIndex, FollowsTheRobustnessOfEachKindOfBuffer) {
+  for (const Word version : kVersions) {
+    const Shader shader = glsl(Stage::Compute, R"(
+      layout(binding = 0) buffer Data { uint k; uint a[]; };
+      layout(binding = 1) uniform Table { uint b[4]; };
+      void main() { k = a[k] + a[k + 1] + b[k]; })",
+                               {.version = version});
+    const auto sites = [&](bool on_device, std::optional<bool> storage,
+                           std::optional<bool> uniform) {
+      Context context =
+          in_pipeline({.robust_storage_buffers = storage, .robust_uniform_buffers = uniform});
+      context.robust_buffers = on_device;
+      return try_patch(shader, "clamp-index", context).sites();
+    };
+    EXPECT_EQ(sites(false, {}, {}), 3);
+    EXPECT_EQ(sites(false, true, {}), 1);
+    EXPECT_EQ(sites(false, {}, true), 2);
+    EXPECT_EQ(sites(true, {}, {}), 0);
+    EXPECT_EQ(sites(true, false, {}), 2);
+    EXPECT_EQ(sites(true, {}, false), 1);
+  }
+}
+
 // Word 0 of the buffer indexes the buffer itself, and then a vector, as an integer of this width.
 void expect_width(const std::string& width) {
   const Shader mended = patched(by_hand(R"(

@@ -1,0 +1,24 @@
+// Where a pointer comes from, and how large its indices can be.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "spirv/ir/module.hpp"
+
+namespace shadermend {
+
+// A pointer's access chains, joined into one.
+struct AccessPath {
+  // Usually a variable. Else whatever the chains start from, or one of them if they are too many.
+  Value root;
+  std::vector<Value> indices;
+  bool non_uniform = false;  // One of the chains is decorated so.
+};
+
+AccessPath access_path(Value pointer);
+
+// The largest value that the index can have, taken as unsigned.
+std::uint64_t largest_index(Value index);
+
+}  // namespace shadermend
