@@ -91,6 +91,14 @@ IdMap listed_by_several_stages(Module& module) {
   return several;
 }
 
+// Dual-source blending limits the locations that a shader may use, but not those that it declares.
+bool has_second_source(const EntryPoint& entry) {
+  if (!entry.module().summary().has(spv::DecorationIndex)) return false;
+  return std::ranges::any_of(outputs_of(entry), [](Value output) {
+    return output.module().decoration_value(output.id(), spv::DecorationIndex) == 1U;
+  });
+}
+
 void run(Pass& pass) {
   const VariableUses uses(pass.module(), {spv::StorageClassOutput});
   std::optional<PlainTypes> types;
@@ -101,9 +109,13 @@ void run(Pass& pass) {
   const IdMap doubtful = listed_by_several_stages(pass.module());
   for (const EntryPoint& entry : entry_points(pass.module(), kStages)) {
     const std::vector<VariableUse> own = uses.by(entry);
+    const bool blends_two = has_second_source(entry);
     Targets targets;
     for (const Value output : outputs_of(entry)) {
-      if (doubtful.get(output.id()) != 0 && !may_write(own, {output})) continue;
+      const bool must_stay_unused = doubtful.get(output.id()) != 0 ||
+                                    (blends_two && pass.module().decoration_value(
+                                                       output.id(), spv::DecorationLocation) != 0U);
+      if (must_stay_unused && !may_write(own, {output})) continue;
       if (has_initializer(output)) continue;
       targets.add(output, own, !types || types->is_plain(output.type().pointee()));
     }

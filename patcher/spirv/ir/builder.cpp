@@ -48,6 +48,21 @@ bool keep_value_decorations(Module& module, Id id) {
   return remain;
 }
 
+// A module's default flags may rule out a NaN or an infinity that the replaced instruction allowed.
+void inherit_fast_math(Instruction made, Word flags) {
+  Module& module = made.module();
+  const Id id = made.id();
+  if (grammar::layout_of(made.op()).result_at != 2 ||
+      module.decoration(id, spv::DecorationNoContraction)) {
+    return;
+  }
+  const Type result = made.type();
+  const Type operand = made.arg_count() != 0 ? made.arg(0).type() : result;
+  if (!result.is_float() && !operand.is_float()) return;
+  module.decorate(id, spv::DecorationFPFastMathMode,
+                  {flags | required_fast_math(result) | required_fast_math(operand)});
+}
+
 }  // namespace
 
 Builder Builder::before(Instruction instruction) {
@@ -78,6 +93,10 @@ bool Builder::replace(Instruction old, Callback<Value(Builder&, Instruction)> ma
   Module& module = old.module();
   Builder b = before(old);
   b.precise_ = is_precise(old);
+  const auto fast_math = module.summary().has(spv::DecorationFPFastMathMode) && b.place_ == old
+                             ? module.decoration_value(old.id(), spv::DecorationFPFastMathMode)
+                             : std::nullopt;
+  const Instruction previous = fast_math ? old.previous() : Instruction();
   const Value result = make(b, old);
   if (!result) return false;
   const Id id = old.id();
@@ -90,6 +109,11 @@ bool Builder::replace(Instruction old, Callback<Value(Builder&, Instruction)> ma
     b.last_.set_word(2, id);
   } else {
     module.insert_before(b.place_, spv::OpCopyObject, {type, id, result.id()});
+  }
+  if (fast_math) {
+    for (Instruction at = previous.next(), end = old.next(); at != end; at = at.next()) {
+      inherit_fast_math(at, *fast_math);
+    }
   }
   return true;
 }

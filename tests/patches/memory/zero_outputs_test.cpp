@@ -102,6 +102,16 @@ TEST(ZeroOutputs, LeavesAnotherStagesOutputsThatAnEntryPointLists) {
   EXPECT_EQ(patched(overlisted_module(), kPatch).sites(), 2);
 }
 
+TEST(ZeroOutputs, LeavesAnUnusedLocationBesideDualSourceBlending) {
+  const auto with_second = [](const std::string& layout) {
+    return glsl(Stage::Fragment, "layout(location = 0) out vec4 first; layout(" + layout +
+                                     ") out vec4 second; layout(location = 2) out vec4 unused; "
+                                     "void main() { first = second = vec4(1); }");
+  };
+  EXPECT_EQ(patched(with_second("location = 1"), kPatch).sites(), 3);
+  EXPECT_EQ(patched(with_second("location = 0, index = 1"), kPatch).sites(), 2);
+}
+
 TEST(ZeroOutputs, LeavesDepthTheSampleMaskAndSharedOutputs) {
   const Shader masks = fragment("if (uv.x > 0.5) { gl_FragDepth = 1; gl_SampleMask[0] = 1; }");
   for (const Shader& shader : {masks, tess_control(), mesh()}) {
