@@ -1,22 +1,28 @@
 // After OpKill, a pixel's neighbours have nothing to take derivatives against. Direct3D's discard
 // keeps the invocation running as a helper. To be of use it must also rejoin the others, so it
-// branches to where the construct around the discard ends.
+// branches to where the construct around the discard ends. From there on it runs code that the
+// shader's author kept from it, so it skips what could fault and leaves loops that could hang.
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "pass/pass.hpp"
+#include "patches/control/demotion_hazards.hpp"
+#include "patches/control/uniform_discards.hpp"
+#include "spirv/analysis/derivative_inputs.hpp"
 #include "spirv/analysis/entry_points.hpp"
 #include "spirv/binary/id_graph.hpp"
 #include "spirv/edit/loops.hpp"
 #include "spirv/edit/new_edges.hpp"
+#include "spirv/edit/predication.hpp"
+#include "spirv/edit/sampling.hpp"
 
 namespace shadermend::patches {
 namespace {
 
-// A loop may count on a discard, in it or before it, to end. So a helper leaves it after this many
-// iterations.
-constexpr Word kMaxHelperIterations = 4096;
+// A loop may count on a discard, in it or before it, to end. So a discarded fragment leaves it
+// after this many iterations. Nested loops would multiply those, so there is also a total.
+constexpr Word kMaxIterations = 4096;
+constexpr Word kMaxTotalIterations = 4 * kMaxIterations;
 
 using BlockSet = std::vector<bool>;
 
@@ -57,9 +63,9 @@ std::vector<BlockIndex> blocks_among(const ControlFlow& flow, const std::vector<
   return blocks;
 }
 
-// The blocks that call a function which can now return from a discard in `demoted`.
+// The blocks that call the function of one of `blocks`, directly or not.
 std::vector<BlockIndex> calling_blocks(const ControlFlow& flow,
-                                       const std::vector<BlockIndex>& demoted) {
+                                       const std::vector<BlockIndex>& blocks) {
   Module& module = flow.module();
   const std::vector<Instruction> calls = module.find({spv::OpFunctionCall});
   if (calls.empty()) return {};
@@ -71,8 +77,8 @@ std::vector<BlockIndex> calling_blocks(const ControlFlow& flow,
     callers.link(block.label.id(), block.function.id());
   }
   std::vector<Id> functions;
-  functions.reserve(demoted.size());
-  for (const BlockIndex index : demoted) functions.push_back(flow[index].function.id());
+  functions.reserve(blocks.size());
+  for (const BlockIndex index : blocks) functions.push_back(flow[index].function.id());
   return blocks_among(flow, callers.reached_from(functions));
 }
 
@@ -110,18 +116,6 @@ std::vector<BlockIndex> rejoin(const ControlFlow& flow, std::vector<BlockIndex> 
   return targets;
 }
 
-// The functions that other stages run too, where nothing may ask about helpers.
-std::set<Id> shared_with_other_stages(Module& module) {
-  std::set<Id> shared;
-  if (module.summary().entry_points == 1) return shared;
-  const Usage usage(module);
-  for (const EntryPoint& entry : entry_points(module)) {
-    if (entry.stage() == Stage::Fragment) continue;
-    for (const Id function : usage.functions(entry.function_id())) shared.insert(function);
-  }
-  return shared;
-}
-
 // The blocks that can run from `starts` on, in the functions that those call too.
 std::vector<BlockIndex> blocks_from(const ControlFlow& flow,
                                     const std::vector<BlockIndex>& starts) {
@@ -146,28 +140,126 @@ std::vector<BlockIndex> blocks_from(const ControlFlow& flow,
   return blocks_among(flow, graph.reached_from(labels));
 }
 
-// Code that was dead for a discarded fragment must not trap it. Returns the labels of the loops
-// that it can now enter.
-std::vector<Id> clear_the_way(const ControlFlow& flow, const std::vector<BlockIndex>& resumed) {
-  const ModuleSummary& summary = flow.module().summary();
-  std::vector<Id> loops;
-  if (!summary.has(spv::OpLoopMerge) && !summary.has(spv::OpUnreachable)) return loops;
-  const std::set<Id> shared = shared_with_other_stages(flow.module());
-  for (const BlockIndex index : blocks_from(flow, resumed)) {
-    const Block& block = flow[index];
-    if (block.terminator.op() == spv::OpUnreachable) return_from(block);
-    if (block.is_loop() && !shared.contains(block.function.id())) loops.push_back(block.label.id());
+// Private variables that tell what became of this invocation, each declared when first needed.
+// OpIsHelperInvocationEXT would not do: the helpers at a triangle's edge must run as they did.
+class DiscardState {
+ public:
+  DiscardState(Module& module, std::vector<Instruction> demotions)
+      : module_(module), demotions_(std::move(demotions)) {}
+
+  Value has_discarded(Builder& b) {
+    if (!discarded_) {
+      discarded_ = declare(module_.boolean(false));
+      for (const Instruction demotion : demotions_) {
+        Builder::before(demotion).store(discarded_, module_.boolean(true));
+      }
+    }
+    return b.load(discarded_);
   }
-  return loops;
+
+  // Counts an iteration towards the total. Returns what it adds to its own loop's count.
+  Value count_iteration(Builder& b) {
+    if (!iterations_) iterations_ = declare(module_.uint(0));
+    const Value step = b.select(has_discarded(b), module_.uint(1), 0);
+    const Value total = b.add(b.load(iterations_), step);
+    b.store(iterations_, total);
+    return b.select(b.compare(spv::OpUGreaterThan, total, kMaxTotalIterations), kMaxIterations,
+                    step);
+  }
+
+  void end_loops(Builder& b) {
+    if (!iterations_) return;
+    b.store(iterations_, b.select(has_discarded(b), kMaxTotalIterations, module_.uint(0)));
+  }
+
+ private:
+  Value declare(Value initial) {
+    const Value variable = module_.add_variable(spv::StorageClassPrivate, initial.type(), initial);
+    // Another stage can share a function with the fragment shader.
+    for (const EntryPoint& entry : entry_points(module_)) entry.add_to_interface(variable);
+    return variable;
+  }
+
+  Module& module_;
+  std::vector<Instruction> demotions_;
+  Value discarded_;
+  Value iterations_;
+};
+
+// The blocks that can run after a discard, in the module's order.
+std::vector<BlockIndex> blocks_after(const ControlFlow& flow, const std::vector<Id>& resumed) {
+  std::vector<BlockIndex> blocks = blocks_from(flow, blocks_among(flow, resumed));
+  std::ranges::sort(blocks);
+  return blocks;
 }
 
-void limit_helpers(Module& module, const std::vector<Id>& labels) {
+// Code that was dead for a discarded fragment must not trap it.
+void end_all_paths(Module& module, const std::vector<Id>& resumed, DiscardState& state) {
+  if (!module.summary().has(spv::OpLoopMerge) && !module.summary().has(spv::OpUnreachable)) return;
   const ControlFlow flow(module);
-  std::vector<BlockIndex> loops = blocks_among(flow, labels);
-  std::ranges::sort(loops);
-  limit_loops(flow, loops, kMaxHelperIterations, [&](Builder& b) {
-    const Value is_helper = b.op(spv::OpIsHelperInvocationEXT, module.bool_type(), Words());
-    return b.select(is_helper, module.uint(1), 0);
+  std::vector<BlockIndex> loops;
+  for (const BlockIndex index : blocks_after(flow, resumed)) {
+    if (flow[index].terminator.op() == spv::OpUnreachable) return_from(flow[index]);
+    if (flow[index].is_loop()) loops.push_back(index);
+  }
+  limit_loops(flow, loops, kMaxIterations, [&](Builder& b) { return state.count_iteration(b); });
+}
+
+BlockSet in_loops(const ControlFlow& flow) {
+  BlockSet inside(flow.end());
+  for (const BlockIndex index : flow.order()) {
+    const BlockIndex header = flow[index].construct;
+    inside[index] = inside[header] || flow[header].is_loop();
+  }
+  return inside;
+}
+
+// Whether a derivative that comes after one of these values is computed from it.
+bool feeds_derivative(const ControlFlow& flow, const std::vector<Id>& values) {
+  if (values.empty()) return false;
+  std::vector<BlockIndex> starts = blocks_among(flow, values);
+  for (const BlockIndex caller : calling_blocks(flow, starts)) starts.push_back(caller);
+  return reaches_derivative(flow, blocks_from(flow, starts), values);
+}
+
+void skip_hazards(Pass& pass, const std::vector<Id>& resumed, DiscardState& state) {
+  const ControlFlow flow(pass.module());
+  const std::vector<BlockIndex> blocks = blocks_after(flow, resumed);
+  BlockSet after_discard(flow.end());
+  for (const BlockIndex index : blocks) after_discard[index] = true;
+  DemotionHazards hazards(flow, after_discard, pass.allows_array_length());
+
+  std::vector<BlockInstruction> sites;
+  std::vector<Hazard> kinds;
+  std::vector<Id> lost;
+  for (const BlockIndex index : blocks) {
+    for (Instruction at = flow[index].label.next(); at != flow[index].terminator; at = at.next()) {
+      const Hazard hazard = hazards.of(at);
+      if (hazard == Hazard::None) continue;
+      sites.push_back({index, at});
+      kinds.push_back(hazard);
+      if (hazard == Hazard::Always && at.id() != 0) lost.push_back(at.id());
+    }
+  }
+  if (sites.empty()) return;
+  // Zero would spoil that derivative, even on a driver that gets it right after a discard.
+  if (feeds_derivative(flow, lost)) {
+    Pass::decline(
+        "a derivative after a discard needs a value that the discarded fragment cannot safely "
+        "get, such as one read through a buffer address or an indexed descriptor");
+  }
+
+  const BlockSet looping = in_loops(flow);
+  auto kind = kinds.begin();
+  predicate(flow, sites, [&](Builder& b, const BlockInstruction& site) {
+    const Value is_alive = b.invert(state.has_discarded(b));
+    if (*kind++ == Hazard::OutOfRange) {
+      return b.logical_or(is_alive, hazards.in_range(b, site.instruction));
+    }
+    // The helper skips the sample, but still serves its derivatives.
+    if (samples_with_derivatives(site.instruction.op())) use_gradients(b, site.instruction);
+    if (looping[site.block] && involves_other_invocations(site.instruction)) state.end_loops(b);
+    return is_alive;
   });
 }
 
@@ -189,7 +281,9 @@ void run(Pass& pass) {
   }
   const ControlFlow flow(module);
   const BlockSet endless = in_endless_loops(flow);
+  QuadUniformDiscards uniform(flow);
   std::vector<BlockIndex> leaving;
+  std::vector<Instruction> demotions;
   for (const BlockIndex index : flow.order()) {
     const Instruction terminator = flow[index].terminator;
     if (!is_discard(terminator)) continue;
@@ -197,20 +291,28 @@ void run(Pass& pass) {
       pass.remark("kept a discard that is a loop's only exit");
       continue;
     }
-    module.insert_before(terminator, spv::OpDemoteToHelperInvocation, {});
+    if (uniform.may_guard_descriptor(index)) {
+      pass.remark("kept a discard that takes whole quads, and so spoils no derivative");
+      continue;
+    }
+    demotions.push_back(module.insert_before(terminator, spv::OpDemoteToHelperInvocation, {}));
     leaving.push_back(index);
     pass.count();
   }
   if (leaving.empty()) return;
 
-  std::vector<BlockIndex> resumed = calling_blocks(flow, leaving);
-  for (const BlockIndex index : resumed) {
+  std::vector<Id> resumed;  // Labels: the blocks' numbers change as branches are added.
+  for (const BlockIndex index : calling_blocks(flow, leaving)) {
+    resumed.push_back(flow[index].label.id());
     // Optimisers write this after a call that never returned.
     if (flow[index].terminator.op() == spv::OpUnreachable) leaving.push_back(index);
   }
-  for (const BlockIndex target : rejoin(flow, std::move(leaving))) resumed.push_back(target);
-  const std::vector<Id> loops = clear_the_way(flow, resumed);
-  if (!loops.empty()) limit_helpers(module, loops);
+  for (const BlockIndex target : rejoin(flow, std::move(leaving))) {
+    resumed.push_back(flow[target].label.id());
+  }
+  DiscardState state(module, std::move(demotions));
+  end_all_paths(module, resumed, state);
+  skip_hazards(pass, resumed, state);
   update_helper_reads(module);
   module.add_capability(spv::CapabilityDemoteToHelperInvocation);
   // SPIR-V 1.6 took in the demotion, but not the query.
@@ -229,12 +331,16 @@ extern constexpr Patch discard_to_demote{
         "Sparkling or dark outlines around foliage, fences and decals, because the shader samples "
         "a texture or takes a derivative after a neighbouring pixel has discarded.",
     .cost =
-        "A discarded fragment runs the rest of the shader, without its writes. A loop around or "
-        "after a discard gains a counter, and helpers leave it after 4096 iterations.",
+        "A discarded fragment runs the rest of the shader, without its writes. It branches around "
+        "what the discard may have guarded: indices, texels and divisors that are out of range, "
+        "buffer addresses, indexed descriptors, atomics, ray queries and subgroup operations. A "
+        "sample through an indexed descriptor gets explicit gradients. Loops gain a counter, and a "
+        "discarded fragment leaves one after 4096 iterations, and all of them after 16384.",
     .declines =
-        "It declines without shaderDemoteToHelperInvocation, or if later code uses a value that "
+        "It declines without shaderDemoteToHelperInvocation, if a derivative needs a value that a "
+        "discarded fragment cannot safely get, or if later code uses a value that "
         "the discarded path lacks and no local variable can hold. It keeps a discard that is a "
-        "loop's only exit.",
+        "loop's only exit, or that takes whole quads and may guard a descriptor.",
     .stages = {Stage::Fragment},
     .triggers = {spv::OpKill, spv::OpTerminateInvocation},
     .wants = {Feature::DemoteToHelper},

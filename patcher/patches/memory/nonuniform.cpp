@@ -2,6 +2,7 @@
 // wants the decoration on the operand that an access consumes, and drivers also look at the steps
 // before it, so every value from the index on gets it.
 #include "pass/pass.hpp"
+#include "spirv/analysis/calls.hpp"
 #include "spirv/analysis/descriptors.hpp"
 #include "spirv/binary/id_graph.hpp"
 
@@ -56,17 +57,10 @@ IdGraph derivations(Module& module) {
       case spv::OpPhi:
         for (const Id operand : made.args()) graph.link(operand, made.id());
         break;
-      case spv::OpFunctionCall: {
-        Instruction parameter = made.arg(0).definition();
-        for (const Id argument : made.args().subspan(1)) {
-          do {
-            parameter = parameter.next();
-          } while (parameter && module.is_debug_info(parameter));
-          if (!parameter || parameter.op() != spv::OpFunctionParameter) break;
-          graph.link(argument, parameter.id());
-        }
+      case spv::OpFunctionCall:
+        for_each_argument(
+            made, [&](Value argument, Id parameter) { graph.link(argument.id(), parameter); });
         break;
-      }
       default: break;
     }
   }

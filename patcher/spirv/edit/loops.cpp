@@ -73,6 +73,12 @@ Instruction split_header(const ControlFlow& flow, BlockIndex index) {
 
 }  // namespace
 
+Id split_loop_header(const ControlFlow& flow, BlockIndex header) {
+  const Instruction body = split_header(flow, header);
+  flow.module().insert_before(body, spv::OpBranch, {body.id()});
+  return body.id();
+}
+
 void change_loop_control(Instruction merge, Word cleared, Word set) {
   const Word mask = merge.word(3);
   std::vector<Word> words{merge.word(1), merge.word(2), (mask & ~cleared) | set};

@@ -9,6 +9,9 @@ namespace shadermend {
 // Clears bits of an OpLoopMerge's control mask, with their literals, and sets bits that have none.
 void change_loop_control(Instruction merge, Word cleared, Word set = 0);
 
+// Moves a loop header's code to a block of its own, where it may branch. Returns that one's label.
+Id split_loop_header(const ControlFlow& flow, BlockIndex header);
+
 // Each of these loops counts from 0 whenever it is entered, adding step() for each iteration, and
 // leaves instead of starting an iteration once the count is `limit`. A loop that cannot repeat is
 // left alone. `headers` are in ascending order. Returns how many were changed; `flow` is then out

@@ -26,23 +26,6 @@ bool is_cooperative_matrix(Type type) {
          type.op() == spv::OpTypeCooperativeMatrixNV;
 }
 
-// Whether it makes a pointer or an image, and the same one whenever it runs.
-bool can_be_recomputed(Instruction definition) {
-  switch (definition.op()) {
-    case spv::OpAccessChain:
-    case spv::OpInBoundsAccessChain:
-    case spv::OpPtrAccessChain:
-    case spv::OpImageTexelPointer:
-    case spv::OpSampledImage:
-    case spv::OpImage: return true;
-    case spv::OpCopyObject:
-      if (definition.type().op() == spv::OpTypePointer) return true;
-      [[fallthrough]];
-    case spv::OpLoad: return descriptor_of(definition.type()) != Descriptor::None;
-    default: return false;
-  }
-}
-
 // Vulkan allows no offsets or strides in the type of a local variable.
 bool has_layout(Type type) {
   Module& module = type.module();
@@ -156,6 +139,22 @@ class UseRepair {
 };
 
 }  // namespace
+
+bool can_be_recomputed(Instruction definition) {
+  switch (definition.op()) {
+    case spv::OpAccessChain:
+    case spv::OpInBoundsAccessChain:
+    case spv::OpPtrAccessChain:
+    case spv::OpImageTexelPointer:
+    case spv::OpSampledImage:
+    case spv::OpImage: return true;
+    case spv::OpCopyObject:
+      if (definition.type().op() == spv::OpTypePointer) return true;
+      [[fallthrough]];
+    case spv::OpLoad: return descriptor_of(definition.type()) != Descriptor::None;
+    default: return false;
+  }
+}
 
 void add_phi_parents(const ControlFlow& flow, BlockIndex target, std::span<const Id> parents) {
   for (const Instruction phi : phis_of(flow[target].label)) {

@@ -5,6 +5,9 @@
 
 namespace shadermend {
 
+// Whether it makes a pointer or an image, and the same one whenever it runs.
+bool can_be_recomputed(Instruction definition);
+
 // Gives the OpPhis of `target` operands for the labels of its new predecessors: the values that
 // they take from their earliest block. Call repair_flow after the last new branch.
 void add_phi_parents(const ControlFlow& flow, BlockIndex target, std::span<const Id> parents);

@@ -80,7 +80,6 @@ TEST(DiscardToDemote, LetsAHelperOutOfALoopThatTheDiscardGuarded) {
     const Shader mended =
         mended_fragment(body + std::string("color = vec4(n, n + dFdxFine(float(n)), 0, 1);"),
                         {.declarations = declarations});
-    EXPECT_EQ(count(mended, spv::OpIsHelperInvocationEXT), 1);
     const Vec4 counts = draw({mended}).at(0, 0);
     EXPECT_EQ(counts[0], 5000) << body;
     EXPECT_NEAR(counts[1], 4096, 1) << body;  // The iteration that discards is not a helper's.
@@ -90,7 +89,38 @@ TEST(DiscardToDemote, LetsAHelperOutOfALoopThatTheDiscardGuarded) {
 TEST(DiscardToDemote, AddsNoCounterToALoopBeforeTheDiscard) {
   const Shader mended = mended_fragment(
       "color = vec4(0); for (int k = 0; k < column; ++k) color += 1; if (odd) discard;", {});
-  EXPECT_EQ(count(mended, spv::OpIsHelperInvocationEXT), 0);
+  EXPECT_EQ(count(mended, spv::OpPhi), 0);
+}
+
+TEST(DiscardToDemote, BoundsNestedLoopsTogether) {
+  const Shader mended = mended_fragment(R"(
+    int n = 30 * int(gl_FragCoord.w), steps = 0;
+    if (odd) discard;
+    for (int i = 0; i < n; ++i) for (int j = 0; j < n; ++j) for (int k = 0; k < n; ++k) ++steps;
+    color = vec4(steps, steps + dFdxFine(float(steps)), 0, 1);)",
+                                        {});
+  const Vec4 counts = draw({mended}).at(0, 0);
+  EXPECT_EQ(counts[0], 27000);
+  EXPECT_GT(counts[1], 15000);  // The outer loops' iterations count too.
+  EXPECT_LE(counts[1], 16384);
+}
+
+TEST(DiscardToDemote, LetsAHelperAtAnEdgeFinishALongLoop) {
+  need(Feature::DemoteToHelper);
+  const Shader first_column = vertex("gl_Position.x = corner.x < 0 ? -1 : -0.5;");
+  const Shader shader = fragment(
+      R"(
+    if (never != 0) discard;
+    float sum = 0;
+    for (uint i = 0; i < n; ++i) sum += gl_FragCoord.x;
+    color = vec4(dFdx(sum));)",
+      {.declarations = "layout(binding = 0) uniform Data { uint n; uint never; };"});
+  for (const char* list : {"discard-to-demote", "neutral"}) {
+    const Picture picture = draw({first_column, patched(shader, list)},
+                                 {.resources = {{gpu::uniform<Word>(0, {5000, 0})}}});
+    EXPECT_EQ(picture.at(0, 0)[0], 5000) << list;
+    EXPECT_EQ(picture.at(1, 0), kCleared);
+  }
 }
 
 TEST(DiscardToDemote, TellsAHelperThatItIsOne) {
@@ -143,9 +173,10 @@ Shader two_stages(const std::string& discarding) {
     OpFunctionEnd)");
 }
 
-TEST(DiscardToDemote, LeavesTheLoopsOfAFunctionThatAnotherStageRuns) {
+TEST(DiscardToDemote, LimitsTheLoopsOfAFunctionThatAnotherStageRuns) {
   const Shader mended =
       patched(two_stages("OpKill"), "discard-to-demote", {{Feature::DemoteToHelper}});
+  EXPECT_EQ(count(mended, spv::OpPhi), 1);
   EXPECT_EQ(count(mended, spv::OpIsHelperInvocationEXT), 0);
 }
 

@@ -1,0 +1,202 @@
+// What a discard guarded. A discarded fragment's result shows in its neighbour's derivative, and a
+// wild access ends the process.
+#include "support/harness.hpp"
+
+namespace shadermend::test {
+namespace {
+
+constexpr Vec4 kCleared{0, 0, 0, 0};
+constexpr std::pair<Word, bool> kBuilds[] = {{kVersion1_3, false}, {kVersion1_6, true}};
+
+// `odd` is set in every other column. `id` is 1 in the others, and far out of range in those.
+Shader with_wild_id(const std::string& body, const Source& source) {
+  need(Feature::DemoteToHelper);
+  return fragment(
+      "int column = int(gl_FragCoord.x); bool odd = column % 2 == 1;"
+      "int id = odd ? 0x7FFFFFF - column : 1; float v = 0;" +
+          body,
+      source);
+}
+
+// `body` discards the odd columns, and sets `v` to `expected` in the others. A derivative after it
+// must still be mended.
+void expect_guarded(const std::string& body, const std::string& declarations, float expected,
+                    const gpu::Resources& resources = {}) {
+  for (const auto& [version, optimize] : kBuilds) {
+    const Shader shader =
+        with_wild_id(body +
+                         "float later = 0; for (int k = 0; k < int(gl_FragCoord.w); ++k) later += "
+                         "column * column;"
+                         "color = vec4(v, dFdxFine(later), 0, 1);",
+                     {.declarations = declarations, .version = version, .optimize = optimize});
+    const Shader mended = patched(shader, optimize ? "neutral" : "discard-to-demote");
+    EXPECT_GT(mended.sites("discard-to-demote"), 0) << mended.declined("discard-to-demote");
+    EXPECT_TRUE(shows(draw({mended}, {.resources = resources}), [&](float x, float) {
+      return x == 1 || x == 3 ? kCleared : Vec4{expected, 2 * x + 1, 0, 1};
+    })) << body;
+  }
+}
+
+TEST(DemotionHazards, SkipsAGuardedBufferDescriptor) {
+  need(Feature::NonUniformStorageBuffers);
+  const std::string heap = R"(
+    layout(binding = 0) readonly buffer Material { float shade; float rest[]; } heap[];
+    float shade_of(int id) { return heap[nonuniformEXT(id)].shade; }
+    void check(int id) { if (id > 1) discard; })";
+  const gpu::Resources buffers{{gpu::storage<float>(0, {1, 1}), gpu::storage<float>(0, {0.75, 0})}};
+  for (const char* body :
+       {"if (id > 1) discard; v = heap[nonuniformEXT(id)].shade;", "check(id); v = shade_of(id);",
+        "for (int k = 0; k < 3; ++k) { v += shade_of(k == 0 ? 1 : id) / 3; check(id); }"}) {
+    expect_guarded(body, heap, 0.75, buffers);
+  }
+  if (stack() == "swiftshader") return;  // It crashes on the next two without any patch.
+  for (const char* body :
+       {"if (id > 1) discard; v = 0.75 * heap[nonuniformEXT(id)].rest.length();",
+        "if (odd) { if (id > 1) discard; v = heap[0x7FFFFF].shade; } else v = 0.75;"}) {
+    expect_guarded(body, heap, 0.75, buffers);
+  }
+}
+
+TEST(DemotionHazards, SkipsAGuardedBufferAddress) {
+  need("bufferDeviceAddress");
+  const std::string reference = R"(#extension GL_EXT_buffer_reference : require
+    #extension GL_EXT_buffer_reference_uvec2 : require
+    layout(buffer_reference) buffer Node;
+    layout(buffer_reference) buffer Node { Node next; float weight; uint count; };)";
+  for (const char* use :
+       {"v = node.weight;", "v = node.next.next.weight;", "v = atomicAdd(node.count, 1);"}) {
+    expect_guarded(std::string("if (odd) { Node node = Node(uvec2(column * 16, 0));"
+                               "if (id > 1) discard;") +
+                       use + "}",
+                   reference, 0);
+  }
+}
+
+TEST(DemotionHazards, SkipsAGuardedArrayIndex) {
+  expect_guarded(
+      "float a[64]; for (int k = 0; k < 64; ++k) a[k] = k; if (id > 63) discard;"
+      "a[id] += 2; v = a[id];",
+      "", 3);
+  expect_guarded("if (id > 1) discard; v = a[id];",
+                 "layout(binding = 0) readonly buffer Data { float a[]; };", 6,
+                 {{gpu::storage<float>(0, {5, 6})}});
+}
+
+TEST(DemotionHazards, SkipsAGuardedLoadOfAStorageOnlyType) {
+  const Shader shader = glsl(Stage::Fragment, R"(#version 460
+    #extension GL_EXT_shader_16bit_storage : require
+    layout(binding = 0) readonly buffer Data { float16_t a[]; };
+    layout(location = 0) out vec4 color;
+    void main() { int id = int(gl_FragCoord.x); if (id > 1) discard; color = vec4(float(a[id])); })");
+  need(Feature::DemoteToHelper);
+  const Picture picture = draw({patched(shader, "discard-to-demote")},
+                               {.resources = {{gpu::storage<std::uint16_t>(0, {0, 0x4000})}}});
+  EXPECT_EQ(picture.at(1, 0)[0], 2);
+}
+
+// What the discarded fragment in column 1 gets for `value`, where `id` is `its_id`.
+float helpers_value(const std::string& value, int its_id) {
+  const Shader shader = with_wild_id(
+      "id = odd ? " + std::to_string(its_id) + " : 1; if (odd) discard; v = " + value +
+          "; color = vec4(v + dFdxFine(v));",
+      {.declarations = "layout(binding = 1) readonly buffer Data { float a[2]; float b[]; };"});
+  const gpu::Resources resources{{gpu::storage<float>(1, {10, 11, 12, 13, 14})},
+                                 {gpu::mip_levels(0, {{20, 0, 0, 0}, {21, 0, 0, 0}})}};
+  return draw({patched(shader, "discard-to-demote")}, {.resources = resources}).at(0, 0)[0];
+}
+
+TEST(DemotionHazards, GivesAHelperWhatIsInRangeAndZeroForTheRest) {
+  struct Case {
+    const char* value;
+    int inside;
+    float expected;
+    int outside;
+  };
+  for (const auto& [value, inside, expected, outside] :
+       {Case{"a[id]", 0, 10, 2},
+        {"b[id]", 2, 14, -1},
+        {"(vec2(30, 31) + gl_FragCoord.z)[id]", 0, 30, 2},
+        {"uint(column + 11) / uint(id)", 3, 4, 0},
+        {"texelFetch(tex, ivec2(id, 0), 0).r", 0, 20, 2},
+        {"texelFetch(tex, ivec2(0), id).r", 0, 20, 2}}) {
+    // Lavapipe 22.3 gives every helper zero from a storage buffer.
+    if (stack() == "system" && value[1] == '[') continue;
+    EXPECT_EQ(helpers_value(value, inside), expected) << value;
+    EXPECT_EQ(helpers_value(value, outside), 0) << value;
+  }
+}
+
+// Four texels pass with each pixel, so the right level is 2.
+TEST(DemotionHazards, SamplesThroughAGuardedDescriptorAtTheRightLevel) {
+  need("shaderSampledImageArrayDynamicIndexing");
+  const std::vector<gpu::Texel> levels{
+      {0, 0, 0, 0}, {1, 0, 0, 0}, {2, 0, 0, 0}, {3, 0, 0, 0}, {4, 0, 0, 0}};
+  const gpu::Resources textures{{},
+                                {gpu::mip_levels(0, {{9, 0, 0, 0}}), gpu::mip_levels(0, levels)}};
+  const std::string declarations = R"(layout(binding = 0) uniform sampler2D maps[2];
+    float red(sampler2D map, vec2 at) { return texture(map, at).r; })";
+  const std::string discards =
+      "if (id > 1) discard; vec2 at = vec2(0);"
+      "for (int k = 0; k < int(gl_FragCoord.w); ++k) at.x += 0.25 * column;";
+  for (const auto& [sample, level] : {std::pair{"texture(maps[id], at).r", 2.0F},
+                                      {"red(maps[id], at)", 2},
+                                      {"textureOffset(maps[id], at, ivec2(1), 1.0).r", 3},
+                                      {"textureProj(maps[id], vec3(at, 2)).r", 1}}) {
+    expect_guarded(discards + "v = " + sample + ";", declarations, level, textures);
+  }
+}
+
+TEST(DemotionHazards, KeepsADiscardedFragmentOutOfSubgroupOperations) {
+  const Shader shader =
+      with_wild_id("if (odd) discard; color = vec4(subgroupAdd(odd ? 1.0 : 0.0), 1, 0, 0);",
+                   {.version = kVersion1_6});
+  EXPECT_EQ(draw({patched(shader, "discard-to-demote")}).at(0, 0), (Vec4{0, 1, 0, 0}));
+}
+
+TEST(DemotionHazards, DeclinesIfADerivativeNeedsASkippedValue) {
+  for (const char* body : {"v = dFdx(heap[id].shade * column);", "fill(id, v); v = dFdx(v);",
+                           "if (heap[id].shade > 0) v = slope();"}) {
+    const Shader shader = with_wild_id(
+        std::string("if (id > 1) discard;") + body + "color = vec4(v);",
+        {.declarations = R"(layout(binding = 0) readonly buffer Material { float shade; } heap[2];
+          void fill(int id, out float v) { v = heap[id].shade; }
+          float slope() { return dFdx(gl_FragCoord.x); })"});
+    const Shader same = try_patch(shader, "discard-to-demote");
+    EXPECT_FALSE(same.changed) << body;
+    EXPECT_TRUE(contains(same.declined(), "cannot safely"));
+  }
+}
+
+TEST(DemotionHazards, MendsADerivativeThatComesBeforeTheSkippedValue) {
+  const Shader shader = with_wild_id(
+      "if (id > 1) discard; v = column; v = dFdxFine(v); if (v > 0) v += heap[id].shade; color = "
+      "vec4(v);",
+      {.declarations = "layout(binding = 0) readonly buffer Material { float shade; } heap[2];"});
+  EXPECT_EQ(count(patched(shader, "discard-to-demote"), spv::OpKill), 0);
+}
+
+TEST(DemotionHazards, KeepsADiscardThatMayGuardAnUnboundDescriptor) {
+  const auto kills_left = [](const std::string& discard, bool optimize) {
+    const Shader shader = with_wild_id(
+        discard + "color = texture(tex, uv); if (odd) discard;",
+        {.declarations = "layout(location = 1) flat in int material;", .optimize = optimize});
+    return count(patched(shader, "discard-to-demote"), spv::OpKill);
+  };
+  for (const bool optimize : {false, true}) {
+    EXPECT_EQ(kills_left("if (u[0].x == 0) discard;", optimize), 1);
+    EXPECT_EQ(kills_left("int own = material & 7; if (own == 0) discard;", optimize), 1);
+    EXPECT_EQ(kills_left("if (odd) { if (u[0].x == 0) discard; }", optimize), 0);
+    EXPECT_EQ(kills_left("int own = material; if (odd) own = 0; if (own == 0) discard;", optimize),
+              0);
+    EXPECT_EQ(kills_left("if (u[column].x == 0) discard;", optimize), 0);
+  }
+}
+
+TEST(DemotionHazards, AddsNoBranchWhereNothingCanFault) {
+  const Shader shader = with_wild_id(
+      "if (odd) discard; color = texture(tex, uv) * u[column & 7] / 3 + float(column / 3);", {});
+  EXPECT_EQ(count(patched(shader, "discard-to-demote"), spv::OpLabel), count(shader, spv::OpLabel));
+}
+
+}  // namespace
+}  // namespace shadermend::test
