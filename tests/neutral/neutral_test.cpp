@@ -1,84 +1,192 @@
 #include <algorithm>
+#include <functional>
+#include <iterator>
+#include <limits>
+#include <map>
 
+#include "pass/registry.hpp"
 #include "program.hpp"
 #include "support/harness.hpp"
 
 namespace shadermend::test {
 namespace {
 
-constexpr std::uint64_t kQuickPrograms = 6;
+constexpr std::uint64_t kQuickPrograms = 4;
 
-Shader compiled(std::uint64_t seed, bool optimize) {
-  return glsl(Stage::Compute, generate_program(seed),
-              {.version = kVersions.at(seed % kVersions.size()), .optimize = optimize});
+using Change = std::function<Shader(const Shader&)>;
+
+// Two drivers are no reference for some programs: SwiftShader reads the descriptors of fragments
+// that have discarded, and lavapipe 22.3 runs their loops.
+ProgramOptions options_for(Stage stage, bool is_short) {
+  return {.stage = stage,
+          .indexes_descriptors =
+              device_features().has(Feature::NonUniformStorageBuffers) && stack() != "swiftshader",
+          .guards_endless_loops = stack() != "system",
+          .is_short = is_short};
 }
 
-std::vector<Record> results(const Shader& shader, std::uint64_t seed) {
-  std::vector<Word> inputs =
-      edges_and_random<Word>(kProgramInvocations * sizeof(Record) / sizeof(Word), seed);
-  inputs.resize(kProgramInvocations * sizeof(Record) / sizeof(Word));
-  return run_on(shader, gpu::values_of<Record>(gpu::bytes_of(inputs)), kProgramGroups);
-}
-
-testing::AssertionResult agree(const std::vector<Record>& got,
-                               const std::vector<Record>& expected) {
-  for (std::size_t at = 0; at < kProgramInvocations; ++at) {
-    if (got.at(at).exact == expected.at(at).exact &&
-        matches(got[at].approximate, expected[at].approximate, {1e-2, 1e-3})) {
-      continue;
-    }
-    return testing::AssertionFailure()
-           << "invocation " << at << " wrote " << testing::PrintToString(got[at].exact) << " and "
-           << got[at].approximate << ", not " << testing::PrintToString(expected[at].exact)
-           << " and " << expected[at].approximate;
+// A generated program, with its inputs.
+class Subject {
+ public:
+  Subject(Stage stage, std::uint64_t seed, bool optimize, bool is_short = false)
+      : seed_(seed),
+        optimize_(optimize),
+        source_(generate_program(seed, options_for(stage, is_short))) {
+    shaders_.push_back(glsl(
+        stage, source_, {.version = kVersions.at(seed % kVersions.size()), .optimize = optimize}));
+    // Its long side cuts through quads, which so have helpers.
+    if (stage == Stage::Fragment)
+      shaders_.push_back(vertex("gl_Position.xy = min(corner, vec2(2.3, 1.2));"));
   }
-  return testing::AssertionSuccess() << "every invocation agrees";
+
+  const Shader& shader() const { return shaders_.front(); }
+
+  // Whether the results with `change` are those of the driver alone.
+  testing::AssertionResult survives(const Change& change) {
+    std::vector<Shader> changed;
+    std::ranges::transform(shaders_, std::back_inserter(changed), change);
+    if (std::ranges::none_of(changed, &Shader::changed)) {
+      return testing::AssertionSuccess() << "nothing changed";
+    }
+    if (expected_.empty()) expected_ = results(shaders_);
+    const std::vector<Record> got = results(changed);
+    for (std::size_t at = 0; at < expected_.size(); ++at) {
+      if (got.at(at).exact == expected_[at].exact &&
+          matches(got[at].approximate, expected_[at].approximate, {1e-2, 1e-3})) {
+        continue;
+      }
+      return testing::AssertionFailure()
+             << "record " << at << " is " << testing::PrintToString(got[at].exact) << " and "
+             << got[at].approximate << ", not " << testing::PrintToString(expected_[at].exact)
+             << " and " << expected_[at].approximate << ", with --gtest_random_seed=" << seed_
+             << (optimize_ ? ", optimised:\n" : ":\n") << source_;
+    }
+    return testing::AssertionSuccess() << "every invocation agrees";
+  }
+
+  // A fragment program's last record holds the number of fragments that were not discarded.
+  std::vector<Record> results(const std::vector<Shader>& shaders) const {
+    if (shader().stage == Stage::Compute) {
+      return gpu::values_of<Record>(
+          dispatch(shaders[0], {inputs(), kProgramGroups}).buffers[0].bytes);
+    }
+    const Picture picture =
+        draw(shaders, {.width = kProgramWidth,
+                       .height = kProgramHeight,
+                       .resources = inputs(),
+                       .targets = {gpu::TargetFormat::Unsigned, gpu::TargetFormat::Unsigned}});
+    std::vector<gpu::Texel> texels;
+    for (std::size_t at = 0; at < kProgramInvocations; ++at) {
+      texels.insert(texels.end(), {picture.colors[0].at(at), picture.colors[1].at(at)});
+    }
+    std::vector<Record> records = gpu::values_of<Record>(gpu::bytes_of(texels));
+    records.push_back({{gpu::values_of<Word>(picture.resources.buffers.back().bytes).at(0)}});
+    return records;
+  }
+  std::vector<Record> results() const { return results(shaders_); }
+
+ private:
+  gpu::Resources inputs() const {
+    constexpr std::size_t kWords = kProgramInvocations * sizeof(Record) / sizeof(Word);
+    std::vector<Word> records = edges_and_random<Word>(kWords, seed_);
+    records.resize(kWords);
+    using Limits = std::numeric_limits<float>;
+    static_assert(kEdgeFloats == 8);
+    std::vector<Word> edges = gpu::values_of<Word>(gpu::bytes_of<float>(
+        {-4, 0, -0.0F, 2, 0.25, Limits::infinity(), -Limits::infinity(), Limits::quiet_NaN()}));
+    for (const Word word : random_values<Word>(kPackedWords, seed_)) edges.push_back(word);
+    return {{gpu::storage(0, records), gpu::storage(1, edges), gpu::storage<Word>(2, {11}),
+             gpu::storage<Word>(2, {22}), gpu::storage<Word>(3, {0})}};
+  }
+
+  std::uint64_t seed_;
+  bool optimize_;
+  std::string source_;
+  std::vector<Shader> shaders_;
+  std::vector<Record> expected_;
+};
+
+Change applying(std::string_view list) {
+  return [list](const Shader& shader) { return try_patch(shader, list); };
 }
 
-// Each --gtest_repeat goes on to new programs, from --gtest_random_seed.
-TEST(Neutral, ChangesNoResultOfAWellDefinedProgram) {
-  static std::uint64_t seed = GTEST_FLAG_GET(random_seed);
-  for (const std::uint64_t end = seed + kQuickPrograms; seed < end; ++seed) {
-    for (const bool optimize : {false, true}) {
-      const Shader shader = compiled(seed, optimize);
-      EXPECT_TRUE(agree(results(patched(shader, "neutral"), seed), results(shader, seed)))
-          << "with --gtest_random_seed=" << seed << (optimize ? ", optimised:\n" : ":\n")
-          << generate_program(seed);
-    }
+class Neutral : public testing::TestWithParam<Stage> {
+ protected:
+  // Each --gtest_repeat goes on to new programs, from --gtest_random_seed.
+  static std::uint64_t next_seed() {
+    static std::map<std::string, std::uint64_t> taken;
+    return GTEST_FLAG_GET(random_seed) +
+           taken[testing::UnitTest::GetInstance()->current_test_info()->name()]++;
+  }
+};
+INSTANTIATE_TEST_SUITE_P(, Neutral, testing::Values(Stage::Compute, Stage::Fragment),
+                         [](const auto& test) { return std::string(name_of(test.param)); });
+
+TEST_P(Neutral, AllTogetherChangeNoResultOfAWellDefinedProgram) {
+  for (std::uint64_t done = 0; done < kQuickPrograms; ++done) {
+    const std::uint64_t seed = next_seed();
+    EXPECT_TRUE(Subject(GetParam(), seed, seed % 2 == 1).survives(applying("neutral")));
   }
 }
 
-TEST(Neutral, TheProgramsGiveThePatchesWork) {
+TEST_P(Neutral, EachAloneChangesNoResultOfAWellDefinedProgram) {
+  const std::uint64_t seed = next_seed();
+  Subject subject(GetParam(), seed, seed % 2 == 1, true);
+  for (const Patch* patch : all_patches()) {
+    if (!patch->neutral) continue;
+    EXPECT_TRUE(subject.survives(applying(patch->name))) << patch->name;
+  }
+}
+
+TEST_P(Neutral, TheProgramsGiveThePatchesWork) {
   std::vector<Shader> shaders;
-  for (std::uint64_t seed = 0; seed < kQuickPrograms; ++seed) {
-    shaders.push_back(patched(compiled(seed, false), "neutral"));
+  for (std::uint64_t seed = 0; seed < 2 * kQuickPrograms; ++seed) {
+    shaders.push_back(patched(Subject(GetParam(), seed, false).shader(), "neutral"));
   }
-  for (const char* patch :
-       {"compute-builtins", "isnan", "mul-extended", "private-io", "precise-math", "safe-pow",
-        "nan-minmax", "saturate-convert", "safe-div", "mask-shift", "lower-bits", "lower-pack",
-        "scalarize", "zero-locals", "zero-shared", "clamp-index", "strong-barriers", "coherent"}) {
-    const auto was_applied = [&](const Shader& shader) { return shader.sites(patch) > 0; };
-    EXPECT_TRUE(std::ranges::any_of(shaders, was_applied)) << patch;
+  std::vector<std::string> names{
+      "isnan",          "mul-extended", "private-io",  "precise-math",
+      "full-precision", "safe-pow",     "nan-minmax",  "saturate-convert",
+      "safe-div",       "mask-shift",   "lower-bits",  "lower-pack",
+      "scalarize",      "zero-locals",  "clamp-index", "coherent"};
+  if (GetParam() == Stage::Compute) {
+    names.insert(names.end(), {"compute-builtins", "zero-shared", "strong-barriers"});
+  } else {
+    names.emplace_back("zero-outputs");
+    if (device_features().has(Feature::DemoteToHelper)) names.emplace_back("discard-to-demote");
   }
-  EXPECT_GT(count(compiled(0, true), spv::OpPhi), 0);
+  for (const std::string& name : names) {
+    const auto was_applied = [&](const Shader& shader) { return shader.sites(name) > 0; };
+    EXPECT_TRUE(std::ranges::any_of(shaders, was_applied)) << name;
+  }
+  EXPECT_GT(count(Subject(GetParam(), 1, true).shader(), spv::OpPhi), 0);
 }
 
-bool some_program_notices(const std::function<Shader(const Shader&)>& change) {
-  for (std::uint64_t seed = 0; seed < kQuickPrograms; ++seed) {
-    const Shader shader = compiled(seed, false);
-    if (!agree(results(change(shader), seed), results(shader, seed))) return true;
+bool some_program_notices(Stage stage, const Change& change) {
+  for (std::uint64_t seed = 0; seed < 2 * kQuickPrograms; ++seed) {
+    if (!Subject(stage, seed, false, true).survives(change)) return true;
   }
   return false;
 }
 
-TEST(Neutral, TheComparisonNoticesAWrongProduct) {
-  EXPECT_TRUE(
-      some_program_notices([](const Shader& shader) { return defective(shader, "no-mul-high"); }));
+TEST_P(Neutral, TheComparisonNoticesAWrongProduct) {
+  EXPECT_TRUE(some_program_notices(
+      GetParam(), [](const Shader& shader) { return defective(shader, "no-mul-high"); }));
 }
 
-TEST(Neutral, TheComparisonNoticesAPatchThatIsNotNeutral) {
-  EXPECT_TRUE(some_program_notices(
-      [](const Shader& shader) { return patched(shader, "neutral,loop-limit:max=3"); }));
+TEST(FragmentPrograms, ShowPatchesThatAreNotNeutral) {
+  for (const char* list : {"loop-limit:max=3", "safe-sqrt", "safe-trig"}) {
+    EXPECT_TRUE(some_program_notices(Stage::Fragment, applying(list))) << list;
+  }
+}
+
+TEST(FragmentPrograms, DiscardSomeFragmentsAndKeepMost) {
+  constexpr Word kCovered = 26;
+  Word finished = 0;
+  for (std::uint64_t seed = 0; seed < 2; ++seed) {
+    finished += Subject(Stage::Fragment, seed, false).results().back().exact[0];
+  }
+  EXPECT_GT(finished, kCovered / 2);
+  EXPECT_LT(finished, 2 * kCovered);
 }
 
 }  // namespace

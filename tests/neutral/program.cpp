@@ -1,5 +1,6 @@
 // A grammar, in which '$' and a letter stand for a random part. Each form guards its own operands:
-// no index, divisor, shift or conversion is out of range, and every loop is bounded.
+// no index, divisor, shift or conversion is out of range, and every loop is bounded, unless a
+// discard has ruled that out. Derivatives come only where whole quads are still running.
 #include "program.hpp"
 
 #include <random>
@@ -29,8 +30,9 @@ constexpr std::string_view kLeaves[] = {"$v",
                                         "table[$v & 3u]",
                                         "memo[$v % 3u]",
                                         "pool[$v & 7u]",
-                                        "gl_LocalInvocationIndex",
-                                        "gl_GlobalInvocationID[$v & 1u]"};
+                                        "packed_word($v % 10u)",
+                                        "OWN_INDEX",
+                                        "OWN_PLACE[$v & 1u]"};
 
 // $u: any unsigned integer.
 constexpr std::string_view kIntegers[] = {
@@ -55,7 +57,12 @@ constexpr std::string_view kIntegers[] = {
     "packSnorm2x16(unpackSnorm2x16($u).yx)",
     "clamp(uvec3($u, $l, $l) >> uvec3(1, 9, 20), 5u, 900000u)[$l % 3u]",
     "uint(int($f))",
-    "uint(abs($f) * 0.25)"};
+    "uint(abs($f) * 0.25)",
+    "class_of($e)"};
+
+// $e: a float of which only the class counts, such as NaN or -0.
+constexpr std::string_view kEdgeReals[] = {"sqrt(edges[$v & 7u])", "inversesqrt(edges[$v & 7u])",
+                                           "acos(edges[$v & 7u])", "log2(edges[$v & 7u])"};
 
 // $f: a whole number below 2^24, so that no rounding, fusing or order can change it.
 constexpr std::string_view kReals[] = {"($s * $s + $s)",
@@ -99,6 +106,7 @@ constexpr std::string_view kSimpleStatements[] = {
     "{ int high, low; imulExtended(int($u), int($v), high, low); $v += uint(high - low); }",
     "{ uint carry; uint sum = uaddCarry($u, $v, carry); $v ^= sum + carry; }",
     "{ uint later; if ($b) later = $u; else later = $l; $v += later; }",
+    "{ mediump float small = float($v & 15u); $v += uint(small * small); }",
     "rough += $r;",
     "if ($v % 5u == 0u) { $R }",
     "$C"};
@@ -115,13 +123,60 @@ constexpr std::string_view kCompoundStatements[] = {
 
 constexpr std::string_view kJumps[] = {"if ($b) break;", "if ($b) continue;"};
 
-// Only main() writes `pool`, between barriers, and it returns early only after the last of them.
-constexpr std::string_view kGlobals = R"(layout(local_size_x = 4, local_size_y = 2) in;
-struct Record { uint exact[7]; float approximate; };
-layout(std430, binding = 0) buffer Records { Record records[]; };
-shared uint pool[8];
+// $D: a discard, and often something that only the discard makes safe. $w is seldom true.
+constexpr std::string_view kDiscards[] = {
+    "if ($w) discard;",
+    "drop_if($w);",
+    "{ uint at = $w ? 0x7FFFFFFu : $v & 3u; if (at > 3u) discard; table[at] ^= packed_word(at); }",
+    "{ uint n = $w ? WILD_COUNT : $v & 3u; drop_if(n > 3u);\n"
+    "for (uint i = 0u; i < n; ++i) for (uint j = 0u; j < n; ++j) $v += i * j; }",
+    "{ uint by = $w ? 0u : $v | 1u; if (by == 0u) discard; $v = $u / by; }",
+    "{ uint id = $w ? 0xFFFFFFu : $v & 1u; if (id > 1u) discard; $v += PART(id); }"};
+
+// $d: the whole quad is there, though some of it may be helpers beyond the triangle's edge.
+constexpr std::string_view kDerivatives[] = {
+    "$v += uint(int(dFdxFine($s)));", "$v ^= uint(int(dFdyFine($s * $s)));",
+    "$v += uint(fwidthFine($s));",
+    "{ uint quad = OWN_PLACE.x / 2u + OWN_PLACE.y / 2u * 4u; if (quad == $n % 32u) discard; }"};
+
+constexpr std::string_view kCommonGlobals = R"(struct Record { uint exact[7]; float approximate; };
+layout(std430, binding = 1) readonly buffer Edges { float edges[8]; uvec4 quads[]; };
 uint memo[3];
 float rough;
+uint packed_word(uint at) { return quads[at / 4u][at % 4u]; }
+uint class_of(float x) {
+  uint bits = floatBitsToUint(x), size = bits & 0x7FFFFFFFu;
+  return size > 0x7F800000u ? 1u : size == 0x7F800000u || size == 0u ? bits : 2u;
+}
+)";
+
+constexpr std::string_view kIndexedParts = R"(
+layout(std430, binding = 2) readonly buffer Part { uint word; } parts[];
+#define PART(id) parts[nonuniformEXT(id)].word
+)";
+
+constexpr std::string_view kFragmentGlobals = R"(
+layout(std430, binding = 0) readonly buffer Records { Record records[]; };
+layout(std430, binding = 3) buffer Counter { uint finished; };
+layout(location = 0) out uvec4 first;
+layout(location = 1) out uvec4 second;
+#define OWN_PLACE uvec2(gl_FragCoord.xy)
+#define OWN_INDEX (OWN_PLACE.x & 7u)
+uint pool[8];
+void drop_if(bool unwanted) { if (unwanted) discard; }
+void finish(uint slot, uint a, uint b, uint c, uint table[4]) {
+  first = uvec4(a, b, c, table[0] ^ table[1] * 3u);
+  second = uvec4(table[2] ^ table[3] * 3u, memo[0] ^ memo[1] * 3u, memo[2], floatBitsToUint(rough));
+  atomicAdd(finished, 1u);
+}
+)";
+
+// Only main() writes `pool`, between barriers, and it returns early only after the last of them.
+constexpr std::string_view kComputeGlobals = R"(layout(local_size_x = 4, local_size_y = 2) in;
+#define OWN_PLACE gl_GlobalInvocationID
+#define OWN_INDEX gl_LocalInvocationIndex
+layout(std430, binding = 0) buffer Records { Record records[]; };
+shared uint pool[8];
 void finish(uint slot, uint a, uint b, uint c, uint table[4]) {
   records[slot].exact = uint[](a, b, c, table[0] ^ table[1] * 3u, table[2] ^ table[3] * 3u,
                                memo[0] ^ memo[1] * 3u, memo[2]);
@@ -136,15 +191,33 @@ $Breturn c + $u;
 }
 )";
 
-constexpr std::string_view kMainWithBarriers = R"(void main() {
-uint slot = gl_GlobalInvocationID.y * 8u + gl_GlobalInvocationID.x;
+constexpr std::string_view kStartOfMain = R"(void main() {
+uint slot = OWN_PLACE.y * 8u + OWN_PLACE.x;
 uint a = records[slot].exact[0], b = records[slot].exact[1], c = records[slot].exact[2];
 uint table[4];
 for (int i = 0; i < 4; ++i) table[i] = records[slot].exact[3 + i];
 memo = uint[]($n, a, b);
-pool[gl_LocalInvocationIndex] = $v;
+)";
+
+constexpr std::string_view kDerivativesThenDiscards =
+    R"(for (uint i = 0u; i < 8u; ++i) pool[i] = $v + i;
+rough = $r + $r + $r;
+$v += class_of($e);
+$d
+$d
+if (quads.length() > 9) discard;
+{ float sum = 0.0;
+for (int i = 0, n = 2100 * quads.length(); i < n; ++i) sum += float(OWN_PLACE.x + OWN_PLACE.y);
+$v += uint(dFdxFine(sum) + dFdyFine(sum)); }
+$D
+$B
+$D
+)";
+
+constexpr std::string_view kBarriers = R"(pool[gl_LocalInvocationIndex] = $v;
 barrier();
 rough = $r + $r + $r;
+$v += class_of($e) + packed_word($v % 10u);
 $B
 barrier();
 atomicAdd(pool[$v & 7u], $v);
@@ -155,16 +228,23 @@ constexpr std::string_view kEndOfMain = "$C\n$Bfinish(slot, a, b, c, table);\n}\
 
 class Generator {
  public:
-  explicit Generator(std::uint64_t seed) : random_(seed) {}
+  Generator(std::uint64_t seed, const ProgramOptions& options) : random_(seed), options_(options) {}
 
   std::string program() && {
-    expand(kGlobals, {});
-    for (; functions_ < kFunctions; ++functions_) {
+    const int depth = options_.is_short ? 1 : kStatementDepth;
+    text_ = kCommonGlobals;
+    text_ += options_.indexes_descriptors ? kIndexedParts : "#define PART(id) packed_word(id)\n";
+    text_ += options_.guards_endless_loops ? "#define WILD_COUNT ~0u\n" : "#define WILD_COUNT 9u\n";
+    text_ += is_fragment() ? kFragmentGlobals : kComputeGlobals;
+    for (; functions_ < (options_.is_short ? 1 : kFunctions); ++functions_) {
       text_ += "uint f" + std::to_string(functions_);
-      expand(kFunction, {.statement_depth = 1, .early_return = "return $u;"});
+      expand(kFunction, {.statement_depth = depth - 1, .early_return = "return $u;"});
     }
-    expand(kMainWithBarriers, {.early_return = "$v += 1u;"});
-    expand(kEndOfMain, {.early_return = "finish(slot, a, b, c, table); return;"});
+    expand(kStartOfMain, {});
+    expand(is_fragment() ? kDerivativesThenDiscards : kBarriers,
+           {.statement_depth = depth, .early_return = "$v += 1u;"});
+    expand(kEndOfMain,
+           {.statement_depth = depth, .early_return = "finish(slot, a, b, c, table); return;"});
     return std::move(text_);
   }
 
@@ -175,6 +255,8 @@ class Generator {
     bool in_loop = false;
     std::string_view early_return;
   };
+
+  bool is_fragment() const { return options_.stage == Stage::Fragment; }
 
   // The standard fixes the generator's output, but not its distributions'.
   std::uint64_t below(std::uint64_t end) { return random_() % end; }
@@ -203,6 +285,10 @@ class Generator {
       case 's': return one_of(kSmallReals, place);
       case 'r': return one_of(kRoughReals, place);
       case 'b': --place.expression_depth; return one_of(kConditions, place);
+      case 'e': return one_of(kEdgeReals, place);
+      case 'w': return expand("($v * 2654435761u + $n) >> 28 == 0u", place);
+      case 'd': return one_of(kDerivatives, place);
+      case 'D': return one_of(kDiscards, place);
       case 'R': return expand(place.early_return, place);
       case 'C': return call(place);
       case 'S': return statement(place);
@@ -226,6 +312,7 @@ class Generator {
 
   void statement(Place place) {
     if (place.in_loop && below(4) == 0) return one_of(kJumps, place);
+    if (is_fragment() && below(6) == 0) return one_of(kDiscards, place);
     --place.statement_depth;
     const bool nests = place.statement_depth >= 0 && below(2) == 0;
     one_of(nests ? Forms(kCompoundStatements) : kSimpleStatements, place);
@@ -239,12 +326,15 @@ class Generator {
   }
 
   std::mt19937_64 random_;
+  ProgramOptions options_;
   std::string text_;
   int functions_ = 0;
 };
 
 }  // namespace
 
-std::string generate_program(std::uint64_t seed) { return Generator(seed).program(); }
+std::string generate_program(std::uint64_t seed, const ProgramOptions& options) {
+  return Generator(seed, options).program();
+}
 
 }  // namespace shadermend::test
