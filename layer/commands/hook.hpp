@@ -97,7 +97,7 @@ class HookChains {
 
 template <std::size_t Size>
 struct CommandName {
-  constexpr CommandName(const char (&name)[Size]) { std::copy_n(name, Size, text); }
+  constexpr CommandName(const char (&name)[Size]) noexcept { std::copy_n(name, Size, text); }
   char text[Size]{};
 };
 

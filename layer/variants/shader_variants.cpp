@@ -135,13 +135,12 @@ VkResult create_shaders(Device& device, PFN_vkCreateShadersEXT next, VkDevice ha
                         std::uint32_t count, const Info* infos,
                         const VkAllocationCallbacks* allocator, VkShaderEXT* shaders) {
   const std::span<const Info> batch = array_of(infos, count);
-  const auto last_of = [&](const Info& info) -> const Info& {
-    if (!is_linked(info)) return info;
-    const auto first = std::ranges::find_if(batch, [](const Info& each) {
-      return is_linked(each) && (each.stage & kBeforeRasterization);
-    });
-    return first != batch.end() ? last_linked(*first, batch) : info;
-  };
+  const auto first_linked = std::ranges::find_if(batch, [](const Info& each) {
+    return is_linked(each) && (each.stage & kBeforeRasterization);
+  });
+  const Info* const last =
+      first_linked != batch.end() ? &last_linked(*first_linked, batch) : nullptr;
+  const auto last_of = [&](const Info& info) { return is_linked(info) && last ? last : &info; };
 
   Arena arena(device.allocator_or(allocator));
   Info* unpacked = nullptr;
@@ -149,7 +148,7 @@ VkResult create_shaders(Device& device, PFN_vkCreateShadersEXT next, VkDevice ha
     for (std::uint32_t i = 0; i < count; ++i) {
       if (unpack_binary(infos[i], 0).empty()) continue;
       if (unpacked == nullptr) unpacked = arena.copy_array(infos, count);
-      unpacked[i] = for_state(infos[i], usual_draw_state(last_of(infos[i])));
+      unpacked[i] = for_state(infos[i], usual_draw_state(*last_of(infos[i])));
     }
   } catch (const std::bad_alloc&) {
     std::fill_n(shaders, count, VkShaderEXT{});
@@ -158,7 +157,7 @@ VkResult create_shaders(Device& device, PFN_vkCreateShadersEXT next, VkDevice ha
 
   VkResult worst = next(handle, count, unpacked != nullptr ? unpacked : infos, allocator, shaders);
   for (const Info& info : batch) {
-    if (!(info.stage & kBeforeRasterization) || &last_of(info) != &info) continue;
+    if (!(info.stage & kBeforeRasterization) || last_of(info) != &info) continue;
     const VkResult result = add_shader_variants(device, info, batch, allocator, shaders);
     if (result != VK_SUCCESS && worst >= 0) worst = result;
   }

@@ -32,7 +32,8 @@ extern constexpr Patch clip_depth{
         "reads it back, also gets a private copy of its positions.",
     .declines =
         "It changes only the last stage before rasterization, and not where the pipeline sets "
-        "negativeOneToOne. It declines a shader with transform feedback, and a mesh shader that "
+        "negativeOneToOne. It declines a shader whose position transform feedback captures, and a "
+        "mesh shader that "
         "picks a position's component at run time or may read another invocation's position.",
     .options = {{.name = "to",
                  .type = OptionType::Keyword,

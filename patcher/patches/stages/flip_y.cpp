@@ -26,8 +26,9 @@ extern constexpr Patch flip_y{
         "One negation a vertex. A mesh shader that reads a position back also gets a private copy "
         "of its positions.",
     .declines =
-        "It changes only the last stage before rasterization. It declines a shader with transform "
-        "feedback, and a mesh shader that may read another invocation's position.",
+        "It changes only the last stage before rasterization. It declines a shader whose position "
+        "transform feedback captures, and a mesh shader that may read another invocation's "
+        "position.",
     .stages = kPositionStages,
     .triggers = {spv::BuiltInPosition},
     .run = run,

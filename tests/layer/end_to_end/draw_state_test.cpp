@@ -96,12 +96,7 @@ class Scene {
         level_(level) {
     gpu::Submission& submission = session_.submission();
     commands = submission.commands;
-    const VkDescriptorSetLayoutBinding binding{0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,
-                                               VK_SHADER_STAGE_ALL};
-    recipe.set_layout = submission.make<VkDescriptorSetLayout>(
-        vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
-        VkDescriptorSetLayoutCreateInfo{TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO), nullptr, 0, 1,
-                                        &binding});
+    recipe.set_layout = buffer_set_layout(submission);
     if (level == Level::Secondary) begin_secondary();
     VkCommandBuffer primary = std::exchange(submission.commands, commands);
     recipe.layout = submission.bind(resources_, VK_PIPELINE_BIND_POINT_GRAPHICS);
@@ -330,6 +325,30 @@ TEST_P(DrawState, DepthFollowsNegativeOneToOneWheneverItIsSet) {
     EXPECT_EQ(scene.results(&Seen::flipped),
               std::vector<int>(5, std::strstr(each.patches, "flip-y") != nullptr));
   }
+}
+
+// The rule leaves the second program without variants.
+TEST_P(DrawState, AVariantDoesNotDisplaceWhatIsBoundAfterIt) {
+  const Code patched = shader(kVertex, 0);
+  const test::TempFolder folder;
+  const std::string rule = "version = 1\n[[rule]]\npatches = ['clip-depth']\nhash = '" +
+                           hash_text(module_hash(patched)) + "'";
+  const test::WithLayer layer(
+      test::Environment{{"SHADERMEND_RULES", folder.write("a.toml", rule)}});
+  Scene scene(route(), level(), {kVertex, kFragment});
+  scene.recipe.sources = {{kVertex, patched}, {kFragment, shader(kFragment)}};
+  const Program first(scene.device, route(), scene.recipe);
+  scene.recipe.sources[0].code = shader(kVertex, 0.25F);
+  const Program second(scene.device, route(), scene.recipe);
+  for (const bool negative : {true, false}) {
+    scene.bind(first);
+    scene.set_negative_one_to_one(negative);
+    scene.bind(second);
+    scene.draw();
+    scene.bind(first);
+    scene.draw();
+  }
+  EXPECT_EQ(scene.results(&Seen::depth), (std::vector{625, 500, 250, 500}));
 }
 
 TEST_P(LastStage, PositionChangesOnceWhicheverStagesAreBound) {

@@ -63,6 +63,15 @@ void trace(Session& session, const Program& program) {
 
 }  // namespace
 
+VkDescriptorSetLayout buffer_set_layout(gpu::Submission& submission) {
+  const VkDescriptorSetLayoutBinding binding{0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,
+                                             VK_SHADER_STAGE_ALL};
+  return submission.make<VkDescriptorSetLayout>(
+      vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
+      VkDescriptorSetLayoutCreateInfo{TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO), nullptr, 0, 1,
+                                      &binding});
+}
+
 void set_shader_object_state(VkDevice device, VkCommandBuffer commands) {
   const VkSampleMask every_sample = 1;
   vkCmdSetViewportWithCount(commands, 1, &kViewport);
@@ -91,12 +100,7 @@ Report execute(Session& session, const Way& way, Recipe recipe) {
   const VkPipelineBindPoint point = bind_point_of(recipe);
   recipe.layout = submission.bind(resources, point);
   recipe.render_pass = empty_render_pass(submission);
-  const VkDescriptorSetLayoutBinding binding{0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,
-                                             VK_SHADER_STAGE_ALL};
-  recipe.set_layout = submission.make<VkDescriptorSetLayout>(
-      vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
-      VkDescriptorSetLayoutCreateInfo{TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO), nullptr, 0, 1,
-                                      &binding});
+  recipe.set_layout = buffer_set_layout(submission);
 
   const Program program(device, way.route, recipe);
   gpu::check(program.result(), "creating the shaders");

@@ -9,6 +9,8 @@ Report execute(const Way& way);
 // The same for a recipe that the caller has changed.
 Report execute(Session& session, const Way& way, Recipe recipe);
 
+// One storage buffer at binding 0, for every stage.
+VkDescriptorSetLayout buffer_set_layout(gpu::Submission& submission);
 // All the state that a draw with shader objects needs, for triangles over kArea.
 void set_shader_object_state(VkDevice device, VkCommandBuffer commands);
 

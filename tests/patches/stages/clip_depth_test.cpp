@@ -63,6 +63,13 @@ TEST(ClipDepth, DeclinesTransformFeedback) {
   EXPECT_TRUE(contains(try_patch(shader, kPatch).declined(), "transform feedback"));
 }
 
+TEST(ClipDepth, ConvertsAPositionThatTransformFeedbackLeavesAlone) {
+  const Shader shader =
+      vertex("captured = gl_Position;",
+             {"layout(location = 7, xfb_buffer = 0, xfb_offset = 0) out vec4 captured;"});
+  EXPECT_EQ(patched(shader, kPatch).sites(), 1U);
+}
+
 TEST(ClipDepth, DeclinesAMeshShaderThatPicksAComponentAtRunTime) {
   const Shader shader = mesh("gl_MeshVerticesEXT[i].gl_Position[i] = 1;");
   EXPECT_TRUE(contains(try_patch(shader, kPatch).declined(), "at run time"));
