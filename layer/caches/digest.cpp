@@ -1,11 +1,18 @@
 // The settings' digest, and the device properties by which applications judge their stored caches.
 #include "caches/digest.hpp"
 
+#include "base/digest.hpp"
 #include "commands/table.hpp"
 #include "variants/variants.hpp"
 
 namespace shadermend::layer {
 namespace {
+
+// A dump must see every shader, so no binary from an earlier launch may match.
+std::uint64_t for_binaries(std::uint64_t digest, const Instance& instance, const Engine& engine) {
+  const auto launch = static_cast<std::uint64_t>(instance.created.time_since_epoch().count());
+  return engine.records_names() ? digest ^ launch : digest;
+}
 
 void get_properties(Instance& instance, PFN_vkGetPhysicalDeviceProperties2 next,
                     VkPhysicalDevice handle, VkPhysicalDeviceProperties2* properties) {
@@ -28,24 +35,35 @@ void get_properties(Instance& instance, PFN_vkGetPhysicalDeviceProperties2 next,
   try {
     const Engine& engine = *physical_device_of(instance, handle).engine;
     if (!engine.active()) return;
+    // A dump alone changes no code, and refusing identifiers is enough for it.
+    if (!engine.may_change_code()) identifier_key = {};
     digest = engine.digest();
+    mix_into(binary_key, for_binaries(digest, instance, engine));
   } catch (const std::bad_alloc&) {
     instance.log->warn("out of memory: the application's stored shaders will not match");
+    mix_into(binary_key, digest);
   }
   mix_into(identifier_key, digest);
-  mix_into(binary_key, digest);
 }
 
 }  // namespace
 
 std::uint64_t digest_of(const Device& device) {
-  const Features used = device.features & device.engine().wants();
-  const bool spares_buffers = device.robust_buffers && device.engine().may_apply("clamp-index");
-  const std::uint64_t draw_states = (device.variants ? device.variants->varying : 0) * 4 +
-                                    static_cast<unsigned>(device.coarse_shading);
-  return device.engine().digest() ^ (draw_states << 56) ^ (used.bits() << 3) ^
-         (device.no_array_length ? 4U : 0U) ^ (spares_buffers ? 2U : 0U) ^
-         (device.counts ? 1U : 0U);
+  const Engine& engine = device.engine();
+  Digest digest;
+  digest.add(engine.digest());
+  digest.add((device.features & engine.wants()).bits());
+  digest.add(device.variants ? device.variants->varying : 0);
+  digest.add(static_cast<std::uint64_t>(device.coarse_shading));
+  for (const bool flag : {device.robust_buffers && engine.may_apply("clamp-index"),
+                          device.no_array_length, device.counts != nullptr}) {
+    digest.add(std::uint64_t{flag});
+  }
+  return digest.value();
+}
+
+std::uint64_t binary_digest_of(const Device& device) {
+  return for_binaries(digest_of(device), device.physical->instance, device.engine());
 }
 
 void mix_into(std::span<std::uint8_t> key, std::uint64_t digest) {

@@ -34,7 +34,7 @@ VkResult get_pipeline_key(Device& device, PFN_vkGetPipelineKeyKHR next, VkDevice
                           const VkPipelineCreateInfoKHR* info, VkPipelineBinaryKeyKHR* key) try {
   if (info == nullptr) {
     const VkResult result = next(handle, nullptr, key);
-    if (result == VK_SUCCESS) mix_into({key->key, key->keySize}, digest_of(device));
+    if (result == VK_SUCCESS) mix_into({key->key, key->keySize}, binary_digest_of(device));
     return result;
   }
   Rewrite rewrite(device, nullptr, CodeVersion::Patched, std::nullopt);

@@ -7,6 +7,7 @@
 #include "bindings/workgroup_count.hpp"
 #include "caches/digest.hpp"
 #include "commands/table.hpp"
+#include "engine/cached_shaders.hpp"
 
 namespace shadermend::layer {
 namespace {
@@ -38,7 +39,7 @@ VkResult get_binary(const Device& device, PFN_vkGetShaderBinaryDataEXT next, VkD
   if (result == VK_SUCCESS && data != nullptr) {
     const Header header{
         .reads_count = device.counts && device.counts->shaders.find(handle_bits(shader)),
-        .digest = digest_of(device)};
+        .digest = binary_digest_of(device)};
     std::memcpy(data, &header, sizeof header);
   }
   return result;
@@ -51,7 +52,9 @@ std::optional<ShaderBinary> open_shader_binary(const Device& device,
   Header header;
   if (info.codeSize < sizeof header) return std::nullopt;
   std::memcpy(&header, info.pCode, sizeof header);
-  if (header.magic != Header::kMagic || header.digest != digest_of(device)) return std::nullopt;
+  if (header.magic != Header::kMagic || header.digest != binary_digest_of(device))
+    return std::nullopt;
+  note_cached_shader(*device.physical->instance.configuration);
   return ShaderBinary{static_cast<const std::byte*>(info.pCode) + sizeof header,
                       info.codeSize - sizeof header, header.reads_count != 0};
 }

@@ -38,6 +38,7 @@ bool configured(const Device& device) { return device.physical != nullptr; }
 bool sees_shaders(const Device& device) { return device.active(); }
 bool keeps_libraries(const Device& device) { return device.keeps_libraries; }
 bool has_variants(const Device& device) { return device.variants != nullptr; }
+bool has_identifiers(const Device& device) { return device.identifiers != nullptr; }
 bool supplies_counts(const Device& device) { return device.counts != nullptr; }
 
 constexpr Subscriber<Instance> kInstanceTable[] = {
@@ -63,7 +64,7 @@ constexpr Subscriber<Device> kDeviceTable[] = {
     {&ray_tracing_hooks, sees_shaders},
     {&pipeline_library_hooks, sees_shaders},
     {&shader_object_hooks, sees_shaders},
-    {&module_identifier_hooks, sees_shaders},
+    {&module_identifier_hooks, has_identifiers},
     {&pipeline_binary_hooks, sees_shaders},
     {&shader_binary_hooks, sees_shaders},
 

@@ -1,4 +1,5 @@
 #include "bindings/workgroup_count.hpp"
+#include "caches/identifiers.hpp"
 #include "commands/table.hpp"
 #include "device/device.hpp"
 #include "device/features.hpp"
@@ -127,6 +128,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
     device->counts.reset();
     device->no_counts = "the driver refused the layer's descriptor set layout";
   }
+  device->identifiers = identifiers_for(*device, *info);
   device->hooks.link(device_hook_table(), *device, [&](const char* name) {
     return link.pfnNextGetDeviceProcAddr(*handle, name);
   });

@@ -7,6 +7,7 @@
 namespace shadermend::layer {
 
 class Diagnosis;
+struct Identifiers;
 struct KeptModule;
 struct LibraryState;
 struct VariantState;
@@ -60,6 +61,9 @@ struct Device {
   // Both are null unless shaders report their faults.
   std::shared_ptr<Diagnosis> diagnosis;
   const Instrumentation* instrumentation = nullptr;
+
+  // Null unless pipelines can be created from module identifiers.
+  std::shared_ptr<Identifiers> identifiers;
 
   // Modules that were changed, or that a pipeline could need patched in another way.
   HandleMap<VkShaderModule, const KeptModule> kept_modules;

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <atomic>
+#include <chrono>
 #include <memory>
 #include <optional>
 
@@ -44,6 +45,7 @@ struct Instance {
   // throw away, and its summary would call every rule unused.
   std::atomic<bool> summary_due = false;
   pid_t process = 0;
+  std::chrono::system_clock::time_point created = std::chrono::system_clock::now();
 
   std::mutex physical_devices_mutex;
   std::vector<std::shared_ptr<const PhysicalDevice>> physical_devices;

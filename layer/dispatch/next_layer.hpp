@@ -15,6 +15,7 @@
 // One that ends in KHR is also looked for under its core name.
 #define SHADERMEND_DEVICE_COMMANDS(X) \
   X(DestroyDevice) X(CreateShaderModule) X(DestroyShaderModule) X(DestroyPipeline) \
+  X(GetShaderModuleIdentifierEXT) X(GetShaderModuleCreateInfoIdentifierEXT) \
   X(CreateGraphicsPipelines) X(CreateRayTracingPipelinesKHR) X(CmdBindPipeline) \
   X(CreateShadersEXT) X(DestroyShaderEXT) X(GetShaderBinaryDataEXT) X(CmdBindShadersEXT) \
   X(CreateDescriptorSetLayout) X(DestroyDescriptorSetLayout) X(CreatePipelineLayout) \

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "caches/identifiers.hpp"
+
 namespace shadermend::layer {
 
 void PatchedShaders::add(const PatchedShaders& others) {
@@ -30,6 +32,7 @@ std::string PatchedShaders::to_string() const {
 
 void warn_of_rejection(const Device& device, const PatchedShaders& shaders,
                        VkResult result) noexcept try {
+  note_rejection(device);
   device.log().warn("the driver rejected patched shader " + shaders.to_string() + " (VkResult " +
                     std::to_string(result) + "); using the original");
 } catch (const std::bad_alloc&) {
@@ -43,6 +46,7 @@ void warn_of_rejection(const Device& device, Words original, VkResult result) no
 }
 
 void warn_of_no_memory(const Device& device) noexcept {
+  note_lack_of_memory(device);
   device.log().warn("out of memory: a shader goes to the driver unpatched");
 }
 

@@ -12,6 +12,7 @@ class PatchedShaders {
  public:
   // `original` must outlive this, or the next call of hashed().
   void add(Words original) { add({original, 0}); }
+  void add(std::uint64_t hash) { add({{}, hash}); }
   void add(const PatchedShaders& others);
   // A copy that no longer refers to the code.
   PatchedShaders hashed() const;

@@ -1,4 +1,5 @@
 // A VkShaderModuleCreateInfo in a stage's chain, with no module: how DXVK and vkd3d-proton do it.
+#include "caches/module_identifier.hpp"
 #include "device/object_names.hpp"
 #include "pipelines/rewrite.hpp"
 #include "pipelines/shader_module.hpp"
@@ -11,7 +12,9 @@ bool Rewrite::inline_stage(StageInfo& info, const VkShaderModuleCreateInfo& modu
   const std::optional<Words> code = code_of(device, module.pCode, module.codeSize);
   if (!code) return false;
   const StageUse use = use_of(info);
-  const ShaderResult mended = mend_for(device, *code, use, state_for(use, state), log_mode_);
+  const PipelineState own = state_for(use, state);
+  const ShaderResult mended = mend_for(device, *code, use, own, log_mode_);
+  remember_stage(device, use, own, *code, mended);
   record_chained_name(device, info.pNext, *code);
   if (!use_mended(info, *code, mended, changes)) return false;
 

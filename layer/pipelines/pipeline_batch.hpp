@@ -4,6 +4,8 @@
 #include <algorithm>
 
 #include "bindings/workgroup_count.hpp"
+#include "caches/identifiers.hpp"
+#include "engine/cached_shaders.hpp"
 #include "pipelines/fallback.hpp"
 #include "pipelines/pipeline_library.hpp"
 #include "pipelines/rewrite.hpp"
@@ -31,6 +33,7 @@ class PipelineBatch {
       changes_ = nullptr;
     }
     const VkResult result = changes_ == nullptr ? create_(infos_, pipelines_) : create_changed();
+    if (may_be_rejection(result)) note_failed_pipeline(device_);
     return finish_all(result);
   }
 
@@ -39,6 +42,8 @@ class PipelineBatch {
     for (std::size_t i = 0; i < infos_.size(); ++i) {
       Info info = infos_[i];
       const Changes changes = has_binaries(info.pNext) ? Changes{} : rewrite_.pipeline(info);
+      if (changes.has_identifier && is_library(info)) device_.identifiers->in_libraries = true;
+      if (has_binaries(info.pNext)) note_cached_shader(*device_.physical->instance.configuration);
       if (!changes.edited && !changes.needs_code && changes.patched.empty()) continue;
       if (changes_ == nullptr) {
         copies_ = rewrite_.arena.copy_array(infos_.data(), infos_.size());
@@ -161,6 +166,7 @@ class PipelineBatch {
     Rewrite rewrite(device_, allocator_, CodeVersion::Patched, LogMode::Repeat, state);
     Info info = own;
     Changes changes = rewrite.pipeline(info);
+    if (changes.needs_code) return VK_PIPELINE_COMPILE_REQUIRED;
     const VkResult result = create_alone(info, variant);
     if (!may_be_rejection(result) || changes.patched.empty()) return result;
     warn_of_rejection(device_, changes.patched, result);

@@ -34,8 +34,22 @@ bool Rewrite::stage(StageInfo& info, const PipelineState& state, Changes& change
           info.pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO)) {
     return version_ == CodeVersion::Patched && inline_stage(info, *module, state, changes);
   }
-  if (has_identifier(info)) changes.needs_code = true;
-  return false;
+  return has_identifier(info) && identified_stage(info, state, changes);
+}
+
+bool Rewrite::identified_stage(StageInfo& info, const PipelineState& state, Changes& changes) {
+  const std::optional<IdentifiedStage> identified =
+      version_ == CodeVersion::Patched ? resolve_identifier(device, arena, info, state)
+                                       : std::nullopt;
+  if (!identified) {
+    changes.needs_code = true;
+    return false;
+  }
+  changes.has_identifier = true;
+  changes.depends_on |= identified->depends_on;
+  changes.reads_count |= identified->reads_count;
+  if (identified->patched_shader) changes.patched.add(*identified->patched_shader);
+  return true;
 }
 
 bool Rewrite::kept_stage(StageInfo& info, const KeptModule& kept, const PipelineState& pipeline,
@@ -47,6 +61,7 @@ bool Rewrite::kept_stage(StageInfo& info, const KeptModule& kept, const Pipeline
     const StageUse use = use_of(info);
     const PipelineState state = state_for(use, pipeline);
     if (!kept.depends_on.has_any(differences(state, kept.stages) | kAlways)) {
+      remember_stage(device, use, state, kept, info.module);
       changes.depends_on |= kept.depends_on;
       if (kept.changed) changes.patched.add(kept.original);
       return false;
@@ -55,6 +70,7 @@ bool Rewrite::kept_stage(StageInfo& info, const KeptModule& kept, const Pipeline
     const ShaderResult mended =
         mend_for(device, kept.original, use, state,
                  log_mode_ ? std::optional<LogMode>(LogMode::Repeat) : log_mode_);
+    remember_stage(device, use, state, kept.original, mended);
     const bool edited = use_mended(info, kept.original, mended, changes);
     if (info.module != own || !kept.changed) return edited;
   }

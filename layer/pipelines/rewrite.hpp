@@ -9,10 +9,11 @@ namespace shadermend::layer {
 
 // What rewriting did to one create-info.
 struct Changes {
-  bool edited = false;       // The copy differs from the application's.
-  bool needs_code = false;   // A stage has only an identifier, so it cannot be patched.
-  bool reads_count = false;  // The layer must supply NumWorkgroups.
-  PatchedShaders patched;    // Its own, and those of the libraries that it links.
+  bool edited = false;          // The copy differs from the application's.
+  bool needs_code = false;      // A stage has an identifier that the layer cannot use.
+  bool has_identifier = false;  // A stage has one that it can.
+  bool reads_count = false;     // The layer must supply NumWorkgroups.
+  PatchedShaders patched;       // Its own, and those of the libraries that it links.
   PipelineParts depends_on;
   Dependence on_draws;
 };
@@ -67,6 +68,7 @@ class Rewrite {
                   Changes& changes);
   bool inline_stage(StageInfo& info, const VkShaderModuleCreateInfo& module,
                     const PipelineState& state, Changes& changes);
+  bool identified_stage(StageInfo& info, const PipelineState& state, Changes& changes);
   // Gives the stage the mended code and what that demands. Returns whether it edited `info`.
   bool use_mended(StageInfo& info, Words original, const ShaderResult& mended, Changes& changes);
   VkResult use_temporary_module(StageInfo& info, Words code);

@@ -176,7 +176,8 @@ std::vector<Path> Configuration::rule_files() const {
 
 void Configuration::log_summary() const {
   // Launchers and games make instances only to look at the devices.
-  if (state_->saw_shaders.raised()) warn_of_unused(*state_);
+  if (state_->saw_shaders.raised() && !state_->used_cached_shaders.raised())
+    warn_of_unused(*state_);
   if (state_->log.enabled(LogLevel::Info)) state_->log.info(summary(*state_));
 }
 

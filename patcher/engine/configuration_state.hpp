@@ -51,6 +51,7 @@ struct ConfigurationState {
   std::optional<Dump> dump;
 
   Flag saw_shaders;
+  Flag used_cached_shaders;
   std::vector<RuleTally> rule_tallies;
   std::map<const Patch*, PatchTally> patch_tallies;  // Has every patch and defect from the start.
   std::atomic<std::size_t> seen{0};                  // Counted only when the summary is logged.

@@ -1,7 +1,6 @@
 #include "engine/engine.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "base/digest.hpp"
 #include "base/version.hpp"
@@ -9,6 +8,7 @@
 #include "engine/mend_log.hpp"
 #include "engine/output_check.hpp"
 #include "engine/replacement.hpp"
+#include "engine/rules_digest.hpp"
 #include "engine/unknown_extensions.hpp"
 #include "pass/registry.hpp"
 #include "rules/rule_set.hpp"
@@ -56,21 +56,13 @@ class Engine::State {
     Digest sum;
     sum.add(version());
     sum.add(std::uint64_t{configuration.validate});
-    sum.add(configuration.rules.digest);
+    sum.add(rules_digest(rules_.all()));
     sum.add(configuration.replacements_digest);
     for (const PatchConfig& config : common_.patch_set) sum.add(config.identity());
     // The common selection alone would not show that these override a rule's options.
     for (const PatchConfig& config : configuration.patches) sum.add(config.identity());
-    std::set<const PatchSet*> lists;
     for (const Rule* rule : rules_.all()) {
-      sum.add(static_cast<std::uint64_t>(rule - configuration.rules.rules.data()));
-      if (rule->patches && lists.insert(rule->patches.get()).second) {
-        for (const PatchConfig& config : *rule->patches) sum.add(config.identity());
-      }
-      if (!rule->replacement.empty()) {
-        sum.add(file_digest(rule->replacement));
-        replaces = true;
-      }
+      if (!rule->replacement.empty()) replaces = true;
       if (rule->patches && rule->picks_shaders()) possible.add(*rule->patches);
       for (const std::string& name : rule->hidden_extensions) hidden_extensions.push_back(name);
     }

@@ -61,6 +61,32 @@ TEST_F(Identifiers, TheAlgorithmFollowsTheSettings) {
   expect_a_key_for_each_setting([&] { return algorithm(); });
 }
 
+TEST_F(Identifiers, TheAlgorithmIgnoresADumpAndWhatIsNotAboutThisApplication) {
+  write("rules/other.toml", "[[rule]]\nexe = 'Other.exe'\npatches = 'flip-y'");
+  for (const char* patches : {"", "isnan"}) {
+    for (const char* name : {"SHADERMEND_RULES", "SHADERMEND_DUMP"}) set_variable(name, "");
+    start(patches);
+    const std::string before = algorithm();
+    set_variable("SHADERMEND_RULES", path("rules"));
+    set_variable("SHADERMEND_DUMP", path("dump"));
+    start(patches);
+    EXPECT_EQ(algorithm(), before);
+  }
+}
+
+TEST_F(Identifiers, OfAModuleAndOfItsCodeAreEqual) {
+  start(kMainPatches);
+  for (const Code& shader :
+       {code, plain_shader(kCompute), reporting_shader(VK_SHADER_STAGE_FRAGMENT_BIT)}) {
+    const VkShaderModuleCreateInfo info = module_info(shader);
+    VkShaderModuleIdentifierEXT own{VK_STRUCTURE_TYPE_SHADER_MODULE_IDENTIFIER_EXT};
+    DEVICE_COMMAND(device(), vkGetShaderModuleCreateInfoIdentifierEXT)(device(), &info, &own);
+    const VkShaderModuleIdentifierEXT saved = save(shader);
+    EXPECT_EQ(std::vector(own.identifier, own.identifier + own.identifierSize),
+              std::vector(saved.identifier, saved.identifier + saved.identifierSize));
+  }
+}
+
 TEST_F(Identifiers, NeverBringBackAnUnpatchedShader) {
   start("");
   const auto identifier = save(code);
@@ -114,8 +140,12 @@ TEST_F(Identifiers, TheRestOfTheBatchIsMadeUnlessItReturnsEarly) {
 
 TEST_F(Identifiers, AnEarlyReturnCountsInWideFlags) {
   start(kMainPatches);
+  const auto identifier = save(code);
+  // With a dump it is the layer that refuses, and the mock does not read wide flags.
+  set_variable("SHADERMEND_DUMP", path("dump"));
+  start(kMainPatches);
   const Module module(device(), code);
-  std::vector infos{by_identifier(save(code)), compute_info(module)};
+  std::vector infos{by_identifier(identifier), compute_info(module)};
   const VkPipelineCreateFlags2CreateInfo wide{
       VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO, nullptr,
       VK_PIPELINE_CREATE_2_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT |

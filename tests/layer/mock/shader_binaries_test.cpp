@@ -56,6 +56,17 @@ class ShaderBinaries : public MockTest {
   const Code code = reporting_shader(VK_SHADER_STAGE_COMPUTE_BIT);
 };
 
+TEST_F(ShaderBinaries, KeepNoShaderFromADump) {
+  set_variable("SHADERMEND_DUMP", path("dump"));
+  start(kMainPatches);
+  const std::vector<char> binary = save();
+  const std::string first = uuid();
+  EXPECT_EQ(load(binary), mended(code));
+  start(kMainPatches);
+  EXPECT_EQ(load(binary), Code{});
+  EXPECT_NE(uuid(), first);
+}
+
 TEST_F(ShaderBinaries, AreUntouchedWithNothingConfigured) {
   start("");
   EXPECT_EQ(uuid(), std::string(VK_UUID_SIZE, 0x22));

@@ -22,8 +22,10 @@ int count_lines(std::string_view text, std::string_view part) {
 
 void MockTest::SetUp() {
   mock::reset();
-  environment_.push_back(std::make_unique<test::ScopedEnvironment>(test::layer_environment(
-      {{"VK_DRIVER_FILES", mock_manifest()}, {"SHADERMEND_LOG_FILE", folder_.write("log", "")}})));
+  environment_.push_back(std::make_unique<test::ScopedEnvironment>(
+      test::layer_environment({{"VK_DRIVER_FILES", mock_manifest()},
+                               {"XDG_CACHE_HOME", path("cache")},
+                               {"SHADERMEND_LOG_FILE", folder_.write("log", "")}})));
 }
 
 void MockTest::TearDown() {
