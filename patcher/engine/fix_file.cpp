@@ -94,8 +94,10 @@ std::vector<std::multiset<std::string>> rule_bodies(std::string_view text) {
 
 // A doubt counts as no, since a second copy of a rule does no harm.
 bool has_rule(const std::string& text, const Path& path, const RuleDraft& rule) {
-  const auto wanted = rule_bodies(rule_text(rule));
-  if (wanted.empty() || std::ranges::count(rule_bodies(text), wanted[0]) == 0) return false;
+  const auto there = rule_bodies(text);
+  for (const auto& wanted : rule_bodies(rule_text(rule))) {
+    if (std::ranges::count(there, wanted) == 0) return false;
+  }
   return std::ranges::all_of(parsed(text, path).rules,
                              [](const Rule& other) { return other.skips.empty(); });
 }

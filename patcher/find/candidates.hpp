@@ -1,24 +1,22 @@
-// The patches that a search may use, and the shaders that each would change.
+// The patches that a search may use, and the order in which it tries them.
 #pragma once
 
-#include <set>
+#include <optional>
 
 #include "find/guesses.hpp"
-#include "os/files.hpp"
 #include "pass/patch_config.hpp"
+#include "pass/symptoms.hpp"
 
 namespace shadermend::find {
 
 using Candidates = std::vector<PatchConfig>;
 
-// Every patch that mends something and needs no option.
+// The likeliest first, whatever the symptom. Of two that mend a run, the earlier is found.
+Candidates in_order_of_likelihood(Candidates candidates);
+// Every patch that mends something and needs no option, in that order.
 Candidates default_candidates();
-std::vector<Risk> risks_of(const Candidates& candidates);
+Ranking ranking_of(const Candidates& candidates, std::optional<Symptom> symptom = {});
 // As a rule would name them.
 std::vector<std::string> spellings(const Candidates& candidates, const Indices& some);
-
-// The shaders in `dump` that are not among `known`.
-std::vector<Shader> survey(const Path& dump, const std::set<std::uint64_t>& known,
-                           const Candidates& candidates);
 
 }  // namespace shadermend::find

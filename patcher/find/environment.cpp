@@ -1,5 +1,6 @@
 #include "find/environment.hpp"
 
+#include "launch/container_mounts.hpp"
 #include "launch/own_layer.hpp"
 #include "os/console.hpp"
 #include "os/environment.hpp"
@@ -21,14 +22,10 @@ Variables run_variables(const Workspace& workspace, const Settings& kept, bool d
                     {"SHADERMEND_REPLACE", workspace.empty_folder()},
                     {"SHADERMEND_DUMP", dumps ? workspace.dump() : Path()},
                     {"SHADERMEND_VALIDATE", "0"},
-                    {"SHADERMEND_LOG", "warn"},
+                    {"SHADERMEND_LOG", "info"},
                     {"SHADERMEND_LOG_FILE", workspace.layer_log()},
                     {"SHADERMEND_DISABLE", ""}});
-  // Each verdict must come from this run's code, and not from what a driver compiled earlier.
-  for (const auto& [name, off] :
-       Variables{{"MESA_SHADER_CACHE_DISABLE", "true"}, {"__GL_SHADER_DISK_CACHE", "0"}}) {
-    if (variable(name).empty()) variables[name] = off;
-  }
+  add_container_mounts(variables);
   return variables;
 }
 

@@ -1,6 +1,5 @@
-#include <map>
+#include <set>
 
-#include "find/experiment_cache.hpp"
 #include "find/narrowing.hpp"
 #include "find/search.hpp"
 
@@ -8,71 +7,110 @@ namespace shadermend::find {
 namespace {
 
 using Kind = Conclusion::Kind;
-using Dose = std::pair<std::uint64_t, std::size_t>;  // A shader and a patch.
+using Pairs = std::vector<PatchOnShader>;
 
 // With so few candidates, each is worth trying on parts of the shaders.
 constexpr std::size_t kFewCandidates = 2;
 constexpr std::size_t kMostShadersToTryAlone = 32;
-
-// A rule for each set of patches that some shader gets. `doses` are sorted.
-Experiment experiment_of(const std::vector<Dose>& doses) {
-  std::map<std::uint64_t, Indices> by_shader;
-  for (const auto& [shader, patch] : doses) by_shader[shader].push_back(patch);
-  std::map<Indices, Hashes> by_patches;
-  for (const auto& [shader, patches] : by_shader) by_patches[patches].push_back(shader);
-  Experiment experiment;
-  experiment.reserve(by_patches.size());
-  for (const auto& [patches, shaders] : by_patches) experiment.push_back({patches, shaders});
-  return experiment;
-}
+constexpr std::size_t kMostLeadsToTryAlone = 3;
+constexpr unsigned kMostAttempts = 3;
+// After the halving: the fix alone, the run without patches again, and the rest of the margin.
+constexpr std::size_t kRunsToConfirm = 1 + kLeastFirmMargin;
 
 class FixSearch {
  public:
-  FixSearch(Subject& subject, const std::vector<Risk>& risks, unsigned repeat)
-      : experiments_(subject, repeat), risks_(risks) {}
+  FixSearch(Evidence& evidence, const Ranking& ranking) : evidence_(evidence), ranking_(ranking) {}
 
   Conclusion run() {
-    conclusion_.kind = search();
+    conclusion_.kind = until_consistent([&] {
+      // A fix that is firmly bad rests on a wrong verdict that nothing else has shown up.
+      for (;; evidence_.raise_margin()) {
+        const Kind kind = search();
+        if (kind != Kind::Unsure || ++attempts_ >= kMostAttempts) return kind;
+      }
+    });
     conclusion_.tried = applicable();
-    conclusion_.shaders = experiments_.shader_count();
+    conclusion_.shaders = evidence_.shader_count();
     return conclusion_;
   }
 
  private:
   Kind search() {
-    if (is_good({}, {Phase::Bare})) return Kind::NeverFailed;
-    if (experiments_.shader_count() == 0) return Kind::NoShaders;
+    conclusion_ = {};
+    const SearchProgress bare{Phase::Bare};
+    const bool is_healthy = is_good({}, bare);
+    // A crash may be the fault, or an accident at exit.
+    if (is_healthy || evidence_.ended_without_patches(kCrashed)) {
+      evidence_.recheck({}, bare, kRecheckMargin);
+    }
+    if (is_healthy) return Kind::NeverFailed;
+    if (evidence_.shader_count() == 0) return Kind::NoShaders;
     if (applicable().empty()) return Kind::NothingApplies;
 
-    std::optional<ExperimentRule> cure = mend_everywhere();
-    if (cure) {
-      cure->patches = fewest_patches(cure->patches);
-    } else {
-      cure = mend_in_part();
+    std::optional<Experiment> fix = follow_leads();
+    if (!fix) fix = narrow_from_guesses();
+    if (!fix) return Kind::NotFound;
+    conclusion_.fix = without_needless_patches(*fix);
+    return confirm(conclusion_.fix) ? Kind::Found : Kind::Unsure;
+  }
+
+  bool confirm(const Experiment& fix) {
+    // The instrumented run has named this shader and this patch, which is evidence too.
+    const bool was_foretold =
+        !evidence_.leads().empty() && fix == experiment_of({evidence_.leads()[0]});
+    // Any patch seems to mend an application that never failed, or that has stopped failing. A
+    // hang is no judge's mistake, and many failures with patches are none either.
+    const bool is_plain = evidence_.ended_without_patches(kHung) ||
+                          evidence_.failures_with_patches() >= kLeastFirmMargin;
+    const SearchProgress control{Phase::Bare, kLeastFirmMargin - 1};
+    evidence_.recheck({}, control, kRecheckMargin);
+    if (evidence_.has_disagreements() || !(was_foretold || is_plain)) {
+      evidence_.recheck_firmly({}, control);
     }
-    if (!cure) return Kind::NotFound;
-    conclusion_.fix = fewest_shaders(*cure);
-    const Verdict last = experiments_.judge_afresh(conclusion_.fix, {Phase::Confirming});
-    return last == Verdict::Good ? Kind::Found : Kind::Unconfirmed;
+    return evidence_.confirm(fix, was_foretold);
   }
 
   bool is_good(const Experiment& experiment, const SearchProgress& progress) {
-    return experiments_.judge(experiment, progress) == Verdict::Good;
+    return evidence_.judge(experiment, progress) == Verdict::Good;
+  }
+
+  // The fewest of `items` that mend it. `to_experiment` gives the rules for some of them.
+  template <class Item, class ToExperiment>
+  std::optional<std::vector<Item>> fewest(const std::vector<Item>& items, Phase phase,
+                                          ToExperiment to_experiment) {
+    const auto progress = [&](const Experiment& experiment, std::size_t left) {
+      return SearchProgress{
+          phase, left + (phase == Phase::Patches ? experiments_for_shaders(experiment[0].patches)
+                                                 : kRunsToConfirm - 1)};
+    };
+    const std::optional<Narrowed> narrowed = narrow(
+        items.size(),
+        [&](const Indices& some, std::size_t left) {
+          const Experiment experiment = to_experiment(picked(items, some));
+          return is_good(experiment, progress(experiment, left));
+        },
+        [&](const Indices& some) {
+          const Experiment experiment = to_experiment(picked(items, some));
+          evidence_.recheck(experiment, progress(experiment, 0), kRecheckMargin);
+        });
+    if (!narrowed) return std::nullopt;
+    conclusion_.is_minimal &= narrowed->is_minimal;
+    return picked(items, narrowed->items);
   }
 
   Indices applicable() const {
     Indices patches;
-    for (std::size_t patch = 0; patch < risks_.size(); ++patch) {
-      if (experiments_.reach(patch) != 0) patches.push_back(patch);
+    for (std::size_t patch = 0; patch < ranking_.risks.size(); ++patch) {
+      if (evidence_.reach(patch) != 0) patches.push_back(patch);
     }
     return patches;
   }
 
-  // The trials that remain once the patch is known.
+  // The experiments that remain once the patch is known.
   std::size_t experiments_for_shaders(const Indices& patches) const {
     std::size_t most = 0;
-    for (const std::size_t patch : patches) most = std::max(most, experiments_.reach(patch));
-    return halvings(most) + 2;
+    for (const std::size_t patch : patches) most = std::max(most, evidence_.reach(patch));
+    return halvings(most) + kRunsToConfirm;
   }
 
   std::size_t experiments_for(const Indices& patches) const {
@@ -80,19 +118,59 @@ class FixSearch {
            experiments_for_shaders(patches);
   }
 
-  // The guesses are made again after each run: one that gets further can show new shaders.
+  std::optional<Experiment> follow_leads() {
+    const Pairs leads = evidence_.leads();
+    for (std::size_t at = 0; at < std::min(leads.size(), kMostLeadsToTryAlone); ++at) {
+      const Experiment alone = experiment_of({leads[at]});
+      if (is_good(alone, {Phase::Shaders, at == 0 ? kRecheckMargin : kRunsToConfirm - 1})) {
+        return alone;
+      }
+    }
+    const SearchProgress progress{Phase::Shaders, halvings(leads.size()) + kRunsToConfirm};
+    if (leads.size() < 2 || !is_good(experiment_of(leads), progress)) return std::nullopt;
+    return experiment_of(fewest(leads, Phase::Shaders, experiment_of).value_or(leads));
+  }
+
+  std::optional<Experiment> narrow_from_guesses() {
+    std::optional<ExperimentRule> cure = mend_everywhere();
+    if (cure) {
+      cure->patches = fewest_patches(cure->patches);
+    } else {
+      cure = mend_in_part();
+    }
+    if (cure) return fewest_shaders(*cure);
+    recheck_guesses();
+    return std::nullopt;
+  }
+
+  // A run that gets further can show new shaders, and then the guesses are made again.
   std::optional<ExperimentRule> mend_everywhere() {
-    for (;;) {
-      std::vector<Indices> sets = guesses(applicable(), risks_, conclusion_.breakers);
-      std::erase_if(sets, [&](const Indices& set) {
-        return experiments_.has_judged({{set}}) && !is_good({{set}}, {});
-      });
+    for (std::set<Indices> failed;;) {
+      const Indices patches = applicable();
+      const std::size_t breakers = conclusion_.breakers.size();
+      std::vector<Indices> sets = guesses(patches, ranking_, conclusion_.breakers);
+      std::erase_if(sets, [&](const Indices& set) { return failed.contains(set); });
       if (sets.empty()) return std::nullopt;
-      const Indices& set = sets[0];
-      const SearchProgress progress{Phase::Patches, experiments_for(set), sets.size() - 1};
-      const Verdict verdict = experiments_.judge({{set}}, progress);
-      if (verdict == Verdict::Good) return ExperimentRule{set};
-      if (verdict == Verdict::Broken) note_breaker(set, progress);
+      std::size_t left = sets.size();
+      for (const Indices& set : sets) {
+        const SearchProgress progress{Phase::Patches, experiments_for(set), --left};
+        const Verdict verdict = evidence_.judge({{set}}, progress);
+        if (verdict == Verdict::Good) return ExperimentRule{set};
+        if (verdict == Verdict::Broken) note_breaker(set, progress);
+        failed.insert(set);
+        if (applicable() != patches || conclusion_.breakers.size() != breakers) break;
+      }
+    }
+  }
+
+  // Before it gives up, each patch gets another chance, in the first set that had it.
+  void recheck_guesses() {
+    Indices unchecked = applicable();
+    for (const Indices& set : guesses(applicable(), ranking_, {})) {
+      if (!evidence_.has_judged({{set}})) continue;
+      const auto is_in_set = [&](std::size_t patch) { return std::ranges::count(set, patch) != 0; };
+      if (std::erase_if(unchecked, is_in_set) == 0) continue;
+      evidence_.recheck({{set}}, {Phase::Patches, experiments_for(set)}, kRecheckMargin);
     }
   }
 
@@ -101,7 +179,7 @@ class FixSearch {
     const auto breaks = [&](const Indices& some, std::size_t left) {
       const SearchProgress now{Phase::Patches, left + progress.experiments_left,
                                progress.guesses_left};
-      return experiments_.judge({{picked(set, some)}}, now) == Verdict::Broken;
+      return evidence_.judge({{picked(set, some)}}, now) == Verdict::Broken;
     };
     conclusion_.breakers.push_back(set[first_sufficient(set.size(), breaks)]);
   }
@@ -111,7 +189,7 @@ class FixSearch {
     const Indices all = applicable();
     std::vector<ExperimentRule> parts;
     for (const std::size_t patch : all.size() <= kFewCandidates ? all : conclusion_.breakers) {
-      const Hashes shaders = experiments_.changed_by({patch});
+      const ShaderIds shaders = evidence_.changed_by({patch});
       for (const Indices& half : separating_halves(shaders.size())) {
         parts.push_back({{patch}, picked(shaders, half)});
       }
@@ -119,7 +197,7 @@ class FixSearch {
       for (const std::uint64_t shader : shaders) parts.push_back({{patch}, {shader}});
     }
     for (std::size_t at = 0; at < parts.size(); ++at) {
-      const std::size_t left = halvings(parts[at].shaders.size()) + 2;
+      const std::size_t left = halvings(parts[at].shaders.size()) + kRunsToConfirm;
       if (is_good({parts[at]}, {Phase::Shaders, left, parts.size() - at - 1})) return parts[at];
     }
     return std::nullopt;
@@ -127,54 +205,79 @@ class FixSearch {
 
   Indices fewest_patches(Indices patches) {
     // Of two that mend it, the one that changes fewer shaders is nearer the cause.
-    std::ranges::stable_sort(patches, {},
-                             [&](std::size_t patch) { return experiments_.reach(patch); });
-    const auto mends = [&](const Indices& some, std::size_t left) {
-      const Indices set = picked(patches, some);
-      return is_good({{set}}, {Phase::Patches, left + experiments_for_shaders(set)});
-    };
-    return picked(patches, narrow(patches.size(), mends)->items);
+    std::ranges::stable_sort(patches, {}, [&](std::size_t patch) {
+      const Indices& preferred = ranking_.preferred;
+      return std::pair(evidence_.reach(patch),
+                       std::ranges::find(preferred, patch) - preferred.begin());
+    });
+    const auto everywhere = [](const Indices& some) { return Experiment{{some}}; };
+    return fewest(patches, Phase::Patches, everywhere).value_or(patches);
   }
 
   Experiment fewest_shaders(const ExperimentRule& cure) {
-    const Hashes shaders =
-        cure.shaders.empty() ? experiments_.changed_by(cure.patches) : cure.shaders;
-    const auto mends = [&](const Indices& some, std::size_t left) {
-      return is_good({{cure.patches, picked(shaders, some)}}, {Phase::Shaders, left + 1});
-    };
-    const std::optional<Narrowed> narrowed = narrow(shaders.size(), mends);
-    // No list of hashes will do if they differ from run to run.
-    if (!narrowed) return {cure};
-    conclusion_.is_minimal = narrowed->is_minimal;
-    const ExperimentRule needed{cure.patches, picked(shaders, narrowed->items)};
-    if (needed.patches.size() == 1 || needed.shaders.size() == 1) return {needed};
-    return narrowed->is_minimal ? fewest_doses(needed) : Experiment{needed};
+    const ShaderIds shaders =
+        cure.shaders.empty() ? evidence_.changed_by(cure.patches) : cure.shaders;
+    const auto on = [&](const ShaderIds& some) { return Experiment{{cure.patches, some}}; };
+    const std::optional<ShaderIds> needed = fewest(shaders, Phase::Shaders, on);
+    if (!needed) {
+      // No list of shaders will do if they differ from run to run.
+      const SearchProgress progress{Phase::Shaders, kRunsToConfirm};
+      evidence_.recheck({cure}, progress, kRecheckMargin);
+      evidence_.recheck_firmly(on(shaders), progress);
+      return {cure};
+    }
+    if (cure.patches.size() == 1 || needed->size() == 1 || !conclusion_.is_minimal) {
+      return on(*needed);
+    }
+    // Not every shader need have every patch.
+    const std::optional<Pairs> pairs = fewest(pairs_in(on(*needed)), Phase::Shaders, experiment_of);
+    return pairs ? experiment_of(*pairs) : on(*needed);
   }
 
-  // Not every shader need have every patch.
-  Experiment fewest_doses(const ExperimentRule& cure) {
-    std::vector<Dose> doses;
-    for (const std::uint64_t shader : cure.shaders) {
-      for (const std::size_t patch : cure.patches) {
-        if (experiments_.changes(patch, shader)) doses.emplace_back(shader, patch);
+  Pairs pairs_in(const Experiment& experiment) const {
+    Pairs pairs;
+    for (const auto& [patches, shaders] : experiment) {
+      for (const std::uint64_t shader : shaders) {
+        for (const std::size_t patch : patches) {
+          if (evidence_.changes(patch, shader)) pairs.push_back({shader, patch});
+        }
       }
     }
-    const auto mends = [&](const Indices& some, std::size_t left) {
-      return is_good(experiment_of(picked(doses, some)), {Phase::Shaders, left + 1});
-    };
-    const std::optional<Narrowed> narrowed = narrow(doses.size(), mends);
-    return narrowed ? experiment_of(picked(doses, narrowed->items)) : Experiment{cure};
+    return pairs;
   }
 
-  ExperimentCache experiments_;
-  const std::vector<Risk>& risks_;
+  // A wrong "bad" can bring an innocent shader in, and a good run of the whole would not show it.
+  Experiment without_needless_patches(Experiment fix) {
+    Pairs pairs = pairs_in(fix);
+    if (pairs.size() > kMostItemsToCheckAgain) {
+      conclusion_.is_minimal &= !evidence_.has_disagreements();
+      return fix;
+    }
+    for (std::size_t at = pairs.size(); at-- > 0 && pairs.size() > 1;) {
+      Pairs others = pairs;
+      others.erase(others.begin() + static_cast<std::ptrdiff_t>(at));
+      const Experiment fewer = experiment_of(others);
+      const SearchProgress progress{Phase::Shaders, (at + 1) * kLeastFirmMargin + kRunsToConfirm};
+      if (is_good(fewer, progress)) {
+        pairs = std::move(others);
+        fix = fewer;
+      } else {
+        evidence_.recheck_firmly(fewer, progress);
+      }
+    }
+    return fix;
+  }
+
+  Evidence& evidence_;
+  const Ranking& ranking_;
   Conclusion conclusion_;
+  unsigned attempts_ = 0;
 };
 
 }  // namespace
 
-Conclusion search_for_fix(Subject& subject, const std::vector<Risk>& risks, unsigned repeat) {
-  return FixSearch(subject, risks, repeat).run();
+Conclusion search_for_fix(Evidence& evidence, const Ranking& ranking) {
+  return FixSearch(evidence, ranking).run();
 }
 
 }  // namespace shadermend::find

@@ -17,43 +17,46 @@ Indices operator+(Indices some, const Indices& more) {
 
 }  // namespace
 
-std::vector<Indices> guesses(const Indices& patches, const std::vector<Risk>& risks,
+std::vector<Indices> guesses(const Indices& patches, const Ranking& ranking,
                              const Indices& breakers) {
-  const auto with_risk = [&](Risk risk) {
-    Indices some = patches;
+  const auto with_risk = [&](Indices some, Risk risk) {
     std::erase_if(some, [&](std::size_t patch) {
-      return risks[patch] != risk || std::ranges::count(breakers, patch) != 0;
+      return ranking.risks[patch] != risk || std::ranges::count(patches, patch) == 0 ||
+             std::ranges::count(breakers, patch) != 0;
     });
     return some;
   };
-  const Indices neutral = with_risk(Risk::Neutral);
-  const Indices mild = with_risk(Risk::ChangesValues);
-  const Indices moving = with_risk(Risk::MovesPicture);
+  const Indices neutral = with_risk(patches, Risk::Neutral);
+  const Indices mild = with_risk(patches, Risk::ChangesValues);
+  const Indices moving = with_risk(patches, Risk::MovesPicture);
 
   std::vector<Indices> sets;
   const auto add = [&](Indices set) {
     std::ranges::sort(set);
     if (!set.empty() && std::ranges::count(sets, set) == 0) sets.push_back(std::move(set));
   };
+  // What looked like a new fault was a second one, behind the first.
+  const auto add_breakers = [&](bool movers) {
+    for (const std::size_t patch : breakers) {
+      if ((ranking.risks[patch] == Risk::MovesPicture) == movers) add(neutral + Indices{patch});
+    }
+  };
+  // The symptom says which.
+  for (const std::size_t patch : with_risk(ranking.preferred, Risk::MovesPicture)) add({patch});
+  add(with_risk(ranking.preferred, Risk::Neutral) +
+      with_risk(ranking.preferred, Risk::ChangesValues));
   // One patch is enough.
   add(neutral);
   add(mild);
-  for (const std::size_t patch : moving + mild) add({patch});
+  for (const std::size_t patch : mild) add({patch});
   // It takes several, of different kinds.
   add(neutral + mild);
-  add(neutral + mild + moving);
   // A neutral one spoils the run, in a way that looks like the fault.
   std::vector<Indices> halves = separating_halves(neutral.size());
   halves.resize(std::min(halves.size(), kHalvesToTry));
   for (const Indices& half : halves) add(picked(neutral, half));
   // It takes two, and a third spoils the run.
-  for (const std::size_t patch : moving + mild) add(neutral + Indices{patch});
-  for (const std::size_t patch : moving) {
-    add(mild + Indices{patch});
-    for (const std::size_t other : moving) {
-      if (other > patch) add({patch, other});
-    }
-  }
+  for (const std::size_t patch : mild) add(neutral + Indices{patch});
   for (const Indices* kind : {&neutral, &mild}) {
     for (const std::size_t patch : *kind) {
       Indices others = *kind;
@@ -63,8 +66,19 @@ std::vector<Indices> guesses(const Indices& patches, const std::vector<Risk>& ri
   }
   // Several spoil it.
   for (const std::size_t patch : neutral) add({patch});
-  // What looked like a new fault was a second one, behind the first.
-  for (const std::size_t patch : breakers) add(neutral + Indices{patch});
+  add_breakers(false);
+
+  // A user who had seen the whole picture move would have said so.
+  for (const std::size_t patch : moving) add({patch});
+  add(neutral + mild + moving);
+  for (const std::size_t patch : moving) {
+    add(neutral + Indices{patch});
+    add(mild + Indices{patch});
+    for (const std::size_t other : moving) {
+      if (other > patch) add({patch, other});
+    }
+  }
+  add_breakers(true);
   return sets;
 }
 

@@ -8,8 +8,13 @@ namespace shadermend::find {
 // How likely a patch is to spoil a run that another one mends.
 enum class Risk : std::uint8_t { Neutral, ChangesValues, MovesPicture };
 
-// The likeliest first, none twice. `risks` is indexed by patch. `breakers` are among `patches`.
-std::vector<Indices> guesses(const Indices& patches, const std::vector<Risk>& risks,
+struct Ranking {
+  std::vector<Risk> risks;  // One for each candidate.
+  Indices preferred;        // Those for the user's symptom, the likeliest first.
+};
+
+// The likeliest first, none twice. `breakers` are among `patches`.
+std::vector<Indices> guesses(const Indices& patches, const Ranking& ranking,
                              const Indices& breakers);
 
 }  // namespace shadermend::find

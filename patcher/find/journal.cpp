@@ -1,4 +1,5 @@
-// A run is a line "run TRIAL VERDICT ENDING", and then "shader HASH PATCH..." for each new shader.
+// A run is a line "run EXPERIMENT VERDICT ENDING", then "module HASH ID PATCH..." for each new
+// module and "lead ID PATCH" for each lead. The line "failed" stands for an end without a fix.
 #include "find/journal.hpp"
 
 #include <algorithm>
@@ -13,16 +14,24 @@ namespace {
 constexpr std::size_t kMaxJournalBytes = std::size_t{256} << 20;
 constexpr std::array<std::string_view, 3> kVerdictNames{"good", "bad", "broken"};
 
+std::optional<std::size_t> parse_index(std::string_view word) {
+  const std::optional<std::uint64_t> number = parse_unsigned(word, 10);
+  return number ? std::optional(static_cast<std::size_t>(*number)) : std::nullopt;
+}
+
 }  // namespace
 
 Journal::Journal(Path file, Subject& live) : file_(std::move(file)), live_(live) {
   if (std::filesystem::exists(file_)) read();
-  for (const Entry& entry : entries_) live_.recall(entry.observation);
+  saved_ = entries_.size();
+  for (const Entry& entry : entries_) {
+    live_.recall(entry.observation, entry.experiment != digest_of({}));
+  }
 }
 
 Observation Journal::run(const Experiment& experiment, const SearchProgress& progress) {
   const std::uint64_t digest = digest_of(experiment);
-  // Not just the next one: another --repeat asks for more runs of each trial, or fewer.
+  // Not just the next one: another --repeat asks for more runs of each experiment, or fewer.
   for (std::size_t index = 0; index < entries_.size(); ++index) {
     if (!entries_[index].is_used && entries_[index].experiment == digest) return use(index);
   }
@@ -34,7 +43,8 @@ Observation Journal::run(const Experiment& experiment, const SearchProgress& pro
 Observation Journal::use(std::size_t index) {
   Entry& entry = entries_[index];
   entry.is_used = true;
-  Observation observation{entry.observation.verdict, entry.observation.ending};
+  Observation observation{
+      entry.observation.verdict, entry.observation.ending, {}, entry.observation.leads};
   for (; told_ <= index; ++told_) {
     const std::vector<Shader>& shaders = entries_[told_].observation.new_shaders;
     observation.new_shaders.insert(observation.new_shaders.end(), shaders.begin(), shaders.end());
@@ -42,49 +52,78 @@ Observation Journal::use(std::size_t index) {
   return observation;
 }
 
+void Journal::forget_last_run() {
+  entries_.pop_back();
+  write();
+}
+
+void Journal::add_failure() {
+  ++failures_;
+  write();
+}
+
 void Journal::read() {
   const std::string text = read_file(file_, kMaxJournalBytes);
   std::size_t number = 0;
-  const auto require = [&](bool is_sound) {
-    if (is_sound) return;
-    throw FileError(file_, "line " + std::to_string(number) + " is damaged; --restart discards it");
-  };
   for (const std::string_view line : split(text, "\r\n")) {
     ++number;
-    const std::vector<std::string_view> words = split(line, " ");
-    require(words.size() >= 2 && parse_hash(words[1]));
-    const std::uint64_t hash = *parse_hash(words[1]);
-    if (words[0] == "run" && words.size() == 4) {
-      const auto* const name = std::ranges::find(kVerdictNames, words[2]);
-      require(name != kVerdictNames.end());
-      const auto verdict = static_cast<Verdict>(name - kVerdictNames.begin());
-      entries_.push_back({hash, {verdict, std::string(words[3])}});
-      continue;
-    }
-    require(words[0] == "shader" && !entries_.empty());
-    Shader& shader = entries_.back().observation.new_shaders.emplace_back(Shader{hash});
-    for (const std::string_view word : std::span(words).subspan(2)) {
-      const std::optional<std::uint64_t> patch = parse_unsigned(word, 10);
-      require(patch.has_value());
-      shader.patches.push_back(*patch);
-    }
+    if (read_line(split(line, " "))) continue;
+    throw FileError(file_, "line " + std::to_string(number) + " is damaged; --restart discards it");
   }
 }
 
-void Journal::write() const {
+bool Journal::read_line(const std::vector<std::string_view>& words) {
+  if (words.size() == 1 && words[0] == "failed") return ++failures_ != 0;
+  const std::optional<std::uint64_t> first = words.size() < 3 ? std::nullopt : parse_hash(words[1]);
+  if (!first) return false;
+  if (words[0] == "run" && words.size() == 4) {
+    const auto* const name = std::ranges::find(kVerdictNames, words[2]);
+    if (name == kVerdictNames.end()) return false;
+    const auto verdict = static_cast<Verdict>(name - kVerdictNames.begin());
+    entries_.push_back({*first, {verdict, std::string(words[3])}});
+    return true;
+  }
+  if (entries_.empty()) return false;
+  Observation& seen = entries_.back().observation;
+  if (words[0] == "lead" && words.size() == 3) {
+    const std::optional<std::size_t> patch = parse_index(words[2]);
+    if (patch) seen.leads.push_back({*first, *patch});
+    return patch.has_value();
+  }
+  const std::optional<std::uint64_t> id = parse_hash(words[2]);
+  if (words[0] != "module" || !id) return false;
+  Shader& module = seen.new_shaders.emplace_back(Shader{.id = *id, .hash = *first});
+  for (const std::string_view word : std::span(words).subspan(3)) {
+    const std::optional<std::size_t> patch = parse_index(word);
+    if (!patch) return false;
+    module.patches.push_back(*patch);
+  }
+  return true;
+}
+
+void Journal::write() {
   std::string text;
   for (const Entry& entry : entries_) {
     const Observation& seen = entry.observation;
     text += "run " + hash_text(entry.experiment) + " " +
             std::string(kVerdictNames[static_cast<std::size_t>(seen.verdict)]) + " " + seen.ending +
             "\n";
-    for (const Shader& shader : seen.new_shaders) {
-      text += "shader " + hash_text(shader.hash);
-      for (const std::size_t patch : shader.patches) text += " " + std::to_string(patch);
+    for (const Shader& module : seen.new_shaders) {
+      text += "module " + hash_text(module.hash) + " " + hash_text(module.id);
+      for (const std::size_t patch : module.patches) text += " " + std::to_string(patch);
       text += "\n";
     }
+    for (const auto& [shader, patch] : seen.leads) {
+      text += "lead " + hash_text(shader) + " " + std::to_string(patch) + "\n";
+    }
   }
-  write_file(file_, text);
+  for (unsigned failure = 0; failure < failures_; ++failure) text += "failed\n";
+  if (entries_.empty()) {
+    std::filesystem::remove(file_);
+  } else {
+    write_file(file_, text);
+  }
+  saved_ = entries_.size();
 }
 
 }  // namespace shadermend::find

@@ -6,8 +6,6 @@
 namespace shadermend::find {
 namespace {
 
-constexpr std::size_t kMostItemsToCheckAgain = 8;
-
 Indices with_leading(std::size_t count, const Indices& others) {
   Indices items(count);
   std::iota(items.begin(), items.end(), std::size_t{0});
@@ -47,7 +45,8 @@ std::size_t first_sufficient(std::size_t count, const Suffices& suffices) {
   return next_needed(count, count, {}, suffices);
 }
 
-std::optional<Narrowed> narrow(std::size_t count, const Suffices& suffices) {
+std::optional<Narrowed> narrow(std::size_t count, const Suffices& suffices,
+                               const Recheck& recheck) {
   if (count == 0) return std::nullopt;
   Indices needed{first_sufficient(count, suffices)};
   // Otherwise the bisection has seen some of them suffice.
@@ -55,6 +54,12 @@ std::optional<Narrowed> narrow(std::size_t count, const Suffices& suffices) {
     return std::nullopt;
   }
   while (needed[0] != 0 && !suffices(needed, 0)) {
+    // Either another item is needed, or one of the three answers that say so was wrong.
+    if (needed.size() <= kMostItemsToCheckAgain) {
+      recheck(with_leading(needed[0], needed));
+      recheck(with_leading(needed[0], {needed.begin() + 1, needed.end()}));
+      recheck(needed);
+    }
     if (needed.size() == kMostNeededItems) return Narrowed{with_leading(needed[0], needed), false};
     // Where many are needed, the next is about as near as the last was.
     const std::size_t stride = needed.size() < 2 ? count : needed[1] - needed[0];

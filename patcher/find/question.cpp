@@ -28,9 +28,14 @@ std::string read_line(const Signals& signals) {
   return line;
 }
 
-std::optional<Verdict> ask(const std::string& question, const Signals& signals) {
+}  // namespace
+
+std::optional<Verdict> ask(bool painting, bool can_undo, const Signals& signals) {
+  const std::string question = painting
+                                   ? "Was it painted? [y]es, [n]o, [s]kip: paint hid everything"
+                                   : "Did it work? [y]es, [n]o, [s]kip: something else broke";
   for (;;) {
-    print_aside("  " + question + ", [r]un again, [q]uit: ");
+    print_aside("  " + question + ", [r]un again" + (can_undo ? ", [u]ndo" : "") + ", [q]uit: ");
     const std::string answer = lower_case(trimmed(read_line(signals)));
     if (::isatty(STDIN_FILENO) == 0) print_aside("\n");
     const auto is = [&](std::initializer_list<std::string_view> words) {
@@ -42,18 +47,9 @@ std::optional<Verdict> ask(const std::string& question, const Signals& signals) 
     if (is({"no", "bad"})) return Verdict::Bad;
     if (is({"skip"})) return Verdict::Broken;
     if (is({"run", "run again"})) return std::nullopt;
+    if (can_undo && is({"undo"})) throw Undo{};
     if (is({"quit"})) throw Stopped("Stopped", kExitFailure);
   }
-}
-
-}  // namespace
-
-std::optional<Verdict> ask_whether_it_worked(const Signals& signals) {
-  return ask("Did it work? [y]es, [n]o, [s]kip: something else broke", signals);
-}
-
-std::optional<Verdict> ask_whether_it_was_painted(const Signals& signals) {
-  return ask("Was it painted? [y]es, [n]o, [s]kip: paint hid everything", signals);
 }
 
 }  // namespace shadermend::find

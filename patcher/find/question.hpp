@@ -8,9 +8,11 @@
 
 namespace shadermend::find {
 
-// Both read a line of standard input, and return nothing if the run is to be made again. They throw
-// Stopped if the user quits or the input ends.
-std::optional<Verdict> ask_whether_it_worked(const Signals& signals);
-std::optional<Verdict> ask_whether_it_was_painted(const Signals& signals);
+// The user takes back the verdict of the run before this one.
+struct Undo {};
+
+// Reads a line of standard input, and returns nothing if the run is to be made again. Throws Undo,
+// and Stopped if the user quits or the input ends.
+std::optional<Verdict> ask(bool painting, bool can_undo, const Signals& signals);
 
 }  // namespace shadermend::find

@@ -2,10 +2,7 @@
 
 #include "base/text.hpp"
 #include "diff/diff.hpp"
-#include "engine/record.hpp"
-#include "find/narrowing.hpp"
 #include "os/console.hpp"
-#include "rules/rule_writer.hpp"
 #include "spirv/binary/declarations.hpp"
 #include "spirv/binary/module_file.hpp"
 
@@ -13,16 +10,9 @@ namespace shadermend::find {
 namespace {
 
 constexpr std::size_t kMostPatchesNamed = 3;
+constexpr std::size_t kMostShadersOfALead = 8;
 constexpr std::size_t kMostDiffs = 3;
 constexpr std::size_t kMostDiffLines = 80;
-
-ShaderRecord record_of(const Path& dump, std::uint64_t hash) {
-  try {
-    return read_record(dump, hash);
-  } catch (const FileError&) {
-    return {.hash = hash};  // A crash can come between a shader and its record.
-  }
-}
 
 std::string patches_text(const Indices& patches, const Candidates& candidates) {
   return patches.size() > kMostPatchesNamed ? std::to_string(patches.size()) + " patches"
@@ -39,24 +29,14 @@ std::string experiment_text(const Experiment& experiment, const Candidates& cand
   return experiment.empty() ? "no patches" : printable(joined(parts));
 }
 
-// "Seen in APP, on DEVICE (DRIVER VERSION)."
-std::string origin_text(const ShaderRecord& record) {
-  if (record.device.empty()) return {};
-  return printable("Seen in " + (record.app.empty() ? record.exe : record.app) + ", on " +
-                   record.device + " (" + record.driver + " " + record.driver_version + ").");
-}
-
-// A rule without hashes must not reach other applications. Empty if several made shaders.
-std::string only_exe(const Path& dump) {
-  std::set<std::string> exes;
-  for (const ShaderRecord& record : read_dump(dump).records) exes.insert(record.exe);
-  return exes.size() == 1 ? *exes.begin() : "";
-}
-
-std::string shader_line(const ShaderRecord& record) {
+std::string shader_line(const std::vector<ShaderRecord>& modules,
+                        const std::vector<std::string>& patches) {
+  const ShaderRecord& record = modules.at(0);
   std::string line = "Shader " + hash_text(record.hash);
+  if (modules.size() > 1) line += " and " + counted(modules.size() - 1, "variant");
   if (!record.stages().empty()) line += ", " + joined(stage_names(record.stages()));
-  return line + ", " + (record.title().empty() ? "without a name" : printable(record.title()));
+  return printable(line + ", " + (record.title().empty() ? "without a name" : record.title()) +
+                   ": " + joined(patches));
 }
 
 std::string shortened(const std::string& text) {
@@ -68,14 +48,17 @@ std::string shortened(const std::string& text) {
   return joined(lines, "\n") + "\n" + rest;
 }
 
-std::string change_text(const ShaderRecord& record, const Path& dump) {
-  for (const ShaderRecord::Variant& variant : record.variants) {
-    if (variant.file.empty()) continue;
-    try {
-      return shortened(diff_text(read_module(original_path(dump, record.hash)),
-                                 read_module(dump / variant.file), output_has_colour()));
-    } catch (const std::runtime_error& error) {
-      return "No diff: " + printable(error.what()) + "\n";
+std::string change_text(const std::vector<ShaderRecord>& modules, const Inventory& inventory) {
+  const Path& dump = inventory.dump();
+  for (const ShaderRecord& module : modules) {
+    for (const ShaderRecord::Variant& variant : inventory.latest_record(module.hash).variants) {
+      if (variant.file.empty()) continue;
+      try {
+        return shortened(diff_text(read_module(original_path(dump, module.hash)),
+                                   read_module(dump / variant.file), output_has_colour()));
+      } catch (const std::runtime_error& error) {
+        return "No diff: " + printable(error.what()) + "\n";
+      }
     }
   }
   return "The last run did not change its code.\n";
@@ -85,9 +68,13 @@ std::string change_text(const ShaderRecord& record, const Path& dump) {
 
 std::string progress_line(std::size_t run, const Experiment& experiment,
                           const SearchProgress& progress, const Candidates& candidates) {
-  std::string line = "Run " + std::to_string(run) + ": " + experiment_text(experiment, candidates);
-  if (progress.phase == Phase::Bare) return line + "\n";
+  std::string line = progress.follows_contradiction
+                         ? "That contradicts an earlier verdict, so the search goes back.\n"
+                         : "";
+  line += "Run " + std::to_string(run) + ": " + experiment_text(experiment, candidates);
   if (progress.phase == Phase::Confirming) return line + ", to confirm\n";
+  if (progress.is_repeat) line += ", again";
+  if (progress.phase == Phase::Bare) return line + "\n";
   line += " (about " + counted(progress.experiments_left, "run") + " left";
   if (progress.guesses_left != 0) {
     line += "; up to " + std::to_string(progress.guesses_left) + " more if this is not it";
@@ -107,46 +94,48 @@ std::string verdict_line(std::string_view verdict, const std::string& why,
          (new_shaders == 0 ? "" : "; " + counted(new_shaders, "new shader")) + "\n";
 }
 
-std::string rules_text(const Experiment& experiment, const Candidates& candidates, const Path& dump,
-                       bool is_final) {
-  std::vector<RuleDraft> rules;
-  for (const auto& [patches, shaders] : experiment) {
-    RuleDraft rule{.hashes = shaders, .patches = spellings(candidates, patches)};
-    if (!shaders.empty()) {
-      const ShaderRecord record = record_of(dump, shaders[0]);
-      rule.comment = origin_text(record);
-      if (shaders.size() == 1 && !record.title().empty()) {
-        rule.name = patches_text(patches, candidates) + " on " + record.title();
-      }
-    } else if (is_final) {
-      rule.exe = only_exe(dump);
-    }
-    rules.push_back(std::move(rule));
-  }
-  return rule_file_text(rules, "Written by `shadermend find`.");
-}
-
 std::string findings_text(const Conclusion& conclusion, const Candidates& candidates,
-                          const Path& dump, bool diffs) {
+                          const Inventory& inventory, bool diffs) {
   std::string text = "Found: " + experiment_text(conclusion.fix, candidates) + ", of " +
                      std::to_string(conclusion.shaders) + ".\n";
   if (!conclusion.is_minimal) {
-    return text + wrapped("More than " + std::to_string(kMostNeededItems) +
-                          " shaders need it, so the search stopped, and the rule may name some "
-                          "that do not. So many point to the driver: see `shadermend probe`.");
+    return text + wrapped(
+                      "So many shaders need it that the search is unsure of each one, and the "
+                      "rule may name some that do not. So many point to the driver: see "
+                      "`shadermend probe`.");
   }
   std::size_t shown = 0;
   for (const auto& [patches, shaders] : conclusion.fix) {
     if (shaders.empty()) {
-      text += "No list of hashes mends it: the shaders may differ from run to run.\n";
+      text += "No list of shaders mends it: they may differ from run to run.\n";
     }
-    for (const std::uint64_t hash : shaders) {
-      const ShaderRecord record = record_of(dump, hash);
+    for (const std::uint64_t id : shaders) {
+      const std::vector<ShaderRecord> modules = inventory.records({id});
       const bool has_diff = diffs && ++shown <= kMostDiffs;
-      const std::string heading =
-          shader_line(record) + ": " + printable(joined(spellings(candidates, patches)));
+      const std::string heading = shader_line(modules, spellings(candidates, patches));
       text += (has_diff ? "\n" : "") + coloured(heading, Colour::Bold) + "\n";
-      if (has_diff) text += change_text(record, dump);
+      if (has_diff) text += change_text(modules, inventory);
+    }
+  }
+  return text;
+}
+
+std::string lead_text(const Evidence::Lead& lead, const Candidates& candidates,
+                      const Inventory& inventory, bool painting) {
+  std::string text =
+      "The best lead, which is unsure: " + experiment_text(lead.experiment, candidates);
+  text += lead.votes == 0
+              ? ", as the checks in the first run suggest.\n"
+              : ", " + std::string(verdict_name(Verdict::Good, painting)) + " in " +
+                    std::to_string(lead.good) + " of " + counted(lead.votes, "verdict") + ".\n";
+  for (const auto& [patches, shaders] : lead.experiment) {
+    const std::vector<std::string> names = spellings(candidates, patches);
+    if (shaders.empty() && patches.size() > kMostPatchesNamed) {
+      text += "  " + wrapped(printable(joined(names)), 2);
+    }
+    if (shaders.size() > kMostShadersOfALead) continue;
+    for (const std::uint64_t id : shaders) {
+      text += "  " + shader_line(inventory.records({id}), names) + "\n";
     }
   }
   return text;
@@ -164,10 +153,10 @@ std::string failure_text(const Conclusion& conclusion, const Candidates& candida
     case Kind::NothingApplies:
       return painting ? "nothing to paint: no colour comes from its " + shaders
                       : "nothing mends it: no candidate patch changes its " + shaders;
-    case Kind::Unconfirmed:
-      return experiment_text(conclusion.fix, candidates) +
-             " seemed to mend it, but the last run failed; if the failure comes and goes, try a "
-             "higher --repeat";
+    case Kind::Unsure:
+      return painting ? "the search is unsure, since the answers contradict each other"
+                      : "the search is unsure, since the same rules gave good and bad runs; if the "
+                        "failure comes and goes, try a higher --repeat";
     default: break;
   }
   if (painting) return "no single fragment shader was seen to draw it";

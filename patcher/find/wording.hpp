@@ -1,7 +1,8 @@
-// What a search shows and writes.
+// What a search shows.
 #pragma once
 
-#include "find/candidates.hpp"
+#include "find/evidence.hpp"
+#include "find/inventory.hpp"
 
 namespace shadermend::find {
 
@@ -10,13 +11,12 @@ std::string progress_line(std::size_t run, const Experiment& experiment,
 std::string_view verdict_name(Verdict verdict, bool painting);
 std::string verdict_line(std::string_view verdict, const std::string& why, std::size_t new_shaders);
 
-// A whole rule file. Names come from the records in `dump`.
-// A rule without hashes is for one executable if it `is_final`.
-std::string rules_text(const Experiment& experiment, const Candidates& candidates, const Path& dump,
-                       bool is_final);
 // The fix, and each shader's name and stage. With `diffs`, the changes that the last run dumped.
 std::string findings_text(const Conclusion& conclusion, const Candidates& candidates,
-                          const Path& dump, bool diffs);
+                          const Inventory& inventory, bool diffs);
+// What came nearest to a fix.
+std::string lead_text(const Evidence::Lead& lead, const Candidates& candidates,
+                      const Inventory& inventory, bool painting);
 // Why there is no fix.
 std::string failure_text(const Conclusion& conclusion, const Candidates& candidates, bool painting);
 

@@ -22,6 +22,10 @@ class Workspace {
   Path output() const { return folder_ / "output.log"; }
   Path empty_folder() const { return folder_ / "empty"; }
 
+  // The end of what the last run printed, under a heading; empty if it printed nothing.
+  std::string last_output() const;
+  // Throws FileError if the disk is full.
+  void require_space() const;
   // Forgets every run. A workspace without runs is removed with this object.
   void clear() const;
 

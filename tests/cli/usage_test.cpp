@@ -182,8 +182,6 @@ TEST_F(Usage, RulesThatAreReadAreNeverOverwritten) {
   const std::string rules = "[[rule]]\npatches = 'isnan'\n";
   folder.write("fix/a.toml", rules);
   folder.write("in.spv", busy);
-  EXPECT_TRUE(refuses(run({"find", "--rules", "fix", "-o", "./fix/a.toml", "--", "false"}), 2,
-                      "would overwrite rules"));
   for (const char* place : {"fix/a.toml", "fix"}) {
     EXPECT_TRUE(refuses(run({"patch", "--rules", place, "in.spv", "-o", "fix/a.toml"}), 2,
                         "would overwrite the rules"));

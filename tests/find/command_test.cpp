@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <csignal>
+#include <filesystem>
 #include <sstream>
 
 #include "../cli/program.hpp"
+#include "spirv/binary/fingerprint.hpp"
 #include "support/stack.hpp"
 
 namespace shadermend::test {
@@ -69,18 +71,21 @@ class Find : public Program {
     }
   }
 
-  // Its `hash` and `patches` lines, if the search succeeded and cleared up.
+  // Its lines that name shaders and patches, if the search succeeded and cleared up.
   std::string rules_from(const Ran& ran) const {
     if (ran.status != 0 || file_exists(folder / "fix.toml.search")) return ran.err;
     std::istringstream lines(read_file(folder / "fix.toml"));
     std::string rules;
     for (std::string line; std::getline(lines, line);) {
-      if (line.starts_with("hash") || line.starts_with("patches")) rules += line + "\n";
+      for (const char* key : {"hash", "fingerprint", "string", "patches"}) {
+        if (line.starts_with(key)) rules += line + "\n";
+      }
     }
     return rules;
   }
   static std::string rule(const std::vector<Word>& shader, const std::string& patch) {
-    return "hash = \"" + hash_text(module_hash(shader)) + "\"\npatches = [\"" + patch + "\"]\n";
+    return "fingerprint = \"" + hash_text(fingerprint(shader)) + "\"\npatches = [\"" + patch +
+           "\"]\n";
   }
   testing::AssertionResult gives_up(const Ran& ran, std::string_view cause) const {
     if (file_exists(folder / "fix.toml") || file_exists(folder / "fix.toml.search")) {
@@ -125,16 +130,87 @@ TEST_F(Find, MendsASimulatedDefectAndAnotherFaultInTwoProcesses) {
 }
 
 TEST_F(Find, ATestJudgesWhatALauncherLeftRunning) {
-  const Ran ran = find({"--test", "test -z \"$SHADERMEND\" && test \"$(cat status)\" = 0"},
-                       "rm -f status; { sleep 0.1; $0 pow.spv; echo $? > status; } &");
+  const Ran ran =
+      find({"-p", "safe-pow", "--test", "test -z \"$SHADERMEND\" && test \"$(cat status)\" = 0"},
+           "rm -f status; setsid sh -c 'sleep 0.1; $0 pow.spv; echo $? > status' $0 &");
   EXPECT_EQ(rules_from(ran), the_fix);
 }
 
-TEST_F(Find, ATestIsNotAskedAboutARunThatCrashed) {
+TEST_F(Find, ATestDoesNotJudgeARunThatCrashedBeforeItsResult) {
   add_decoys(3);
   const Ran ran =
       find({"--test", "test -f picture"}, "$0 decoys pow.spv || kill -KILL $$; touch picture");
   EXPECT_EQ(rules_from(ran), the_fix);
+}
+
+TEST_F(Find, ATestJudgesARunThatCrashedAfterItsResult) {
+  add_decoys(3);
+  folder.write("judge", "grep -q 0 out/status");
+  const Ran ran = find({"-p", "safe-pow,precise-math", "--test", "sh judge"},
+                       "mkdir -p out; $0 decoys pow.spv; echo $? > out/status;"
+                       "[ $(($(wc -l < runs) % 2)) = 1 ] || kill -KILL $$");
+  EXPECT_EQ(rules_from(ran), the_fix);
+  EXPECT_EQ(occurrences(ran.err, "(the test: "), runs()) << ran.err;
+}
+
+TEST_F(Find, ACrashAtExitIsNotBelievedAtOnce) {
+  add_decoys(3);
+  const Ran ran = find({"-p", "safe-pow,precise-math"},
+                       "$0 decoys pow.spv; status=$?;"
+                       "[ $(($(wc -l < runs) % 4)) = 1 ] && kill -KILL $$; exit $status");
+  EXPECT_EQ(rules_from(ran), the_fix);
+}
+
+TEST_F(Find, TheVariantsOfATranslatedShaderAreOneShader) {
+  const std::string name = "FS_0123456789abcdef0123456789abcdef01234567";
+  for (Word at = 0; at < 3; ++at) {
+    folder.write(std::to_string(at), with_source_name(variant(needs_safe_pow, at), name));
+  }
+  const Ran ran = find({"-p", "safe-pow"}, "$0 0 1");
+  EXPECT_EQ(rules_from(ran), "string = \"" + name + "\"\npatches = [\"safe-pow\"]\n");
+  EXPECT_TRUE(contains(ran.out, "on 1 shader, of 1."));
+  EXPECT_EQ(run({"run", "--rules", "fix.toml", "--", client, "2"}).status, 0);
+
+  std::filesystem::copy_file(client, folder / "other");
+  const Ran other = run({"run", "--rules", "fix.toml", "--", "./other", "2"});
+  EXPECT_EQ(other.status, 1);
+  EXPECT_FALSE(contains(other.err, "shadermend"));
+}
+
+TEST_F(Find, ASecondSearchAddsToTheFile) {
+  const std::vector<Word> needs_sqrt = shader_that_wants("sqrt(x) == 1");
+  folder.write("sqrt.spv", needs_sqrt);
+  folder.write("fix.toml", "# mine");
+  ASSERT_EQ(rules_from(find({"-p", "safe-pow"}, "$0 pow.spv")), the_fix);
+  const std::string first = read_file(folder / "fix.toml");
+  const Ran second = find({"-p", "safe-sqrt", "--rules", "fix.toml"}, "$0 pow.spv sqrt.spv");
+  EXPECT_EQ(rules_from(second), the_fix + rule(needs_sqrt, "safe-sqrt"));
+  EXPECT_TRUE(first.starts_with("# mine\n") && read_file(folder / "fix.toml").starts_with(first));
+}
+
+TEST_F(Find, ASymptomChoosesTheFirstPatches) {
+  const Ran ran = find({"--ask", "--symptom", "Z-Fighting"}, "$0 pow.spv", {.input = "n\nq\n"});
+  EXPECT_TRUE(contains(ran.err, "Run 2: precise-math on every shader"));
+}
+
+TEST_F(Find, AFailedSearchKeepsItsStateAndShowsItsBestLead) {
+  const Texts options{"--ask", "-p", "safe-pow"};
+  // The patch mends it, the rule for the shader does too, and from then on the answers alternate.
+  std::string answers = "n\ny\ny\nn\nn\nn\n";
+  for (int pair = 0; pair < 20; ++pair) answers += "n\ny\n";
+  const Ran ran = find(options, "$0 pow.spv", {.input = answers});
+  EXPECT_TRUE(refuses(ran, 1, "the search is unsure"));
+  EXPECT_TRUE(contains(ran.err, "The best lead"));
+  EXPECT_FALSE(file_exists(folder / "fix.toml"));
+  EXPECT_TRUE(contains(find(options, "$0 pow.spv").err, "Resuming after"));
+}
+
+TEST_F(Find, ShadersThatCannotBeSavedAreNotCalledMissing) {
+  for (const std::string blocks : {"0", "1"}) {
+    const Ran ran = find({}, "trap '' XFSZ; ulimit -f " + blocks + "; $0 pow.spv");
+    EXPECT_TRUE(gives_up(ran, "the shaders of this run could not be saved")) << blocks;
+    EXPECT_FALSE(contains(ran.err, "Saved"));
+  }
 }
 
 TEST_F(Find, AHangIsAFailureAndEndsEveryProcess) {
@@ -177,14 +253,24 @@ TEST_F(Find, AsksTheUserAndKeepsTheAnswers) {
       find({"--restart", "--ask", "-p", "safe-pow"}, script, {.input = "what?\n\nr\n BAD\r\n"}), 1,
       "The input ended without an answer.\nSaved 1 run"));
   EXPECT_EQ(runs(), 5U);
-  EXPECT_EQ(rules_from(find(options, script, {.input = "y\ngood\nyes"})), the_fix);
+  EXPECT_EQ(rules_from(find(options, script, {.input = "y\ny\nn\nn\nn\ny\ngood\nyes"})), the_fix);
+}
+
+TEST_F(Find, UndoTakesBackAnAnswer) {
+  const Texts options{"--ask", "-p", "safe-pow"};
+  const Ran ran = find(options, "$0 pow.spv", {.input = "u\ny\nundo\nn\nn\nu\ny\ny\nq\n"});
+  EXPECT_TRUE(refuses(ran, 1, "Saved 3 runs"));
+  EXPECT_TRUE(contains(ran.err, "Taking back the verdict of run 1.\nRun 1: no patches\n"));
+  EXPECT_TRUE(contains(ran.err, "Taking back the verdict of run 2.\nRun 2: safe-pow on every"));
+  EXPECT_TRUE(contains(ran.err, "  Shader " + hash_text(module_hash(needs_safe_pow))));
+  EXPECT_EQ(rules_from(find(options, "$0 pow.spv", {.input = "n\nn\nn\ny\ny\ny\n"})), the_fix);
 }
 
 TEST_F(Find, RepeatsCatchAFailureThatComesAndGoes) {
   const std::string script = "$0 pow.spv || [ $(($(wc -l < runs) % 2)) = 1 ]";
-  EXPECT_TRUE(gives_up(find({}, script), "never failed"));
+  EXPECT_TRUE(refuses(find({"-p", "safe-pow"}, script), 1, "try a higher --repeat"));
   folder.write("runs", "");
-  EXPECT_EQ(rules_from(find({"--repeat", "2", "-p", "safe-pow"}, script)), the_fix);
+  EXPECT_EQ(rules_from(find({"--restart", "--repeat", "2", "-p", "safe-pow"}, script)), the_fix);
 }
 
 TEST_F(Find, SaysWhyThereIsNoRule) {
@@ -193,19 +279,19 @@ TEST_F(Find, SaysWhyThereIsNoRule) {
   EXPECT_TRUE(gives_up(find({}, "SHADERMEND_DISABLE=1 $0 pow.spv"), "the layer never loaded"));
   EXPECT_TRUE(gives_up(find({}, "mkdir empty; $0 empty; false"), "created no shaders"));
   EXPECT_TRUE(gives_up(find({"-p", "flip-y"}, "$0 pow.spv"), "no candidate patch changes"));
-  const Ran unmended = find({"-p", "precise-math,flip-y"}, "$0 pow.spv");
-  EXPECT_TRUE(gives_up(unmended, "nothing mends it: tried precise-math\n"));
-  EXPECT_TRUE(contains(unmended.err, "wrong result from pow.spv"));
   EXPECT_TRUE(gives_up(run({"find", "-o", "fix.toml", "--", "./absent"}), "cannot run ./absent"));
   EXPECT_TRUE(gives_up(find({"--test", "./absent"}, "$0 pow.spv"), "cannot run the test"));
+  const Ran unmended = find({"-p", "precise-math,flip-y"}, "$0 pow.spv");
+  EXPECT_TRUE(refuses(unmended, 1, "nothing mends it: tried precise-math\nSaved 3 runs"));
+  EXPECT_TRUE(contains(unmended.err, "wrong result from pow.spv"));
 }
 
 TEST_F(Find, ACrashThatAPatchCausesIsAHint) {
   folder.write("shader.spv", shader_that_wants("abs(pow(x, 1.5 - x) - 1) < 0.01 && sqrt(x) != 0"));
   const std::string script =
-      "$0 pow.spv; status=$?; grep -q safe-sqrt $SHADERMEND_RULES && kill -KILL $$;"
+      "$0 pow.spv; status=$?; grep -q precise-math $SHADERMEND_RULES && kill -KILL $$;"
       "$0 shader.spv; exit $status";
-  const Ran ran = find({"-p", "safe-sqrt,safe-pow"}, script);
+  const Ran ran = find({"-p", "precise-math,safe-pow"}, script);
   EXPECT_EQ(rules_from(ran), the_fix);
   EXPECT_TRUE(contains(ran.err, "broken in another way (signal 9"));
 }
@@ -229,7 +315,7 @@ TEST_F(Find, TheUsersOwnSettingsTakeNoPart) {
   folder.write(replacement, shader_that_wants("x < 0"));
   folder.write("vk_layer_settings.txt",
                "shadermend_patch.patches = safe-pow\nshadermend_patch.replace = mine\n");
-  const Ran ran = find({"-p", "safe-pow"}, "test $MESA_SHADER_CACHE_DISABLE && $0 pow.spv",
+  const Ran ran = find({"-p", "safe-pow"}, "test -z $MESA_SHADER_CACHE_DISABLE && $0 pow.spv",
                        {.environment = {{"XDG_CONFIG_HOME", folder / "config"},
                                         {"MESA_SHADER_CACHE_DISABLE", std::nullopt},
                                         {"SHADERMEND_PATCHES", "safe-pow"},
@@ -266,6 +352,8 @@ TEST_F(Find, RefusesWrongUsageBeforeAnyRun) {
   EXPECT_TRUE(refuses(find({"--paint", "-p", "isnan"}, ""), 2, "colour"));
   EXPECT_TRUE(refuses(find({"--rules", "absent.toml"}, ""), 1, "absent.toml"));
   EXPECT_TRUE(refuses(run({"find", "-o", "pow.spv/fix.toml", "--", "true"}), 1, "pow.spv/fix"));
+  EXPECT_TRUE(refuses(find({"--symptom", "flickr"}, ""), 2, "did you mean 'flicker'"));
+  EXPECT_TRUE(refuses(run({"find", "-o", "pow.spv", "--", "true"}), 1, "--force"));
   EXPECT_TRUE(refuses(run({"find", "-o", ".", "--", "true"}), 1, "a folder"));
   EXPECT_EQ(files_in(folder.path()), Texts{"pow.spv"});
 }

@@ -1,96 +1,18 @@
 // The searches, against simulated applications.
-#include "find/search.hpp"
-
-#include <gtest/gtest.h>
-
-#include <numeric>
 #include <random>
 
-#include "find/candidates.hpp"
 #include "find/journal.hpp"
 #include "find/narrowing.hpp"
+#include "simulation.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace shadermend::find {
-
-void PrintTo(const ExperimentRule& rule, std::ostream* out) {
-  *out << testing::PrintToString(rule.patches) << " on " << testing::PrintToString(rule.shaders);
-}
-
 namespace {
 
-using Kind = Conclusion::Kind;
-
-const Candidates& candidates() {
-  static const Candidates all = default_candidates();
-  return all;
-}
-
-std::size_t patch(std::string_view name) {
-  for (std::size_t at = 0; at < candidates().size(); ++at) {
-    if (candidates()[at].patch().name == name) return at;
-  }
-  throw std::runtime_error(std::string(name) + " is no candidate");
-}
-
-struct Interruption {};
-
-// Its shaders' hashes count from 0, and each candidate changes them all unless `changing` is set.
-class Simulation : public Subject {
- public:
-  using Judge = std::function<Verdict(const Simulation&)>;
-
-  Simulation(std::size_t shaders, Judge judge) : created(shaders), judge_(std::move(judge)) {}
-
-  Observation run(const Experiment& experiment, const SearchProgress& progress) override {
-    if (runs == runs_allowed) throw Interruption{};
-    ++runs;
-    progresses.push_back(progress);
-    experiment_ = experiment;
-    for (const ExperimentRule& each : experiment)
-      used.insert(each.patches.begin(), each.patches.end());
-    Observation observation{judge_(*this), "0"};
-    Indices all(candidates().size());
-    std::iota(all.begin(), all.end(), 0);
-    for (; shown_ < created; ++shown_) {
-      observation.new_shaders.push_back({shown_, changing ? changing(shown_) : all});
-    }
-    return observation;
-  }
-
-  bool has(std::size_t patch, std::uint64_t shader) const {
-    return std::ranges::any_of(experiment_, [&](const ExperimentRule& each) {
-      return std::ranges::binary_search(each.patches, patch) &&
-             (each.shaders.empty() || std::ranges::binary_search(each.shaders, shader));
-    });
-  }
-  bool has(std::string_view name, std::uint64_t shader) const { return has(patch(name), shader); }
-
-  Conclusion search(unsigned repeat = 1) {
-    return search_for_fix(*this, risks_of(candidates()), repeat);
-  }
-
-  mutable std::size_t created;
-  std::function<Indices(std::uint64_t)> changing;
-  std::size_t runs = 0;
-  std::size_t runs_allowed = 5000;
-  std::set<std::size_t> used;
-  std::vector<SearchProgress> progresses;
-
- private:
-  Judge judge_;
-  Experiment experiment_;
-  std::size_t shown_ = 0;
-};
-
-Verdict good_if(bool works) { return works ? Verdict::Good : Verdict::Bad; }
-
-ExperimentRule rule(std::initializer_list<std::string_view> names, Hashes shaders) {
-  ExperimentRule rule{{}, std::move(shaders)};
-  for (const std::string_view name : names) rule.patches.push_back(patch(name));
-  std::ranges::sort(rule.patches);
-  return rule;
+Conclusion search_through(Journal& journal, unsigned repeat = 1) {
+  Evidence evidence(journal, {.repeat = repeat});
+  return search_for_fix(evidence, ranking_of(candidates()));
 }
 
 Experiment fix_of(Simulation& simulation, unsigned repeat = 1) {
@@ -102,7 +24,7 @@ Experiment fix_of(Simulation& simulation, unsigned repeat = 1) {
 Verdict needs_safe_pow_on_700(const Simulation& run) { return good_if(run.has("safe-pow", 700)); }
 
 TEST(Search, FindsAnyOnePatchOnOneShaderOfAThousandIn25Runs) {
-  const std::vector<Risk> risks = risks_of(candidates());
+  const std::vector<Risk> risks = ranking_of(candidates()).risks;
   std::size_t most = 0;
   for (std::size_t cure = 0; cure < candidates().size(); ++cure) {
     for (const std::uint64_t shader : {0U, 1U, 499U, 998U, 999U}) {
@@ -113,7 +35,12 @@ TEST(Search, FindsAnyOnePatchOnOneShaderOfAThousandIn25Runs) {
         }
         return good_if(run.has(cure, shader));
       });
-      EXPECT_EQ(fix_of(simulation), (Experiment{{{cure}, {shader}}}));
+      // A user sees that the whole picture has moved.
+      const bool has_moved = risks[cure] == Risk::MovesPicture;
+      const Conclusion conclusion =
+          simulation.search(1, has_moved ? std::optional(Symptom::Misplaced) : std::nullopt);
+      EXPECT_EQ(conclusion.kind, Kind::Found);
+      EXPECT_EQ(conclusion.fix, (Experiment{{{cure}, {shader}}}));
       most = std::max(most, simulation.runs);
     }
   }
@@ -146,7 +73,8 @@ TEST(Search, SkipsPatchesAndShadersThatWouldNotChange) {
   };
   EXPECT_EQ(fix_of(simulation), Experiment{rule({"safe-pow"}, {700})});
   EXPECT_EQ(simulation.used, std::set{patch("safe-pow")});
-  EXPECT_LE(simulation.runs, 7U);
+  // One set, three runs to narrow it, and those without patches and with the fix.
+  EXPECT_LE(simulation.runs, 1 + 3 + 2 * kLeastFirmMargin);
 }
 
 TEST(Search, PrefersThePatchThatChangesFewerShaders) {
@@ -185,12 +113,13 @@ TEST(Search, GivesEachShaderOnlyThePatchThatItNeeds) {
 }
 
 TEST(Search, FindsSeveralShadersInLogarithmicRunsEach) {
-  const Hashes needy{0, 3, 400, 401, 999};
+  const ShaderIds needy{0, 3, 400, 401, 999};
   Simulation simulation(1000, [&](const Simulation& run) {
     return good_if(std::ranges::all_of(needy, [&](auto hash) { return run.has("isnan", hash); }));
   });
   EXPECT_EQ(fix_of(simulation), Experiment{rule({"isnan"}, needy)});
-  EXPECT_LE(simulation.runs, 10 + 15 * needy.size());
+  // Each is also shown firmly to be needed.
+  EXPECT_LE(simulation.runs, 10 + (15 + kLeastFirmMargin) * needy.size());
 }
 
 TEST(Search, StopsNarrowingWhereEveryShaderNeedsThePatch) {
@@ -202,7 +131,8 @@ TEST(Search, StopsNarrowingWhereEveryShaderNeedsThePatch) {
   EXPECT_EQ(conclusion.kind, Kind::Found);
   EXPECT_FALSE(conclusion.is_minimal);
   EXPECT_EQ(conclusion.fix.at(0).shaders.size(), 1000U);
-  EXPECT_LE(simulation.runs, 100U);
+  // For the first few, the three verdicts that call for another are repeated.
+  EXPECT_LE(simulation.runs, 100 + 3 * kMostItemsToCheckAgain);
 }
 
 TEST(Search, GetsPastAnyPatchThatBreaksTheRun) {
@@ -278,12 +208,59 @@ TEST(Search, RepeatsServeAFailureThatComesHalfOfTheTime) {
   EXPECT_EQ(right_answers(16), 20);
 }
 
-TEST(Search, AFixThatFailsItsLastRunIsNotFound) {
+TEST(Search, ASymptomsPatchesComeFirst) {
+  Simulation simulation(50,
+                        [](const Simulation& run) { return good_if(run.has("loop-limit", 7)); });
+  EXPECT_EQ(simulation.search(1, Symptom::Hang).fix, Experiment{rule({"loop-limit"}, {7})});
+  for (std::size_t run = 1; run < simulation.runs; ++run) {
+    for (const ExperimentRule& each : simulation.experiments[run]) {
+      for (const std::size_t tried : each.patches) {
+        EXPECT_TRUE(has_symptom(candidates()[tried].patch(), Symptom::Hang));
+      }
+    }
+  }
+}
+
+TEST(Search, PatchesThatMoveThePictureComeLastUnlessTheSymptomAsks) {
+  const auto moves = [risks = ranking_of(candidates()).risks](const Experiment& experiment) {
+    return !experiment.empty() && std::ranges::any_of(experiment[0].patches, [&](std::size_t at) {
+      return risks[at] == Risk::MovesPicture;
+    });
+  };
+  const auto needs_flip = [](const Simulation& run) { return good_if(run.has("flip-y", 0)); };
+  Simulation unasked(1, needs_flip);
+  EXPECT_EQ(fix_of(unasked), Experiment{rule({"flip-y"}, {0})});
+  std::erase(unasked.experiments, Experiment{});
+  EXPECT_TRUE(std::ranges::is_partitioned(unasked.experiments, std::not_fn(moves)));
+
+  Simulation asked(1, needs_flip);
+  EXPECT_EQ(asked.search(1, Symptom::Misplaced).fix, Experiment{rule({"flip-y"}, {0})});
+  std::erase(asked.experiments, Experiment{});
+  EXPECT_TRUE(std::ranges::all_of(asked.experiments, moves));
+}
+
+TEST(Search, ARightLeadTakesFourRuns) {
+  Simulation simulation(1000, needs_safe_pow_on_700);
+  simulation.leads = {{700, patch("safe-pow")}, {3, patch("isnan")}};
+  EXPECT_EQ(fix_of(simulation), Experiment{rule({"safe-pow"}, {700})});
+  EXPECT_EQ(simulation.runs, 4U);
+}
+
+TEST(Search, WrongLeadsOnlyCostRuns) {
+  Simulation simulation(1000, needs_safe_pow_on_700);
+  simulation.leads = {{699, patch("safe-pow")}, {700, patch("isnan")}, {5000, patch("isnan")}};
+  EXPECT_EQ(fix_of(simulation), Experiment{rule({"safe-pow"}, {700})});
+}
+
+TEST(Search, KeepsJustTheLeadsThatAreNeededTogether) {
   Simulation simulation(1000, [](const Simulation& run) {
-    return run.progresses.back().phase == Phase::Confirming ? Verdict::Bad
-                                                            : needs_safe_pow_on_700(run);
+    return good_if(run.has("isnan", 2) && run.has("safe-pow", 700));
   });
-  EXPECT_EQ(simulation.search().kind, Kind::Unconfirmed);
+  simulation.leads = {{700, patch("safe-pow")}, {1, patch("isnan")}, {2, patch("isnan")}};
+  Experiment fix = fix_of(simulation);
+  std::ranges::sort(fix, {}, &ExperimentRule::shaders);
+  EXPECT_EQ(fix, (Experiment{rule({"isnan"}, {2}), rule({"safe-pow"}, {700})}));
+  EXPECT_EQ(simulation.used.size(), 2U);
 }
 
 TEST(Search, SaysWhyThereIsNoFix) {
@@ -299,7 +276,8 @@ TEST(Search, SaysWhyThereIsNoFix) {
   Simulation beyond_help(5, hopeless);
   EXPECT_EQ(beyond_help.search().kind, Kind::NotFound);
   EXPECT_EQ(beyond_help.used.size(), candidates().size());
-  EXPECT_EQ(beyond_help.progresses[1].guesses_left + 2, beyond_help.runs);
+  EXPECT_EQ(beyond_help.progresses[1].guesses_left + 2,
+            std::ranges::count(beyond_help.progresses, false, &SearchProgress::is_repeat));
 }
 
 TEST(Journal, ResumesAfterAnyRunWithoutRepeatingOne) {
@@ -314,12 +292,12 @@ TEST(Journal, ResumesAfterAnyRunWithoutRepeatingOne) {
     Simulation simulation(20, judge);
     simulation.runs_allowed = stop;
     Journal first(folder / "journal", simulation);
-    EXPECT_THROW(search_for_fix(first, risks_of(candidates())), Interruption);
+    EXPECT_THROW(search_through(first), Interruption);
 
     simulation.runs_allowed = whole.runs;
     Journal second(folder / "journal", simulation);
     EXPECT_EQ(second.runs(), stop);
-    EXPECT_EQ(search_for_fix(second, risks_of(candidates())).fix, fix);
+    EXPECT_EQ(search_through(second).fix, fix);
   }
 }
 
@@ -330,17 +308,26 @@ TEST(Journal, KeepsItsRunsWhenTheRepeatsChange) {
   Simulation simulation(1000, needs_safe_pow_on_700);
   simulation.runs_allowed = 9;
   Journal first(folder / "journal", simulation);
-  EXPECT_THROW(search_for_fix(first, risks_of(candidates()), 1), Interruption);
+  EXPECT_THROW(search_through(first, 1), Interruption);
   simulation.runs_allowed = whole.runs;
   Journal second(folder / "journal", simulation);
-  EXPECT_EQ(search_for_fix(second, risks_of(candidates()), 3).fix, fix);
+  EXPECT_EQ(search_through(second, 3).fix, fix);
+}
+
+TEST(Journal, CountsOnlyTheRunsThatItCouldSave) {
+  const test::TempFolder folder;
+  Simulation simulation(1, needs_safe_pow_on_700);
+  Journal journal(folder / "absent/journal", simulation);
+  EXPECT_THROW(journal.run({}, {}), FileError);
+  EXPECT_EQ(journal.runs(), 0U);
 }
 
 TEST(Journal, NamesADamagedLine) {
   const test::TempFolder folder;
   Simulation simulation(1, needs_safe_pow_on_700);
-  for (const std::string line : {"run", "run 0000000000000001 fine 0", "shader 12", "x y z",
-                                 "shader 0000000000000001 isnan"}) {
+  for (const std::string line :
+       {"run", "run 0000000000000001 fine 0", "module 12", "x y z",
+        "module 0000000000000001 0000000000000001 isnan", "lead 0000000000000001 x"}) {
     try {
       const Journal journal(folder.write("journal", "run 0000000000000000 bad 1\n" + line),
                             simulation);
@@ -354,10 +341,11 @@ TEST(Journal, NamesADamagedLine) {
 TEST(Painting, HalvesTheShaders) {
   for (const std::uint64_t shader : {0U, 617U, 999U}) {
     Simulation simulation(1000, [&](const Simulation& run) { return good_if(run.has(0, shader)); });
-    const Conclusion conclusion = search_by_painting(simulation);
+    const Conclusion conclusion = simulation.paint();
     EXPECT_EQ(conclusion.kind, Kind::Found);
     EXPECT_EQ(conclusion.fix, (Experiment{{{0}, {shader}}}));
-    EXPECT_LE(simulation.runs, 12U);
+    // The first run, ten halvings, and the shader alone until it is firm.
+    EXPECT_LE(simulation.runs, 1 + 10 + kLeastFirmMargin);
   }
 }
 
@@ -367,13 +355,13 @@ TEST(Painting, LooksPastFullScreenPasses) {
     Simulation simulation(32, [&](const Simulation& run) {
       return run.has(0, 4) || run.has(0, 21) ? Verdict::Broken : good_if(run.has(0, shader));
     });
-    EXPECT_EQ(search_by_painting(simulation).fix, (Experiment{{{0}, {shader}}}));
+    EXPECT_EQ(simulation.paint().fix, (Experiment{{{0}, {shader}}}));
   }
 }
 
 TEST(Painting, FindsNothingThatWasNeverPainted) {
   Simulation simulation(100, [](const auto&) { return Verdict::Bad; });
-  EXPECT_EQ(search_by_painting(simulation).kind, Kind::NotFound);
+  EXPECT_EQ(simulation.paint().kind, Kind::NotFound);
 }
 
 }  // namespace

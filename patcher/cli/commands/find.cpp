@@ -1,13 +1,17 @@
 #include "base/digest.hpp"
+#include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "base/version.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "cli/settings_arguments.hpp"
+#include "engine/fix_file.hpp"
 #include "engine/rule_files.hpp"
 #include "find/application.hpp"
 #include "find/environment.hpp"
+#include "find/found_rules.hpp"
 #include "find/journal.hpp"
+#include "find/question.hpp"
 #include "find/search.hpp"
 #include "find/wording.hpp"
 #include "os/console.hpp"
@@ -19,6 +23,14 @@ namespace fs = std::filesystem;
 
 constexpr unsigned kMostRepeats = 1000;
 constexpr double kMostTimeout = 1e6;
+constexpr std::string_view kHeading = "Written by `shadermend find`.";
+
+ValueSyntax symptom_syntax() {
+  std::vector<std::string_view> words;
+  words.reserve(kSymptomNames.size());
+  for (const std::string_view name : kSymptomNames) words.push_back(split(name, " ,")[0]);
+  return one_of("NAME", words);
+}
 
 class Find final : public Command {
  public:
@@ -27,22 +39,26 @@ class Find final : public Command {
         .summary = "Narrow a failing application to the smallest fix",
         .details =
             "It runs the command many times, with patches on fewer and fewer shaders. A run is "
-            "good if the command exits with 0, unless --test or --ask judges it. Ctrl-C loses "
-            "nothing: the same command line resumes the search. If nothing mends it, it never "
-            "failed or the layer never loaded, the exit status is 1 and no rule is written.",
+            "good if the command exits with 0, unless --test or --ask judges it. It notices a "
+            "wrong "
+            "verdict and makes that run again. Ctrl-C loses nothing: the same command line resumes "
+            "the search. If it finds no fix, the exit status is 1 and no rule is written.",
         .examples = {"shadermend find -o fix.toml --timeout 60 -- ./benchmark",
                      "shadermend find -o fix.toml --test 'cmp out.png good.png' -- ./render",
-                     "shadermend find -o fix.toml --ask -- ./game",
+                     "shadermend find -o fix.toml --ask --symptom flicker -- wine Game.exe",
                      "shadermend find --paint -- ./game"},
         .arguments =
-            {{"-o,--output", &output_, "FILE", "Write the rules there; optional with --paint"},
+            {{"-o,--output", &output_, "FILE", "Add the rules to this file; optional with --paint"},
+             {"--force", &force_, "",
+              "Add to a read-only file, or replace one that is no rule file"},
+             {"--symptom", &symptom_, symptom_syntax(), "Try the patches for this symptom first"},
              {"--test", &procedure_.test, "COMMAND",
               "A shell command that judges each run: 0 is good, 125 is broken in another way"},
              {"--ask", &procedure_.ask, "", "Ask you to judge each run"},
              {"--paint", &procedure_.paint, "",
               "Find the shader that draws something, by painting shaders magenta and asking"},
              {"--timeout", &procedure_.timeout, "SECONDS", "A run that takes longer has failed"},
-             {"--repeat", &repeat_, "N", "Call a trial good only after N good runs (1)"},
+             {"--repeat", &repeat_, "N", "Call a set of rules good only after N good runs (1)"},
              {"-p,--patches", &patches_, patch_list_syntax(ListOf::Patches),
               "The candidates; by default, every mend that needs no option"},
              {"--defects", &defects_, patch_list_syntax(ListOf::Defects),
@@ -62,31 +78,62 @@ class Find final : public Command {
     if (restart_) workspace.clear();
     find::warn_of_ignored_variables();
 
-    find::Application application(procedure_, workspace, signals);
-    find::Journal journal(workspace.journal(), application);
-    if (journal.runs() != 0) {
-      print_aside("Resuming after " + counted(journal.runs(), "run") +
-                  "; --restart would start again.\n");
-    }
-    try {
-      const find::Conclusion conclusion =
-          procedure_.paint
-              ? find::search_by_painting(journal)
-              : find::search_for_fix(journal, find::risks_of(procedure_.candidates), repeat_);
-      const int status = report(conclusion, workspace, journal.runs());
-      workspace.clear();
-      return status;
-    } catch (const Stopped& stop) {
-      print_aside("\n" + std::string(stop.what()) + ".\n" + how_to_resume(journal));
-      return stop.status;
-    } catch (const std::runtime_error& error) {
-      print_error(error.what());
-      print_aside(how_to_resume(journal));
-      return kExitFailure;
+    for (bool is_first = true;; is_first = false) {
+      find::Application application(procedure_, workspace, signals);
+      find::Journal journal(workspace.journal(), application);
+      if (is_first && journal.runs() != 0) {
+        print_aside("Resuming after " + counted(journal.runs(), "run") +
+                    "; --restart would start again.\n");
+      }
+      try {
+        return search(journal, application.inventory(), workspace);
+      } catch (const find::Undo&) {
+        print_aside("Taking back the verdict of run " + std::to_string(journal.runs()) + ".\n");
+        journal.forget_last_run();
+      }
     }
   }
 
  private:
+  int search(find::Journal& journal, const find::Inventory& inventory,
+             const find::Workspace& workspace) const {
+    using Kind = find::Conclusion::Kind;
+    // A search that has failed goes on by asking for one more verdict on everything.
+    find::Evidence evidence(journal, {repeat_, 1 + journal.failures(), procedure_.paint});
+    int status = kExitFailure;
+    try {
+      const find::Conclusion conclusion =
+          procedure_.paint
+              ? find::search_by_painting(evidence)
+              : find::search_for_fix(evidence, find::ranking_of(procedure_.candidates, symptom()));
+      if (conclusion.kind == Kind::Found) {
+        report(conclusion, inventory, journal.runs());
+        workspace.clear();
+        return kExitSuccess;
+      }
+      print_aside(workspace.last_output());
+      print_error(find::failure_text(conclusion, procedure_.candidates, procedure_.paint));
+      if (conclusion.kind != Kind::NotFound && conclusion.kind != Kind::Unsure) {
+        workspace.clear();  // No patch was tried, and the user must change something first.
+        return kExitFailure;
+      }
+      journal.add_failure();
+    } catch (const Stopped& stop) {
+      print_aside("\n" + std::string(stop.what()) + ".\n");
+      status = stop.status;
+    } catch (const std::runtime_error& error) {
+      print_error(error.what());
+    }
+    if (journal.runs() != 0) {
+      print_aside("Saved " + counted(journal.runs(), "run") + " in " +
+                  printable(state_folder().native()) + "; the same command resumes the search.\n");
+    }
+    if (const auto lead = evidence.best_lead()) {
+      print_aside(find::lead_text(*lead, procedure_.candidates, inventory, procedure_.paint));
+    }
+    return status;
+  }
+
   void check_usage() const {
     if (output_.empty() && !procedure_.paint) throw UsageError("missing -o FILE");
     if (procedure_.ask && !procedure_.test.empty()) {
@@ -97,11 +144,15 @@ class Find final : public Command {
     if (!(procedure_.timeout >= 0 && procedure_.timeout <= kMostTimeout)) {
       throw UsageError("--timeout must be from 0 (no limit) to 1000000 seconds");
     }
+    if (symptom() && procedure_.paint) throw UsageError("--symptom does not go with --paint");
     // Now, and not after an hour of searching.
-    refuse_folder(output_);
-    for (const LoadedRules::File& kept : load_rules(rule_places(joined(rules_, ":"))).files) {
-      refuse_to_overwrite(output_, kept.path, "rules that --rules keeps");
-    }
+    if (writes_file()) check_fix_file(output_, force_);
+  }
+
+  std::optional<Symptom> symptom() const {
+    const std::optional<Symptom> named = symptom_named(symptom_);
+    if (named || symptom_.empty()) return named;
+    throw UsageError(unknown_word("symptom", symptom_, kSymptomNames));
   }
 
   find::Candidates candidates() const {
@@ -114,17 +165,18 @@ class Find final : public Command {
     if (procedure_.paint && (chosen.size() != 1 || chosen.begin()->patch().name != "paint")) {
       throw UsageError("with --paint, -p can only choose the colour: -p paint:color=00ff00");
     }
-    return {chosen.begin(), chosen.end()};
+    return find::in_order_of_likelihood({chosen.begin(), chosen.end()});
   }
 
-  Path state_folder() const {
+  bool writes_file() const {
     std::error_code ignored;
-    const bool is_file =
-        !output_.empty() && !is_standard_output(output_) && !fs::is_other(output_, ignored);
-    return (is_file ? output_ : "shadermend") + ".search";
+    return !output_.empty() && !is_standard_output(output_) && !fs::is_other(output_, ignored);
   }
 
-  // Of all that gives the saved answers their meaning. --timeout and --repeat may change.
+  Path state_folder() const { return (writes_file() ? output_ : "shadermend") + ".search"; }
+
+  // Of all that gives the saved answers their meaning. --timeout, --repeat and --symptom may
+  // change.
   std::uint64_t identity() const {
     Digest digest;
     digest.add(version());
@@ -145,36 +197,34 @@ class Find final : public Command {
     return digest.value();
   }
 
-  int report(const find::Conclusion& conclusion, const find::Workspace& workspace,
-             std::size_t runs) const {
+  void report(const find::Conclusion& conclusion, const find::Inventory& inventory,
+              std::size_t runs) const {
     const find::Candidates& all = procedure_.candidates;
-    if (conclusion.kind != find::Conclusion::Kind::Found) {
-      print_aside(find::last_output(workspace));
-      print_error(find::failure_text(conclusion, all, procedure_.paint));
-      return kExitFailure;
-    }
-    if (!output_.empty()) {
-      write_output(output_, find::rules_text(conclusion.fix, all, workspace.dump(), true));
-    }
+    // Before the file, so that a failure to write it does not hide them.
+    const auto say = is_standard_output(output_) ? print_aside : print;
     print_aside("\n");
-    const bool has_file = !output_.empty() && !is_standard_output(output_);
-    (is_standard_output(output_) ? print_aside : print)(
-        find::findings_text(conclusion, all, workspace.dump(), !procedure_.paint) +
-        "\nConfirmed after " + counted(runs, "run") + "." +
-        (has_file ? " Wrote " + printable(output_) + "." : "") + "\n");
-    return kExitSuccess;
-  }
-
-  std::string how_to_resume(const find::Journal& journal) const {
-    if (journal.runs() == 0) return {};
-    return "Saved " + counted(journal.runs(), "run") + " in " + printable(state_folder().native()) +
-           "; the same command resumes the search.\n";
+    say(find::findings_text(conclusion, all, inventory, !procedure_.paint));
+    const std::vector<RuleDraft> rules = find::rules_of(conclusion.fix, all, inventory, true);
+    std::string written;
+    if (writes_file()) {
+      const bool existed = fs::exists(output_);
+      const bool is_new = add_to_fix_file(output_, rules, kHeading, force_) != 0;
+      written = (!is_new   ? " The fix is already in "
+                 : existed ? " Added the fix to "
+                           : " Wrote ") +
+                printable(output_) + ".";
+    } else if (!output_.empty()) {
+      write_output(output_, rule_file_text(rules, kHeading));
+    }
+    say("\nConfirmed after " + counted(runs, "run") + "." + written + "\n");
   }
 
   find::Procedure procedure_;
   std::string output_;
   unsigned repeat_ = 1;
   bool restart_ = false;
+  bool force_ = false;
+  std::string symptom_;
   std::vector<std::string> patches_;
   std::vector<std::string> defects_;
   std::vector<std::string> rules_;
