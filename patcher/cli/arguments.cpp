@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "os/console.hpp"
+#include "os/home.hpp"
 
 namespace shadermend {
 namespace {
@@ -80,6 +81,18 @@ void check_given(const CLI::App& app, const Argument& argument) {
   if (text != nullptr && (*text)->empty()) throw UsageError(label + " is empty");
 }
 
+void expand_home(const Argument& argument) {
+  const std::string& kind = argument.takes.name;
+  const bool is_path = kind == "FILE" || kind == "PATH" || kind == "OUT" || kind == "FOLDER";
+  if (!is_path && is_option(argument.names)) return;
+  if (std::string* const* path = std::get_if<std::string*>(&argument.value)) {
+    **path = with_home(**path);
+  } else if (repeats(argument)) {
+    for (std::string& each : *std::get<std::vector<std::string>*>(argument.value))
+      each = with_home(each);
+  }
+}
+
 }  // namespace
 
 bool parse_arguments(std::string_view command, const Syntax& syntax,
@@ -108,7 +121,10 @@ bool parse_arguments(std::string_view command, const Syntax& syntax,
   std::vector<std::string> extras = app.remaining();
   std::erase(extras, "--");
   if (!extras.empty() && is_option(extras[0])) refuse_option(extras[0], syntax);
-  for (const Argument& argument : syntax.arguments) check_given(app, argument);
+  for (const Argument& argument : syntax.arguments) {
+    check_given(app, argument);
+    expand_home(argument);
+  }
   if (syntax.command == nullptr) {
     if (extras.empty()) return true;
     throw UsageError("unexpected argument '" + extras[0] + "'");

@@ -2,11 +2,12 @@
 
 #include "os/console.hpp"
 #include "os/environment.hpp"
+#include "os/home.hpp"
 
 namespace shadermend {
 
 void copy_messages_to_log(const std::string& file) {
-  copy_messages_to(file.empty() ? variable("SHADERMEND_LOG_FILE") : file);
+  copy_messages_to(with_home(file.empty() ? variable("SHADERMEND_LOG_FILE") : file));
 }
 
 std::string log_file_among(std::span<const std::string> words) {

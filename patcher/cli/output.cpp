@@ -3,9 +3,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <fstream>
+
 #include "cli/command.hpp"
 #include "os/console.hpp"
 #include "os/replace_file.hpp"
+#include "spirv/binary/module_file.hpp"
 
 namespace shadermend {
 
@@ -18,7 +21,8 @@ bool is_standard_output(const Path& path) {
 void refuse_to_overwrite(const Path& output, const Path& input, const std::string& what) {
   std::error_code ignored;
   if (fs::is_regular_file(input, ignored) && fs::equivalent(input, output, ignored)) {
-    throw UsageError(output.string() + ": the output would overwrite " + what);
+    throw UsageError(output.string() + ": the output would overwrite " + what +
+                     "; --force allows that");
   }
 }
 
@@ -26,6 +30,45 @@ void refuse_folder(const Path& output) {
   std::error_code ignored;
   if (output.native().ends_with('/') || fs::is_directory(output, ignored)) {
     throw FileError(output, "a folder; -o names the file to write");
+  }
+}
+
+void refuse_read_only_folder(const Path& folder) {
+  std::error_code ignored;
+  Path existing = folder;
+  while (existing.has_relative_path() && !fs::exists(existing, ignored))
+    existing = existing.parent_path();
+  if (existing.empty()) existing = ".";
+  if (::access((existing / "").c_str(), W_OK | X_OK) != 0)
+    throw FileError(folder, last_error_text());
+}
+
+void refuse_read_only(const Path& output) {
+  std::error_code ignored;
+  const fs::file_status status = fs::status(output, ignored);
+  if (is_standard_output(output) || !fs::is_regular_file(status)) return;
+  if ((status.permissions() & fs::perms::owner_write) == fs::perms::none ||
+      ::access(output.c_str(), W_OK) != 0) {
+    throw FileError(output, "it is read-only; --force replaces it");
+  }
+}
+
+void refuse_to_destroy(const Path& output, FileKind kind) {
+  std::error_code ignored;
+  if (is_standard_output(output) || !fs::is_regular_file(output, ignored)) return;
+  refuse_read_only(output);
+  if (fs::is_empty(output, ignored)) return;
+  std::string start(1024, '\0');
+  std::ifstream(output, std::ios::binary)
+      .read(start.data(), static_cast<std::streamsize>(start.size()));
+  const Word magic[] = {spv::MagicNumber, __builtin_bswap32(spv::MagicNumber)};
+  const bool is_module =
+      start.starts_with(bytes_of({magic, 1})) || start.starts_with(bytes_of({magic + 1, 1}));
+  if (kind == FileKind::Module && !is_module) {
+    throw FileError(output, "it is not a SPIR-V file; --force replaces it");
+  }
+  if (kind == FileKind::Report && start.find("<title>shadermend report</title>") == start.npos) {
+    throw FileError(output, "it is not a report of shadermend's; --force replaces it");
   }
 }
 

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <cstdint>
+#include <string>
+#include <string_view>
+
 #include "os/files.hpp"
 
 namespace shadermend {
@@ -11,6 +15,16 @@ bool is_standard_output(const Path& path);
 void refuse_to_overwrite(const Path& output, const Path& input, const std::string& what);
 // Throws FileError if `output` is a folder, or ends as one's name does.
 void refuse_folder(const Path& output);
+// Throws FileError if no file can be made in `folder`, or in its nearest parent that exists.
+void refuse_read_only_folder(const Path& folder);
+// Throws FileError if `output` is a read-only file. That holds for root too.
+void refuse_read_only(const Path& output);
+
+enum class FileKind : std::uint8_t { Module, Report };
+// Throws FileError if `output` is a file that is read-only, or neither empty nor of this kind.
+void refuse_to_destroy(const Path& output, FileKind kind);
+
+inline constexpr const char* kForceHelp = "Replace a file that is read-only or of another kind";
 
 // Writes a file that the user named: whole or not at all, creating its folder and keeping its
 // permissions and a link to it. A device or a pipe is written to and never replaced. Throws

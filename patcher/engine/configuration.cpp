@@ -6,7 +6,9 @@
 #include "base/spelling.hpp"
 #include "engine/configuration_state.hpp"
 #include "engine/replacement.hpp"
+#include "engine/rule_log.hpp"
 #include "os/container.hpp"
+#include "os/home.hpp"
 #include "pass/registry.hpp"
 
 namespace shadermend {
@@ -23,7 +25,7 @@ void complain(State& state, Fault fault, std::string_view message) {
 // The application may change its folder later.
 Path absolute(const std::string& path) {
   std::error_code error;
-  const Path result = std::filesystem::absolute(path, error);
+  const Path result = std::filesystem::absolute(with_home(path), error);
   return error ? Path(path) : result;
 }
 
@@ -38,19 +40,14 @@ PatchSet read_list(State& state, const std::string& text, ListOf kind) {
 void read_rules(State& state, const Settings& settings) {
   if (!settings.rules.empty()) {
     state.rules = load_rules(rule_places(settings.rules));
-    if (state.rules.files.empty() && state.rules.errors.empty()) {
-      state.log.warn(settings.rules + ": no .toml file there");
-    }
+    state.rules_are_named = true;
   } else if (settings.default_rules) {
     state.rules = load_default_rules();
   }
-  for (const std::string& error : state.rules.errors) {
-    complain(state, state.rules.all_readable ? Fault::Rule : Fault::File, error);
+  if (!state.rules.errors.empty()) {
+    state.fault = std::max(state.fault, state.rules.all_readable ? Fault::Rule : Fault::File);
   }
-  for (const std::string& warning : state.rules.warnings) state.log.warn(warning);
-  for (const LoadedRules::File& file : state.rules.files) {
-    state.log.info(file.path.string() + ": " + counted(file.rules, "rule"));
-  }
+  log_rule_files(state, settings);
   state.rule_tallies = std::vector<State::RuleTally>(state.rules.rules.size());
 }
 
@@ -93,10 +90,17 @@ void warn_of_unused(State& state) {
   for (const Rule& rule : state.rules.rules) {
     const State::RuleTally& tally = state.tally_of(rule);
     if (!rule.picks_shaders() || !tally.in_force.raised() || tally.matched.raised()) continue;
+    // An installed rule that names no application is about whichever one has its shaders.
+    if (!state.rules_are_named && rule.application.exes.empty() && rule.application.apps.empty()) {
+      state.log.info(rule.title() + " matched no shader");
+      continue;
+    }
     unused.push_back(
         rule.title() + " matched the application but none of its shaders" +
         (rule.replacement.empty() ? "" : ", so " + rule.replacement + " was never used") +
-        (rule.hashes.empty() ? "" : why));
+        (!rule.hashes.empty()        ? why
+         : rule.fingerprints.empty() ? ""
+                                     : "; an update may have changed the code"));
   }
   warn_of_some(state.log, unused, "more rule");
   unused.clear();

@@ -46,6 +46,8 @@ struct ConfigurationState {
   PatchSet patches;
   PatchSet defects;
   LoadedRules rules;
+  bool rules_are_named = false;  // Else they come from the default folders.
+  Flag logged_rule_mistakes;
   std::map<std::uint64_t, ReplacementFile> replacements;
   std::uint64_t replacements_digest = 0;
   std::optional<Dump> dump;

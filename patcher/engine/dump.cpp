@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+
 #include "spirv/binary/module_file.hpp"
 
 namespace shadermend {
@@ -10,15 +11,29 @@ namespace {
 constexpr std::size_t kMaxVariants = 64;
 constexpr std::size_t kLongestName = 4096;
 
-// Applications create the same shaders in every run, and often many times in one.
-void write_if_different(const Path& path, Words words) {
+namespace fs = std::filesystem;
+
+// Applications create the same shaders in every run, and often many times in one. False, and the
+// file stays, if it holds anything but these words or the start of them, which a power cut can
+// leave.
+bool write_unless_taken(const Path& path, Words words) {
   std::error_code missing;
-  if (std::filesystem::file_size(path, missing) == words.size_bytes() &&
-      words.size_bytes() <= kMaxModuleBytes &&
-      read_file(path, kMaxModuleBytes) == bytes_of(words)) {
-    return;
+  const std::uintmax_t size = fs::file_size(path, missing);
+  if (!missing) {
+    const std::string_view bytes = bytes_of(words);
+    if (size > bytes.size() || !bytes.starts_with(read_file(path, bytes.size()))) return false;
+    if (size == bytes.size()) return true;
   }
   write_file(path, bytes_of(words));
+  return true;
+}
+
+std::optional<std::uint64_t> hash_of_file(const Path& path) {
+  try {
+    return module_hash(read_module(path));
+  } catch (const FileError&) {
+    return std::nullopt;
+  }
 }
 
 bool same_run(const ShaderRecord& a, const ShaderRecord& b) {
@@ -26,9 +41,45 @@ bool same_run(const ShaderRecord& a, const ShaderRecord& b) {
          a.exe == b.exe && a.fingerprint == b.fingerprint;
 }
 
-std::string variant_file(std::uint64_t hash, bool for_pipeline, Words patched) {
-  return hash_text(hash) + ".patched" +
-         (for_pipeline ? "-" + hash_text(module_hash(patched)) : "") + ".spv";
+std::string variant_file(std::uint64_t hash, std::optional<std::uint64_t> id) {
+  return hash_text(hash) + ".patched" + (id ? "-" + hash_text(*id) : "") + ".spv";
+}
+
+// Clears away a variant of an earlier run, unless it has been edited.
+void retire(const Path& folder, std::uint64_t hash, const ShaderRecord::Variant& variant,
+            const ShaderRecord::Variant& successor) {
+  const auto is_still_needed = [&](std::optional<std::uint64_t> code) {
+    return code && code == successor.file_hash && variant.pipeline == successor.pipeline;
+  };
+  if (variant.file.empty() || is_still_needed(variant.file_hash)) return;
+  std::error_code ignored;
+  const Path path = folder / variant.file;
+  const std::optional<std::uint64_t> found = hash_of_file(path);
+  if (!found || is_still_needed(found)) return;
+  if (found == variant.file_hash || variant.file == variant_file(hash, found)) {
+    fs::remove(path, ignored);
+  } else if (!variant.file_hash && variant.file == variant_file(hash, std::nullopt) &&
+             fs::last_write_time(path, ignored) <=
+                 fs::last_write_time(record_path(folder, hash), ignored)) {
+    // Only its date says that it is unedited, so it is kept under another name.
+    const Path aside = folder / variant_file(hash, found);
+    if (!fs::exists(aside, ignored)) fs::rename(path, aside, ignored);
+  }
+}
+
+// Returns the first of its names that no edited file has.
+std::string write_variant(const Path& folder, std::uint64_t hash, bool for_pipeline,
+                          Words patched) {
+  if (std::string plain = variant_file(hash, std::nullopt);
+      !for_pipeline && write_unless_taken(folder / plain, patched)) {
+    return plain;
+  }
+  const Path first = variant_file(hash, module_hash(patched));
+  std::string file = first;
+  for (unsigned number = 2; !write_unless_taken(folder / file, patched); ++number) {
+    file = first.stem().string() + "-" + std::to_string(number) + ".spv";
+  }
+  return file;
 }
 
 }  // namespace
@@ -60,12 +111,15 @@ std::optional<ShaderRecord> Dump::earlier_record(std::uint64_t hash) const {
 }
 
 void Dump::add_original(std::uint64_t hash, Words words) {
-  attempt([&] { write_if_different(original_path(folder_, hash), words); });
+  attempt([&] {
+    if (write_unless_taken(original_path(folder_, hash), words)) return;
+    log_.info(original_path(folder_, hash).string() + " has been edited, so it stays as it is");
+    write_unless_taken(spare_original_path(folder_, hash), words);
+  });
 }
 
 void Dump::add_variant(ShaderRecord record, ShaderRecord::Variant variant, Words patched) {
-  if (!patched.empty())
-    variant.file = variant_file(record.hash, !variant.pipeline.empty(), patched);
+  if (!patched.empty()) variant.file_hash = module_hash(patched);
   attempt([&] {
     const std::lock_guard lock(records_mutex_);
     std::vector<ShaderRecord::Variant> stale;
@@ -76,23 +130,22 @@ void Dump::add_variant(ShaderRecord record, ShaderRecord::Variant variant, Words
     const auto same =
         std::find_if(record.variants.begin(), record.variants.end(), [&](const auto& known) {
           return known.pipeline == variant.pipeline &&
-                 (variant.pipeline.empty() || known.file == variant.file);
+                 (variant.pipeline.empty() || known.file_hash == variant.file_hash);
         });
     if (same == record.variants.end() && record.variants.size() >= kMaxVariants) return;
-    if (!patched.empty()) write_if_different(folder_ / variant.file, patched);
+    if (same != record.variants.end()) stale.push_back(*same);
+    for (const ShaderRecord::Variant& old : stale) retire(folder_, record.hash, old, variant);
+    if (!patched.empty())
+      variant.file = write_variant(folder_, record.hash, !variant.pipeline.empty(), patched);
     if (same == record.variants.end()) {
       record.variants.push_back(variant);
     } else {
-      if (same->file == variant.file && same->outcomes == variant.outcomes) return;
-      stale.push_back(std::exchange(*same, variant));
+      if (same->file == variant.file && same->file_hash == variant.file_hash &&
+          same->outcomes == variant.outcomes)
+        return;
+      *same = variant;
     }
     write_record(folder_, record);
-    for (const ShaderRecord::Variant& old : stale) {
-      std::error_code ignored;
-      if (!old.file.empty() && old.file != variant.file) {
-        std::filesystem::remove(folder_ / old.file, ignored);
-      }
-    }
   });
 }
 

@@ -9,7 +9,8 @@
 
 namespace shadermend {
 
-// Keeps nothing in memory. After one failure it warns, and writes no more.
+// Keeps nothing in memory, and leaves every shader that has been edited as it is. After one failure
+// it warns, and writes no more.
 class Dump {
  public:
   // Creates the folder.
@@ -18,7 +19,7 @@ class Dump {
   const Path& folder() const { return folder_; }
 
   void add_original(std::uint64_t hash, Words words);
-  // Adds `form` to what is recorded under the same settings. `patched` may be empty.
+  // Adds `variant` to what is recorded under the same settings. `patched` may be empty.
   void add_variant(ShaderRecord record, ShaderRecord::Variant variant, Words patched);
   void add_name(std::uint64_t hash, std::string_view name);
 

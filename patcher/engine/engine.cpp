@@ -8,6 +8,7 @@
 #include "engine/mend_log.hpp"
 #include "engine/output_check.hpp"
 #include "engine/replacement.hpp"
+#include "engine/rule_log.hpp"
 #include "engine/rules_digest.hpp"
 #include "engine/unknown_extensions.hpp"
 #include "pass/registry.hpp"
@@ -155,9 +156,7 @@ class Engine::State {
   void mend_concerned(const ScannedShader& shader, const Context& context, ShaderResult& mended) {
     const std::optional<Plan> own = own_plan(shader, context.pipeline);
     const Plan& plan = own ? *own : common_;
-    if (configuration.dump && !is_dumped_original(plan.replacement, shader.hash())) {
-      configuration.dump->add_original(shader.hash(), shader.words);
-    }
+    if (configuration.dump) configuration.dump->add_original(shader.hash(), shader.words);
     std::vector<Word> replacement;
     if (!plan.replacement.empty()) replacement = replace(shader, plan, context.features, mended);
     if (replacement.empty()) {
@@ -173,13 +172,6 @@ class Engine::State {
          .replacement = mended.replacement,
          .outcomes = recorded(mended.outcomes, plan.patch_set)},
         mended.words);
-  }
-
-  // One folder can serve for both, and then the dump must not undo the user's edit.
-  bool is_dumped_original(const Path& replacement, std::uint64_t hash) const {
-    std::error_code ignored;
-    return !replacement.empty() &&
-           equivalent(replacement, original_path(configuration.dump->folder(), hash), ignored);
   }
 
   static std::vector<Word> replace(const ScannedShader& shader, const Plan& plan, Features features,
@@ -236,7 +228,9 @@ class Engine::State {
 };
 
 Engine::Engine(const Configuration& configuration, const Target& target)
-    : state_(std::make_unique<State>(configuration.state(), target)) {}
+    : state_(std::make_unique<State>(configuration.state(), target)) {
+  log_rules_for(configuration.state(), target, state_->rules().size());
+}
 
 Engine::~Engine() = default;
 

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "engine/rule_files.hpp"
+#include "os/home.hpp"
 #include "pass/patch_list.hpp"
 
 namespace shadermend {
@@ -14,7 +15,7 @@ std::string with_files_renamed(const std::string& list,
     for (const Option& option : config.patch().options) {
       if (option.type != OptionType::Module || !config.has(option.name)) continue;
       const Words module = config.module(option.name);
-      config.set(option, {true, rename(config.text(option.name)), 0,
+      config.set(option, {true, rename(with_home(config.text(option.name))), 0,
                           std::make_shared<const std::vector<Word>>(module.begin(), module.end())});
       names_files = true;
     }

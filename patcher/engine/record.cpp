@@ -16,7 +16,7 @@ namespace {
 void add_missing_names(const Path& folder, ShaderRecord& record) {
   if (record.fingerprint) return;
   try {
-    const std::vector<Word> words = read_module(original_path(folder, record.hash));
+    const std::vector<Word> words = read_module(unedited_path(folder, record.hash));
     if (module_hash(words) != record.hash) return;
     record.fingerprint = fingerprint(words);
     record.translator_name = translator_name(words);
@@ -76,6 +76,16 @@ RuleDraft rule_for_shaders(std::span<const ShaderRecord> records) {
 
 Path original_path(const Path& folder, std::uint64_t hash) {
   return folder / (hash_text(hash) + ".spv");
+}
+
+Path spare_original_path(const Path& folder, std::uint64_t hash) {
+  return folder / (hash_text(hash) + ".original.spv");
+}
+
+Path unedited_path(const Path& folder, std::uint64_t hash) {
+  std::error_code ignored;
+  const Path spare = spare_original_path(folder, hash);
+  return is_regular_file(spare, ignored) ? spare : original_path(folder, hash);
 }
 
 Path record_path(const Path& folder, std::uint64_t hash) {

@@ -74,6 +74,10 @@ ShaderRecord describe_shader(Words words, const Target& target = {});
 RuleDraft rule_for_shaders(std::span<const ShaderRecord> records);
 
 Path original_path(const Path& folder, std::uint64_t hash);
+// Where a dump keeps the application's code once HASH.spv has been edited.
+Path spare_original_path(const Path& folder, std::uint64_t hash);
+// Whichever of those two holds it.
+Path unedited_path(const Path& folder, std::uint64_t hash);
 Path record_path(const Path& folder, std::uint64_t hash);
 
 // Both throw FileError.

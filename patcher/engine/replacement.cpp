@@ -41,7 +41,8 @@ ReplacementFolder list_replacements(const Path& folder) {
     if (!has_extension(path, ".spv")) continue;
     if (const std::optional<std::uint64_t> hash = parse_hash(path.stem().native())) {
       listed.files[*hash] = path;
-    } else if (!path.stem().extension().native().starts_with(".patched")) {
+    } else if (const Path role = path.stem().extension();
+               !role.native().starts_with(".patched") && role != ".original") {
       listed.misnamed.push_back(path);
     }
   }

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <set>
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
+#include "engine/rule_file_search.hpp"
 #include "engine/validation.hpp"
 #include "os/container.hpp"
+#include "os/home.hpp"
 
 namespace shadermend {
 namespace {
@@ -23,51 +24,37 @@ std::string environment(const char* name, const std::string& fallback = {}) {
 class Loader {
  public:
   LoadedRules load(const std::vector<Path>& places) {
-    for (const Path& place : places) {
-      guarded([&] {
-        fs::is_directory(reachable(place), ignored_) ? add_folder(place) : add_file(place);
-      });
+    RuleFileSearch found = search_rule_files(places);
+    loaded_.passed_over = std::move(found.passed_over);
+    loaded_.errors = std::move(found.errors);
+    loaded_.all_readable = loaded_.errors.empty();
+    for (const Path& path : found.files) {
+      try {
+        add_file(path, std::ranges::find(places, path) != places.end());
+      } catch (const FileError& error) {
+        loaded_.errors.emplace_back(error.what());
+        loaded_.all_readable = false;
+      }
     }
     loaded_.digest = digest_.value();
     return std::move(loaded_);
   }
 
  private:
-  template <class Work>
-  void guarded(Work work) {
-    try {
-      work();
-    } catch (const FileError& error) {
-      loaded_.errors.emplace_back(error.what());
-      loaded_.all_readable = false;
-    }
-  }
-
-  // A shared fix is a folder with its replacements in it, so one level down counts too.
-  void add_folder(const Path& folder) {
-    for (const Path& path : list_folder(folder)) {
-      guarded([&] {
-        if (!fs::is_directory(reachable(path), ignored_)) return add_if_rules(path);
-        for (const Path& inner : list_folder(path)) guarded([&] { add_if_rules(inner); });
-      });
-    }
-  }
-
-  void add_if_rules(const Path& path) {
-    if (has_extension(path, ".toml") && !fs::is_other(path, ignored_)) add_file(path);
-  }
-
-  void add_file(const Path& path) {
-    const Path real = fs::canonical(reachable(path), ignored_);
-    if (!real.empty() && !seen_.insert(real).second) return;
+  void add_file(const Path& path, bool is_named) {
     const std::string text = read_file(path, kMaxRuleFileBytes);
     // Absolute, since the application may change its folder before a replacement is read.
     const Path folder = fs::absolute(path, ignored_).parent_path();
     ParsedRules parsed = parse_rules(text, path.string(), module_loader(folder));
     digest_.add(text);
     loaded_.files.push_back({path, parsed.rules.size(), parsed.errors.size()});
+    // Whoever names a file with no rule expects something of it.
+    if (is_named)
+      std::erase_if(parsed.subjects, [](const auto& entry) { return entry.second.empty(); });
+    loaded_.subjects.merge(parsed.subjects);
     for (Rule& rule : parsed.rules) {
-      if (!rule.replacement.empty()) rule.replacement = (folder / rule.replacement).string();
+      if (!rule.replacement.empty())
+        rule.replacement = (folder / with_home(rule.replacement)).string();
       loaded_.rules.push_back(std::move(rule));
     }
     for (std::string& error : parsed.errors) loaded_.errors.push_back(std::move(error));
@@ -76,7 +63,6 @@ class Loader {
 
   LoadedRules loaded_;
   Digest digest_;
-  std::set<Path> seen_;
   std::error_code ignored_;
 };
 
@@ -106,10 +92,11 @@ std::vector<Path> default_rule_folders() {
 
 std::vector<Path> rule_places(std::string_view list) {
   std::error_code ignored;
-  if (fs::exists(reachable(list), ignored))
-    return {list};  // One place, whose name may have a colon.
-  const std::vector<std::string_view> places = split(list, ":");
-  return {places.begin(), places.end()};
+  // One place, whose name may have a colon.
+  if (const Path whole = with_home(list); fs::exists(reachable(whole), ignored)) return {whole};
+  std::vector<Path> places;
+  for (const std::string_view place : split(list, ":")) places.emplace_back(with_home(place));
+  return places;
 }
 
 LoadedRules load_rules(const std::vector<Path>& places) { return Loader().load(places); }
@@ -123,7 +110,7 @@ LoadedRules load_default_rules() {
 }
 
 ModuleLoader module_loader(const Path& folder) {
-  return [folder](const std::string& path) { return read_valid_module(folder / path); };
+  return [folder](const std::string& path) { return read_valid_module(folder / with_home(path)); };
 }
 
 }  // namespace shadermend

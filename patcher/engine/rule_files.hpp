@@ -16,7 +16,8 @@ struct LoadedRules : ParsedRules {
     std::size_t errors = 0;
   };
   std::vector<File> files;
-  std::uint64_t digest = 0;  // Of the files' text.
+  std::vector<std::string> passed_over;  // "path: why".
+  std::uint64_t digest = 0;              // Of the files' text.
   bool all_readable = true;
 };
 
@@ -25,7 +26,7 @@ struct LoadedRules : ParsedRules {
 std::vector<Path> default_rule_folders();
 // The places in a list separated as in PATH. An empty one does not mean the current folder.
 std::vector<Path> rule_places(std::string_view list);
-// A folder stands for the .toml files in it and in its own folders, by name.
+// Reads the files that search_rule_files() finds.
 LoadedRules load_rules(const std::vector<Path>& places);
 LoadedRules load_default_rules();
 

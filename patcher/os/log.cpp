@@ -5,6 +5,7 @@
 
 #include "base/spelling.hpp"
 #include "os/files.hpp"
+#include "os/home.hpp"
 
 namespace shadermend {
 
@@ -20,7 +21,8 @@ std::optional<LogLevel> log_level_named(std::string_view name) {
 Log::Log(LogLevel level, const std::filesystem::path& file, Listener listener)
     : level_(level), descriptor_(-1), listener_(std::move(listener)) {
   if (file.empty() || level == LogLevel::Off) return;
-  descriptor_ = ::open(file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  descriptor_ =
+      ::open(with_home(file.native()).c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
   if (descriptor_ < 0) {
     const std::string cause = last_error_text();
     warn("cannot open the log file " + file.string() + ": " + cause);

@@ -8,7 +8,7 @@ shadermend_target(compile_checks)
 add_custom_command(OUTPUT check_words.inc COMMAND compile_checks check_words.inc DEPENDS compile_checks)
 
 add_library(shadermend_probe STATIC
-  compiled_checks.cpp probe.cpp report.cpp verdict.cpp check_words.inc)
+  compiled_checks.cpp probe.cpp renewal.cpp report.cpp verdict.cpp check_words.inc)
 target_include_directories(shadermend_probe PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(shadermend_probe
   PUBLIC shadermend_checks shadermend_patches

@@ -6,6 +6,7 @@
 
 #include "base/spelling.hpp"
 #include "pass/registry.hpp"
+#include "probe/renewal.hpp"
 #include "rules/driver.hpp"
 #include "rules/rule_writer.hpp"
 
@@ -105,11 +106,11 @@ std::string driver_title(const Target::Device& device) {
 
 std::string rule_file_for(const Report& report) {
   std::string comment = fmt::format(
-      "Written by `shadermend probe` for {}, {}.\n"
+      "{} for {}, {}.\n"
       "Each patch below was seen to mend something. Those that are comments change behaviour that\n"
       "the specification leaves open. For an application that depends on one, take the '#' off\n"
       "its lines, from [[rule]] down.",
-      report.device.name, driver_title(report.device));
+      kWrittenByProbe, report.device.name, driver_title(report.device));
   if (!report.defects.empty()) {
     comment += fmt::format("\nSimulated defects were on, so the driver may not need these: {}.",
                            fmt::join(report.defects, ", "));
@@ -118,7 +119,7 @@ std::string rule_file_for(const Report& report) {
   for (const Mend& mend : mends_in(report)) {
     if (mend.use != Mend::Use::Harmful) rules.push_back(rule_for(mend, report.device));
   }
-  return rule_file_text(rules, comment);
+  return with_checksum(rule_file_text(rules, comment));
 }
 
 }  // namespace shadermend::probe

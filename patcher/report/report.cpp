@@ -63,7 +63,7 @@ std::string code_text(std::vector<DiffLine> lines, bool has_changes, std::size_t
 Json code_of(const Path& folder, const ShaderRecord& record, const ShaderRecord::Variant& variant,
              std::size_t share) {
   try {
-    const std::vector<Word> before = read_module(original_path(folder, record.hash));
+    const std::vector<Word> before = read_module(unedited_path(folder, record.hash));
     if (variant.file.empty()) {
       std::vector<DiffLine> lines;
       for (std::string& line : listing_of(before)) lines.push_back({Kind::Same, std::move(line)});

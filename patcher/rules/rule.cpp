@@ -31,7 +31,7 @@ bool any_instruction(Words module, Test test) {
   return found;
 }
 
-// Vendors' enumerants share slots among the facts, so a fact that is there is checked in the words.
+// Vendors' enumerants share slots in the summary, so one that is there is checked in the words.
 bool contains(Words module, const ModuleSummary& summary, Use use) {
   switch (use.vocabulary) {
     case Vocabulary::Extended: return summary.has(static_cast<GLSLstd450>(use.value));
@@ -66,10 +66,12 @@ bool Rule::picks_shaders() const {
            strings.empty() && uses.empty());
 }
 
-bool Rule::matches(const Target& target) const {
-  if (!allows(apps, target.app) || !allows(engines, target.engine) || !allows(exes, target.exe)) {
-    return false;
-  }
+bool ApplicationKeys::match(const FoldedTarget& target) const {
+  return allows(apps, target.app) && allows(engines, target.engine) && allows(exes, target.exe);
+}
+
+bool Rule::matches(const FoldedTarget& target) const {
+  if (!application.match(target)) return false;
   const bool any_device = device_names.empty() && device_ids.empty();
   if (!target.device) {
     return any_device && drivers.empty() && vendors.empty() && driver_versions.empty();

@@ -7,6 +7,7 @@
 
 #include "pass/patch_config.hpp"
 #include "rules/driver.hpp"
+#include "rules/names.hpp"
 #include "spirv/binary/declarations.hpp"
 #include "spirv/binary/grammar.hpp"
 
@@ -23,15 +24,23 @@ struct Use {
   Word value;
 };
 
+// The keys that say which application a rule is about, as folded globs.
+struct ApplicationKeys {
+  std::vector<std::string> apps;
+  std::vector<std::string> engines;
+  std::vector<std::string> exes;
+
+  bool empty() const { return apps.empty() && engines.empty() && exes.empty(); }
+  bool match(const FoldedTarget& target) const;
+};
+
 // A key that is absent is empty here. Every other must match, by any one of its items.
 struct Rule {
   std::string name;
   std::string file;
   std::uint32_t line = 0;
 
-  std::vector<std::string> apps;
-  std::vector<std::string> engines;
-  std::vector<std::string> exes;
+  ApplicationKeys application;
   std::vector<std::uint32_t> drivers;
   std::vector<std::uint32_t> vendors;
   // Both from the one key `device`.
@@ -55,7 +64,7 @@ struct Rule {
   // "file:line: rule 'name'".
   std::string title() const;
   bool picks_shaders() const;
-  bool matches(const Target& target) const;
+  bool matches(const FoldedTarget& target) const;
   // The keys `string` and `uses`. RuleSet looks after `hash` and `fingerprint`.
   bool matches_content(Words module, const ModuleSummary& summary) const;
   bool matches(const EntryPointName& entry_point) const;

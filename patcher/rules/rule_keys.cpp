@@ -16,6 +16,27 @@ void add_glob(Rule& rule, std::string_view item) {
   (rule.*Globs).emplace_back(item);
 }
 
+void add_app(Rule& rule, std::string_view item) { rule.application.apps.push_back(folded(item)); }
+
+void add_engine(Rule& rule, std::string_view item) {
+  rule.application.engines.push_back(folded(item));
+}
+
+void add_exe(Rule& rule, std::string_view item) {
+  const std::string glob = folded(item);
+  if (glob.find_first_of("\b\t\n\f\r") != std::string::npos) {
+    throw BadValue(
+        "'exe' holds a control character; write a path with backslashes in single quotes");
+  }
+  const std::string_view file_name = file_name_of_glob(glob);
+  if (file_name.empty() && !glob.empty()) {
+    throw BadValue("'exe' ends in a folder; name the program, as in Game.exe");
+  }
+  // The whole counts too, since its backslashes may be escapes.
+  if (file_name != glob) rule.application.exes.emplace_back(file_name);
+  rule.application.exes.push_back(glob);
+}
+
 void add_name(Rule& rule, std::string_view item) { rule.name = item; }
 
 void add_driver(Rule& rule, std::string_view item) {
@@ -30,7 +51,7 @@ void add_device(Rule& rule, std::string_view item) {
   if (const std::optional<std::uint32_t> id = parse_hex_id(item)) {
     rule.device_ids.push_back(*id);
   } else {
-    rule.device_names.emplace_back(item);
+    rule.device_names.push_back(folded(item));
   }
 }
 
@@ -123,9 +144,9 @@ std::string hexadecimal(std::uint32_t id) { return "0x" + hash_text(id); }
 
 constexpr RuleKey kKeys[] = {
     {"name", Takes::OneText, false, add_name},
-    {"app", Takes::Texts, false, add_glob<&Rule::apps>},
-    {"engine", Takes::Texts, false, add_glob<&Rule::engines>},
-    {"exe", Takes::Texts, false, add_glob<&Rule::exes>},
+    {"app", Takes::Texts, false, add_app},
+    {"engine", Takes::Texts, false, add_engine},
+    {"exe", Takes::Texts, false, add_exe},
     {"driver", Takes::TextsOrIds, false, add_driver, decimal},
     {"vendor", Takes::TextsOrIds, false, add_vendor, hexadecimal},
     {"device", Takes::TextsOrIds, false, add_device, hexadecimal},

@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "rules/rule_keys.hpp"
 #include "rules/toml.hpp"
-#include "rules/toml_limits.hpp"
+#include "rules/toml_text.hpp"
 
 namespace shadermend {
 namespace {
@@ -32,11 +32,75 @@ const RuleKey* key_named(std::string_view name) {
   return nullptr;
 }
 
+bool is_application_key(std::string_view key) {
+  return key == "app" || key == "engine" || key == "exe";
+}
+
+// Adds a key that says which application a rule is about, unless something is wrong with it.
+void add_application_key(ApplicationKeys& keys, std::string_view name, const toml::node& node) {
+  if (!is_application_key(name)) return;
+  Rule rule;
+  rule.application = keys;
+  const auto add = [&](const toml::node& item) {
+    if (!item.is_string()) throw BadValue("not text");
+    key_named(name)->add(rule, item.as_string()->get());
+  };
+  try {
+    if (const toml::array* list = node.as_array()) {
+      for (const toml::node& item : *list) add(item);
+    } else {
+      add(node);
+    }
+    keys = std::move(rule.application);
+  } catch (const BadValue&) {
+    return;
+  }
+}
+
+// Of each rule in a file that cannot be read whole, from those of its lines that can be.
+std::vector<ApplicationKeys> applications_by_line(std::string_view text) {
+  std::vector<ApplicationKeys> all;
+  std::size_t keys_in_rule = 0;
+  for (const std::string_view line : split(text, "\r\n")) {
+    const std::size_t equals = line.find('=');
+    if (equals == line.npos && line.find("[rule") != line.npos && !trimmed(line).starts_with('#')) {
+      if (!all.empty() && all.back().empty()) break;  // That one is about every application.
+      all.emplace_back();
+      keys_in_rule = 0;
+    }
+    if (all.empty() || !is_application_key(trimmed(line.substr(0, equals)))) continue;
+    if (++keys_in_rule > 3 || first_excess(line)) continue;
+    try {
+      const toml::table table = toml::parse(line);
+      for (const auto& [key, node] : table) add_application_key(all.back(), key.str(), node);
+    } catch (const toml::parse_error&) {
+      continue;
+    }
+  }
+  return all;
+}
+
+std::string_view line_at(std::string_view text, std::size_t number) {
+  while (number-- > 1) text.remove_prefix(text.find('\n') + 1);
+  return text.substr(0, text.find('\n'));
+}
+
+std::string syntax_error(const toml::parse_error& error, std::string_view text) {
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  const std::string_view line = line_at(text, error.source().begin.line);
+  const std::string cause(error.description());
+  const bool is_escape = cause.find("escape") != cause.npos || cause.find("scalar") != cause.npos;
+  const bool may_be_path = is_escape && line.find('\\') != line.npos;
+  return cause + pasting_damage(line) +
+         (may_be_path ? "; write text with backslashes in single quotes" : "");
+}
+
 class Parser {
  public:
   Parser(const std::string& file, const ModuleLoader& load) : file_(file), load_(load) {}
 
   ParsedRules parse(std::string_view text) {
+    if (text.size() <= kMaxRuleFileBytes) text_ = text;
     if (text.size() > kMaxRuleFileBytes) {
       drop_file(1, "a rule file may have " + std::to_string(kMaxRuleFileBytes >> 20) + " MiB");
     } else if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
@@ -46,11 +110,7 @@ class Parser {
     } else if (const std::optional<Excess> excess = first_excess(text)) {
       drop_file(excess->line, excess->cause);
     } else {
-      try {
-        read_document(toml::parse(text));
-      } catch (const toml::parse_error& error) {
-        drop_file(error.source().begin.line, std::string(error.description()));
-      }
+      read_text();
     }
     return std::move(parsed_);
   }
@@ -61,7 +121,9 @@ class Parser {
     std::size_t line;
   };
 
-  static std::size_t line_of(const toml::node& node) { return node.source().begin.line; }
+  std::size_t line_of(const toml::node& node) const {
+    return lines_before_ + node.source().begin.line;
+  }
 
   std::string at(std::size_t line) const { return file_ + ":" + std::to_string(line) + ": "; }
   void fail(std::size_t line, const std::string& cause) {
@@ -69,17 +131,42 @@ class Parser {
     ++error_count_;
   }
   void drop_file(std::size_t line, const std::string& cause) {
-    parsed_.errors.push_back(at(line) + cause + " (the whole file is ignored)");
+    fail_file(at(line) + cause + " (the whole file is ignored)");
     parsed_.rules.clear();
+    dropped_ = true;
+  }
+  void fail_file(const std::string& message) {
+    parsed_.errors.push_back(message);
+    if (!file_subjects_) file_subjects_ = applications_by_line(text_);
+    note_subjects(message, *file_subjects_);
+  }
+  void note_subjects(const std::string& message, std::vector<ApplicationKeys> subjects) {
+    if (subjects.empty() || std::ranges::any_of(subjects, &ApplicationKeys::empty)) return;
+    parsed_.subjects[message] = std::move(subjects);
+  }
+
+  void read_text() {
+    for (const std::string_view part : pasted_files(text_)) {
+      try {
+        read_document(toml::parse(part));
+      } catch (const toml::parse_error& error) {
+        drop_file(lines_before_ + error.source().begin.line, syntax_error(error, part));
+      }
+      if (dropped_) return;
+      lines_before_ += static_cast<std::size_t>(std::ranges::count(part, '\n'));
+    }
+    if (error_count_ > kMaxRuleErrors) {
+      fail_file(file_ + ": and " + counted(error_count_ - kMaxRuleErrors, "more error"));
+    } else if (error_count_ == 0 && parsed_.rules.empty()) {
+      parsed_.warnings.push_back(at(1) + "the file has no [[rule]]");
+      parsed_.subjects[parsed_.warnings.back()] = {};
+    }
   }
 
   void read_document(const toml::table& document) {
     if (!read_version(document) || !read_outer_keys(document)) return;
     const toml::node* rules = document.get("rule");
-    if (rules == nullptr) {
-      if (error_count_ == 0) parsed_.warnings.push_back(at(1) + "the file has no [[rule]]");
-      return;
-    }
+    if (rules == nullptr) return;
     if (!rules->is_array_of_tables()) {
       return drop_file(line_of(*rules), "start each rule with [[rule]], in two pairs of brackets");
     }
@@ -88,10 +175,6 @@ class Parser {
       if (error_count_ > kErrorsToGiveUp) {
         return drop_file(line_of(rule), "more than " + counted(kErrorsToGiveUp, "error"));
       }
-    }
-    if (error_count_ > kMaxRuleErrors) {
-      parsed_.errors.push_back(file_ + ": and " +
-                               counted(error_count_ - kMaxRuleErrors, "more error"));
     }
   }
 
@@ -121,7 +204,7 @@ class Parser {
         drop_file(line_of(node), cause);
         return false;
       }
-      fail(line_of(node), cause);
+      if (error_count_++ < kMaxRuleErrors) fail_file(at(line_of(node)) + cause);
     }
     return true;
   }
@@ -129,11 +212,12 @@ class Parser {
   void read_rule(const toml::table& table) {
     Rule rule;
     rule.file = file_;
-    rule.line = table.source().begin.line;
+    rule.line = static_cast<std::uint32_t>(line_of(table));
     const std::size_t errors_before = error_count_;
+    const std::size_t messages_before = parsed_.errors.size();
     std::vector<std::pair<std::string_view, const toml::node*>> keys;
     for (const auto& [key, node] : table) keys.emplace_back(key.str(), &node);
-    std::stable_sort(keys.begin(), keys.end(), [](const auto& a, const auto& b) {
+    std::stable_sort(keys.begin(), keys.end(), [&](const auto& a, const auto& b) {
       return line_of(*a.second) < line_of(*b.second);
     });
     bool has_action = false;
@@ -151,10 +235,18 @@ class Parser {
            "extensions are hidden before any shader exists; move 'hide-extensions' to a rule "
            "without stage, entry, hash, fingerprint, string or uses");
     }
-    if (error_count_ != errors_before) return;
+    if (error_count_ != errors_before) {
+      ApplicationKeys application;
+      for (const auto& [name, node] : keys) add_application_key(application, name, *node);
+      for (std::size_t index = messages_before; index < parsed_.errors.size(); ++index) {
+        note_subjects(parsed_.errors[index], {application});
+      }
+      return;
+    }
     if (!has_action && parsed_.warnings.size() < kMaxRuleErrors) {
       parsed_.warnings.push_back(
           rule.title() + " does nothing: it has no patches, skip, replace or hide-extensions");
+      note_subjects(parsed_.warnings.back(), {rule.application});
     }
     parsed_.rules.push_back(std::move(rule));
   }
@@ -166,7 +258,7 @@ class Parser {
     }
     std::vector<std::string_view> names;
     for (const RuleKey& key : rule_keys()) names.push_back(key.name);
-    fail(line, unknown_word("key", name, names));
+    fail(line, unknown_word("key", name, names) + pasting_damage(name));
   }
 
   void read_key(Rule& rule, const RuleKey& key, const toml::node& node) {
@@ -184,7 +276,7 @@ class Parser {
       try {
         key.add(rule, item.text);
       } catch (const BadValue& error) {
-        fail(item.line, error.what());
+        fail(item.line, error.what() + pasting_damage(item.text));
         // Finding the nearest word is slow, and no more would be shown.
         if (error_count_ > kMaxRuleErrors) return;
       }
@@ -231,7 +323,7 @@ class Parser {
     for (const Item& item : items) {
       if (error_count_ > kMaxRuleErrors) break;
       for (const std::string& error : parse_patch_list(item.text, ListOf::Patches, load_).errors) {
-        fail(item.line, error);
+        fail(item.line, error + pasting_damage(item.text));
       }
     }
     if (error_count_ == errors_before) fail(line, cause);
@@ -239,6 +331,10 @@ class Parser {
 
   const std::string& file_;
   const ModuleLoader& load_;
+  std::string_view text_;
+  std::size_t lines_before_ = 0;  // The pasted file that is being read.
+  bool dropped_ = false;
+  std::optional<std::vector<ApplicationKeys>> file_subjects_;
   ParsedRules parsed_;
   std::size_t error_count_ = 0;
   std::map<std::string, std::shared_ptr<const PatchSet>> patch_sets_;

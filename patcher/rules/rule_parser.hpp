@@ -1,6 +1,7 @@
 // Reads the text of a rule file.
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,8 @@ struct ParsedRules {
   // Each starts "file:line:".
   std::vector<std::string> errors;
   std::vector<std::string> warnings;
+  // The applications that one of those messages is about. One that is not here is about all.
+  std::map<std::string, std::vector<ApplicationKeys>> subjects;
 };
 
 // `file` is for messages and for Rule::file. `load` reads the files that patches' options name.

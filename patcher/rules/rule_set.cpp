@@ -6,8 +6,9 @@
 namespace shadermend {
 
 RuleSet::RuleSet(std::span<const Rule> rules, const Target& target) {
+  const FoldedTarget folded_target(target);
   for (const Rule& rule : rules) {
-    if (!rule.matches(target)) continue;
+    if (!rule.matches(folded_target)) continue;
     all_.push_back(&rule);
     index(rule);
   }

@@ -1,7 +1,9 @@
 #include "toolchain/spirv_tools.hpp"
 
+#include <algorithm>
 #include <memory>
 
+#include "base/text.hpp"
 #include "toolchain/source_text.hpp"
 
 namespace shadermend {
@@ -49,6 +51,27 @@ std::optional<Word> commented_version(std::string_view text) {
   const char minor = text[at + kComment.size()];
   if (minor < '0' || minor > '9') return std::nullopt;
   return kVersion1_0 | static_cast<Word>(minor - '0') << 8;
+}
+
+// A listing shows a string's control characters as \xNN, which SPIRV-Tools would read as "xNN".
+std::string with_bytes_restored(std::string_view text) {
+  std::string result;
+  bool in_string = false;
+  while (!text.empty()) {
+    std::size_t size = text[0] == '\\' ? 2 : 1;
+    if (text[0] == '"') in_string = !in_string;
+    if (text[0] == ';' && !in_string) size = text.find('\n');
+    const bool is_escape = in_string && text.size() > 3 && text.starts_with("\\x");
+    if (const std::uint64_t byte =
+            is_escape ? parse_unsigned(text.substr(2, 2), 16).value_or(0) : 0) {
+      result += {'\\', static_cast<char>(byte)};
+      size = 4;
+    } else {
+      result += text.substr(0, size);
+    }
+    text.remove_prefix(std::min(size, text.size()));
+  }
+  return result;
 }
 
 void choose_oldest_valid_version(std::vector<Word>& words) {
@@ -105,7 +128,8 @@ std::optional<std::string> validation_error(Words words, Features features) {
 }
 
 std::vector<Word> assemble(std::string_view text, std::string_view file_name) {
-  text = without_bom(text);
+  const std::string restored = with_bytes_restored(without_bom(text));
+  text = restored;
   Diagnostic diagnostic;
   spv_binary raw = nullptr;
   const spv_result_t result = spvTextToBinaryWithOptions(

@@ -4,6 +4,7 @@
 
 #include "engine/record.hpp"
 #include "session.hpp"
+#include "spirv/binary/fingerprint.hpp"
 
 namespace shadermend::test {
 namespace {
@@ -59,6 +60,57 @@ TEST_F(Dumping, KeepsAPipelinesFormUntilTheSettingsChange) {
 
   Session({.dump = dump}).mend(words);
   EXPECT_EQ(files_in(dump), (Names{hash + ".json", hash + ".spv"}));
+}
+
+TEST_F(Dumping, NeverRevertsAnEdit) {
+  const std::string name = "new/dump/" + hash;
+  const std::vector<Word> edit = plain_shader();
+  Session({.patches = "isnan", .dump = dump}).mend(words);
+  folder.write(name + ".spv", edit);
+  folder.write(name + ".patched.spv", edit);
+  for (const char* patches : {"isnan", "isnan", "fragcoord-half-pixel", ""}) {
+    const ShaderResult result = Session({.patches = patches, .dump = dump}).mend(words);
+    EXPECT_EQ(read_words(folder / (name + ".spv")), edit);
+    EXPECT_EQ(read_words(folder / (name + ".patched.spv")), edit);
+    EXPECT_EQ(read_words(unedited_path(dump, module_hash(words))), words);
+    EXPECT_EQ(files_in(dump).size(), result.changed() ? 5U : 4U);
+    if (!result.changed()) continue;
+    EXPECT_EQ(read_words(dump + "/" + read_dump(dump).records.at(0).variants.at(0).file),
+              result.words);
+  }
+  const Session replacing({.dump = dump, .replace = dump});
+  EXPECT_EQ(replacing.mend(words).words, edit);
+  EXPECT_FALSE(contains(replacing.logged(), "replaces nothing"));
+}
+
+TEST_F(Dumping, RenewsWhatIsCutShortOrOutOfDate) {
+  Session({.patches = "isnan", .dump = dump}).mend(words);
+  folder.write("new/dump/" + hash + ".spv", "");
+  const ShaderResult result =
+      Session({.patches = "fragcoord-half-pixel", .dump = dump}).mend(words);
+  EXPECT_EQ(read_words(dump + "/" + hash + ".spv"), words);
+  EXPECT_EQ(read_words(dump + "/" + hash + ".patched.spv"), result.words);
+  EXPECT_EQ(files_in(dump).size(), 3U);
+}
+
+TEST_F(Dumping, ARecordWithoutAFingerprintOpensWhole) {
+  folder.write("new/dump/" + hash + ".spv", words);
+  folder.write("new/dump/" + hash + ".patched.spv", plain_shader());
+  folder.write("new/dump/" + hash + ".json",
+               R"({"bytes": 4, "entry_points": [], "name": "water",
+    "source": "", "error": "", "application": {"name": "", "engine": "", "exe": "Game.exe"},
+    "driver": {"name": "", "version": "", "vendor": "", "device": ""}, "settings": "0000000000000001",
+    "forms": [{"pipeline": "", "file": ")" +
+                   hash + R"(.patched.spv", "replacement": "", "patches": []}]})");
+  const DumpContents contents = read_dump(dump);
+  EXPECT_EQ(contents.errors, Names{});
+  EXPECT_EQ(contents.records.at(0).name, "water");
+  EXPECT_EQ(contents.records.at(0).fingerprint, fingerprint(words));
+
+  const ShaderResult result = Session({.patches = "isnan", .dump = dump}).mend(words);
+  EXPECT_EQ(read_words(dump + "/" + hash + ".patched.spv"), result.words);
+  EXPECT_TRUE(file_exists(dump + "/" + hash + ".patched-" + hash_of(plain_shader()) + ".spv"))
+      << "nothing tells whether it was edited";
 }
 
 TEST_F(Dumping, WritesCodeThatIsNotSpirvToo) {

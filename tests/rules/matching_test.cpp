@@ -135,6 +135,22 @@ TEST(Matching, TargetKeys) {
   }
 }
 
+TEST(Matching, NamesIgnoreCaseAndFolders) {
+  for (const char* keys :
+       {"app = 'HARBOUR 2'", "app = 'Harbour\u00a02 '", "engine = 'dxvk'", "device = 'LLVMpipe*'",
+        "exe = '[G-I]arbour.EXE'", "exe = '/games/bin/Harbour.exe'",
+        R"(exe = 'C:\Games\Harbour.exe')", R"(exe = 'C:\Games\*.exe')",
+        R"(exe = "bin\\harbour.exe")", R"(exe = 'harbour\.exe')"}) {
+    EXPECT_TRUE(matches_target(keys)) << keys;
+  }
+  for (const char* keys : {"exe = 'harbour.exe/other.exe'", R"(exe = 'a\*')"}) {
+    EXPECT_FALSE(matches_target(keys)) << keys;
+  }
+  EXPECT_TRUE(
+      matches_target("exe = 'POKÉMON ŁÓDŹ МЕТРО.exe'", {.exe = "Z:\\a\\Pokémon Łódź Метро.EXE"}));
+  EXPECT_TRUE(matches_target(R"(exe = 'D:\a\Game \[beta\]')", {.exe = "game [beta]"}));
+}
+
 TEST(Matching, RulesForOthersAreDroppedOnce) {
   const std::vector<Rule> rules = rules_of("[[rule]]\napp = 'Other'\n[[rule]]\napp = 'Harbour 2'");
   EXPECT_EQ(RuleSet(rules, kHarbour).all(), std::vector{&rules[1]});

@@ -87,7 +87,12 @@ TEST(RuleParser, ABadKeyOrValueDropsItsRuleAlone) {
       {"driver-version = 24.1", "not a number"},
       {"driver-version = '~24'", "bad driver-version"},
       {"driver-version = '24 25'", "bad driver-version"},
-      {"version = 1", "above the first"},
+      {"version = 24", "above the first"},
+      {"version = 1\nexe = 'a'", "above the first"},
+      {R"(exe = "bin\tool.exe")", "single quotes"},
+      {"exe = 'Games/Harbour/'", "ends in a folder"},
+      {"patches = 'safe\u2013pow'", "retype the dash"},
+      {"stage = 'fragment\u00a0'", "no-break space"},
       {"hide-extensions = 'mesh_shader'", "bad extension"},
       {"hide-extensions = 'VK_EXT_a'\nstage = 'vertex'", "before any shader"},
   };
@@ -142,6 +147,37 @@ TEST(RuleParser, DotsInStringsAndCommentsAreText) {
   EXPECT_EQ(errors_of(parse("# it's " + dots + "\n[[rule]]\napp = [\"\\\"" + dots + "\", '''a'" +
                             dots + "'''', '" + dots + "\\']\nskip = []")),
             "");
+}
+
+TEST(RuleParser, PastedFilesAllWork) {
+  const std::string rule = "[[rule]]\nname = 'version = 1 [[rule]]'\npatches = ['isnan']";
+  const std::string files[] = {"version = 1\n" + rule + "\n",
+                               "# Mine\r\nversion=1 # new\r\n\r\n" + rule,
+                               "\xef\xbb\xbfversion = 1\n" + rule + "\n", rule, "version = 1\n"};
+  for (const std::string& first : files) {
+    for (const std::string& second : files) {
+      const std::string text = first + second + files[0];
+      const ParsedRules parsed = parse(text);
+      ASSERT_EQ(errors_of(parsed), "") << text;
+      EXPECT_EQ(parsed.rules.size(), 3U - (first == files[4]) - (second == files[4])) << text;
+      EXPECT_EQ(parsed.rules.back().line, std::ranges::count(text, '\n') - 2) << text;
+    }
+  }
+}
+
+TEST(RuleParser, NamesWhatPastingDidToTheText) {
+  const std::pair<std::string, const char*> cases[] = {
+      {"[[rule]]\nexe = \u201cGame.exe\u201d\n", "curly quotes"},
+      {"[[rule]]\nexe = \"Game.exe\u201d\n", "curly quotes"},
+      {"[[rule]]\nexe\u00a0= 'Game.exe'\n", "no-break space"},
+      {"[[rule]]\n\u00a0 exe = 'Game.exe'\n", "no-break space"},
+      {"\n```toml\n[[rule]]\n```\n", "Markdown fence"},
+      {"[[rule]]\n```", "Markdown fence"},
+      {"[[rule]]\nexe = \"C:\\Games\\Game.exe\"\n", "single quotes"}};
+  for (const auto& [text, cause] : cases) {
+    EXPECT_TRUE(contains(errors_of(parse(text)), cause));
+    EXPECT_TRUE(contains(errors_of(parse(text)), "f.toml:2: "));
+  }
 }
 
 TEST(RuleParser, CapsItsErrors) {

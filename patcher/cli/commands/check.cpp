@@ -41,6 +41,8 @@ bool show_rules(LoadedRules loaded, const std::string& indent) {
   check_extensions(loaded);
   for (const std::string& warning : loaded.warnings) print_warning(warning);
   for (const std::string& error : loaded.errors) print_error(error);
+  for (const std::string& text : loaded.passed_over)
+    print(indent + "passed over " + printable(text) + "\n");
   for (const LoadedRules::File& file : loaded.files) {
     print(indent + printable(file.path.string()) + ": " +
           (file.errors == 0
@@ -144,8 +146,10 @@ class Check final : public Command {
       for (const Path& place : rule_places(list)) places.push_back(place);
     }
     LoadedRules loaded = load_rules(places);
-    if (loaded.files.empty() && loaded.errors.empty())
+    if (loaded.files.empty() && loaded.errors.empty()) {
+      for (const std::string& text : loaded.passed_over) print_warning("passed over " + text);
       throw FileError(joined(rules_), "no .toml file there");
+    }
     return show_rules(std::move(loaded), "");
   }
 

@@ -53,16 +53,18 @@ class Compile final : public Command {
             {"--spirv", &version_, one_of("VERSION", kVersions),
              "1.0 to 1.6, for GLSL (1.0; 1.3 for a library; 1.4 for mesh and ray stages)"},
             {"--no-validate", &unchecked_, "",
-             "Write it even if it is not a valid module or library"}}};
+             "Write it even if it is not a valid module or library"},
+            {"--force", &force_, "", kForceHelp}}};
   }
 
   int run() override try {
-    refuse_to_overwrite(out_, in_, "the source");
+    if (!force_) refuse_to_overwrite(out_, in_, "the source");
     const std::vector<Word> words = compile();
     if (const auto error =
             unchecked_ ? std::nullopt : validator_complaint(words, Features::all())) {
       throw FileError(in_, "the result is not valid SPIR-V: " + *error);
     }
+    if (!force_) refuse_to_destroy(out_, FileKind::Module);
     write_output(out_, bytes_of(words));
     return kExitSuccess;
   } catch (const SourceError& errors) {
@@ -132,6 +134,7 @@ class Compile final : public Command {
   std::string stage_;
   std::string version_;
   bool unchecked_ = false;
+  bool force_ = false;
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "cli/settings_arguments.hpp"
 #include "cli/target_options.hpp"
 #include "engine/output_check.hpp"
+#include "engine/rule_log.hpp"
 #include "os/console.hpp"
 #include "os/parallel.hpp"
 #include "spirv/binary/module_file.hpp"
@@ -23,6 +24,9 @@ struct Result {
   std::vector<Outcome> outcomes;
   std::vector<std::string> warnings;
   std::vector<std::string> errors;
+  std::string write_error;
+
+  bool failed() const { return !errors.empty() || !write_error.empty(); }
 };
 
 // After a bad replacement the original is still patched and written, as the layer would use it.
@@ -30,8 +34,10 @@ bool spoils_output(const std::string& error) {
   return error.starts_with(kUnreadableInput) || error.starts_with(kInvalidOutput);
 }
 
-Result patch_file(const Engine& engine, const Context& context, const Path& in, const Path& out) {
+Result patch_file(const Engine& engine, const Context& context, const Path& in, const Path& out,
+                  bool force) {
   Result result{in};
+  bool is_writing = false;
   try {
     const std::vector<Word> words = read_checked_module(in);
     ShaderResult mended = engine.mend_without_log(words, context);
@@ -39,13 +45,33 @@ Result patch_file(const Engine& engine, const Context& context, const Path& in, 
     for (const std::string& error : mended.errors) result.errors.push_back(hashed + error);
     for (const std::string& warning : mended.warnings) result.warnings.push_back(hashed + warning);
     if (std::any_of(mended.errors.begin(), mended.errors.end(), spoils_output)) return result;
+    is_writing = true;
+    if (!force) refuse_to_destroy(out, FileKind::Module);
     write_output(out, bytes_of(mended.changed() ? mended.words : words));
     if (mended.changed()) result.changes = changes_text(mended);
     result.outcomes = std::move(mended.outcomes);
   } catch (const FileError& error) {
-    result.errors.emplace_back(error.what());
+    (is_writing ? result.write_error : result.errors.emplace_back()) = error.what();
   }
   return result;
+}
+
+std::string first_of(const std::string& first, std::size_t count) {
+  return first + (count == 1 ? "" : " and " + std::to_string(count - 1) + " more");
+}
+
+// A read-only folder or a full disk stops every file, which takes one line here.
+void print_write_errors(std::span<const Result> results) {
+  std::map<std::string, std::vector<std::string>> paths_by_cause;
+  for (const Result& result : results) {
+    const std::string& error = result.write_error;
+    if (error.empty()) continue;
+    const std::size_t colon = error.rfind(": ");
+    paths_by_cause[error.substr(colon)].push_back(error.substr(0, colon));
+  }
+  for (const auto& [cause, paths] : paths_by_cause) {
+    print_error(first_of(paths[0], paths.size()) + cause);
+  }
 }
 
 // A missing feature makes a patch decline in every module of a folder, which takes one line here.
@@ -60,13 +86,12 @@ void print_problems(std::span<const Result> results) {
     }
   }
   for (const auto& [text, files] : declines) {
-    const std::size_t more = files.size() - 1;
-    print_warning(files[0]->string() + (more == 0 ? "" : " and " + std::to_string(more) + " more") +
-                  ": " + text);
+    print_warning(first_of(files[0]->string(), files.size()) + ": " + text);
   }
   for (const Result& result : results) {
     for (const std::string& error : result.errors) print_error(error);
   }
+  print_write_errors(results);
 }
 
 std::string counts_of(const std::vector<Result>& results) {
@@ -79,8 +104,8 @@ std::string counts_of(const std::vector<Result>& results) {
   std::size_t changed = 0;
   std::size_t failed = 0;
   for (const Result& result : results) {
-    failed += result.errors.empty() ? 0 : 1;
-    changed += result.errors.empty() && !result.changes.empty() ? 1 : 0;
+    failed += result.failed() ? 1 : 0;
+    changed += !result.failed() && !result.changes.empty() ? 1 : 0;
     for (const Outcome& outcome : result.outcomes) {
       if (outcome.kind == Kind::NothingToDo) continue;
       Tally& tally = tallies[outcome.patch->name];
@@ -111,6 +136,7 @@ class PatchFiles final : public Command {
         {"-o,--output", &out_, "OUT", "The file or folder to write; - for standard output", true}};
     for (const Argument& argument : settings_.arguments()) arguments.push_back(argument);
     arguments.push_back({"--no-validate", &no_validate_, "", "Do not validate the patched code"});
+    arguments.push_back({"--force", &force_, "", kForceHelp});
     for (const Argument& argument : target_options_.arguments()) arguments.push_back(argument);
     return {.summary = "Patch a SPIR-V file, or every module in a folder",
             .details =
@@ -130,8 +156,9 @@ class PatchFiles final : public Command {
     settings.validate = !no_validate_;
     const Log log(LogLevel::Warn);
     const Configuration configuration(settings, log);
+    warn_of_all_rule_mistakes(configuration.state());
     for (const Path& rules : configuration.rule_files()) {
-      refuse_to_overwrite(out_, rules, "the rules");
+      if (!force_) refuse_to_overwrite(out_, rules, "the rules");
     }
     if (configuration.fault() == SettingsFault::File) {
       throw std::runtime_error("nothing was patched, since a file above cannot be used");
@@ -158,10 +185,10 @@ class PatchFiles final : public Command {
   bool patch_one(const Engine& engine, const Context& context) const {
     std::error_code ignored;
     const bool into_folder = out_.ends_with('/') || fs::is_directory(out_, ignored);
-    const Result result =
-        patch_file(engine, context, in_, into_folder ? out_ / Path(in_).filename() : Path(out_));
+    const Result result = patch_file(
+        engine, context, in_, into_folder ? out_ / Path(in_).filename() : Path(out_), force_);
     print_problems({&result, 1});
-    if (!result.errors.empty()) return false;
+    if (result.failed()) return false;
     if (is_standard_output(out_)) return true;
     print(printable(in_ + ": " + (result.changes.empty() ? "unchanged" : result.changes)) + "\n");
     std::vector<Row> remarks;
@@ -179,16 +206,15 @@ class PatchFiles final : public Command {
     const std::vector<Path> modules = find_modules(in_, out_, errors);
     for (const std::string& error : errors) print_error(error);
     if (modules.empty()) throw FileError(in_, "no SPIR-V file in or below it");
+    refuse_read_only_folder(out_);
     create_folder(out_);
     std::vector<Result> results(modules.size());
     for_each_in_parallel(modules.size(), "module", [&](std::size_t at) {
-      results[at] = patch_file(engine, context, in_ / modules[at], out_ / modules[at]);
+      results[at] = patch_file(engine, context, in_ / modules[at], out_ / modules[at], force_);
     });
     print_problems(results);
     print(counts_of(results));
-    return errors.empty() && std::all_of(results.begin(), results.end(), [](const Result& result) {
-             return result.errors.empty();
-           });
+    return errors.empty() && std::ranges::none_of(results, &Result::failed);
   }
 
   std::string in_;
@@ -196,6 +222,7 @@ class PatchFiles final : public Command {
   SettingsArguments settings_;
   TargetOptions target_options_;
   bool no_validate_ = false;
+  bool force_ = false;
 };
 
 }  // namespace

@@ -6,8 +6,10 @@
 #include "cli/output.hpp"
 #include "cli/settings_arguments.hpp"
 #include "os/console.hpp"
+#include "probe/renewal.hpp"
 #include "probe/report.hpp"
 #include "probe/verdict.hpp"
+#include "rules/rule_parser.hpp"
 
 namespace shadermend {
 namespace {
@@ -42,25 +44,27 @@ std::vector<probe::Check> chosen_checks(const std::vector<std::string>& wanted) 
 class Probe final : public Command {
  public:
   Syntax syntax() override {
-    return {.summary = "Test the installed driver, and write the rules that it needs",
-            .details =
-                "Each check runs a small shader bare and then patched, in a child process. "
-                "'broken' means that the driver breaks the specification; 'differs', that the "
-                "specification leaves it open and applications often assume otherwise. The exit "
-                "status is 0 whatever the checks find.",
-            .examples = {"shadermend probe", "shadermend probe --device 1 -o driver.toml",
-                         "shadermend probe --defects integer-fragcoord --json"},
-            .arguments = {
-                {"-o,--output", &output_, "FILE", "Write rules for this driver and version"},
-                {"--json", &json_, "", "Print JSON in place of the table"},
-                {"--device", &options_.device, "DEVICE", "Its index, or part of its name"},
-                {"--defects", &defects_, patch_list_syntax(ListOf::Defects),
-                 "Simulate these defects in the driver"},
-                {"--only", &only_, "LIST", "Run only these checks, or the checks of these patches"},
-                {"--timeout", &options_.seconds_per_run, "SECONDS",
-                 "A shader that takes longer has hung (default 20)"},
-                {"--with-layer", &options_.with_layer, "",
-                 "Leave the layer on if it is enabled, to see what its rules mend"}}};
+    return {
+        .summary = "Test the installed driver, and write the rules that it needs",
+        .details =
+            "Each check runs a small shader bare and then patched, in a child process. "
+            "'broken' means that the driver breaks the specification; 'differs', that the "
+            "specification leaves it open and applications often assume otherwise. The exit "
+            "status is 0 whatever the checks find.",
+        .examples = {"shadermend probe", "shadermend probe --device 1 -o driver.toml",
+                     "shadermend probe --defects integer-fragcoord --json"},
+        .arguments = {
+            {"-o,--output", &output_, "FILE", "Write rules for this driver and version"},
+            {"--force", &force_, "", "Replace FILE even if that loses an edit, or it is read-only"},
+            {"--json", &json_, "", "Print JSON in place of the table"},
+            {"--device", &options_.device, "DEVICE", "Its index, or part of its name"},
+            {"--defects", &defects_, patch_list_syntax(ListOf::Defects),
+             "Simulate these defects in the driver"},
+            {"--only", &only_, "LIST", "Run only these checks, or the checks of these patches"},
+            {"--timeout", &options_.seconds_per_run, "SECONDS",
+             "A shader that takes longer has hung (default 20)"},
+            {"--with-layer", &options_.with_layer, "",
+             "Leave the layer on if it is enabled, to see what its rules mend"}}};
   }
 
   int run() override {
@@ -72,17 +76,30 @@ class Probe final : public Command {
       throw UsageError("--json and the rules cannot both go to standard output");
     }
     if (!rules_to_screen) refuse_folder(output_);
+    output_with("");  // A refusal should not wait for the checks.
     options_.defects = checked_list(joined(defects_), ListOf::Defects);
     const probe::Report report = measure(chosen_checks(only_));
 
     if (!rules_to_screen) print(json_ ? probe_json(report) : probe_table(report));
     if (output_.empty()) return kExitSuccess;
-    write_output(output_, probe::rule_file_for(report));
+    write_output(output_, output_with(probe::rule_file_for(report)));
     if (!rules_to_screen) print_aside("Wrote the rules to " + printable(output_) + ".\n");
     return kExitSuccess;
   }
 
  private:
+  // The output's new text.
+  std::string output_with(const std::string& rules) const {
+    std::error_code ignored;
+    if (force_ || is_standard_output(output_) || !is_regular_file(Path(output_), ignored))
+      return rules;
+    refuse_read_only(output_);
+    if (auto text = probe::renewed(read_file(output_, kMaxRuleFileBytes), rules)) return *text;
+    throw FileError(output_,
+                    "probe did not write it, or its rules have been edited; name another file, or "
+                    "give --force to replace it");
+  }
+
   probe::Report measure(const std::vector<probe::Check>& checks) const {
     const Progress progress("check", checks.size());
     probe::Options options = options_;
@@ -93,6 +110,7 @@ class Probe final : public Command {
   probe::Options options_;
   std::string output_;
   bool json_ = false;
+  bool force_ = false;
   std::vector<std::string> defects_;
   std::vector<std::string> only_;
 };

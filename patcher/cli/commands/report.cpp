@@ -16,10 +16,12 @@ class Report final : public Command {
                          "shadermend report shaders -o report.html"},
             .arguments = {
                 {"DUMP", &folder_, "FOLDER", "A folder that --dump or SHADERMEND_DUMP wrote", true},
-                {"-o,--output", &out_, "FILE", "The page to write", true}}};
+                {"-o,--output", &out_, "FILE", "The page to write", true},
+                {"--force", &force_, "", kForceHelp}}};
   }
 
   int run() override {
+    if (!force_) refuse_to_destroy(out_, FileKind::Report);
     const DumpContents dump = read_dump(folder_);
     for (const std::string& error : dump.errors) print_warning(error);
     if (dump.records.empty()) {
@@ -35,6 +37,7 @@ class Report final : public Command {
  private:
   std::string folder_;
   std::string out_;
+  bool force_ = false;
 };
 
 }  // namespace
