@@ -7,6 +7,7 @@
 #include "engine/rule_files.hpp"
 #include "os/container.hpp"
 #include "os/environment.hpp"
+#include "os/home.hpp"
 #include "pass/patch_list.hpp"
 
 namespace shadermend {
@@ -54,7 +55,7 @@ class Mounts {
     for (const PatchConfig& config : patches) {
       for (const Option& option : config.patch().options) {
         if (option.type == OptionType::Module && config.has(option.name)) {
-          add_file(folder / config.text(option.name));
+          add_file(folder / with_home(config.text(option.name)));
         }
       }
     }
@@ -105,7 +106,7 @@ class Mounts {
 void add_container_mounts(Variables& variables) {
   const auto value = [&](const std::string& name) {
     const auto found = variables.find(name);
-    return found != variables.end() ? found->second : variable(name);
+    return with_home(found != variables.end() ? found->second : variable(name));
   };
   Mounts mounts;
   const std::string rules = value("SHADERMEND_RULES");

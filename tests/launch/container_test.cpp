@@ -121,6 +121,16 @@ TEST_F(Container, ThePathsGivenToRunAreShared) {
   expect_fix(run_at("/data/tarball", {"--replace", "/data/a:b"}));
 }
 
+TEST_F(Game, RunAddsToTheUsersMountsAndTakesATildeForHome) {
+  const test::Ran ran =
+      launch(run({"--replace", "/var"}) + Command{"printenv", "PRESSURE_VESSEL_FILESYSTEMS_RW"},
+             {{"PRESSURE_VESSEL_FILESYSTEMS_RW", "/mine"}, {"SHADERMEND_DUMP", "~/dump"}});
+  EXPECT_TRUE(ran.out.starts_with("/mine:")) << ran.out;
+  EXPECT_TRUE(contains(ran.out, ":/var"));
+  EXPECT_TRUE(fs::is_directory(folder / "home/dump"));
+  EXPECT_FALSE(fs::exists(folder / "~"));
+}
+
 TEST_F(Container, TheTarballWorksFromTheFolderOfFlatpakSteam) {
   // Flatpak shows only that folder of the home folder: as the home folder, and at its own path.
   const std::string own = std::string(kHome) + "/.var/app/com.valvesoftware.Steam";

@@ -49,10 +49,11 @@ void create_own_shader(VkDevice device, std::uint32_t* memory, const char* exten
 
 template <class LoaderInfo>
 auto take_link(const void* chain, VkStructureType type) {
-  auto* info = static_cast<LoaderInfo*>(const_cast<void*>(chain));
-  while (info->sType != type || info->function != VK_LAYER_LINK_INFO) {
-    info = static_cast<LoaderInfo*>(const_cast<void*>(info->pNext));
+  const auto* found = static_cast<const LoaderInfo*>(chain);
+  while (found->sType != type || found->function != VK_LAYER_LINK_INFO) {
+    found = static_cast<const LoaderInfo*>(found->pNext);
   }
+  auto* info = const_cast<LoaderInfo*>(found);
   const auto link = *info->u.pLayerInfo;
   info->u.pLayerInfo = link.pNext;
   return link;
