@@ -89,6 +89,8 @@ std::string syntax_error(const toml::parse_error& error, std::string_view text) 
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
   const std::string_view line = line_at(text, error.source().begin.line);
   const std::string cause(error.description());
+  if (trimmed(line).find('\r') != line.npos)
+    return "a line ends in CR alone; save it with LF or CRLF";
   const bool is_escape = cause.find("escape") != cause.npos || cause.find("scalar") != cause.npos;
   const bool may_be_path = is_escape && line.find('\\') != line.npos;
   return cause + pasting_damage(line) +

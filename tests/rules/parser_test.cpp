@@ -173,6 +173,7 @@ TEST(RuleParser, NamesWhatPastingDidToTheText) {
       {"[[rule]]\n\u00a0 exe = 'Game.exe'\n", "no-break space"},
       {"\n```toml\n[[rule]]\n```\n", "Markdown fence"},
       {"[[rule]]\n```", "Markdown fence"},
+      {"\n[[rule]]\rexe = 'a'\r", "CR alone"},
       {"[[rule]]\nexe = \"C:\\Games\\Game.exe\"\n", "single quotes"}};
   for (const auto& [text, cause] : cases) {
     EXPECT_TRUE(contains(errors_of(parse(text)), cause));
