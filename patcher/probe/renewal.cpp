@@ -1,5 +1,8 @@
 #include "probe/renewal.hpp"
 
+#include <span>
+#include <vector>
+
 #include "base/digest.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
@@ -8,23 +11,28 @@
 namespace shadermend::probe {
 namespace {
 
-constexpr std::string_view kLastLine = "# probe renews the lines above unless they are edited: ";
+constexpr std::string_view kChecksumLine =
+    "# It renews its lines unless they are edited. Count and checksum: ";
 
 // An editor may change line ends and trailing spaces unasked.
-std::string checksum(std::string_view text) {
+std::vector<std::string_view> lines_of(std::string_view text) {
+  std::vector<std::string_view> lines = split(text, "\r\n");
+  for (std::string_view& line : lines) line = trimmed(line);
+  std::erase(lines, std::string_view());
+  return lines;
+}
+
+std::string checksum_line(std::span<const std::string_view> lines) {
   Digest digest;
-  for (const std::string_view line : split(text, "\r\n")) {
-    if (!trimmed(line).empty()) digest.add(trimmed(line));
-  }
-  return hash_text(digest.value());
+  for (const std::string_view line : lines) digest.add(line);
+  return std::string(kChecksumLine) + std::to_string(lines.size()) + " " +
+         hash_text(digest.value());
 }
 
 // A key there belongs to the last of probe's rules, and so is an edit of it.
-bool starts_with_key(std::string_view text) {
-  for (std::string_view line : split(text, "\r\n")) {
-    line = trimmed(line);
-    if (line.empty() || line[0] == '#') continue;
-    return line[0] != '[' && !line.starts_with("version");
+bool starts_with_key(std::span<const std::string_view> lines) {
+  for (const std::string_view line : lines) {
+    if (line[0] != '#') return line[0] != '[' && !line.starts_with("version");
   }
   return false;
 }
@@ -32,21 +40,29 @@ bool starts_with_key(std::string_view text) {
 }  // namespace
 
 std::string with_checksum(const std::string& text) {
-  return text + "\n" + std::string(kLastLine) + checksum(text) + "\n";
+  const std::size_t second_line = text.find('\n') + 1;
+  return text.substr(0, second_line) + checksum_line(lines_of(text)) + "\n" +
+         text.substr(second_line);
 }
 
 std::optional<std::string> renewed(std::string_view file, std::string_view fresh) {
   if (trimmed(file).empty()) return std::string(fresh);
-  const std::size_t last_line = file.rfind(kLastLine);
-  const std::size_t start = file.rfind("# " + std::string(kWrittenByProbe), last_line);
-  if (last_line == file.npos || start == file.npos) return std::nullopt;
-  const std::string_view rest = file.substr(last_line + kLastLine.size());
-  const std::size_t line_end = rest.find('\n');
-  const std::string_view after = line_end == rest.npos ? "" : rest.substr(line_end + 1);
-  if (trimmed(rest.substr(0, line_end)) != checksum(file.substr(start, last_line - start)) ||
-      starts_with_key(after)) {
+  const std::size_t start = file.rfind("# " + std::string(kWrittenByProbe));
+  if (start == file.npos) return std::nullopt;
+  std::vector<std::string_view> lines = lines_of(file.substr(start));
+  if (lines.size() < 2 || !lines[1].starts_with(kChecksumLine)) return std::nullopt;
+  const std::string_view stated = lines[1];
+  lines.erase(lines.begin() + 1);
+  const std::string_view numbers = stated.substr(kChecksumLine.size());
+  const std::uint64_t count = parse_unsigned(numbers.substr(0, numbers.find(' ')), 10).value_or(0);
+  if (count == 0 || count > lines.size()) return std::nullopt;
+  const auto own = std::span(lines).first(static_cast<std::size_t>(count));
+  if (stated != checksum_line(own) || starts_with_key(std::span(lines).subspan(own.size()))) {
     return std::nullopt;
   }
+  const std::size_t end =
+      file.find('\n', static_cast<std::size_t>(own.back().data() - file.data()));
+  const std::string_view after = end == file.npos ? "" : file.substr(end + 1);
   return std::string(file.substr(0, start)) + std::string(fresh) + std::string(after);
 }
 

@@ -10,7 +10,7 @@ namespace shadermend::probe {
 // Starts the first line of that text, after "# ".
 inline constexpr std::string_view kWrittenByProbe = "Written by `shadermend probe`";
 
-// With a last line that holds its checksum.
+// With a second line that says how long it is, and holds its checksum.
 std::string with_checksum(const std::string& text);
 
 // `file` with `fresh` in the place of that text, and all before and after it kept. Nothing if the
