@@ -94,6 +94,15 @@ std::optional<std::string> try_disassemble(Words words, Diagnostic& diagnostic) 
   return std::string(text->str, text->length);
 }
 
+// No id is 0, so in such a text the numbers are only names, as spirv-as takes them.
+bool defines_zero(std::string_view text) {
+  for (std::size_t at = text.find("%0"); at != text.npos; at = text.find("%0", at + 2)) {
+    const std::size_t next = text.find_first_not_of(" \t", at + 2);
+    if (next != text.npos && text[next] == '=') return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::optional<std::string> validation_error(Words words, Features features) {
@@ -134,7 +143,9 @@ std::vector<Word> assemble(std::string_view text, std::string_view file_name) {
   spv_binary raw = nullptr;
   const spv_result_t result = spvTextToBinaryWithOptions(
       context_for(SPV_ENV_UNIVERSAL_1_6).get(), text.data(), text.size(),
-      SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS, &raw, &diagnostic.raw);
+      defines_zero(text) ? SPV_TEXT_TO_BINARY_OPTION_NONE
+                         : SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS,
+      &raw, &diagnostic.raw);
   const Owned<spv_binary_t> binary(raw, spvBinaryDestroy);
   if (result != SPV_SUCCESS) {
     const std::size_t line = diagnostic.raw != nullptr ? diagnostic.raw->position.line : 0;

@@ -43,6 +43,12 @@ TEST(Assemble, ChoosesTheOldestValidVersion) {
   EXPECT_EQ(assemble("OpCapability GroupNonUniform\n" + std::string(kEmptyShader))[1], kVersion1_3);
 }
 
+TEST(Assemble, TakesZeroAsAName) {
+  std::string text(kEmptyShader);
+  for (std::size_t at; (at = text.find("%7")) != std::string::npos;) text[at + 1] = '0';
+  EXPECT_TRUE(contains(disassemble(assemble(text)), "%1 = OpFunction"));
+}
+
 TEST(Assemble, NamesTheFileAndTheLine) {
   EXPECT_TRUE(
       contains(source_error_of([] { assemble("OpCapability Shader\n\nOpNonsense", "a.spvasm"); }),
