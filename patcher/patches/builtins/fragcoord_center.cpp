@@ -57,12 +57,12 @@ extern constexpr Patch fragcoord_center{
     .group = Group::Emulations,
     .summary = "Snaps FragCoord to the centre of its pixel: xy = floor(xy) + 0.5.",
     .mends =
-        "Blur, seams or a shifted picture in full-screen passes, because FragCoord is at a sample "
-        "or a corner and the shader expects the centre.",
+        "Full-screen passes are blurred, seamed or shifted, because FragCoord is at a sample or a "
+        "corner and the shader expects the centre.",
     .cost =
-        "A floor and an addition at the start of a shader that reads FragCoord. Where the shading "
-        "rate can be coarse, the shader also reads its fragment's size, and a fragment of several "
-        "pixels keeps the centre of them all.",
+        "It adds a floor and an addition at the start of a shader that reads FragCoord. Where the "
+        "shading rate can be coarse, the shader also reads its fragment's size, and a fragment of "
+        "several pixels gets the centre of that whole block.",
     .stages = {Stage::Fragment},
     .triggers = {spv::BuiltInFragCoord},
     .run = run,

@@ -288,7 +288,7 @@ void run(Pass& pass) {
     const Instruction terminator = flow[index].terminator;
     if (!is_discard(terminator)) continue;
     if (endless[index]) {
-      pass.remark("kept a discard that is a loop's only exit");
+      pass.leave("a discard is a loop's only exit, so it must stay");
       continue;
     }
     if (uniform.may_guard_descriptor(index)) {
@@ -328,8 +328,8 @@ extern constexpr Patch discard_to_demote{
     .neutral = true,
     .summary = "Keeps a discarded fragment running as a helper, so that derivatives stay right.",
     .mends =
-        "Sparkling or dark outlines around foliage, fences and decals, because the shader samples "
-        "a texture or takes a derivative after a neighbouring pixel has discarded.",
+        "Foliage, fences and decals have sparkling or dark outlines, because the shader samples a "
+        "texture or takes a derivative after a neighbouring pixel has discarded.",
     .cost =
         "A discarded fragment runs the rest of the shader, without its writes. It branches around "
         "what the discard may have guarded: indices, texels and divisors that are out of range, "

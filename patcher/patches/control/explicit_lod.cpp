@@ -47,9 +47,11 @@ extern constexpr Patch explicit_lod{
     .group = Group::Control,
     .summary = "Makes every sample with an implicit level of detail read level 0.",
     .mends =
-        "Sparkling pixels or lines along edges, because a texture is sampled in divergent flow, "
-        "where its derivatives are undefined.",
-    .cost = "No instructions, but without mipmaps distant textures alias and read more memory.",
+        "Pixels or lines sparkle along edges, because a texture is sampled in divergent control "
+        "flow, where its derivatives are undefined.",
+    .cost =
+        "It adds no instructions, but without mipmaps distant textures alias and read more "
+        "memory.",
     .declines =
         "It leaves samples with an explicit level or gradients. A bias is dropped; a sample with "
         "a minimum level reads that level.",

@@ -15,9 +15,13 @@ Value divided_by_zero(Builder& b, Value x) {
 }
 
 void run(Pass& pass) {
-  pass.replace([](Builder& b, Instruction division) -> Value {
+  pass.replace([&](Builder& b, Instruction division) -> Value {
     const Value divisor = division.arg(1);
-    if (!division.type().is_float() || is_never_zero(divisor)) return {};
+    if (!division.type().is_float()) {
+      pass.leave("a division is of cooperative matrices");
+      return {};
+    }
+    if (is_never_zero(divisor)) return {};
     const Value by_zero = b.equal(divisor, 0);
     const Value limit = divided_by_zero(b, division.arg(0));
     return b.select(by_zero, limit, b.clone_op(division));

@@ -106,7 +106,13 @@ class Clamper {
     if (base.op() != spv::OpTypePointer) return;
     // SPIR-V bounds only logical pointers: through an address, any index is plain arithmetic.
     const spv::StorageClass storage = base.storage();
-    if (storage == spv::StorageClassPhysicalStorageBuffer) return;
+    if (storage == spv::StorageClassPhysicalStorageBuffer) {
+      const auto is_variable = [&](Id index) { return !Value(module_, index).constant(); };
+      if (std::ranges::any_of(chain.args().subspan(1), is_variable)) {
+        pass_.leave("an index goes through a buffer address, which has no bounds");
+      }
+      return;
+    }
     if ((storage == spv::StorageClassStorageBuffer || storage == spv::StorageClassWorkgroup) &&
         arithmetic_operands_.contains(chain.id())) {
       return;
@@ -175,7 +181,8 @@ class Clamper {
     } else {
       clamped = clamp_to_buffer(b, user, at, type);
     }
-    if (!clamped || clamped == index) return;
+    if (!clamped) return pass_.leave("the shader cannot learn the length of an array");
+    if (clamped == index) return;
     if (!clamped.constant() && module_.decoration(index.id(), spv::DecorationNonUniform)) {
       module_.decorate(clamped.id(), spv::DecorationNonUniform);
     }
@@ -199,11 +206,11 @@ extern constexpr Patch clamp_index{
     .neutral = true,
     .summary = "Keeps array, vector and matrix indices in bounds, run-time arrays included.",
     .mends =
-        "A lost device, a crash or garbage, because the shader reads or writes past the end of an "
-        "array and this driver has something else there.",
+        "The device is lost, the game crashes or garbage appears, because the shader reads or "
+        "writes past the end of an array and this driver has something else there.",
     .cost =
-        "One clamp for each index that is not known to be in range, and a length query for a "
-        "run-time array.",
+        "Each index that is not known to be in range gains a clamp, and a run-time array also has "
+        "its length queried.",
     .declines =
         "It leaves indices whose bound the shader cannot learn: into unsized descriptor arrays, "
         "through buffer addresses and untyped pointers, and into run-time arrays behind a variable "

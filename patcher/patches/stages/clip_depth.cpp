@@ -28,8 +28,8 @@ extern constexpr Patch clip_depth{
         "The nearer part of the scene is cut away, because the shaders or their projection "
         "matrices were written for OpenGL.",
     .cost =
-        "Two float instructions a vertex. A mesh shader that stores a position in pieces, or "
-        "reads it back, also gets a private copy of its positions.",
+        "Each vertex gains two float instructions. A mesh shader that stores a position in "
+        "pieces, or reads it back, also gets a private copy of its positions.",
     .declines =
         "It changes only the last stage before rasterization, and not where the pipeline sets "
         "negativeOneToOne. It declines a shader whose position transform feedback captures, and a "

@@ -23,8 +23,8 @@ extern constexpr Patch flip_y{
         "The picture is upside down, because the shaders were written for OpenGL or Direct3D. "
         "Front and back faces swap with it, so a pipeline that culls must expect that.",
     .cost =
-        "One negation a vertex. A mesh shader that reads a position back also gets a private copy "
-        "of its positions.",
+        "Each vertex gains one negation. A mesh shader that reads a position back also gets a "
+        "private copy of its positions.",
     .declines =
         "It changes only the last stage before rasterization. It declines a shader whose position "
         "transform feedback captures, and a mesh shader that may read another invocation's "

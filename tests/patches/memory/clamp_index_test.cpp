@@ -312,5 +312,14 @@ TEST(ClampIndex, LeavesATessellationInvocationItsOwnVertex) {
   EXPECT_TRUE(matches(picture.at(1, 2), Vec4{0.375F, 0.625F, 0, 1}, {1e-5}));
 }
 
+TEST(ClampIndex, DeclinesAShaderWhoseOnlyIndexHasNoBound) {
+  const Shader shader = glsl(Stage::Compute, R"(#version 450
+    #extension GL_EXT_buffer_reference : require
+    layout(buffer_reference) buffer Words { uint at[]; };
+    layout(push_constant) uniform Pushed { Words words; uint n; };
+    void main() { words.at[n] = 1; })");
+  EXPECT_TRUE(contains(try_patch(shader, "clamp-index").declined(), "buffer address"));
+}
+
 }  // namespace
 }  // namespace shadermend::test
