@@ -1,9 +1,9 @@
 # Each part links only those before it. scripts/lib/check_includes.py has the exact order.
-foreach(part IN ITEMS base os spirv pass patches toolchain rules engine)
+foreach(part IN ITEMS base os spirv pass patches instrument toolchain rules engine)
   add_subdirectory(${part})
 endforeach()
 if(SHADERMEND_BUILD_PROGRAM OR SHADERMEND_BUILD_TESTS)
-  foreach(part IN ITEMS diff gpu launch probe report find)
+  foreach(part IN ITEMS diff gpu launch diagnose probe report find)
     add_subdirectory(${part})
   endforeach()
 endif()

@@ -1,6 +1,8 @@
 #include "bindings/slots.hpp"
 
-#include "support/arrays.hpp"
+#include <algorithm>
+
+#include "device/memory.hpp"
 
 namespace shadermend::layer {
 namespace {
@@ -17,18 +19,6 @@ Handle created(Create create) {
   return handle;
 }
 
-// Vulkan guarantees one for every buffer.
-std::uint32_t coherent_memory_type(const PhysicalDevice& physical, std::uint32_t allowed) {
-  constexpr VkMemoryPropertyFlags kWanted =
-      VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-  VkPhysicalDeviceMemoryProperties memory{};
-  physical.instance.next.GetPhysicalDeviceMemoryProperties(physical.handle, &memory);
-  for (std::uint32_t i = 0; i < memory.memoryTypeCount; ++i) {
-    if ((allowed >> i & 1) && (memory.memoryTypes[i].propertyFlags & kWanted) == kWanted) return i;
-  }
-  throw std::bad_alloc();
-}
-
 }  // namespace
 
 struct SlotPool::Block {
@@ -40,13 +30,8 @@ struct SlotPool::Block {
   }
 
   void create_buffer(VkDeviceSize size, std::span<const std::uint32_t> families) {
-    const VkBufferCreateInfo info{
-        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-        .size = size,
-        .usage = VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
-        .sharingMode = families.size() > 1 ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE,
-        .queueFamilyIndexCount = static_cast<std::uint32_t>(families.size()),
-        .pQueueFamilyIndices = families.data()};
+    const VkBufferCreateInfo info = shared_buffer_info(
+        size, VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT, families);
     first.buffer = created<VkBuffer>(
         [&](auto* out) { return device.next.CreateBuffer(device.handle, &info, allocator, out); });
   }
@@ -54,8 +39,10 @@ struct SlotPool::Block {
   void map_memory() {
     VkMemoryRequirements needs{};
     device.next.GetBufferMemoryRequirements(device.handle, first.buffer, &needs);
+    const auto type = coherent_memory_type(*device.physical, needs.memoryTypeBits);
+    if (!type) throw std::bad_alloc();
     const VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size,
-                                    coherent_memory_type(*device.physical, needs.memoryTypeBits)};
+                                    *type};
     memory = created<VkDeviceMemory>([&](auto* out) {
       return device.next.AllocateMemory(device.handle, &info, allocator, out);
     });
@@ -103,11 +90,7 @@ SlotPool::SlotPool(const Device& device, const VkDeviceCreateInfo& info)
       stride_(std::max(kSlotBytes,
                        static_cast<std::uint32_t>(
                            device.physical->properties.limits.minUniformBufferOffsetAlignment))) {
-  for (const auto& queues : array_of(info.pQueueCreateInfos, info.queueCreateInfoCount)) {
-    if (std::count(queue_families_.begin(), queue_families_.end(), queues.queueFamilyIndex) == 0) {
-      queue_families_.push_back(queues.queueFamilyIndex);
-    }
-  }
+  queue_families_ = queue_families_of(info);
 }
 
 SlotPool::~SlotPool() {

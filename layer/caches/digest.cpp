@@ -3,6 +3,7 @@
 
 #include "base/digest.hpp"
 #include "commands/table.hpp"
+#include "instrument/instrument.hpp"
 #include "variants/variants.hpp"
 
 namespace shadermend::layer {
@@ -55,6 +56,8 @@ std::uint64_t digest_of(const Device& device) {
   digest.add((device.features & engine.wants()).bits());
   digest.add(device.variants ? device.variants->varying : 0);
   digest.add(static_cast<std::uint64_t>(device.coarse_shading));
+  // Instrumented code would write to another device's address.
+  if (device.instrumentation != nullptr) digest.add(device.instrumentation->table_address);
   for (const bool flag : {device.robust_buffers && engine.may_apply("clamp-index"),
                           device.no_array_length, device.counts != nullptr}) {
     digest.add(std::uint64_t{flag});

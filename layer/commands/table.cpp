@@ -28,6 +28,7 @@ extern const DeviceHooks count_command_buffer_hooks;
 extern const DeviceHooks count_descriptor_hooks;
 extern const DeviceHooks count_dispatch_hooks;
 extern const DeviceHooks count_indirect_buffer_hooks;
+extern const DeviceHooks diagnosis_hooks;
 
 namespace {
 
@@ -40,6 +41,7 @@ bool keeps_libraries(const Device& device) { return device.keeps_libraries; }
 bool has_variants(const Device& device) { return device.variants != nullptr; }
 bool has_identifiers(const Device& device) { return device.identifiers != nullptr; }
 bool supplies_counts(const Device& device) { return device.counts != nullptr; }
+bool diagnoses(const Device& device) { return device.diagnosis != nullptr; }
 
 constexpr Subscriber<Instance> kInstanceTable[] = {
     {&messenger_hooks, enabled},
@@ -73,6 +75,8 @@ constexpr Subscriber<Device> kDeviceTable[] = {
     {&count_descriptor_hooks, supplies_counts},
     {&count_dispatch_hooks, supplies_counts},
     {&count_indirect_buffer_hooks, supplies_counts},
+
+    {&diagnosis_hooks, diagnoses},
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "device/device.hpp"
 #include "device/features.hpp"
 #include "device/lifetime.hpp"
+#include "diagnosis/lifetime.hpp"
 #include "pipelines/pipeline_library.hpp"
 #include "support/arrays.hpp"
 #include "variants/variants.hpp"
@@ -61,7 +62,12 @@ void prepare(Device& device, Arena& arena, VkDeviceCreateInfo& info) {
     if (device.no_counts.empty())
       device.counts = std::make_shared<WorkgroupCountState>(device, info);
   }
-  enable_features(physical, device.engine().wants(), arena, info);
+  Features wanted = device.engine().wants();
+  // Vulkan forbids enabling the feature beside its forerunner.
+  if (enables_extension(info, VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME)) {
+    wanted.remove(Feature::BufferDeviceAddress);
+  }
+  enable_features(physical, wanted, arena, info);
   device.features = enabled_features(physical, info);
   device.variants = variant_state_for(device, info);
   device.robust_buffers = has_robust_buffers(info);
@@ -128,6 +134,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
     device->counts.reset();
     device->no_counts = "the driver refused the layer's descriptor set layout";
   }
+  start_diagnosis(*device, *info);
   device->identifiers = identifiers_for(*device, *info);
   device->hooks.link(device_hook_table(), *device, [&](const char* name) {
     return link.pfnNextGetDeviceProcAddr(*handle, name);
@@ -143,6 +150,7 @@ VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice handle, const VkAllocationCal
   if (handle == VK_NULL_HANDLE) return;
   const std::unique_ptr<Device> device = devices.remove(handle);
   device->counts.reset();
+  end_diagnosis(*device);
   device->next.DestroyDevice(handle, allocator);
 }
 

@@ -7,6 +7,8 @@
 #include "commands/table.hpp"
 #include "device/lifetime.hpp"
 #include "device/physical_device.hpp"
+#include "diagnosis/lifetime.hpp"
+#include "engine/diagnosis.hpp"
 #include "os/environment.hpp"
 #include "settings/settings.hpp"
 #include "support/arrays.hpp"
@@ -97,6 +99,10 @@ VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* info,
   VkInstanceCreateInfo edited = *info;
   if (instance->configuration && instance->api_version < VK_API_VERSION_1_1) {
     add_extension(arena, edited, kProperties2);
+    // Buffer addresses depend on it.
+    if (diagnosis_settings(*instance->configuration) != nullptr) {
+      add_extension(arena, edited, VK_KHR_DEVICE_GROUP_CREATION_EXTENSION_NAME);
+    }
   }
   instance->has_properties2_extension = enables_extension(edited, kProperties2);
 
@@ -122,6 +128,7 @@ VKAPI_ATTR void VKAPI_CALL destroy_instance(VkInstance handle,
   if (handle == VK_NULL_HANDLE) return;
   const std::unique_ptr<Instance> instance = instances.remove(handle);
   instance->messengers.enter(Messengers::Phase::Destruction);
+  stop_diagnoses(*instance);
   log_summary(*instance);
   instance->next.DestroyInstance(handle, allocator);
 }

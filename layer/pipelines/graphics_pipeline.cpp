@@ -31,6 +31,12 @@ bool read_sample_shading(const Info& info, DrawState draw_state, PipelineState& 
   return varies;
 }
 
+// A library without the output state may leave it to another.
+bool may_have_alpha_to_coverage(const Info& info) {
+  return info.pMultisampleState == nullptr || info.pMultisampleState->alphaToCoverageEnable ||
+         is_dynamic(info, VK_DYNAMIC_STATE_ALPHA_TO_COVERAGE_ENABLE_EXT);
+}
+
 template <class T>
 const T* viewport_extension(const Info& info, VkStructureType type) {
   return info.pViewportState ? find_in_chain<T>(info.pViewportState->pNext, type) : nullptr;
@@ -134,6 +140,7 @@ void Rewrite::graphics_stages(Info& info, Changes& changes) {
   }
   if (subsets.fragment_shader && rasterizes && has_fragment_stage(info)) {
     sample_shading_varies = read_sample_shading(info, draw_state_, state);
+    state.alpha_to_coverage = may_have_alpha_to_coverage(info);
     if (may_shade_coarsely(device, info)) state.coarse_shading = device.coarse_shading;
   }
   stages(info.pStages, info.stageCount, state, changes);

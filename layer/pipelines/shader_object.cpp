@@ -123,6 +123,7 @@ class Attempt {
     const DrawState draw_state = draw_state_.value_or(usual_draw_state(last));
     PipelineState state{.last_stage = last_stage(last, draw_state),
                         .negative_one_to_one = (draw_state & kNegativeOneToOne) != 0,
+                        .alpha_to_coverage = true,
                         .count_unavailable = device_.no_counts};
     if (device_.coarse_shading != CoarseShading::DensityMap ||
         (info.flags & VK_SHADER_CREATE_FRAGMENT_DENSITY_MAP_ATTACHMENT_BIT_EXT)) {

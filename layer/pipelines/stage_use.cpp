@@ -113,6 +113,7 @@ PipelineState state_for(const StageUse& use, const PipelineState& state) {
   } else {
     own.sample_shading = false;
     own.coarse_shading = CoarseShading::None;
+    own.alpha_to_coverage = false;
   }
   if (own.stage == Stage::Task || own.stage == Stage::Mesh) {
     own.count_unavailable = "the layer supplies the count only to compute shaders";

@@ -10,7 +10,7 @@ namespace shadermend {
 
 struct DiffLine {
   // Each is the mark that starts its line.
-  enum class Kind : char { Same = ' ', Removed = '-', Added = '+', Gap = '@' };
+  enum class Kind : char { Same = ' ', Removed = '-', Added = '+', Gap = '@', Note = '!' };
 
   Kind kind;
   std::string text;

@@ -8,4 +8,4 @@ shadermend_library(engine)
 target_sources(shadermend_engine PRIVATE device_extensions.inc)
 set_source_files_properties(unknown_extensions.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(shadermend_engine PUBLIC shadermend_rules shadermend_toolchain)
+target_link_libraries(shadermend_engine PUBLIC shadermend_instrument shadermend_rules shadermend_toolchain)

@@ -156,12 +156,17 @@ Configuration::Configuration(const Settings& settings, const Log& log)
   }
   read_rules(state, settings);
   if (!settings.replace.empty()) read_replacements(state, absolute(settings.replace));
-  if (!settings.dump.empty()) state.dump.emplace(absolute(settings.dump), log);
+  // Findings name their shaders, so they need the dump beside them.
+  const std::string& dump = settings.diagnose.empty() ? settings.dump : settings.diagnose;
+  if (!dump.empty()) state.dump.emplace(absolute(dump), log);
+  if (!settings.diagnose.empty()) {
+    state.diagnosis = read_diagnosis_settings(absolute(dump), settings.loop_limit, log);
+  }
   for (const auto patches : {all_patches(), all_defects()}) {
     for (const Patch* patch : patches) state.patch_tallies[patch];
   }
   state.empty = trimmed(settings.patches).empty() && trimmed(settings.defects).empty() &&
-                settings.rules.empty() && state.rules.files.empty() && settings.dump.empty() &&
+                settings.rules.empty() && state.rules.files.empty() && dump.empty() &&
                 settings.replace.empty();
 }
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 
+#include "engine/diagnosis_settings.hpp"
 #include "engine/dump.hpp"
 #include "engine/rule_files.hpp"
 #include "engine/settings.hpp"
@@ -51,6 +52,7 @@ struct ConfigurationState {
   std::map<std::uint64_t, ReplacementFile> replacements;
   std::uint64_t replacements_digest = 0;
   std::optional<Dump> dump;
+  std::optional<DiagnosisSettings> diagnosis;
 
   Flag saw_shaders;
   Flag used_cached_shaders;

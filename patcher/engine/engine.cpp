@@ -5,6 +5,7 @@
 #include "base/digest.hpp"
 #include "base/version.hpp"
 #include "engine/configuration_state.hpp"
+#include "engine/diagnosis.hpp"
 #include "engine/mend_log.hpp"
 #include "engine/output_check.hpp"
 #include "engine/replacement.hpp"
@@ -56,6 +57,7 @@ class Engine::State {
     replaces = !configuration.replacements.empty();
     Digest sum;
     sum.add(version());
+    if (configuration.diagnosis) sum.add(configuration.diagnosis->run);
     sum.add(std::uint64_t{configuration.validate});
     sum.add(rules_digest(rules_.all()));
     sum.add(configuration.replacements_digest);
@@ -166,12 +168,30 @@ class Engine::State {
       if (!mended.changed()) mended.words = std::move(replacement);
     }
     if (!configuration.dump) return;
+    std::vector<ShaderRecord::PatchOutcome> outcomes = recorded(mended.outcomes, plan.patch_set);
+    // The dump keeps the code without its checks, since that is what findings refer to.
+    std::vector<Word> instrumented = add_checks(shader, context, mended, outcomes);
     configuration.dump->add_variant(
         record_of(shader.words),
         {.pipeline = pipeline_text(context.pipeline, mended.depends_on, shader.summary.stages),
          .replacement = mended.replacement,
-         .outcomes = recorded(mended.outcomes, plan.patch_set)},
+         .outcomes = std::move(outcomes)},
         mended.words);
+    if (!instrumented.empty()) mended.words = std::move(instrumented);
+  }
+
+  std::vector<Word> add_checks(const ScannedShader& shader, const Context& context,
+                               ShaderResult& mended,
+                               std::vector<ShaderRecord::PatchOutcome>& outcomes) const {
+    if (context.instrumentation == nullptr) return {};
+    InstrumentedShader result = try_to_instrument(mended.changed() ? mended.words : shader.words,
+                                                  shader.hash(), context, configuration.validate);
+    mended.depends_on |= result.depends_on;
+    if (!result.refusal.empty()) {
+      outcomes.push_back(
+          {std::string(kDiagnoseOutcome), Outcome::Kind::Declined, 0, result.refusal});
+    }
+    return std::move(result.words);
   }
 
   static std::vector<Word> replace(const ScannedShader& shader, const Plan& plan, Features features,
@@ -236,14 +256,19 @@ Engine::~Engine() = default;
 
 bool Engine::active() const { return may_change_code() || records_names(); }
 
-bool Engine::may_change_code() const { return state_->replaces || !state_->possible.empty(); }
+bool Engine::may_change_code() const {
+  return state_->replaces || !state_->possible.empty() || state_->configuration.diagnosis;
+}
 
 bool Engine::may_apply(std::string_view patch) const {
   const Patch* const found = find_patch(patch);
   return found != nullptr && state_->possible.has(*found);
 }
 
-Features Engine::wants() const { return state_->possible.wants(); }
+Features Engine::wants() const {
+  return state_->possible.wants() |
+         (state_->configuration.diagnosis ? kInstrumentationFeatures : Features());
+}
 
 const std::vector<std::string>& Engine::hidden_extensions() const {
   return state_->hidden_extensions;

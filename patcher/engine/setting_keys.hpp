@@ -15,7 +15,9 @@ enum class Setting : std::uint8_t {
   Replace,
   Validate,
   Log,
-  LogFile
+  LogFile,
+  Diagnose,
+  LoopLimit,
 };
 
 struct SettingKey {
@@ -29,7 +31,7 @@ struct SettingKey {
 };
 
 // Indexed by Setting.
-inline constexpr std::array<SettingKey, 8> kSettingKeys{{
+inline constexpr std::array<SettingKey, 10> kSettingKeys{{
     {"patches", "SHADERMEND_PATCHES", "VK_SHADERMEND_PATCH_PATCHES", "FLAGS", false, "Patches",
      "Patches for every shader. Options follow a name: fragcoord-half-pixel:offset=-0.5."},
     {"defects", "SHADERMEND_DEFECTS", "VK_SHADERMEND_PATCH_DEFECTS", "FLAGS", false,
@@ -46,6 +48,10 @@ inline constexpr std::array<SettingKey, 8> kSettingKeys{{
      "How much the layer says."},
     {"log_file", "SHADERMEND_LOG_FILE", "VK_SHADERMEND_PATCH_LOG_FILE", "SAVE_FILE", true,
      "Log file", "Append the log to this file instead of standard error."},
+    {"diagnose", "SHADERMEND_DIAGNOSE", "VK_SHADERMEND_PATCH_DIAGNOSE", "SAVE_FOLDER", true,
+     "Findings folder", "Shaders report their faults, which are written here with a dump."},
+    {"loop_limit", "SHADERMEND_LOOP_LIMIT", "VK_SHADERMEND_PATCH_LOOP_LIMIT", "STRING", false,
+     "Loop limit", "While diagnosing, a loop is ended and reported after this many iterations."},
 }};
 
 }  // namespace shadermend

@@ -115,7 +115,9 @@ void add_container_mounts(Variables& variables) {
       parse_patch_list(value("SHADERMEND_PATCHES"), ListOf::Patches, module_loader()).patch_set,
       {});
   if (const Path folder = value("SHADERMEND_REPLACE"); !folder.empty()) mounts.add_folder(folder);
-  if (const Path dump = value("SHADERMEND_DUMP"); !dump.empty()) mounts.add_output_folder(dump);
+  for (const char* name : {"SHADERMEND_DUMP", "SHADERMEND_DIAGNOSE"}) {
+    if (const Path folder = value(name); !folder.empty()) mounts.add_output_folder(folder);
+  }
   if (const Path log = value("SHADERMEND_LOG_FILE"); log.has_parent_path()) {
     mounts.add_output_folder(log.parent_path());
   }

@@ -24,6 +24,8 @@ Variables settings_variables(const Settings& settings) {
                       {"SHADERMEND_RULES", joined(rules, ":")},
                       {"SHADERMEND_DUMP", anchored(settings.dump)},
                       {"SHADERMEND_REPLACE", anchored(settings.replace)},
+                      {"SHADERMEND_DIAGNOSE", anchored(settings.diagnose)},
+                      {"SHADERMEND_LOOP_LIMIT", settings.loop_limit},
                       {"SHADERMEND_VALIDATE", settings.validate ? "1" : ""}};
   std::erase_if(variables, [](const auto& entry) { return entry.second.empty(); });
   return variables;

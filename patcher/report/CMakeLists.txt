@@ -7,4 +7,4 @@ configure_file(page.inc.in page.inc @ONLY)
 
 shadermend_library(report)
 target_include_directories(shadermend_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(shadermend_report PUBLIC shadermend_engine PRIVATE shadermend_diff)
+target_link_libraries(shadermend_report PUBLIC shadermend_diagnose PRIVATE shadermend_diff)

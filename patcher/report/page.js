@@ -2,6 +2,7 @@
 "use strict";
 const ROWS_AT_A_TIME = 100;
 const CONTEXT_LINES = 3;
+const REMARK_CLASSES = { "@": "gap", "!": "finding" };
 
 const byId = (id) => document.getElementById(id);
 const data = (id) => JSON.parse(byId(id).textContent);
@@ -17,6 +18,7 @@ const { origins, shaders } = data("index");
 for (const shader of shaders) {
   shader.patches = [...shader.applied, ...shader.declined].map(patchName);
   shader.results = shader.declined.length ? [shader.status, "declined"] : [shader.status];
+  if (shader.findings) shader.results.push("findings");
   shader.words = [shader.hash, shader.fingerprint, shader.translatorName, shader.name,
     shader.entries, ...shader.stages, ...shader.results, ...shader.patches].join("\n").toLowerCase();
 }
@@ -42,6 +44,9 @@ function rowOf(shader) {
     row.append(Object.assign(element("td", text), { title: text }));
   }
   const patches = element("td");
+  if (shader.findings) {
+    patches.append(element("span", counted(shader.findings, "finding"), "tag finding"));
+  }
   for (const patch of shader.applied) patches.append(element("span", patch, "tag applied"));
   for (const patch of shader.declined) {
     patches.append(element("span", `${patch} declined`, "tag declined"));
@@ -104,11 +109,12 @@ function choose(shader) {
   if (shader === chosen) return;
   chosen = shader;
   markChosen();
-  const { origin, error, rule, variants } = data(`detail-${shader.hash}`);
+  const { origin, error, findings, rule, variants } = data(`detail-${shader.hash}`);
   byId("title").textContent = shader.hash;
   const fingerprint = shader.fingerprint && `fingerprint ${shader.fingerprint}`;
   byId("about").textContent =
     [shader.name, fingerprint, origins.length > 1 && origin, error].filter(Boolean).join(" \u00b7 ");
+  byId("findings").replaceChildren(...findings.map((text) => element("li", text)));
   byId("rule").textContent = rule;
   byId("copy").textContent = "Copy a rule for this shader";
   const menu = byId("variant");
@@ -155,7 +161,8 @@ function folded(lines) {
   return kept;
 }
 
-// Each line starts with its mark: " " in both, "-" before, "+" after, "@" a remark.
+// Each line starts with its mark: " " in both, "-" before, "+" after, "@" a remark,
+// "!" a finding on the line before.
 function sideBySide(lines, cells) {
   let removed = [];
   let added = [];
@@ -171,7 +178,7 @@ function sideBySide(lines, cells) {
     if (line[0] === "-") removed.push(text);
     else if (line[0] === "+") added.push(text);
     else flush();
-    if (line[0] === "@") cells.append(cell(text, "gap"));
+    if (line[0] in REMARK_CLASSES) cells.append(cell(text, REMARK_CLASSES[line[0]]));
     if (line[0] === " ") cells.append(cell(text), cell(text));
   }
   flush();
@@ -184,14 +191,15 @@ function showVariant(variant) {
   if (variant.file) {
     sideBySide(byId("whole").checked ? lines : folded(lines), cells);
   } else {
-    for (const line of lines) cells.append(element("div", line.slice(1), line[0] === "@" ? "gap" : ""));
+    for (const line of lines) cells.append(element("div", line.slice(1), REMARK_CLASSES[line[0]]));
   }
   byId("before").textContent = variant.file ? "Before" : "Code, as the driver got it";
   byId("after").textContent = variant.renumbered ? "After, with ids renumbered to match" : "After";
   byId("after").parentNode.hidden = !variant.file;
   byId("code").className = variant.file ? "" : "single";
   byId("code").replaceChildren(cells);
-  byId("code").scrollTop = 0;
+  const first = byId("code").querySelector(".finding");
+  byId("code").scrollTop = first ? first.offsetTop - byId("code").offsetTop - 100 : 0;
 }
 
 async function copyRule() {
@@ -223,7 +231,7 @@ byId("more").onclick = showMoreRows;
 byId("copy").onclick = copyRule;
 new IntersectionObserver(([more]) => more.isIntersecting && showMoreRows(), { root: byId("list") })
   .observe(byId("more"));
-// What was changed, or should have been, comes first.
+// Findings come first, and then what was changed, or should have been.
 const interest = (shader) => (shader.status !== "unchanged" || shader.declined.length ? 0 : 1);
-shaders.sort((a, b) => interest(a) - interest(b));
+shaders.sort((a, b) => !a.findings - !b.findings || interest(a) - interest(b));
 filter();

@@ -2,10 +2,12 @@
 #include "report/report.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "diagnose/wording.hpp"
 #include "diff/diff.hpp"
 #include "diff/listing.hpp"
 #include "os/parallel.hpp"
@@ -20,6 +22,7 @@ namespace {
 #include "page.inc"
 
 using Kind = DiffLine::Kind;
+using Findings = std::vector<const diagnose::Finding*>;
 
 // The code of all shaders shares this, so that a page of any dump opens quickly.
 constexpr std::size_t kCodeBytes = std::size_t{16} << 20;
@@ -42,6 +45,23 @@ std::string script_block(const std::string& id, const Json& json) {
 
 std::size_t size_of(const DiffLine& line) { return std::min(line.text.size(), kLongestLine) + 3; }
 
+std::string note_on(const diagnose::Finding& finding) {
+  return diagnose::headline(finding) + " (" + diagnose::count_and_patch(finding) + ")";
+}
+
+std::vector<DiffLine> with_notes(std::vector<DiffLine> lines, const Findings& findings) {
+  if (findings.empty()) return lines;
+  std::multimap<std::string_view, const diagnose::Finding*> by_instruction;
+  for (const auto* finding : findings) by_instruction.emplace(finding->instruction, finding);
+  std::vector<DiffLine> noted;
+  for (DiffLine& line : lines) {
+    const auto [first, end] = by_instruction.equal_range(line.text);
+    noted.push_back(std::move(line));
+    for (auto at = first; at != end; ++at) noted.push_back({Kind::Note, note_on(*at->second)});
+  }
+  return noted;
+}
+
 // Lines that each start with their mark: all of them, or else the changes, or else the start.
 std::string code_text(std::vector<DiffLine> lines, bool has_changes, std::size_t room) {
   std::size_t whole = 0;
@@ -61,18 +81,19 @@ std::string code_text(std::vector<DiffLine> lines, bool has_changes, std::size_t
 }
 
 Json code_of(const Path& folder, const ShaderRecord& record, const ShaderRecord::Variant& variant,
-             std::size_t share) {
+             const Findings& findings, std::size_t share) {
   try {
     const std::vector<Word> before = read_module(unedited_path(folder, record.hash));
     if (variant.file.empty()) {
       std::vector<DiffLine> lines;
       for (std::string& line : listing_of(before)) lines.push_back({Kind::Same, std::move(line)});
-      return {{"code", code_text(std::move(lines), false, std::min(share, kMostBytesOfOneForm))}};
+      return {{"code", code_text(with_notes(std::move(lines), findings), !findings.empty(),
+                                 std::min(share, kMostBytesOfOneForm))}};
     }
     Diff diff = diff_modules(before, read_module(folder / variant.file),
                              variant.replacement.empty() ? Ids::Kept : Ids::MayDiffer);
     const std::size_t room = std::min(share * kChangedWeight, kMostBytesOfOneForm);
-    return {{"code", code_text(std::move(diff.lines), true, room)},
+    return {{"code", code_text(with_notes(std::move(diff.lines), findings), true, room)},
             {"renumbered", diff.renumbered}};
   } catch (const FileError& error) {
     return {{"code", std::string("@") + printable(error.what()) + "\n"}};
@@ -96,7 +117,7 @@ std::vector<std::string> patches_that(Outcome::Kind kind, const ShaderRecord& re
   return patches;
 }
 
-std::string rule_for(const ShaderRecord& record) {
+std::string rule_for(const ShaderRecord& record, const Findings& findings) {
   RuleDraft rule = rule_for_shaders({&record, 1});
   rule.name = record.title();
   rule.patches = patches_that(Outcome::Kind::Applied, record);
@@ -106,6 +127,10 @@ std::string rule_for(const ShaderRecord& record) {
   });
   for (const ShaderRecord::Variant& variant : record.variants) {
     if (!variant.replacement.empty()) rule.replacement = Path(variant.replacement).filename();
+  }
+  for (const diagnose::Finding* finding : findings) {
+    if (finding->patch.empty() || std::ranges::count(rule.patches, finding->patch) != 0) continue;
+    rule.patches.push_back(finding->patch);
   }
   if (rule.patches.empty() && rule.replacement.empty()) rule.patches = {"neutral"};
   return rule_text(rule);
@@ -122,10 +147,11 @@ std::string origin_of(const ShaderRecord& record) {
 }
 
 // Parsed only when the shader is opened.
-Json detail_of(const Path& folder, const ShaderRecord& record, std::size_t share) {
+Json detail_of(const Path& folder, const ShaderRecord& record, const Findings& findings,
+               std::size_t share) {
   Json variants = Json::array();
   for (const ShaderRecord::Variant& variant : variants_of(record)) {
-    Json json = code_of(folder, record, variant, share);
+    Json json = code_of(folder, record, variant, findings, share);
     json["pipeline"] = printable(variant.pipeline);
     json["file"] = printable(variant.file);
     json["replacement"] = printable(variant.replacement);
@@ -137,13 +163,16 @@ Json detail_of(const Path& folder, const ShaderRecord& record, std::size_t share
     }
     variants.push_back(std::move(json));
   }
+  std::vector<std::string> notes;
+  for (const diagnose::Finding* finding : findings) notes.push_back(note_on(*finding));
   return {{"origin", origin_of(record)},
           {"error", printable(record.error)},
-          {"rule", rule_for(record)},
+          {"findings", notes},
+          {"rule", rule_for(record, findings)},
           {"variants", variants}};
 }
 
-Json row_of(const ShaderRecord& record) {
+Json row_of(const ShaderRecord& record, const Findings& findings) {
   std::vector<std::string> entries;
   entries.reserve(record.entry_points.size());
   for (const auto& entry_point : record.entry_points) entries.push_back(entry_point.name);
@@ -164,13 +193,17 @@ Json row_of(const ShaderRecord& record) {
           {"entries", printable(joined(entries))},
           {"bytes", record.bytes},
           {"status", status},
+          {"findings", findings.size()},
           {"applied", patches_that(Outcome::Kind::Applied, record)},
           {"declined", patches_that(Outcome::Kind::Declined, record)}};
 }
 
 }  // namespace
 
-std::string report_page(const Path& folder, std::span<const ShaderRecord> records) {
+std::string report_page(const Path& folder, std::span<const ShaderRecord> records,
+                        std::span<const diagnose::Finding> findings) {
+  std::map<std::uint64_t, Findings> findings_of;
+  for (const auto& finding : findings) findings_of[finding.shader.hash].push_back(&finding);
   std::size_t weight = 1;
   std::set<std::string> origins;
   Json rows = Json::array();
@@ -178,13 +211,14 @@ std::string report_page(const Path& folder, std::span<const ShaderRecord> record
     for (const auto& variant : variants_of(record))
       weight += variant.file.empty() ? 1 : kChangedWeight;
     origins.insert(origin_of(record));
-    rows.push_back(row_of(record));
+    rows.push_back(row_of(record, findings_of[record.hash]));
   }
   origins.erase("");
   std::vector<std::string> details(records.size());
   for_each_in_parallel(records.size(), "shader", [&](std::size_t at) {
-    details[at] = script_block("detail-" + hash_text(records[at].hash),
-                               detail_of(folder, records[at], kCodeBytes / weight));
+    details[at] = script_block(
+        "detail-" + hash_text(records[at].hash),
+        detail_of(folder, records[at], findings_of.at(records[at].hash), kCodeBytes / weight));
   });
   // In a hidden element, so that layout never steps over thousands of blocks.
   return std::string(kPageHtml) + "<style>\n" + kPageCss + "</style>\n<div hidden>\n" +

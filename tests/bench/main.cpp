@@ -16,7 +16,7 @@ struct Section {
   void (*add_rows)(Table&);
 };
 
-constexpr std::array<Section, 9> kSections{{
+constexpr std::array<Section, 10> kSections{{
     {"core", "The core", core},
     {"patches", "Each patch on the modules that it changes, against the null pass", each_patch},
     {"memory", "Peak memory", memory},
@@ -25,6 +25,7 @@ constexpr std::array<Section, 9> kSections{{
     {"layer", "Through the loader", layer},
     {"threads", "Threads", threads},
     {"shaders", "A shader's run time under each neutral patch", shader_cost},
+    {"diagnose", "diagnose", diagnose_cost},
     {"probe", "probe", probe},
 }};
 

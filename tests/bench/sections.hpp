@@ -13,6 +13,7 @@ void rules(Table& table);
 void layer(Table& table);
 void threads(Table& table);
 void shader_cost(Table& table);
+void diagnose_cost(Table& table);
 void probe(Table& table);
 
 }  // namespace shadermend::bench

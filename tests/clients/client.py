@@ -41,6 +41,8 @@ class Bug:
     is_right: Callable[[float], bool]
     patches: str
     defects: str = ""
+    # One run of `shadermend diagnose` writes a fix for it.
+    is_diagnosed: bool = False
 
 
 @dataclass(frozen=True)

@@ -79,9 +79,20 @@ class Comparison:
         mended = bug.run(launch)
         if mended is None or not bug.is_right(mended) or launch.complaints():
             return f"{bug.name} is not mended by {bug.patches} ({mended}): see {folder}"
-        print(f"  {bug.name}: {broken:g} becomes {mended:g} with {bug.patches}")
+        if bug.is_diagnosed and not self.is_mended_by_diagnose(bug, folder):
+            return f"{bug.name} is not mended by one run of diagnose: see {folder}"
+        also = ", and with the fix from diagnose" if bug.is_diagnosed else ""
+        print(f"  {bug.name}: {broken:g} becomes {mended:g} with {bug.patches}{also}")
         shutil.rmtree(folder)
         return None
+
+    def is_mended_by_diagnose(self, bug: Bug, folder: Path) -> bool:
+        fix = folder / "fix.toml"
+        bug.run(Launch(folder / "diagnose", [str(self.program), "diagnose", "-o", str(fix), "--"]))
+        if not fix.exists():
+            return False
+        value = bug.run(Launch.with_layer(folder / "fixed", self.program, ["--rules", str(fix)]))
+        return value is not None and bug.is_right(value)
 
     def blame(self, verdict: Verdict) -> str:
         guilty = []

@@ -66,6 +66,7 @@ def dxvk(version: int, folder: Path) -> Client:
                 bug.wrong.accepts,
                 bug.patches,
                 bug.defects,
+                bug.is_diagnosed,
             )
             for bug in bugs
         ],

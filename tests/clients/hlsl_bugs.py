@@ -28,6 +28,11 @@ class HlslBug:
     sound: Sample  # Is right with no layer.
     defects: str = ""
 
+    @property
+    def is_diagnosed(self) -> bool:
+        """The others are no fault of the shader's, or have no patch that mends their cause."""
+        return not self.defects and self.name not in ("nan-in-target", "long-loop")
+
 
 ONE_HALF = Sample((0.5,), 0.5)
 

@@ -39,7 +39,7 @@ function(layer_test name files)
   cmake_parse_arguments(PARSE_ARGV 2 test "" "" "STACKS;LABELS")
   file(GLOB sources CONFIGURE_DEPENDS ${files})
   shadermend_test(${name} STACKS system current ${test_STACKS} SOURCES ${sources}
-    LIBRARIES layer_test_support DEPENDS shadermend_layer)
+    LIBRARIES layer_test_support shadermend_diagnose DEPENDS shadermend_layer)
   set_property(TEST ${name}.system ${name}.current APPEND PROPERTY LABELS ${test_LABELS})
 endfunction()
 

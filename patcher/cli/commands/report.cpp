@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
+#include "diagnose/read_findings.hpp"
 #include "os/console.hpp"
 
 namespace shadermend {
@@ -27,7 +28,9 @@ class Report final : public Command {
     if (dump.records.empty()) {
       throw FileError(folder_, "no dumped shader there; `shadermend run --dump` writes them");
     }
-    write_output(out_, report_page(folder_, dump.records));
+    const diagnose::Findings found = diagnose::read_findings(folder_);
+    for (const std::string& warning : found.warnings) print_warning(warning);
+    write_output(out_, report_page(folder_, dump.records, found.findings));
     if (!is_standard_output(out_)) {
       print(printable(out_) + ": " + counted(dump.records.size(), "shader") + "\n");
     }

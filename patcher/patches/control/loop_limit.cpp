@@ -8,14 +8,7 @@ namespace {
 void run(Pass& pass) {
   Module& module = pass.module();
   const ControlFlow flow(module);
-  std::vector<BlockIndex> loops;
-  for (BlockIndex index = 1; index < flow.end(); ++index) {
-    // A loop that another patch wrote, such as zero-shared's, must run to its end.
-    if (flow[index].is_loop() && module.name(flow[index].label.id()) != kCountedLoop) {
-      loops.push_back(index);
-    }
-  }
-  pass.count(limit_loops(flow, loops, pass.options().integer("max"),
+  pass.count(limit_loops(flow, application_loops(flow), pass.options().integer("max"),
                          [&](Builder&) { return module.uint(1); }));
 }
 

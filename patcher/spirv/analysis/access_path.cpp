@@ -7,9 +7,8 @@
 namespace shadermend {
 
 AccessPath access_path(Value pointer) {
-  constexpr unsigned kMaxChains = 16;
   AccessPath path{pointer};
-  for (unsigned chains = 0; chains < kMaxChains; ++chains) {
+  for (unsigned chains = 0; chains < kMaxAccessChains; ++chains) {
     const Instruction chain = path.root.definition();
     if (!derives_pointer(chain.op())) break;
     if (pointer.module().decoration(chain.id(), spv::DecorationNonUniform)) path.non_uniform = true;

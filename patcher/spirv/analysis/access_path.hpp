@@ -8,6 +8,8 @@
 
 namespace shadermend {
 
+inline constexpr unsigned kMaxAccessChains = 16;
+
 // A pointer's access chains, joined into one.
 struct AccessPath {
   // Usually a variable. Else whatever the chains start from, or one of them if they are too many.

@@ -97,7 +97,7 @@ void change_loop_control(Instruction merge, Word cleared, Word set) {
 // The test comes first in the header. There the loop's OpPhis hold what the last whole iteration
 // left, wherever the loop has its own exits.
 std::uint32_t limit_loops(const ControlFlow& flow, const std::vector<BlockIndex>& headers,
-                          Word limit, Callback<Value(Builder&)> step) {
+                          Word limit, Callback<Value(Builder&, BlockIndex, Value)> step) {
   Module& module = flow.module();
   // All the counters come first: one loop's new exit can lead straight to the next one's header.
   const std::vector<Counter> counters = add_counters(flow, headers);
@@ -107,7 +107,7 @@ std::uint32_t limit_loops(const ControlFlow& flow, const std::vector<BlockIndex>
     Builder b = Builder::before(header.merge);
     const Value is_over = b.compare(spv::OpUGreaterThanEqual, count, limit);
     module.insert_before(header.merge, spv::OpIAdd,
-                         {count.type().id(), next, count.id(), step(b).id()});
+                         {count.type().id(), next, count.id(), step(b, index, is_over).id()});
     module.insert_before(body, spv::OpBranchConditional,
                          {is_over.id(), header.merge.word(1), body.id()});
     add_phi_parents(flow, flow.merge_of(index), std::array{header.label.id()});
@@ -119,6 +119,21 @@ std::uint32_t limit_loops(const ControlFlow& flow, const std::vector<BlockIndex>
   }
   if (!counters.empty()) repair_flow(flow);
   return static_cast<std::uint32_t>(counters.size());
+}
+
+std::uint32_t limit_loops(const ControlFlow& flow, const std::vector<BlockIndex>& headers,
+                          Word limit, Callback<Value(Builder&)> step) {
+  return limit_loops(flow, headers, limit, [&](Builder& b, BlockIndex, Value) { return step(b); });
+}
+
+std::vector<BlockIndex> application_loops(const ControlFlow& flow) {
+  std::vector<BlockIndex> loops;
+  for (BlockIndex index = 1; index < flow.end(); ++index) {
+    if (flow[index].is_loop() && flow.module().name(flow[index].label.id()) != kCountedLoop) {
+      loops.push_back(index);
+    }
+  }
+  return loops;
 }
 
 }  // namespace shadermend

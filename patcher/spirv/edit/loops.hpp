@@ -18,5 +18,12 @@ Id split_loop_header(const ControlFlow& flow, BlockIndex header);
 // of date. Throws Declined.
 std::uint32_t limit_loops(const ControlFlow& flow, const std::vector<BlockIndex>& headers,
                           Word limit, Callback<Value(Builder&)> step);
+// The same, where step() also learns the loop, and whether the limit is about to end it.
+std::uint32_t limit_loops(const ControlFlow& flow, const std::vector<BlockIndex>& headers,
+                          Word limit,
+                          Callback<Value(Builder&, BlockIndex header, Value is_over)> step);
+
+// The headers of all loops but those that Builder::count_loop wrote, which must run to their end.
+std::vector<BlockIndex> application_loops(const ControlFlow& flow);
 
 }  // namespace shadermend

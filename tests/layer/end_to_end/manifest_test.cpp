@@ -28,8 +28,9 @@ TEST(Manifests, DeclareEachSettingAndEachPatch) {
     const nlohmann::json layer = nlohmann::json::parse(test::read_file(folder + name)).at("layer");
     EXPECT_EQ(layer.at("library_arch"), std::to_string(8 * sizeof(void*)));
     const nlohmann::json& settings = layer.at("features").at("settings");
-    EXPECT_EQ(fields(settings, "key"), (Names{"patches", "defects", "rules", "dump", "replace",
-                                              "validate", "log", "log_file"}));
+    EXPECT_EQ(fields(settings, "key"),
+              (Names{"patches", "defects", "rules", "dump", "replace", "validate", "log",
+                     "log_file", "diagnose", "loop_limit"}));
     EXPECT_EQ(fields(settings.at(0).at("flags"), "key"), patches);
   }
 }

@@ -1,4 +1,5 @@
 // Rays that pass through all six stages.
+#include "diagnose/diagnosed.hpp"
 #include "layer/end_to_end/rays.hpp"
 #include "layer/support/mock_test.hpp"
 #include "support/harness.hpp"
@@ -52,12 +53,15 @@ constexpr RayStage kStages[] = {{VK_SHADER_STAGE_RAYGEN_BIT_KHR, Stage::RayGener
         if (gl_RayTmaxEXT == 4) reportIntersectionEXT(3, 30 + gl_LaunchIDEXT.x);
       })"}};
 
-// Its groups: ray generation, miss, callable, and the three stages of a hit.
-VkPipeline bind_pipeline(Session& session, VkPipelineLayout layout) {
+// Its groups: ray generation, miss, callable, and the three stages of a hit. Each stage starts with
+// the code `first`.
+VkPipeline bind_pipeline(Session& session, VkPipelineLayout layout, const std::string& first) {
   std::vector<VkPipelineShaderStageCreateInfo> stages;
   for (const auto& [bit, stage, glsl] : kStages) {
+    std::string text = glsl;
+    text.insert(text.find('{', text.find("main()")) + 1, first);
     const Code code =
-        test::glsl(stage, glsl, {"#extension GL_EXT_ray_tracing : require", kVersion1_4}).words;
+        test::glsl(stage, text, {"#extension GL_EXT_ray_tracing : require", kVersion1_4}).words;
     stages.push_back(
         stage_info(bit, session.submission().make<VkShaderModule>(
                             vkCreateShaderModule, vkDestroyShaderModule, module_info(code))));
@@ -90,7 +94,7 @@ VkPipeline bind_pipeline(Session& session, VkPipelineLayout layout) {
   return pipeline;
 }
 
-std::vector<Vec4> trace_four_rays() {
+std::vector<Vec4> trace_four_rays(const std::string& first = "") {
   const VkPhysicalDeviceAccelerationStructureFeaturesKHR structures{
       TYPE(PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR), nullptr, VK_TRUE};
   Session session({Route::Module, "Rays", {VK_SHADER_STAGE_RAYGEN_BIT_KHR}}, {.next = &structures});
@@ -98,7 +102,7 @@ std::vector<Vec4> trace_four_rays() {
   gpu::Resources resources{
       {gpu::storage(0, std::vector<Vec4>(4)), gpu::storage(1, std::vector{scene})}};
   VkPipeline pipeline = bind_pipeline(
-      session, session.submission().bind(resources, VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR));
+      session, session.submission().bind(resources, VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR), first);
   const auto regions = group_regions(session, pipeline, 4);
   const auto trace = DEVICE_COMMAND(session.device(), vkCmdTraceRaysKHR);
   trace(session.submission().commands, &regions[0], &regions[1], &regions[3], &regions[2], 4, 1, 1);
@@ -119,6 +123,14 @@ TEST(RayStages, SeeTheSameInputsThroughPrivateCopies) {
     EXPECT_EQ(trace_four_rays(), expected) << patches;
     EXPECT_EQ(count_lines(layer.log(), "private-io ("), std::size(kStages)) << layer.log();
   }
+}
+
+TEST(RayStages, EachReportsItsFaults) {
+  const std::vector<Vec4> bare = trace_four_rays();
+  const auto run = [&] { EXPECT_EQ(trace_four_rays("int t[2]; t[gl_LaunchIDEXT.x] = 1;"), bare); };
+  Stages found;
+  for (const test::Finding& finding : test::diagnosed(run)) found.add(finding.stage);
+  for (const RayStage& each : kStages) EXPECT_TRUE(found.has(each.stage)) << each.glsl;
 }
 
 }  // namespace

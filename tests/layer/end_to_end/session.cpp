@@ -46,11 +46,13 @@ DeviceOptions options_for(const Way& way, DeviceOptions options, Sealed& memory)
   }
   add(VkPhysicalDeviceFeatures2{
       .sType = TYPE(PHYSICAL_DEVICE_FEATURES_2),
-      .features = {.geometryShader = way.has(VK_SHADER_STAGE_GEOMETRY_BIT),
+      .features = {.robustBufferAccess = options.features && options.features->robustBufferAccess,
+                   .geometryShader = way.has(VK_SHADER_STAGE_GEOMETRY_BIT),
                    .tessellationShader = way.has(VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT),
                    .sampleRateShading = way.kind == std::string_view("Multisampled"),
                    .vertexPipelineStoresAndAtomics = VK_TRUE,
                    .fragmentStoresAndAtomics = VK_TRUE}});
+  options.features = nullptr;
   options.next = chain;
   return options;
 }

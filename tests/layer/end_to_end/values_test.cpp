@@ -9,12 +9,6 @@ namespace {
 
 using test::contains;
 
-std::vector<Way> runnable_ways() {
-  std::vector<Way> ways = all_ways();
-  std::erase_if(ways, [](const Way& way) { return way.route == Route::NvRayTracing; });
-  return ways;
-}
-
 void expect_values(const Way& way, const Report& report, bool mended) {
   for (const VkShaderStageFlagBits bit : way.stages) {
     const Stage stage = stage_of(bit);

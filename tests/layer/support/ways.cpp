@@ -35,6 +35,14 @@ constexpr std::string_view kPlain = R"(
 #define REPORT_IDS
 )";
 
+constexpr std::string_view kFaulty = R"(
+layout(binding = 0) buffer Report { float nan, one, infinity, unused; };
+#define TEST_NANS unused = sqrt(-one)
+#define IS_FIRST true
+#define REPORT_COORD
+#define REPORT_IDS
+)";
+
 struct StageText {
   Stage stage;
   Word version;
@@ -117,6 +125,7 @@ const Code& compiled(VkShaderStageFlagBits stage, std::string_view macros) {
 
 Stage stage_of(VkShaderStageFlagBits stage) { return text_of(stage).stage; }
 const Code& reporting_shader(VkShaderStageFlagBits stage) { return compiled(stage, kReporting); }
+const Code& faulty_shader(VkShaderStageFlagBits stage) { return compiled(stage, kFaulty); }
 const Code& plain_shader(VkShaderStageFlagBits stage) { return compiled(stage, kPlain); }
 
 Code mended(const Code& code, std::string_view patches, const PipelineState& pipeline) {
@@ -158,6 +167,12 @@ std::vector<Way> all_ways() {
     ways.push_back(
         {route, "Rays", {VK_SHADER_STAGE_RAYGEN_BIT_KHR, VK_SHADER_STAGE_CALLABLE_BIT_KHR}});
   }
+  return ways;
+}
+
+std::vector<Way> runnable_ways() {
+  std::vector<Way> ways = all_ways();
+  std::erase_if(ways, [](const Way& way) { return way.route == Route::NvRayTracing; });
   return ways;
 }
 

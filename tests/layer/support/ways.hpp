@@ -34,6 +34,8 @@ struct Report {
 Stage stage_of(VkShaderStageFlagBits stage);
 // Reports on each subject of the three main patches that its stage has.
 const Code& reporting_shader(VkShaderStageFlagBits stage);
+// Stores the root of a negative number.
+const Code& faulty_shader(VkShaderStageFlagBits stage);
 // None of the three concerns it.
 const Code& plain_shader(VkShaderStageFlagBits stage);
 
@@ -54,5 +56,7 @@ std::ostream& operator<<(std::ostream& out, const Way& way);
 
 // Each kind of pipeline by each route that it can take.
 std::vector<Way> all_ways();
+// Those that lavapipe has.
+std::vector<Way> runnable_ways();
 std::vector<Way> ways_with(VkShaderStageFlagBits stage);
 }  // namespace shadermend::layer_test

@@ -1,0 +1,2 @@
+shadermend_library(diagnose)
+target_link_libraries(shadermend_diagnose PUBLIC shadermend_engine PRIVATE shadermend_diff)

@@ -1,0 +1,2 @@
+shadermend_library(instrument)
+target_link_libraries(shadermend_instrument PUBLIC shadermend_spirv)

@@ -1,0 +1,24 @@
+// A lighting shader, and what a change to it or to its device does to its run time.
+#pragma once
+
+#include <vector>
+
+#include "bench/devices.hpp"
+
+namespace shadermend::bench {
+
+using Shaders = std::vector<gpu::Shader>;
+
+// As a dispatch and as a draw.
+std::vector<Shaders> lighting_workloads();
+// "dispatch" or "draw".
+const char* kind_of(const Shaders& shaders);
+
+struct Workload {
+  const Device& device;
+  const Shaders& shaders;
+};
+// The processor time of `changed` over that of `original`.
+double median_ratio(Workload changed, Workload original);
+
+}  // namespace shadermend::bench

@@ -1,0 +1,1 @@
+shadermend_test(instrument STACKS system current LIBRARIES shadermend_instrument)
