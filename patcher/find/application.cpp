@@ -4,6 +4,7 @@
 
 #include "find/environment.hpp"
 #include "find/found_rules.hpp"
+#include "find/leads.hpp"
 #include "find/wording.hpp"
 #include "launch/layer_off.hpp"
 #include "os/console.hpp"
@@ -15,6 +16,10 @@ namespace fs = std::filesystem;
 Observation Application::run(const Experiment& experiment, const SearchProgress& progress) {
   // With a patch on every shader it may get further than before. The last run gives the diff.
   const bool dumps = progress.phase != Phase::Shaders;
+  // Only the first: checks slow a shader down, and can hide a hang or a crash.
+  const bool diagnoses = runs_ == 0 && !procedure_.paint;
+  Settings settings = procedure_.kept;
+  if (diagnoses) settings.diagnose = workspace_.dump();
   std::optional<Judgement> judgement;
   while (!judgement) {
     signals_.wait({});
@@ -23,13 +28,16 @@ Observation Application::run(const Experiment& experiment, const SearchProgress&
       print_aside("  Nothing is painted yet. Bring the thing on screen, and quit.\n");
     }
     prepare(experiment, progress.phase);
-    judgement = judge_.run(run_variables(workspace_, procedure_.kept, dumps), progress.phase);
+    judgement = judge_.run(run_variables(workspace_, settings, dumps), progress.phase);
   }
   if (dumps) require_dump();
   require_layer(*judgement);
 
   Observation observation{judgement->verdict, judgement->ending};
   if (dumps) observation.new_shaders = inventory_.survey(procedure_.candidates);
+  if (diagnoses) {
+    observation.leads = leads_in(workspace_.dump(), observation.new_shaders, procedure_.candidates);
+  }
   const std::size_t known = shaders_.size();
   recall(observation, !experiment.empty());
   const bool has_verdict = !procedure_.paint || !experiment.empty();

@@ -21,6 +21,7 @@ Variables run_variables(const Workspace& workspace, const Settings& kept, bool d
                     {"SHADERMEND_DEFECTS", " "},
                     {"SHADERMEND_REPLACE", workspace.empty_folder()},
                     {"SHADERMEND_DUMP", dumps ? workspace.dump() : Path()},
+                    {"SHADERMEND_DIAGNOSE", ""},
                     {"SHADERMEND_VALIDATE", "0"},
                     {"SHADERMEND_LOG", "info"},
                     {"SHADERMEND_LOG_FILE", workspace.layer_log()},
@@ -30,8 +31,9 @@ Variables run_variables(const Workspace& workspace, const Settings& kept, bool d
 }
 
 void warn_of_ignored_variables() {
-  for (const std::string name : {"SHADERMEND_PATCHES", "SHADERMEND_DEFECTS", "SHADERMEND_RULES",
-                                 "SHADERMEND_REPLACE", "SHADERMEND_DISABLE"}) {
+  for (const std::string name :
+       {"SHADERMEND_PATCHES", "SHADERMEND_DEFECTS", "SHADERMEND_RULES", "SHADERMEND_REPLACE",
+        "SHADERMEND_DIAGNOSE", "SHADERMEND_DISABLE"}) {
     if (!variable(name).empty()) print_warning(name + " is ignored during the search");
   }
 }

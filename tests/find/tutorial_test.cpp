@@ -68,6 +68,7 @@ TEST_F(Marbles, TheTutorialGoesFromTheBrokenPictureToASharedRule) {
   const Ran ran = shell(blocks_of("sh"));
   ASSERT_EQ(ran.status, 0) << ran.err;
 
+  EXPECT_TRUE(contains(ran.out, "Confirmed after 4 runs."));
   std::istringstream shown(blocks_of("text"));
   for (std::string line; std::getline(shown, line);) {
     if (line != "...") {
