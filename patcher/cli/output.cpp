@@ -70,6 +70,10 @@ void refuse_to_destroy(const Path& output, FileKind kind) {
   if (kind == FileKind::Report && start.find("<title>shadermend report</title>") == start.npos) {
     throw FileError(output, "it is not a report of shadermend's; --force replaces it");
   }
+  if (kind == FileKind::Findings && !start.starts_with(kFindingsHeading) &&
+      !start.starts_with("{\n  \"findings\": [")) {
+    throw FileError(output, "it does not hold findings of shadermend's; --force replaces it");
+  }
 }
 
 void write_output(const Path& path, std::string_view bytes) {

@@ -20,7 +20,9 @@ void refuse_read_only_folder(const Path& folder);
 // Throws FileError if `output` is a read-only file. That holds for root too.
 void refuse_read_only(const Path& output);
 
-enum class FileKind : std::uint8_t { Module, Report };
+enum class FileKind : std::uint8_t { Module, Report, Findings };
+// The first line of a file from `diagnose --text`.
+inline constexpr std::string_view kFindingsHeading = "Findings of `shadermend diagnose`\n";
 // Throws FileError if `output` is a file that is read-only, or neither empty nor of this kind.
 void refuse_to_destroy(const Path& output, FileKind kind);
 

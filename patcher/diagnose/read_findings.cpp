@@ -44,11 +44,13 @@ using Sites = std::map<std::pair<Word, Stage>, Site>;  // By the tag's fault and
 using Code = std::pair<std::uint64_t, Word>;           // FaultTable::Entry's hash and code.
 
 std::vector<Word> read_code(const Path& folder, const ShaderRecord& record, Word code) {
-  std::vector<Path> files{original_path(folder, record.hash)};
+  std::vector<Path> files{original_path(folder, record.hash),
+                          spare_original_path(folder, record.hash)};
   for (const ShaderRecord::Variant& variant : record.variants) {
     if (!variant.file.empty()) files.push_back(folder / variant.file);
   }
   for (const Path& file : files) {
+    if (!std::filesystem::exists(file)) continue;
     std::vector<Word> words = read_module(file);
     if (static_cast<Word>(module_hash(words)) == code) return words;
   }

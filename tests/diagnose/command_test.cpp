@@ -89,7 +89,7 @@ TEST_F(DiagnoseCommand, WritesItsFilesAsTheApplicationRunsAndItsRulesAfterCtrlC)
   const Ran ran =
       run({"diagnose", "--text", "found.txt", "-o", "fix.toml", "--", "sh", "-c", script, client});
   EXPECT_EQ(ran.status, 0) << ran.err;
-  EXPECT_EQ(read_file(folder / "found.txt"), ran.out);
+  EXPECT_EQ(read_file(folder / "found.txt"), "Findings of `shadermend diagnose`\n\n" + ran.out);
   EXPECT_TRUE(contains(read_file(folder / "fix.toml"), "safe-sqrt"));
 }
 
@@ -100,6 +100,16 @@ TEST_F(DiagnoseCommand, AddsToAFixFile) {
   EXPECT_TRUE(read_file(folder / "fix.toml").starts_with(own));
   EXPECT_TRUE(contains(run({"diagnose", "-o", "fix.toml", "--", client, "root.spv"}).out,
                        "fix.toml has these rules already."));
+}
+
+TEST_F(DiagnoseCommand, ReplacesOnlyItsOwnFindingsUnlessForced) {
+  for (const std::string option : {"--json", "--text"}) {
+    folder.write("notes", "mine");
+    EXPECT_TRUE(contains(run({"diagnose", option, "notes", "--", "true"}).err, "--force"));
+    EXPECT_EQ(read_file(folder / "notes"), "mine");
+    run({"diagnose", "--force", option, "notes", "--", "true"});
+    EXPECT_TRUE(contains(run({"diagnose", option, "notes", "--", "true"}).err, "no Vulkan device"));
+  }
 }
 
 TEST_F(DiagnoseCommand, LeavesItsFindingsInADumpForTheReport) {

@@ -44,7 +44,7 @@ class Diagnose final : public Command {
         {"--fail-on-findings", &fails_on_findings_, "", "Exit with 1 if anything is found"},
         {"--loop-limit", &loop_limit_, "N", "End and report a loop after N iterations (65000)"},
         {"--timeout", &timeout_, "SECONDS", "End the application after this time"},
-        {"--force", &force_, "", "Replace the file of -o if rules cannot be added to it"}};
+        {"--force", &force_, "", kForceHelp}};
     for (Argument& argument : settings_.arguments()) arguments.push_back(std::move(argument));
     return {.summary = "Run an application once, and name its shaders' faulty instructions",
             .details =
@@ -82,9 +82,10 @@ class Diagnose final : public Command {
     const std::string closing = summary + ending + write_rules(findings);
     save(findings, closing);
     if (!json_.empty() && !is_plain_file(json_)) write_output(json_, findings_json(findings));
-    if (!text_.empty() && !is_plain_file(text_)) write_output(text_, text_of(findings, closing));
-    const bool is_taken =
-        is_standard_output(output_) || is_standard_output(json_) || is_standard_output(text_);
+    if (!text_.empty() && !is_plain_file(text_) && !is_standard_output(text_)) {
+      write_output(text_, text_of(findings, closing));
+    }
+    const bool is_taken = is_standard_output(output_) || is_standard_output(json_);
     (is_taken ? print_aside : print)(text_of(findings, closing, !is_taken && output_has_colour()));
     return fails_on_findings_ && !findings.findings.empty() ? kExitFailure : kExitSuccess;
   }
@@ -107,6 +108,8 @@ class Diagnose final : public Command {
       }
     }
     if (is_plain_file(output_)) check_fix_file(output_, force_);
+    if (force_) return;
+    for (const std::string& file : {json_, text_}) refuse_to_destroy(file, FileKind::Findings);
   }
 
   // Returns a sentence on how it ended, if that was not as usual.
@@ -143,7 +146,9 @@ class Diagnose final : public Command {
 
   void save(const Findings& findings, const std::string& closing) const {
     if (is_plain_file(json_)) write_output(json_, findings_json(findings));
-    if (is_plain_file(text_)) write_output(text_, text_of(findings, closing));
+    if (is_plain_file(text_)) {
+      write_output(text_, std::string(kFindingsHeading) + "\n" + text_of(findings, closing));
+    }
   }
 
   int refuse(const Findings& findings, const std::string& ending) const {
