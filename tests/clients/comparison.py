@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from client import Bug, Case, Client, Result, distances, regressions
 from launch import Launch
+
+# How often a case is run alone again, to see whether a check that failed with the layer also fails
+# there at times. One of vkd3d's reads a target that was never written, and fails one run in three.
+RERUNS = 24
 
 
 @dataclass
@@ -38,12 +42,24 @@ class Comparison:
     def faults(self, plain: Result, result: Result, launch: Launch) -> list[str]:
         return regressions(plain, result, self.client.tolerance) + launch.complaints()
 
+    def with_flaky_checks(self, case: Case, plain: Result, layered: Result, name: str) -> Result:
+        """`plain`, with the failures of `layered` that further runs without the layer have too."""
+        for rerun in range(RERUNS):
+            if not layered.failed - plain.failed:
+                break
+            again = case.run(Launch(self.folder / case.name / f"plain-for-{name}-{rerun}"))
+            for check in again.failed - plain.failed:
+                print(f"  {case.name}: {check} fails at times without the layer")
+            plain = replace(plain, failed=plain.failed | again.failed)
+        return plain
+
     def judge(self, case: Case) -> Verdict:
         plain = case.run(Launch(self.folder / case.name / "plain"))
         if not plain.passed:
             return Verdict(case, plain)
         launch = self.layered(case, "patched", ["-p", self.patches])
         result = case.run(launch)
+        plain = self.with_flaky_checks(case, plain, result, "patched")
         verdict = Verdict(
             case,
             plain,
@@ -57,7 +73,9 @@ class Comparison:
             verdict.faults += [self.blame(verdict), f"see {self.folder / case.name}"]
         elif self.client.mended_defects:
             launch = self.layered(case, "mended-defects", self.client.mended_defects)
-            if faults := self.faults(plain, case.run(launch), launch):
+            result = case.run(launch)
+            plain = self.with_flaky_checks(case, plain, result, "mended-defects")
+            if faults := self.faults(plain, result, launch):
                 verdict.faults = [
                     "with the defects and their mends:",
                     *faults,
