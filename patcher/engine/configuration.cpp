@@ -116,7 +116,7 @@ std::string summary(State& state) {
                      std::to_string(state.changed) + " changed";
   if (state.replaced != 0) text += ", " + std::to_string(state.replaced) + " replaced";
   if (state.changed_for_pipelines != 0) {
-    text += ", " + counted(state.changed_for_pipelines, "more form") + " made for pipelines";
+    text += ", " + counted(state.changed_for_pipelines, "more variant") + " made for pipelines";
   }
   for (const auto patches : {all_patches(), all_defects()}) {
     for (const Patch* patch : patches) {

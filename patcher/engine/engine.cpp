@@ -25,7 +25,7 @@ struct Plan {
   Path replacement;
 };
 
-// An outcome does not say which choice it came from, but both are in running order.
+// An outcome does not say which PatchConfig it came from, but both are in running order.
 std::vector<ShaderRecord::PatchOutcome> recorded(const std::vector<Outcome>& outcomes,
                                                  const PatchSet& patch_set) {
   std::vector<const PatchConfig*> configs;
@@ -62,7 +62,7 @@ class Engine::State {
     sum.add(rules_digest(rules_.all()));
     sum.add(configuration.replacements_digest);
     for (const PatchConfig& config : common_.patch_set) sum.add(config.identity());
-    // The common selection alone would not show that these override a rule's options.
+    // The common patch set alone would not show that these override a rule's options.
     for (const PatchConfig& config : configuration.patches) sum.add(config.identity());
     for (const Rule* rule : rules_.all()) {
       if (!rule->replacement.empty()) replaces = true;
@@ -77,22 +77,22 @@ class Engine::State {
 
   ShaderResult mend(Words words, const Context& context) {
     if (saw_shaders_.raise()) note_first_shader();
-    ShaderResult mended;
+    ShaderResult result;
     try {
       const ModuleSummary summary = scan(words);
       const ScannedShader shader(words, summary);
-      if (concerns(shader, context.pipeline, mended) || configuration.dump) {
-        mend_concerned(shader, context, mended);
+      if (concerns(shader, context.pipeline, result) || configuration.dump) {
+        mend_concerned(shader, context, result);
       }
     } catch (const Malformed& error) {
-      mended.errors.push_back(std::string(kUnreadableInput) + ": " + error.what());
+      result.errors.push_back(std::string(kUnreadableInput) + ": " + error.what());
       dump_malformed(words, error.what());
     } catch (const std::logic_error& error) {
       // A bounds check of the standard library's: it must not reach the application.
-      mended = {};
-      mended.errors.push_back(std::string(kOwnFault) + ": " + error.what());
+      result = {};
+      result.errors.push_back(std::string(kOwnFault) + ": " + error.what());
     }
-    return mended;
+    return result;
   }
 
   const std::vector<const Rule*>& rules() const { return rules_.all(); }
@@ -122,14 +122,14 @@ class Engine::State {
   }
 
   // All that is spent on most shaders: it allocates nothing.
-  bool concerns(const ScannedShader& shader, const PipelineState& pipeline, ShaderResult& mended) {
+  bool concerns(const ScannedShader& shader, const PipelineState& pipeline, ShaderResult& result) {
     bool concerned = !common_.replacement.empty() || common_.patch_set.concerns(shader.summary);
     const bool entry_matters = rules_.for_each_pick(shader, pipeline, [&](const Rule& rule) {
       configuration.tally_of(rule).matched.raise();
       concerned = concerned || !rule.replacement.empty() ||
                   (rule.patches && rule.patches->concerns(shader.summary));
     });
-    if (entry_matters) mended.depends_on.add(PipelinePart::Entry);
+    if (entry_matters) result.depends_on.add(PipelinePart::Entry);
     return concerned || replacement_in_folder(shader) != nullptr;
   }
 
@@ -155,75 +155,76 @@ class Engine::State {
     return plan;
   }
 
-  void mend_concerned(const ScannedShader& shader, const Context& context, ShaderResult& mended) {
+  void mend_concerned(const ScannedShader& shader, const Context& context, ShaderResult& result) {
     const std::optional<Plan> own = own_plan(shader, context.pipeline);
     const Plan& plan = own ? *own : common_;
     if (configuration.dump) configuration.dump->add_original(shader.hash(), shader.words);
     std::vector<Word> replacement;
-    if (!plan.replacement.empty()) replacement = replace(shader, plan, context.features, mended);
+    if (!plan.replacement.empty()) replacement = replace(shader, plan, context.features, result);
     if (replacement.empty()) {
-      patch(shader.words, shader.summary, plan.patch_set, context, mended);
+      patch(shader.words, shader.summary, plan.patch_set, context, result);
     } else {
-      patch(replacement, scan(replacement), plan.patch_set, context, mended);
-      if (!mended.changed()) mended.words = std::move(replacement);
+      patch(replacement, scan(replacement), plan.patch_set, context, result);
+      if (!result.changed()) result.words = std::move(replacement);
     }
     if (!configuration.dump) return;
-    std::vector<ShaderRecord::PatchOutcome> outcomes = recorded(mended.outcomes, plan.patch_set);
+    std::vector<ShaderRecord::PatchOutcome> outcomes = recorded(result.outcomes, plan.patch_set);
     // The dump keeps the code without its checks, since that is what findings refer to.
-    std::vector<Word> instrumented = add_checks(shader, context, mended, outcomes);
+    std::vector<Word> instrumented = add_checks(shader, context, result, outcomes);
     configuration.dump->add_variant(
         record_of(shader.words),
-        {.pipeline = pipeline_text(context.pipeline, mended.depends_on, shader.summary.stages),
-         .replacement = mended.replacement,
+        {.pipeline = pipeline_text(context.pipeline, result.depends_on, shader.summary.stages),
+         .replacement = result.replacement,
          .outcomes = std::move(outcomes)},
-        mended.words);
-    if (!instrumented.empty()) mended.words = std::move(instrumented);
+        result.words);
+    if (!instrumented.empty()) result.words = std::move(instrumented);
   }
 
   std::vector<Word> add_checks(const ScannedShader& shader, const Context& context,
-                               ShaderResult& mended,
+                               ShaderResult& result,
                                std::vector<ShaderRecord::PatchOutcome>& outcomes) const {
     if (context.instrumentation == nullptr) return {};
-    InstrumentedShader result = try_to_instrument(mended.changed() ? mended.words : shader.words,
-                                                  shader.hash(), context, configuration.validate);
-    mended.depends_on |= result.depends_on;
-    if (!result.refusal.empty()) {
+    InstrumentedShader instrumented =
+        try_to_instrument(result.changed() ? result.words : shader.words, shader.hash(), context,
+                          configuration.validate);
+    result.depends_on |= instrumented.depends_on;
+    if (!instrumented.refusal.empty()) {
       outcomes.push_back(
-          {std::string(kDiagnoseOutcome), Outcome::Kind::Declined, 0, result.refusal});
+          {std::string(kDiagnoseOutcome), Outcome::Kind::Declined, 0, instrumented.refusal});
     }
-    return std::move(result.words);
+    return std::move(instrumented.words);
   }
 
   static std::vector<Word> replace(const ScannedShader& shader, const Plan& plan, Features features,
-                                   ShaderResult& mended) {
+                                   ShaderResult& result) {
     try {
       Replacement replacement = read_replacement(plan.replacement, shader.words, features);
       if (bytes_of(replacement.words) == bytes_of(shader.words)) return {};
-      mended.replacement = plan.replacement.string();
+      result.replacement = plan.replacement.string();
       if (!replacement.beyond.empty()) {
-        mended.warnings.push_back(
-            "the replacement " + mended.replacement +
+        result.warnings.push_back(
+            "the replacement " + result.replacement +
             " goes beyond the original, so the pipeline may not provide: " + replacement.beyond);
       }
       return std::move(replacement.words);
     } catch (const FileError& error) {
-      mended.errors.push_back(std::string("the original is used, not the replacement ") +
+      result.errors.push_back(std::string("the original is used, not the replacement ") +
                               error.what());
       return {};
     }
   }
 
   void patch(Words words, const ModuleSummary& summary, const PatchSet& patch_set,
-             const Context& context, ShaderResult& mended) const {
+             const Context& context, ShaderResult& result) const {
     if (!patch_set.concerns(summary)) return;
     Patched patched = apply_patches(words, summary, patch_set, context);
     if (configuration.validate && !patched.words.empty()) {
       if (std::optional<std::string> error = undo_if_invalid(patched, words, context.features)) {
-        mended.errors.push_back(std::move(*error));
+        result.errors.push_back(std::move(*error));
       }
     }
-    patched.depends_on |= mended.depends_on;
-    static_cast<Patched&>(mended) = std::move(patched);
+    patched.depends_on |= result.depends_on;
+    static_cast<Patched&>(result) = std::move(patched);
   }
 
   ShaderRecord record_of(Words words) const {
@@ -283,9 +284,9 @@ void Engine::warn_of_unknown_extensions(std::span<const std::string_view> offere
 std::uint64_t Engine::digest() const { return state_->digest; }
 
 ShaderResult Engine::mend(Words words, const Context& context, LogMode log_mode) const {
-  ShaderResult mended = state_->mend(words, context);
-  log_mend(state_->configuration, words, context, mended, log_mode);
-  return mended;
+  ShaderResult result = state_->mend(words, context);
+  log_mend(state_->configuration, words, context, result, log_mode);
+  return result;
 }
 
 ShaderResult Engine::mend_without_log(Words words, const Context& context) const {

@@ -30,12 +30,12 @@ class Lines {
 };
 
 void log_outcomes(ConfigurationState& configuration, const Context& context,
-                  const ShaderResult& mended, Lines& lines) {
+                  const ShaderResult& result, Lines& lines) {
   // These parts come only with a pipeline, which will have the last word.
   const bool provisional =
       !context.pipeline.stage &&
-      mended.depends_on.has_any({PipelinePart::WorkgroupCount, PipelinePart::SubgroupSize});
-  for (const Outcome& outcome : mended.outcomes) {
+      result.depends_on.has_any({PipelinePart::WorkgroupCount, PipelinePart::SubgroupSize});
+  for (const Outcome& outcome : result.outcomes) {
     ConfigurationState::PatchTally& tally = configuration.patch_tallies.at(outcome.patch);
     const std::string_view name = outcome.patch->name;
     if (outcome.kind == Kind::Applied) ++tally.applied;
@@ -81,31 +81,31 @@ std::string pipeline_text(const PipelineState& pipeline, PipelineParts read, Sta
 }
 
 void log_mend(ConfigurationState& configuration, Words words, const Context& context,
-              const ShaderResult& mended, LogMode log_mode) {
+              const ShaderResult& result, LogMode log_mode) {
   const Log& log = configuration.log;
   const bool first = log_mode == LogMode::First;
   Lines lines(log, words);
   // Pipelines would repeat what the module was told, but may bring new failures.
-  for (const std::string& error : mended.errors) {
+  for (const std::string& error : result.errors) {
     const bool is_new = first || error.starts_with(kInvalidOutput) || error.starts_with(kOwnFault);
     lines.write(is_new ? LogLevel::Warn : LogLevel::Debug, error);
   }
-  for (const std::string& warning : mended.warnings) {
+  for (const std::string& warning : result.warnings) {
     lines.write(first ? LogLevel::Warn : LogLevel::Debug, warning);
   }
-  log_outcomes(configuration, context, mended, lines);
+  log_outcomes(configuration, context, result, lines);
   if (!log.enabled(LogLevel::Info)) return;
 
   if (first) ++configuration.seen;
-  if (!mended.changed()) {
+  if (!result.changed()) {
     if (log.enabled(LogLevel::Debug)) lines.write(LogLevel::Debug, "unchanged");
     return;
   }
   ++(first ? configuration.changed : configuration.changed_for_pipelines);
-  if (first && !mended.replacement.empty()) ++configuration.replaced;
-  const std::string pipeline = pipeline_text(context.pipeline, mended.depends_on, stages_of(words));
+  if (first && !result.replacement.empty()) ++configuration.replaced;
+  const std::string pipeline = pipeline_text(context.pipeline, result.depends_on, stages_of(words));
   lines.write(LogLevel::Info,
-              changes_text(mended) + (pipeline.empty() ? "" : ", for a pipeline with " + pipeline));
+              changes_text(result) + (pipeline.empty() ? "" : ", for a pipeline with " + pipeline));
 }
 
 }  // namespace shadermend

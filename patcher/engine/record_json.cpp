@@ -71,7 +71,7 @@ ShaderRecord::Variant read_variant(const PlainJson& json) {
   return variant;
 }
 
-// A dump may come from anyone, so a record can name only its own shader's patched forms.
+// A dump may come from anyone, so a record can name only its own shader's patched variants.
 bool is_variant_of(std::uint64_t hash, const std::string& file) {
   return file.starts_with(hash_text(hash) + ".patched") &&
          file.find_first_of(std::string_view("/\0", 2)) == std::string::npos;
@@ -134,7 +134,7 @@ ShaderRecord read_record(const Path& folder, std::uint64_t hash) {
   }
   for (const ShaderRecord::Variant& variant : record.variants) {
     if (!variant.file.empty() && !is_variant_of(hash, variant.file)) {
-      throw FileError(path, "'" + variant.file + "' is not a patched form of this shader");
+      throw FileError(path, "'" + variant.file + "' is not a patched variant of this shader");
     }
   }
   return record;

@@ -4,10 +4,10 @@
 
 namespace shadermend {
 
-std::string changes_text(const ShaderResult& mended) {
+std::string changes_text(const ShaderResult& result) {
   std::vector<std::string> changes;
-  if (!mended.replacement.empty()) changes.push_back("replaced by " + mended.replacement);
-  for (const Outcome& outcome : mended.outcomes) {
+  if (!result.replacement.empty()) changes.push_back("replaced by " + result.replacement);
+  for (const Outcome& outcome : result.outcomes) {
     if (outcome.kind != Outcome::Kind::Applied) continue;
     changes.push_back(std::string(outcome.patch->name) + " (" + counted(outcome.sites, "site") +
                       ")");

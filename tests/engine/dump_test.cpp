@@ -19,7 +19,7 @@ class Dumping : public testing::Test {
   std::string hash = hash_of(words);
 };
 
-TEST_F(Dumping, WritesTheOriginalThePatchedFormAndARecord) {
+TEST_F(Dumping, WritesTheOriginalThePatchedVariantAndARecord) {
   const Target target{"Har\"bour\xff", "DXVK", "h.exe",
                       Target::Device{"gpu", 0x1002, 1, 3, 24 << 22}};
   const Session session(
@@ -48,7 +48,7 @@ TEST_F(Dumping, WritesTheOriginalThePatchedFormAndARecord) {
             (Names{"compute-builtins nothing to do", "fragcoord-half-pixel:offset=0.25 applied"}));
 }
 
-TEST_F(Dumping, KeepsAPipelinesFormUntilTheSettingsChange) {
+TEST_F(Dumping, KeepsAPipelinesVariantUntilTheSettingsChange) {
   const Session session({.patches = "fragcoord-half-pixel", .dump = dump});
   session.mend(words);
   const ShaderResult shaded = session.mend(words, {Stage::Fragment, "main", true});
@@ -172,7 +172,7 @@ TEST_F(Dumping, ARecordCannotNameAnotherFile) {
   record.variants[0].file = "../precious";
   write_record(dump, record);
   const std::string precious = folder.write("new/precious", "");
-  EXPECT_TRUE(contains(read_dump(dump).errors.at(0), "not a patched form"));
+  EXPECT_TRUE(contains(read_dump(dump).errors.at(0), "not a patched variant"));
   Session({.dump = dump}).mend(words);
   EXPECT_TRUE(file_exists(precious));
 }
