@@ -81,7 +81,7 @@ TEST_F(Manual, TheWalkThroughVkcubeWorks) {
   need_program("vkcube");
   need_program("xvfb-run");
   folder.write("walk.sh",
-               shell_blocks(read_file(source_folder() + "/docs/reference/replacing.md")));
+               shell_blocks(read_file(source_folder() + "/docs/guides/replace-a-shader.md")));
   const Ran ran =
       run_command({"xvfb-run", "-a", "sh", "-eu", "walk.sh"},
                   {.environment = {{"PATH", build_folder() + "/bin:" + variable("PATH")},

@@ -1,4 +1,4 @@
-// Follows the tutorial in docs/reference/find.md, by running its `sh` blocks.
+// Follows docs/guides/tutorial.md, by running its `sh` blocks.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -14,7 +14,7 @@ namespace shadermend::test {
 namespace {
 
 std::string blocks_of(const std::string& language) {
-  std::istringstream page(read_file(source_folder() + "/docs/reference/find.md"));
+  std::istringstream page(read_file(source_folder() + "/docs/guides/tutorial.md"));
   std::string text;
   bool inside = false;
   for (std::string line; std::getline(page, line);) {
