@@ -17,6 +17,7 @@ from client import CannotRun, Client
 from comparison import Comparison, Verdict
 from d3d12_suite import d3d12_suite
 from dxvk import dxvk_d3d9, dxvk_d3d11
+from dxvk_find import dxvk_find
 from piglit import GROUPS, piglit
 
 APPLICATIONS = {
@@ -51,7 +52,7 @@ def read_arguments() -> argparse.Namespace:
     parser.add_argument("--jobs", type=count, default=os.cpu_count())
     parser.add_argument("clients", nargs="*")
     arguments = parser.parse_intermixed_args()
-    known = [*APPLICATIONS, *GROUPS]
+    known = [*APPLICATIONS, "dxvk-find", *GROUPS]
     for name in arguments.clients:
         if name not in known:
             parser.error(f"unknown client '{name}'; there are {', '.join(known)}")
@@ -130,6 +131,8 @@ def try_client(name: str, arguments: argparse.Namespace) -> bool | None:
     shutil.rmtree(folder, ignore_errors=True)
     print(name, flush=True)
     try:
+        if name == "dxvk-find":
+            return dxvk_find(built / "bin/shadermend", folder, arguments.match)
         if name in GROUPS:
             client = piglit(name, arguments.sample, arguments.match)
         else:

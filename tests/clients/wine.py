@@ -6,7 +6,7 @@ import atexit
 import os
 import shutil
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -40,13 +40,13 @@ def wine_variables(folder: Path) -> Mapping[str, str]:
     return variables
 
 
-def build_program(source: Path, folder: Path) -> Path:
+def build_program(source: Path, folder: Path, flags: Sequence[str] = ()) -> Path:
     """Compiles a C file into a new folder, and puts DXVK beside it."""
     compiler = "x86_64-w64-mingw32-gcc"
     need(compiler, purpose="direct3d")
     program = folder / f"{source.stem}.exe"
     libraries = ["-ld3d9", "-ld3d11", "-ld3dcompiler_47", "-ldxguid"]
-    run_step(folder, [compiler, "-O1", str(source), "-o", str(program), *libraries])
+    run_step(folder, [compiler, "-O1", *flags, str(source), "-o", str(program), *libraries])
     for name in DXVK_LIBRARIES:
         (folder / f"{name}.dll").symlink_to(unpacked(f"dxvk/**/wine64/{name}.dll.so", "direct3d"))
     return program
