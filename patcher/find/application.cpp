@@ -16,10 +16,10 @@ namespace fs = std::filesystem;
 Observation Application::run(const Experiment& experiment, const SearchProgress& progress) {
   // With a patch on every shader it may get further than before. The last run gives the diff.
   const bool dumps = progress.phase != Phase::Shaders;
-  // Only the first: checks slow a shader down, and can hide a hang or a crash.
-  const bool diagnoses = runs_ == 0 && !procedure_.paint;
-  Settings settings = procedure_.kept;
-  if (diagnoses) settings.diagnose = workspace_.dump();
+  const bool diagnoses = runs_ == 0 && !procedure_.paint && !procedure_.no_diagnose;
+  const Recording recording = diagnoses ? Recording::ShadersAndFaults
+                              : dumps   ? Recording::Shaders
+                                        : Recording::Nothing;
   std::optional<Judgement> judgement;
   while (!judgement) {
     signals_.wait({});
@@ -28,22 +28,22 @@ Observation Application::run(const Experiment& experiment, const SearchProgress&
       print_aside("  Nothing is painted yet. Bring the thing on screen, and quit.\n");
     }
     prepare(experiment, progress.phase);
-    judgement = judge_.run(run_variables(workspace_, settings, dumps), progress.phase);
+    judgement = judge_.run(run_variables(workspace_, procedure_.kept, recording), progress.phase);
   }
   if (dumps) require_dump();
   require_layer(*judgement);
 
   Observation observation{judgement->verdict, judgement->ending};
   if (dumps) observation.new_shaders = inventory_.survey(procedure_.candidates);
-  if (diagnoses) {
-    observation.leads = leads_in(workspace_.dump(), observation.new_shaders, procedure_.candidates);
-  }
+  const std::string faults =
+      diagnoses ? add_leads(observation, workspace_.dump(), procedure_.candidates) : "";
   const std::size_t known = shaders_.size();
   recall(observation, !experiment.empty());
   const bool has_verdict = !procedure_.paint || !experiment.empty();
   print_aside(
       verdict_line(has_verdict ? verdict_name(judgement->verdict, procedure_.paint) : "done",
-                   judgement->why, shaders_.size() - known));
+                   judgement->why, shaders_.size() - known) +
+      faults);
   return observation;
 }
 
@@ -94,7 +94,8 @@ void Application::require_layer(const Judgement& judgement) const {
     throw std::runtime_error("the layer did not load in this run (" + judgement.why +
                              "), so it tells nothing; is the application still running?");
   }
-  warn_if_layer_stays_off(procedure_.command, run_variables(workspace_, procedure_.kept, false));
+  warn_if_layer_stays_off(procedure_.command,
+                          run_variables(workspace_, procedure_.kept, Recording::Nothing));
   throw std::runtime_error(
       std::string("the layer never loaded") +
       (judgement.verdict == Verdict::Good ? ", and the command never failed (" : " (") +

@@ -7,7 +7,7 @@
 
 namespace shadermend::find {
 
-Variables run_variables(const Workspace& workspace, const Settings& kept, bool dumps) {
+Variables run_variables(const Workspace& workspace, const Settings& kept, Recording recording) {
   Variables variables = layer_variables();
   variables.merge(settings_variables(kept));
   std::string& rules = variables["SHADERMEND_RULES"];
@@ -17,15 +17,17 @@ Variables run_variables(const Workspace& workspace, const Settings& kept, bool d
   rules += (rules.empty() ? "" : ":") + workspace.rules().string();
   // For an unset variable the layer would turn to vk_layer_settings.txt, so a blank stands for
   // none.
-  variables.insert({{"SHADERMEND_PATCHES", " "},
-                    {"SHADERMEND_DEFECTS", " "},
-                    {"SHADERMEND_REPLACE", workspace.empty_folder()},
-                    {"SHADERMEND_DUMP", dumps ? workspace.dump() : Path()},
-                    {"SHADERMEND_DIAGNOSE", ""},
-                    {"SHADERMEND_VALIDATE", "0"},
-                    {"SHADERMEND_LOG", "info"},
-                    {"SHADERMEND_LOG_FILE", workspace.layer_log()},
-                    {"SHADERMEND_DISABLE", ""}});
+  variables.insert(
+      {{"SHADERMEND_PATCHES", " "},
+       {"SHADERMEND_DEFECTS", " "},
+       {"SHADERMEND_REPLACE", workspace.empty_folder()},
+       {"SHADERMEND_DUMP", recording == Recording::Shaders ? workspace.dump() : Path()},
+       {"SHADERMEND_DIAGNOSE",
+        recording == Recording::ShadersAndFaults ? workspace.dump() : Path()},
+       {"SHADERMEND_VALIDATE", "0"},
+       {"SHADERMEND_LOG", "info"},
+       {"SHADERMEND_LOG_FILE", workspace.layer_log()},
+       {"SHADERMEND_DISABLE", ""}});
   add_container_mounts(variables);
   return variables;
 }

@@ -6,8 +6,10 @@
 
 namespace shadermend::find {
 
+enum class Recording : std::uint8_t { Nothing, Shaders, ShadersAndFaults };
+
 // `kept` has the defects and rules that every run gets. An empty value unsets its variable.
-Variables run_variables(const Workspace& workspace, const Settings& kept, bool dumps);
+Variables run_variables(const Workspace& workspace, const Settings& kept, Recording recording);
 
 // Warns of each of the user's variables that would have changed shaders or stopped the layer.
 void warn_of_ignored_variables();

@@ -51,14 +51,13 @@ void Evidence::add_run(Tally& tally, SearchProgress progress, unsigned margin) {
   is_after_contradiction_ = false;
   ++runs_;
   take_shaders(observation);
+  if (!observation.has_verdict()) return;
   if (tally.experiment.empty()) endings_.insert(observation.ending);
   if (observation.verdict == Verdict::Broken) {
     ++tally.broken;
   } else if (observation.verdict == Verdict::Bad) {
     ++tally.bad;
     tally.streak = 0;
-  } else if (!observation.leads.empty()) {
-    return;  // The checks themselves may have mended it, as by ending a loop.
   } else {
     ++tally.good_runs;
     if (++tally.streak == options_.repeat) ++tally.good;

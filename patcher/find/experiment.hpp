@@ -53,8 +53,13 @@ struct Observation {
   Verdict verdict = Verdict::Bad;
   std::string ending;               // One of the two words above, or the exit status.
   std::vector<Shader> new_shaders;  // The modules that no earlier run showed.
-  // What the run's own checks suggest, the likeliest first.
-  std::vector<PatchOnShader> leads;
+  // The shaders checked their own operands, which slows them and can hide a fault.
+  bool was_instrumented = false;
+  std::vector<PatchOnShader> leads;  // What those checks suggest, the likeliest first.
+
+  bool has_verdict() const {
+    return !was_instrumented || (verdict == Verdict::Bad && ending != kHung);
+  }
 };
 
 enum class Phase : std::uint8_t { Bare, Patches, Shaders, Confirming };

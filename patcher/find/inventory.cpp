@@ -8,14 +8,6 @@
 namespace shadermend::find {
 namespace {
 
-// By the name that a rule would give it.
-std::uint64_t id_of(const ShaderRecord& record) {
-  if (record.translator_name.empty()) return record.fingerprint.value_or(record.hash);
-  Digest digest;
-  digest.add(record.translator_name);
-  return digest.value();
-}
-
 // A dump has neither the device's features nor the pipeline, so any doubt counts as a change.
 bool may_change(Words words, const ModuleSummary& summary, const PatchSet& patch) {
   if (!patch.concerns(summary)) return false;
@@ -40,6 +32,13 @@ Indices patches_that_change(const Path& file, const std::vector<PatchSet>& patch
 }
 
 }  // namespace
+
+std::uint64_t id_of(const ShaderRecord& record) {
+  if (record.translator_name.empty()) return record.fingerprint.value_or(record.hash);
+  Digest digest;
+  digest.add(record.translator_name);
+  return digest.value();
+}
 
 std::vector<Shader> Inventory::survey(const Candidates& candidates) const {
   std::vector<Shader> modules;

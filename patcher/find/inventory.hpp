@@ -9,6 +9,9 @@
 
 namespace shadermend::find {
 
+// By the name that a rule would give it.
+std::uint64_t id_of(const ShaderRecord& record);
+
 class Inventory {
  public:
   explicit Inventory(Path dump) : dump_(std::move(dump)) {}

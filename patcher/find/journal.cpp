@@ -1,5 +1,6 @@
 // A run is a line "run EXPERIMENT VERDICT ENDING", then "module HASH ID PATCH..." for each new
-// module and "lead ID PATCH" for each lead. The line "failed" stands for an end without a fix.
+// module, "instrumented" if it was, and "lead ID PATCH" for each lead. The line "failed" stands for
+// an end without a fix.
 #include "find/journal.hpp"
 
 #include <algorithm>
@@ -43,8 +44,8 @@ Observation Journal::run(const Experiment& experiment, const SearchProgress& pro
 Observation Journal::use(std::size_t index) {
   Entry& entry = entries_[index];
   entry.is_used = true;
-  Observation observation{
-      entry.observation.verdict, entry.observation.ending, {}, entry.observation.leads};
+  Observation observation = entry.observation;
+  observation.new_shaders.clear();
   for (; told_ <= index; ++told_) {
     const std::vector<Shader>& shaders = entries_[told_].observation.new_shaders;
     observation.new_shaders.insert(observation.new_shaders.end(), shaders.begin(), shaders.end());
@@ -74,6 +75,10 @@ void Journal::read() {
 
 bool Journal::read_line(const std::vector<std::string_view>& words) {
   if (words.size() == 1 && words[0] == "failed") return ++failures_ != 0;
+  if (words.size() == 1 && words[0] == "instrumented" && !entries_.empty()) {
+    entries_.back().observation.was_instrumented = true;
+    return true;
+  }
   const std::optional<std::uint64_t> first = words.size() < 3 ? std::nullopt : parse_hash(words[1]);
   if (!first) return false;
   if (words[0] == "run" && words.size() == 4) {
@@ -113,6 +118,7 @@ void Journal::write() {
       for (const std::size_t patch : module.patches) text += " " + std::to_string(patch);
       text += "\n";
     }
+    if (seen.was_instrumented) text += "instrumented\n";
     for (const auto& [shader, patch] : seen.leads) {
       text += "lead " + hash_text(shader) + " " + std::to_string(patch) + "\n";
     }

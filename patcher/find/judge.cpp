@@ -55,6 +55,7 @@ std::optional<Judgement> Judge::run(const Variables& variables, Phase phase) {
 
 void Judge::recall(const Observation& observation, bool had_patches) {
   has_run_ = true;
+  if (!observation.has_verdict()) return;
   has_succeeded_ |= observation.ending == word_for({});
   if (had_patches || observation.verdict == Verdict::Good) return;
   // If it fails both ways, the crash is an accident.

@@ -1,15 +1,12 @@
-// What the instrumented shaders of a search's first run suggest.
+// What the shaders of an instrumented run have reported, as patches to try first.
 #pragma once
 
 #include "find/candidates.hpp"
-#include "find/experiment.hpp"
 #include "os/files.hpp"
 
 namespace shadermend::find {
 
-// The most harmful finding's first. `modules` are those of the run that wrote `dump`. There are
-// none if the device cannot report.
-std::vector<PatchOnShader> leads_in(const Path& dump, const std::vector<Shader>& modules,
-                                    const Candidates& candidates);
+// Completes `observation` from the findings in `dump`, and returns a few lines on them.
+std::string add_leads(Observation& observation, const Path& dump, const Candidates& candidates);
 
 }  // namespace shadermend::find

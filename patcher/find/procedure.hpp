@@ -11,6 +11,7 @@ struct Procedure {
   std::string test;  // For the shell.
   bool ask = false;
   bool paint = false;
+  bool no_diagnose = false;
   double timeout = 0;
   bool verbose = false;
   Settings kept;  // Defects and rules for every run.

@@ -32,7 +32,7 @@ class Search:
 SEARCHES = (
     Search("game", ["game.exe"]),
     Search("unaided", ["game.exe"], ["--no-diagnose"]),
-    Search("launcher", ["launcher.exe"]),
+    Search("launcher", ["launcher.exe"], ["--no-diagnose"]),
     Search("launcher-that-exits", ["start", "game.exe"], TEST),
     Search("crash-at-exit", ["game.exe"], ["--no-diagnose", *TEST], flags=["-DSLOPPY"]),
 )

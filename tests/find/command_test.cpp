@@ -53,9 +53,10 @@ class Find : public Program {
  protected:
   void SetUp() override { need_driver(); }
 
-  // `script` has the client as $0. Each run adds a line to the file `runs`.
+  // `script` has the client as $0. Each run adds a line to the file `runs`. The search gets no
+  // leads, so that it has all its work to do.
   Texts command(Texts options, const std::string& script) const {
-    options.insert(options.begin(), {"find", "-o", "fix.toml"});
+    options.insert(options.begin(), {"find", "--no-diagnose", "-o", "fix.toml"});
     options.insert(options.end(), {"--", "sh", "-c", "echo >> runs; " + script, client});
     return options;
   }
@@ -175,6 +176,17 @@ TEST_F(Find, TheVariantsOfATranslatedShaderAreOneShader) {
   const Ran other = run({"run", "--rules", "fix.toml", "--", "./other", "2"});
   EXPECT_EQ(other.status, 1);
   EXPECT_FALSE(contains(other.err, "shadermend"));
+}
+
+TEST_F(Find, GoesOnWhenItsLeadIsNotTheCause) {
+  // The shift is a fault too, but a harmless one.
+  const std::vector<Word> shader = shader_that_wants(
+      "(0u << int(-40 * x)) == 0u && isnan(uintBitsToFloat(floatBitsToUint(x) | 0x7fc00000u))");
+  folder.write("two.spv", shader);
+  const Ran ran = run({"find", "-o", "fix.toml", "-p", "mask-shift,isnan", "--defects",
+                       "folded-isnan", "--", client, "two.spv"});
+  EXPECT_TRUE(contains(ran.err, "Run 2: mask-shift on 1 shader"));
+  EXPECT_EQ(rules_from(ran), rule(shader, "isnan"));
 }
 
 TEST_F(Find, ASecondSearchAddsToTheFile) {

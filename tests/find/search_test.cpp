@@ -246,6 +246,14 @@ TEST(Search, ARightLeadTakesFourRuns) {
   EXPECT_EQ(simulation.runs, 4U);
 }
 
+TEST(Search, AnInstrumentedRunThatHidesTheFaultIsNoVerdict) {
+  Simulation simulation(
+      10, [](const Simulation& run) { return good_if(run.runs == 1 || run.has("loop-limit", 7)); });
+  simulation.leads = {{7, patch("loop-limit")}};
+  EXPECT_EQ(fix_of(simulation), Experiment{rule({"loop-limit"}, {7})});
+  EXPECT_EQ(simulation.runs, 5U);
+}
+
 TEST(Search, WrongLeadsOnlyCostRuns) {
   Simulation simulation(1000, needs_safe_pow_on_700);
   simulation.leads = {{699, patch("safe-pow")}, {700, patch("isnan")}, {5000, patch("isnan")}};

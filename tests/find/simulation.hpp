@@ -48,6 +48,7 @@ class Simulation : public Subject {
     for (const ExperimentRule& each : experiment)
       used.insert(each.patches.begin(), each.patches.end());
     Observation observation{judge_(*this), "0"};
+    observation.was_instrumented = runs == 1 && !leads.empty();
     if (runs == 1) observation.leads = leads;
     Indices all(candidates().size());
     std::iota(all.begin(), all.end(), 0);

@@ -64,6 +64,7 @@ class Find final : public Command {
              {"--defects", &defects_, patch_list_syntax(ListOf::Defects),
               "Simulate these driver defects in every run"},
              {"--rules", &rules_, "PATH", "Keep these rules in every run; may be given again"},
+             {"--no-diagnose", &procedure_.no_diagnose, "", "Do not instrument the first run"},
              {"--restart", &restart_, "", "Discard the saved state of this search"},
              {"-v,--verbose", &procedure_.verbose, "", "Show what the commands print"}},
         .command = &procedure_.command};
