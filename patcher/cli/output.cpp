@@ -7,7 +7,6 @@
 
 #include "cli/command.hpp"
 #include "os/console.hpp"
-#include "os/replace_file.hpp"
 #include "spirv/binary/module_file.hpp"
 
 namespace shadermend {
@@ -33,22 +32,8 @@ void refuse_folder(const Path& output) {
   }
 }
 
-void refuse_read_only_folder(const Path& folder) {
-  std::error_code ignored;
-  Path existing = folder;
-  while (existing.has_relative_path() && !fs::exists(existing, ignored))
-    existing = existing.parent_path();
-  if (existing.empty()) existing = ".";
-  if (::access((existing / "").c_str(), W_OK | X_OK) != 0)
-    throw FileError(folder, last_error_text());
-}
-
 void refuse_read_only(const Path& output) {
-  std::error_code ignored;
-  const fs::file_status status = fs::status(output, ignored);
-  if (is_standard_output(output) || !fs::is_regular_file(status)) return;
-  if ((status.permissions() & fs::perms::owner_write) == fs::perms::none ||
-      ::access(output.c_str(), W_OK) != 0) {
+  if (!is_standard_output(output) && is_read_only(output)) {
     throw FileError(output, "it is read-only; --force replaces it");
   }
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "os/files.hpp"
+#include "os/replace_file.hpp"
 
 namespace shadermend {
 
@@ -15,8 +15,6 @@ bool is_standard_output(const Path& path);
 void refuse_to_overwrite(const Path& output, const Path& input, const std::string& what);
 // Throws FileError if `output` is a folder, or ends as one's name does.
 void refuse_folder(const Path& output);
-// Throws FileError if no file can be made in `folder`, or in its nearest parent that exists.
-void refuse_read_only_folder(const Path& folder);
 // Throws FileError if `output` is a read-only file. That holds for root too.
 void refuse_read_only(const Path& output);
 

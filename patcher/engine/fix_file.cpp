@@ -1,7 +1,5 @@
 #include "engine/fix_file.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <optional>
 #include <set>
@@ -59,10 +57,8 @@ std::optional<std::string> text_to_keep(const Path& path, bool force) {
     return std::nullopt;
   }
   if (!fs::is_regular_file(status)) throw FileError(path, "not a regular file");
-  // The permission bits too, since root may write any file.
-  const bool is_read_only = (status.permissions() & fs::perms::owner_write) == fs::perms::none ||
-                            ::access(path.c_str(), W_OK) != 0;
-  if (is_read_only && !force) throw FileError(path, "read-only; --force adds to it all the same");
+  if (is_read_only(path) && !force)
+    throw FileError(path, "read-only; --force adds to it all the same");
 
   std::optional<std::string> why = "it is too large";
   if (fs::file_size(path, error) <= kMaxRuleFileBytes) {
@@ -124,9 +120,7 @@ std::string copied_into(const Path& folder, const Path& file) {
 void check_fix_file(const Path& path, bool force) {
   text_to_keep(path, force);
   std::error_code ignored;
-  Path folder = fs::exists(path, ignored) ? fs::canonical(path).parent_path() : folder_of(path);
-  while (!fs::exists(folder, ignored) && folder.has_relative_path()) folder = folder.parent_path();
-  if (::access((folder / "").c_str(), W_OK) != 0) throw FileError(path, last_error_text());
+  refuse_read_only_folder((fs::exists(path, ignored) ? fs::canonical(path) : path).parent_path());
 }
 
 std::size_t add_to_fix_file(const Path& path, std::vector<RuleDraft> rules,
