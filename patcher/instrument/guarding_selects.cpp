@@ -16,6 +16,7 @@ bool passes_components_on(spv::Op op) {
 GuardingSelects::GuardingSelects(Module& module) {
   if (!module.summary().has(spv::OpSelect)) return;
   place_of_ = last_user_ = uses_ = IdMap(module.id_space());
+  places_.reserve(module.summary().instructions);
   Word block = 0;
   for (const Instruction instruction : module.section(Section::Functions)) {
     if (instruction.op() == spv::OpLabel) ++block;
@@ -23,9 +24,10 @@ GuardingSelects::GuardingSelects(Module& module) {
     const auto at = static_cast<Word>(places_.size());
     places_.push_back({instruction, block});
     if (const Id id = instruction.id()) place_of_[id] = at;
+    const Words words = instruction.words();
     instruction.for_each_id([&](std::size_t word) {
-      last_user_[instruction.word(word)] = at;
-      ++uses_[instruction.word(word)];
+      last_user_[words[word]] = at;
+      ++uses_[words[word]];
     });
   }
 }

@@ -36,6 +36,7 @@ Value run_time_length(Builder& b, ArrayExtents& extents, AccessPath path, std::s
 bool check_access(Latches& latches, ArrayExtents& extents, Instruction user, std::size_t argument,
                   BufferChecks buffers) {
   const Value pointer = user.arg(argument);
+  if (pointer.definition().op() == spv::OpVariable) return false;
   AccessPath path = access_path(pointer);
   if (path.indices.empty() || path.root.type().op() != spv::OpTypePointer) return false;
   const spv::StorageClass storage = storage_of(path.root);

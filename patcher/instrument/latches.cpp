@@ -60,7 +60,9 @@ void Latches::latch(Builder& b, Value variable, Keep keep, Tag tag, Value condit
   std::array<Word, 3 + kMaxOperands> words{helper, condition.id(), module_.uint(tag.word).id()};
   std::size_t count = 3;
   for (const Value operand : operands) {
-    words.at(count++) = b.fit(as_words(b, operand), module_.uint_type(components)).id();
+    const Value bits = as_words(b, operand);
+    const bool fits = components == 1 || operand.type().is_vector();
+    words.at(count++) = (fits ? bits : b.fit(bits, module_.uint_type(components))).id();
   }
   b.op(spv::OpFunctionCall, module_.void_type(), Words(words).first(count));
 }

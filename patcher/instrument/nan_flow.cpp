@@ -19,10 +19,11 @@ NanFlow::NanFlow(Module& module, const TagTypes& types)
       forward_(module.id_space()),
       backward_(module.id_space()),
       marks_(module.id_space()) {
+  code_.reserve(module.summary().instructions);
   Id function = 0;
   for (const Instruction instruction : module.section(Section::Functions)) {
     if (instruction.op() == spv::OpFunction) function = instruction.id();
-    code_.push_back(instruction);
+    code_.push_back({instruction});
     add(instruction, function);
   }
   for (const Instruction output : module.variables(spv::StorageClassOutput)) {
@@ -86,6 +87,7 @@ void NanFlow::add_result(Instruction instruction) {
     if (is_private(root)) return link(root, instruction.id());
   }
   const NanRole role = nan_role(instruction);
+  code_.back().role = role;
   if (role.kind == NanRole::None) return;
   // A cooperative matrix is taken apart by the same instructions as an array.
   if (role.kind == NanRole::Moves && !types_.can_tag(instruction.arg(0).type())) return;

@@ -20,8 +20,12 @@ class NanFlow {
   bool is_private(Value root) const;
   // The value that this instruction hands to memory that is not private, if it does.
   Value stored_value(Instruction instruction) const;
+  struct Step {
+    Instruction instruction;
+    NanRole role;
+  };
   // The instructions of the functions, as they were.
-  const std::vector<Instruction>& code() const { return code_; }
+  const std::vector<Step>& code() const { return code_; }
 
  private:
   static constexpr Word kOnPath = 2;
@@ -33,7 +37,7 @@ class NanFlow {
 
   const TagTypes& types_;
   bool outputs_are_shared_;
-  std::vector<Instruction> code_;
+  std::vector<Step> code_;
   IdGraph forward_;
   IdGraph backward_;
   std::vector<Id> sources_;

@@ -9,7 +9,7 @@ namespace {
 
 Value greater(Builder& b, Value x, Value y) {
   if (!x || !y || x == y) return x ? x : y;
-  return b.glsl(GLSLstd450UMax, {x, y});
+  return b.glsl(GLSLstd450UMax, x.type(), {x, y});
 }
 
 Value any(Builder& b, Value conditions) {
@@ -48,6 +48,7 @@ Value NanOrigins::inherited_tags(Builder& b, Instruction instruction, NanRole ro
 void NanOrigins::latch_operands(Builder& b, Instruction instruction, NanRole role,
                                 Value is_faulty) {
   std::vector<Value> operands;
+  operands.reserve(kMaxOperands);
   if (role.by_component) {
     for_each_nan_operand(instruction, role, [&](Value operand) { operands.push_back(operand); });
   } else if (role.fault == Fault::ZeroNormalize) {
@@ -64,42 +65,66 @@ void NanOrigins::latch_operands(Builder& b, Instruction instruction, NanRole rol
   latches_.add_operands(b, role.fault, instruction.id(), is_faulty, operands);
 }
 
-Value NanOrigins::tags_of_part(Builder& b, Instruction instruction, NanRole role, Value part,
-                               Value inherited) {
-  Module& module = b.module();
-  const Type type = module.uint_type(part.type().components());
-  const bool has_inherited = static_cast<bool>(inherited);
-  inherited = has_inherited ? b.fit(inherited, type) : module.null(type);
-  if (role.kind == NanRole::Keeps) return inherited;
-  if (!part.type().is_float()) return module.null(type);
-
-  const Value is_nan = b.is_nan(part);
-  if (role.kind == NanRole::MayDrop) return b.select(is_nan, inherited, 0);
-  Value is_new = is_nan;
-  if (has_inherited) {
-    const Word least_nan = Tag::least_with(Origin::Received);
-    is_new = b.logical_and(is_nan, b.compare(spv::OpULessThan, inherited, least_nan));
-    // The operand's NaN need not have reached every component.
-    if (!role.by_component && type.is_vector()) inherited = b.select(is_nan, inherited, 0);
-  }
-  const Origin origin = role.kind == NanRole::Makes ? Origin::Made : Origin::Received;
-  if (origin == Origin::Made) {
-    Value is_faulty = is_new;
-    // A shader that tests for NaN may be guarding against just the one that this driver spared it.
-    if (const Value is_outside =
-            tests_for_nan_ ? Value() : is_outside_domain(b, instruction, role.fault)) {
-      const Value undefined = module.bits(type, Tag::of(role.fault, instruction.id()).word);
-      inherited =
-          greater(b, b.select(is_outside, undefined, 0), has_inherited ? inherited : Value());
-      is_faulty = b.logical_or(is_new, is_outside);
-    }
-    latch_operands(b, instruction, role, is_faulty);
-  }
-  return b.select(is_new, Tag::of(role.fault, instruction.id(), origin).word, inherited);
+const NanOrigins::Shape& NanOrigins::shape_of(Type type) {
+  Shape& shape = shapes_.at(type.components() - 1);
+  if (shape.tags) return shape;
+  Module& module = type.module();
+  const Type tags = module.uint_type(type.components());
+  return shape = {tags,
+                  tags.as_bool(),
+                  module.null(tags),
+                  module.bits(tags, 0x7FFFFFFF),
+                  module.bits(tags, 0x7F800000),
+                  module.bits(tags, Tag::least_with(Origin::Received))};
 }
 
-Value NanOrigins::tags_after(Builder& b, Instruction instruction, Callback<Value(Value)> tags_of) {
-  const NanRole role = nan_role(instruction);
+Value NanOrigins::tags_of_part(Builder& b, Instruction instruction, NanRole role, Value part,
+                               Value inherited) {
+  const Type type = part.type();
+  const Shape& shape = shape_of(type);
+  if (inherited && !role.by_component) inherited = b.fit(inherited, shape.tags);
+  const auto or_zero = [&](Value tags) { return tags ? tags : shape.zero; };
+  if (role.kind == NanRole::Keeps) return or_zero(inherited);
+  if (!type.is_float()) return shape.zero;
+
+  const auto select = [&](Value condition, Value tags, Value others) {
+    return b.op(spv::OpSelect, shape.tags, {condition, or_zero(tags), or_zero(others)});
+  };
+  const auto tag = [&](Origin origin) {
+    return b.module().bits(shape.tags, Tag::of(role.fault, instruction.id(), origin).word);
+  };
+  Value is_nan;
+  if (type.width() == 32) {
+    const Value bits = b.op(spv::OpBitcast, shape.tags, {part});
+    const Value magnitude = b.op(spv::OpBitwiseAnd, shape.tags, {bits, shape.magnitude_mask});
+    is_nan = b.op(spv::OpUGreaterThan, shape.conditions, {magnitude, shape.infinity});
+  } else {
+    is_nan = b.is_nan(part);
+  }
+  if (role.kind == NanRole::MayDrop) return select(is_nan, inherited, {});
+
+  Value is_new = is_nan;
+  if (inherited) {
+    const Value had_none = b.op(spv::OpULessThan, shape.conditions, {inherited, shape.least_nan});
+    is_new = b.op(spv::OpLogicalAnd, shape.conditions, {is_nan, had_none});
+    // The operand's NaN need not have reached every component.
+    if (!role.by_component && type.is_vector()) inherited = select(is_nan, inherited, {});
+  }
+  if (role.kind == NanRole::Receives) return select(is_new, tag(Origin::Received), inherited);
+
+  Value is_faulty = is_new;
+  // A shader that tests for NaN may be guarding against just the one that this driver spared it.
+  if (const Value is_outside =
+          tests_for_nan_ ? Value() : is_outside_domain(b, instruction, role.fault)) {
+    inherited = greater(b, b.select(is_outside, tag(Origin::Undefined), 0), inherited);
+    is_faulty = b.logical_or(is_new, is_outside);
+  }
+  latch_operands(b, instruction, role, is_faulty);
+  return select(is_new, tag(Origin::Made), inherited);
+}
+
+Value NanOrigins::tags_after(Builder& b, Instruction instruction, NanRole role,
+                             Callback<Value(Value)> tags_of) {
   const Value inherited = inherited_tags(b, instruction, role, tags_of);
   return types_.from_parts(b, instruction.value(), [&](Value part) {
     return tags_of_part(b, instruction, role, part, inherited);

@@ -142,24 +142,35 @@ NanRole nan_role(Instruction instruction) {
   }
 }
 
+MovedArguments moved_arguments(Instruction move) {
+  switch (move.op()) {
+    case spv::OpPhi: return {0, move.arg_count(), 2};
+    case spv::OpSelect: return {1, 3};
+    case spv::OpCompositeConstruct: return {0, move.arg_count()};
+    case spv::OpVectorShuffle:
+    case spv::OpVectorInsertDynamic:
+    case spv::OpCompositeInsert: return {0, 2};
+    default: return {0, 1};
+  }
+}
+
 void for_each_nan_operand(Instruction instruction, NanRole role, Callback<void(Value)> visit) {
   Module& module = instruction.module();
-  const bool is_cast = instruction.op() == spv::OpBitcast;
-  const std::size_t first = instruction.size() - instruction.arg_count();
-  instruction.for_each_id([&](std::size_t at) {
-    if (at < first) return;
-    const Value operand(module, instruction.word(at));
-    if (grammar::layout_of(operand.definition().op()).result_at != 2) return;
-    const Type type = operand.type();
-    if (is_cast || role.kind == NanRole::Moves) {
-      visit(operand);
-    } else if (role.kind == NanRole::Receives) {
-      // As in a derivative or a subgroup operation.
-      if (type == instruction.type() && type.is_float()) visit(operand);
-    } else if (holds_floats(type)) {
-      visit(operand);
+  if (role.kind == NanRole::Moves || instruction.op() == spv::OpBitcast) {
+    const auto [first, end, step] = moved_arguments(instruction);
+    for (std::size_t at = first; at < end; at += step) visit(instruction.arg(at));
+  } else if (role.kind != NanRole::Receives) {
+    for (const Id id : instruction.args()) {
+      if (const Value operand(module, id); holds_floats(operand.type())) visit(operand);
     }
-  });
+  } else if (instruction.op() != spv::OpLoad && instruction.type().is_float()) {
+    // As in a derivative or a subgroup operation.
+    instruction.for_each_id([&](std::size_t at) {
+      const Instruction operand = module.definition(instruction.word(at));
+      const bool is_value = grammar::layout_of(operand.op()).result_at == 2;
+      if (is_value && operand.type() == instruction.type()) visit(operand.value());
+    });
+  }
 }
 
 Value is_outside_domain(Builder& b, Instruction instruction, Fault fault) {

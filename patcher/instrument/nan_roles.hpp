@@ -25,6 +25,14 @@ struct NanRole {
 // Not for loads from tagged variables, calls or parameters.
 NanRole nan_role(Instruction instruction);
 
+// Which arguments of an instruction that moves components are values, and not indices or labels.
+struct MovedArguments {
+  std::size_t first = 0;
+  std::size_t end = 0;
+  std::size_t step = 1;
+};
+MovedArguments moved_arguments(Instruction move);
+
 // The operands whose NaNs can reach the result.
 void for_each_nan_operand(Instruction instruction, NanRole role, Callback<void(Value)> visit);
 

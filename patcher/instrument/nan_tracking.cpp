@@ -40,10 +40,10 @@ class Tracker {
 
   void run() {
     // First, since a call can come before its function.
-    for (const Instruction instruction : flow_.code()) {
+    for (const auto& [instruction, role] : flow_.code()) {
       if (instruction.op() == spv::OpFunction) add_parameters(instruction);
     }
-    for (const Instruction instruction : flow_.code()) follow(instruction);
+    for (const auto& [instruction, role] : flow_.code()) follow(instruction, role);
     for (const auto& [phi, tags] : phis_) {
       for (std::size_t at = 0; at < phi.arg_count(); at += 2) {
         tags.set_arg(at, tags_or_zero(phi.arg(at)));
@@ -72,6 +72,7 @@ class Tracker {
     if (!flow_.is_tagged(root.id()) || !flow_.is_private(root)) return {};
     const Value start =
         tags_of(root) ? tags_of(root) : global_tags(root.id(), root.type().pointee());
+    if (pointer == root) return start;
     AccessPath path = access_path(pointer);
     path.root = start;
     const Type type = module_.pointer(storage_of(start), types_.tags_for(pointer.type().pointee()));
@@ -118,44 +119,36 @@ class Tracker {
   }
 
   Value moved_tags(Instruction move) {
+    const spv::Op op = move.op();
+    if (op == spv::OpCopyObject || op == spv::OpCopyLogical) return tags_or_zero(move.arg(0));
     const Type type = types_.tags_for(move.type());
-    std::vector<Word> words(move.args().begin(), move.args().end());
-    std::size_t values = 1;
-    switch (move.op()) {
-      case spv::OpCopyObject:
-      case spv::OpCopyLogical: return tags_or_zero(move.arg(0));
-      case spv::OpPhi:
-        words.insert(words.begin(), {type.id(), module_.fresh_id()});
-        return phis_.emplace_back(move, module_.insert_before(move, spv::OpPhi, words))
-            .second.value();
-      case spv::OpSelect:
-        return Builder::after(move).op(
-            spv::OpSelect, type,
-            {move.arg(0), tags_or_zero(move.arg(1)), tags_or_zero(move.arg(2))});
-      case spv::OpVectorShuffle:
-        // An undefined component would have an undefined tag.
-        std::ranges::replace(words, ~Word{0}, 0);
-        [[fallthrough]];
-      case spv::OpVectorInsertDynamic:
-      case spv::OpCompositeInsert: values = 2; break;
-      case spv::OpCompositeConstruct: values = words.size(); break;
-      default: break;
+    std::vector<Word>& words = scratch_;
+    words.assign(move.args().begin(), move.args().end());
+    if (op == spv::OpPhi) {
+      words.insert(words.begin(), {type.id(), module_.fresh_id()});
+      return phis_.emplace_back(move, module_.insert_before(move, op, words)).second.value();
     }
-    for (std::size_t at = 0; at < values; ++at) words.at(at) = tags_or_zero(move.arg(at)).id();
-    return Builder::after(move).op(move.op(), type, words);
+    // An undefined component would have an undefined tag.
+    if (op == spv::OpVectorShuffle) std::ranges::replace(words, ~Word{0}, 0);
+    const MovedArguments moved = moved_arguments(move);
+    for (std::size_t at = moved.first; at < moved.end; ++at) {
+      words.at(at) = tags_or_zero(move.arg(at)).id();
+    }
+    return Builder::before(move).op(op, type, words);
   }
 
-  Value result_tags(Instruction instruction) {
+  Value result_tags(Instruction instruction, NanRole role) {
     if (instruction.op() == spv::OpVariable) {
       const Type type = types_.tags_for(instruction.type().pointee());
       return Builder::add_local(function_, type, module_.null(type));
     }
-    if (nan_role(instruction).kind == NanRole::Moves) return moved_tags(instruction);
+    if (role.kind == NanRole::Moves) return moved_tags(instruction);
     Builder b = Builder::after(instruction);
     if (instruction.op() == spv::OpLoad) {
       if (const Value pointer = tag_pointer(b, instruction.arg(0))) return b.load(pointer);
     }
-    return origins_.tags_after(b, instruction, [&](Value operand) { return tags_of(operand); });
+    return origins_.tags_after(b, instruction, role,
+                               [&](Value operand) { return tags_of(operand); });
   }
 
   void add_sink(Builder& b, Value tags, Type type, Sink sink) {
@@ -182,7 +175,7 @@ class Tracker {
     }
   }
 
-  void follow(Instruction instruction) {
+  void follow(Instruction instruction, NanRole role) {
     const spv::Op op = instruction.op();
     if (const Value stored = flow_.stored_value(instruction)) {
       if (!tags_of(stored)) return;
@@ -207,7 +200,7 @@ class Tracker {
             .store(global_tags(function_.id(), function_.type()), tags_or_zero(instruction.arg(0)));
       default:
         if (!flow_.is_tagged(instruction.id())) return;
-        const Value tags = result_tags(instruction);
+        const Value tags = result_tags(instruction, role);
         tags_[instruction.id()] = tags.id();
     }
   }
@@ -248,6 +241,7 @@ class Tracker {
   NanOrigins origins_;
   IdMap tags_;  // For a value its tags; for a variable or a function, the variable that holds them.
   Instruction function_;
+  std::vector<Word> scratch_;
   std::vector<std::pair<Instruction, Instruction>> phis_;  // Each with the OpPhi of its tags.
 };
 

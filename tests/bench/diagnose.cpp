@@ -27,6 +27,8 @@ Device device_with(Variables variables, const std::function<Device()>& make) {
 Device gpu_av_device() try {
   return device_with({{"VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation"},
                       {"VK_KHRONOS_VALIDATION_GPUAV_ENABLE", "true"},
+                      // This part crashes lavapipe.
+                      {"VK_KHRONOS_VALIDATION_GPUAV_POST_PROCESS_DESCRIPTOR_INDEXING", "false"},
                       {"VK_KHRONOS_VALIDATION_VALIDATE_CORE", "false"},
                       {"VK_KHRONOS_VALIDATION_REPORT_FLAGS", "error"}},
                      bare_device);
