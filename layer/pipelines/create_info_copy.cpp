@@ -87,12 +87,14 @@ bool CreateInfoCopier::is_ignored(const VkBaseInStructure& link) const {
     case VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO:
     case VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT: return true;
     case VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO: return !renders;
-    case VK_STRUCTURE_TYPE_RENDERING_INPUT_ATTACHMENT_INDEX_INFO:
-      return !renders || !own_subsets(*graphics_).fragment_shader;
-    case VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO:
-      return !renders || !own_subsets(*graphics_).fragment_output;
+    case VK_STRUCTURE_TYPE_RENDERING_INPUT_ATTACHMENT_INDEX_INFO: return !renders || !shades_;
+    case VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO: return !renders || !outputs_;
     case VK_STRUCTURE_TYPE_PIPELINE_COLOR_WRITE_CREATE_INFO_EXT:
       return dynamic(VK_DYNAMIC_STATE_COLOR_WRITE_ENABLE_EXT);
+    case VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT:
+      return reinterpret_cast<const VkPipelineShaderStageModuleIdentifierCreateInfoEXT&>(link)
+                 .identifierSize == 0;
+    case VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR: return !has_binaries(&link);
     default: return false;
   }
 }
@@ -110,7 +112,7 @@ void CreateInfoCopier::contents(VkBaseInStructure& link) {
       break;
     case VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO: {
       auto& rendering = as<VkPipelineRenderingCreateInfo>(link);
-      if (!own_subsets(*graphics_).fragment_output) rendering.colorAttachmentCount = 0;
+      if (!outputs_) rendering.colorAttachmentCount = 0;
       array(rendering.pColorAttachmentFormats, rendering.colorAttachmentCount);
       break;
     }
@@ -205,14 +207,16 @@ void CreateInfoCopier::fragment_output(Graphics& info, bool counts,
 bool CreateInfoCopier::copy(Graphics& info, bool rasterizes, const SubpassAttachments* subpass) {
   graphics_ = &info;
   const Subsets subsets = own_subsets(info);
-  // Only a linked library could tell whether there is a mesh stage, and so no vertex input.
-  if (subsets.vertex_input && !subsets.pre_rasterization && !linked_libraries(info).empty())
-    return false;
-  const bool shades = subsets.fragment_shader && rasterizes;
-  const bool outputs = subsets.fragment_output && rasterizes;
-  const SubpassAttachments attachments = subpass   ? *subpass
-                                         : outputs ? rendering_attachments(info)
-                                                   : SubpassAttachments{.depth_stencil = true};
+  shades_ = subsets.fragment_shader && rasterizes;
+  outputs_ = subsets.fragment_output && rasterizes;
+  // Only a linked library could tell whether there is a mesh stage, and so no vertex input, or a
+  // depth attachment. Without one, the pointer to that state may be wild.
+  const bool needs_others = (subsets.vertex_input && !subsets.pre_rasterization) ||
+                            (shades_ && !outputs_ && subpass == nullptr);
+  if (needs_others && !linked_libraries(info).empty()) return false;
+  const SubpassAttachments attachments = subpass    ? *subpass
+                                         : outputs_ ? rendering_attachments(info)
+                                                    : SubpassAttachments{.depth_stencil = true};
 
   chain(info.pNext);
   if (!subsets.pre_rasterization && !subsets.fragment_shader) info.stageCount = 0;
@@ -223,12 +227,12 @@ bool CreateInfoCopier::copy(Graphics& info, bool rasterizes, const SubpassAttach
   dynamic_state(info.pDynamicState);
   vertex_input(info, subsets.vertex_input && !has_stage(info, VK_SHADER_STAGE_MESH_BIT_EXT));
   pre_rasterization(info, subsets.pre_rasterization, rasterizes);
-  if (auto* state = structure(info.pMultisampleState, shades || outputs)) {
+  if (auto* state = structure(info.pMultisampleState, shades_ || outputs_)) {
     const std::size_t words = (static_cast<std::size_t>(state->rasterizationSamples) + 31) / 32;
     array(state->pSampleMask, dynamic(VK_DYNAMIC_STATE_SAMPLE_MASK_EXT) ? 0 : words);
   }
-  structure(info.pDepthStencilState, shades && attachments.depth_stencil);
-  fragment_output(info, outputs, attachments);
+  structure(info.pDepthStencilState, shades_ && attachments.depth_stencil);
+  fragment_output(info, outputs_, attachments);
   note(VK_OBJECT_TYPE_PIPELINE_LAYOUT, info.layout);
   note(VK_OBJECT_TYPE_RENDER_PASS, info.renderPass);
   return whole_;

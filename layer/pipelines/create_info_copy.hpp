@@ -49,6 +49,9 @@ class CreateInfoCopier {
 
   Arena& arena_;
   const VkGraphicsPipelineCreateInfo* graphics_ = nullptr;
+  // It has that subset, and rasterization is not off for good.
+  bool shades_ = false;
+  bool outputs_ = false;
   bool whole_ = true;
 };
 

@@ -109,6 +109,29 @@ bool has_fragment_stage(const Info& info) {
   });
 }
 
+// Whatever its shaders are.
+bool may_need_variants(const Device& device, const Info& info) {
+  if (discards(device, info)) return false;
+  const Subsets subsets = own_subsets(info);
+  PipelineState unused;
+  DrawState conditions = 0;
+  if (subsets.pre_rasterization && read_depth_range(info, 0, unused))
+    conditions |= kNegativeOneToOne;
+  if (subsets.fragment_shader && read_sample_shading(info, 0, unused)) conditions |= kSampleShading;
+  return (conditions & device.variants->varying) != 0;
+}
+
+VkResult create_graphics(Device& device, PFN_vkCreateGraphicsPipelines next, VkDevice handle,
+                         VkPipelineCache cache, std::uint32_t count, const Info* infos,
+                         const VkAllocationCallbacks* allocator, VkPipeline* pipelines) {
+  for (const Info& info : array_of(infos, device.variants ? count : 0)) {
+    if (has_binaries(info.pNext) && may_need_variants(device, info)) {
+      warn_of_wrong_variant(device, "when its pipeline comes from a binary");
+    }
+  }
+  return create_pipelines(device, next, handle, cache, count, infos, allocator, pipelines);
+}
+
 }  // namespace
 
 Changes Rewrite::pipeline(Info& info) {
@@ -119,9 +142,17 @@ Changes Rewrite::pipeline(Info& info) {
   constexpr auto kLinked = VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR;
   const auto* linked = find_in_chain<Linked>(info.pNext, kLinked);
   const VkPipeline* others = linked != nullptr ? libraries(*linked, changes) : nullptr;
-  if (void* copy = others != nullptr ? edit_in_chain(arena, info.pNext, kLinked) : nullptr) {
+  if (others == nullptr) return changes;
+  if (void* copy = edit_in_chain(arena, info.pNext, kLinked)) {
     static_cast<Linked*>(copy)->pLibraries = others;
     changes.edited = true;
+  } else if (version_ == CodeVersion::Original) {
+    device.log().warn(
+        "a pipeline's libraries follow a structure that the layer does not know, so they stay "
+        "patched");
+  } else {
+    warn_of_wrong_variant(
+        device, "when its pipeline's libraries follow a structure that the layer does not know");
   }
   return changes;
 }
@@ -176,8 +207,7 @@ void Rewrite::shader_groups(Info& info, const PipelineState& state, Changes& cha
 }
 
 extern const DeviceHooks graphics_pipeline_hooks{
-    SHADERMEND_HOOK(vkCreateGraphicsPipelines,
-                    (create_pipelines<Info, PFN_vkCreateGraphicsPipelines>)),
+    SHADERMEND_HOOK(vkCreateGraphicsPipelines, create_graphics),
 };
 
 }  // namespace shadermend::layer

@@ -92,11 +92,8 @@ class Attempt {
   }
 
   void destroy_all() {
-    // Through the hooks, since they forget what was noted of each shader.
-    const auto destroy =
-        reinterpret_cast<PFN_vkDestroyShaderEXT>(device_.hooks.first("vkDestroyShaderEXT"));
     for (VkShaderEXT& shader : std::span(shaders_, infos_.size())) {
-      if (shader != VK_NULL_HANDLE) destroy(device_.handle, shader, allocator_);
+      if (shader != VK_NULL_HANDLE) discard_shader(device_, shader, allocator_);
       shader = VK_NULL_HANDLE;
     }
   }
@@ -235,6 +232,12 @@ VkResult create_shaders(Device& device, PFN_vkCreateShadersEXT next, VkDevice, s
 }
 
 }  // namespace
+
+void discard_shader(const Device& device, VkShaderEXT shader,
+                    const VkAllocationCallbacks* allocator) {
+  reinterpret_cast<PFN_vkDestroyShaderEXT>(device.hooks.first("vkDestroyShaderEXT"))(
+      device.handle, shader, allocator);
+}
 
 const Info& last_linked(const Info& info, Infos batch) {
   const Info* last = &info;

@@ -11,6 +11,10 @@ inline bool is_linked(const VkShaderCreateInfoEXT& info) {
   return (info.flags & VK_SHADER_CREATE_LINK_STAGE_BIT_EXT) != 0;
 }
 
+// Destroys it through the hooks, so that they forget what was noted of it.
+void discard_shader(const Device& device, VkShaderEXT shader,
+                    const VkAllocationCallbacks* allocator);
+
 // The last of kLaterStages that comes after `info` and is linked to it; else `info`.
 const VkShaderCreateInfoEXT& last_linked(const VkShaderCreateInfoEXT& info,
                                          std::span<const VkShaderCreateInfoEXT> batch);

@@ -1,5 +1,6 @@
 #include "variants/draw_bindings.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -47,23 +48,42 @@ DrawState DrawBindings::draw_state(float min_sample_shading,
   return state;
 }
 
+VkPipeline DrawBindings::variant_of(const PipelineVariants& variants) const {
+  return variants.handles[draw_state(variants.dependence.min_sample_shading, {})];
+}
+
+VkShaderEXT DrawBindings::variant_of(const ShaderVariants& variants) const {
+  return variants.handles[draw_state(0, variants.last_stage)];
+}
+
+bool DrawBindings::has_bound_variants() const {
+  if (pipeline_) return bound_pipeline_ == variant_of(*pipeline_);
+  return std::ranges::all_of(shaders_, [&](const Shader& each) {
+    return !each.variants || each.bound == variant_of(*each.variants);
+  });
+}
+
 void DrawBindings::bind_variants(const Device& device) {
-  if (!stale_ || capturing_) return;
-  bind(device, false);
-  set_stale(false);
+  if (!stale_) return;
+  if (!capturing_) {
+    bind(device, false);
+    set_stale(false);
+  } else if (!has_bound_variants()) {
+    warn_of_wrong_variant(device, "when that changes during transform feedback");
+  }
 }
 
 void DrawBindings::bind_own(const Device& device) {
-  if (capturing_) return;
-  bind(device, true);
-  set_stale(true);
+  if (!capturing_) {
+    bind(device, true);
+    set_stale(true);
+  }
+  if (!has_bound_variants()) warn_of_wrong_variant(device, "when the device generates it");
 }
 
 void DrawBindings::bind(const Device& device, bool own) {
   if (pipeline_) {
-    VkPipeline wanted =
-        own ? pipeline_->own
-            : pipeline_->handles[draw_state(pipeline_->dependence.min_sample_shading, {})];
+    VkPipeline wanted = own ? pipeline_->own : variant_of(*pipeline_);
     if (std::exchange(bound_pipeline_, wanted) != wanted) {
       device.next.CmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_GRAPHICS, wanted);
     }
@@ -71,8 +91,7 @@ void DrawBindings::bind(const Device& device, bool own) {
   for (std::size_t index = 0; index < shaders_.size(); ++index) {
     const ShaderVariants* variants = shaders_[index].variants.get();
     if (variants == nullptr) continue;
-    VkShaderEXT wanted =
-        own ? variants->own : variants->handles[draw_state(0, variants->last_stage)];
+    VkShaderEXT wanted = own ? variants->own : variant_of(*variants);
     const auto stage = static_cast<VkShaderStageFlagBits>(1U << index);
     if (std::exchange(shaders_[index].bound, wanted) != wanted)
       device.next.CmdBindShadersEXT(commands_, 1, &stage, &wanted);

@@ -37,6 +37,9 @@ class DrawBindings {
 
   void set_stale(bool stale);
   void bind(const Device& device, bool own);
+  VkPipeline variant_of(const PipelineVariants& variants) const;
+  VkShaderEXT variant_of(const ShaderVariants& variants) const;
+  bool has_bound_variants() const;
   DrawState draw_state(float min_sample_shading, VkShaderStageFlagBits last_stage) const;
 
   VariantState& state_;

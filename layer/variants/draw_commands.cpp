@@ -16,6 +16,8 @@ std::shared_ptr<DrawBindings> bindings_of(const Device& device, VkCommandBuffer 
   if (!bindings) {
     bindings = std::make_shared<DrawBindings>(*device.variants, commands);
     device.variants->command_buffers.add(commands, bindings);
+    if (const auto samples = device.variants->sample_counts.take(commands))
+      bindings->set_samples(*samples);
   }
   return bindings;
 } catch (const std::bad_alloc&) {
@@ -23,15 +25,20 @@ std::shared_ptr<DrawBindings> bindings_of(const Device& device, VkCommandBuffer 
   return nullptr;
 }
 
+void forget(const Device& device, VkCommandBuffer commands) {
+  device.variants->command_buffers.remove(commands);
+  device.variants->sample_counts.take(commands);
+}
+
 // This also forgets a command buffer that was reset, or freed with its pool, while recording.
 VkResult begin(const Device& device, PFN_vkBeginCommandBuffer next, VkCommandBuffer commands,
                const VkCommandBufferBeginInfo* info) {
-  device.variants->command_buffers.remove(commands);
+  forget(device, commands);
   return next(commands, info);
 }
 
 VkResult end(const Device& device, PFN_vkEndCommandBuffer next, VkCommandBuffer commands) {
-  device.variants->command_buffers.remove(commands);
+  forget(device, commands);
   return next(commands);
 }
 
@@ -50,6 +57,8 @@ void bind_group(const Device& device, PFN_vkCmdBindPipelineShaderGroupNV next,
                 VkCommandBuffer commands, VkPipelineBindPoint point, VkPipeline pipeline,
                 std::uint32_t group) {
   next(commands, point, pipeline, group);
+  if (device.variants->pipelines.find(pipeline))
+    warn_of_wrong_variant(device, "in an NV shader group");
   if (const auto bindings = known_bindings(device, commands)) bindings->bind_pipeline(nullptr);
 }
 
@@ -57,7 +66,9 @@ void bind_shaders(const Device& device, PFN_vkCmdBindShadersEXT next, VkCommandB
                   std::uint32_t count, const VkShaderStageFlagBits* stages,
                   const VkShaderEXT* shaders) {
   next(commands, count, stages, shaders);
-  const auto bindings = bindings_of(device, commands);
+  const auto bindings = device.variants->includes_shader_objects()
+                            ? bindings_of(device, commands)
+                            : known_bindings(device, commands);
   for (std::uint32_t i = 0; bindings && i < count; ++i) {
     bindings->bind_shader(stages[i], shaders != nullptr ? shaders[i] : VK_NULL_HANDLE);
   }
@@ -75,6 +86,8 @@ void set_samples(const Device& device, PFN_vkCmdSetRasterizationSamplesEXT next,
                  VkCommandBuffer commands, VkSampleCountFlagBits samples) {
   next(commands, samples);
   if ((device.variants->varying & kSampleShading) == 0) return;
+  if (!known_bindings(device, commands) && device.variants->sample_counts.set(commands, samples))
+    return;
   if (const auto bindings = bindings_of(device, commands)) bindings->set_samples(samples);
 }
 

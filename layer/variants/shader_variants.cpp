@@ -24,12 +24,6 @@ Info for_state(Info info, DrawState state) {
   return info;
 }
 
-// Through the hooks, since they forget what was noted of it.
-void destroy(const Device& device, VkShaderEXT shader, const VkAllocationCallbacks* allocator) {
-  reinterpret_cast<PFN_vkDestroyShaderEXT>(device.hooks.first("vkDestroyShaderEXT"))(
-      device.handle, shader, allocator);
-}
-
 // One shader, or those that are linked: a draw must have all of these from one call.
 class Group {
  public:
@@ -40,7 +34,8 @@ class Group {
   ~Group() {
     for (const auto& variants : variants_) {
       if (variants)
-        variants->for_each_other([&](VkShaderEXT other) { destroy(device_, other, allocator_); });
+        variants->for_each_other(
+            [&](VkShaderEXT other) { discard_shader(device_, other, allocator_); });
     }
   }
 
@@ -126,7 +121,7 @@ VkResult add_shader_variants(Device& device, const Info& last, std::span<const I
     result = VK_ERROR_OUT_OF_HOST_MEMORY;
   }
   for (std::size_t i = 0; result != VK_SUCCESS && i < batch.size(); ++i) {
-    if (is_member(i)) destroy(device, std::exchange(shaders[i], VK_NULL_HANDLE), allocator);
+    if (is_member(i)) discard_shader(device, std::exchange(shaders[i], VK_NULL_HANDLE), allocator);
   }
   return result;
 }
@@ -134,6 +129,9 @@ VkResult add_shader_variants(Device& device, const Info& last, std::span<const I
 VkResult create_shaders(Device& device, PFN_vkCreateShadersEXT next, VkDevice handle,
                         std::uint32_t count, const Info* infos,
                         const VkAllocationCallbacks* allocator, VkShaderEXT* shaders) {
+  if (!device.variants->includes_shader_objects()) {
+    return next(handle, count, infos, allocator, shaders);
+  }
   const std::span<const Info> batch = array_of(infos, count);
   const auto first_linked = std::ranges::find_if(batch, [](const Info& each) {
     return is_linked(each) && (each.stage & kBeforeRasterization);
@@ -166,13 +164,8 @@ VkResult create_shaders(Device& device, PFN_vkCreateShadersEXT next, VkDevice ha
 
 void destroy_shader(const Device& device, PFN_vkDestroyShaderEXT next, VkDevice handle,
                     VkShaderEXT shader, const VkAllocationCallbacks* allocator) {
-  if (const auto variants = device.variants->shaders.find(handle_bits(shader))) {
-    device.variants->shaders.remove(handle_bits(shader));
-    // It is still there if the driver gave an equal shader the same handle.
-    if (!device.variants->shaders.find(handle_bits(shader))) {
-      variants->for_each_other([&](VkShaderEXT other) { next(handle, other, allocator); });
-    }
-  }
+  destroy_variants(device.variants->shaders, handle_bits(shader),
+                   [&](VkShaderEXT other) { next(handle, other, allocator); });
   next(handle, shader, allocator);
 }
 

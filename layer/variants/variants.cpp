@@ -1,5 +1,7 @@
 #include "variants/variants.hpp"
 
+#include <string>
+
 #include "commands/table.hpp"
 #include "support/arrays.hpp"
 
@@ -25,20 +27,17 @@ DrawState varying_conditions(const Device& device, const VkDeviceCreateInfo& inf
   return varying;
 }
 
-void destroy_others(const Device& device, const PipelineVariants& variants,
-                    const VkAllocationCallbacks* allocator) {
-  variants.for_each_other(
-      [&](VkPipeline other) { device.next.DestroyPipeline(device.handle, other, allocator); });
-}
-
 void destroy_pipeline(const Device& device, PFN_vkDestroyPipeline next, VkDevice handle,
                       VkPipeline pipeline, const VkAllocationCallbacks* allocator) {
-  if (const auto variants = device.variants->pipelines.find(pipeline)) {
-    device.variants->pipelines.remove(pipeline);
-    // It is still there if the driver gave an equal pipeline the same handle.
-    if (!device.variants->pipelines.find(pipeline)) destroy_others(device, *variants, allocator);
-  }
+  destroy_variants(device.variants->pipelines, pipeline, [&](VkPipeline other) {
+    device.next.DestroyPipeline(handle, other, allocator);
+  });
   next(handle, pipeline, allocator);
+}
+
+void log_wrong_variant(const Device& device, std::string_view when) {
+  device.log().warn("a draw may get a shader that was patched for other state " +
+                    std::string(when));
 }
 
 }  // namespace
@@ -49,7 +48,20 @@ std::shared_ptr<VariantState> variant_state_for(const Device& device,
   if (varying == 0) return nullptr;
   auto state = std::make_shared<VariantState>();
   state->varying = varying;
+  // The first has draws that the layer does not know, and the second hides what is bound.
+  for (const char* name : {"VK_KHR_device_address_commands", "VK_NV_command_buffer_inheritance"}) {
+    // Few pipelines depend on the sample count, so that alone would be a false alarm.
+    if (varying != kSampleShading && enables_extension(info, name)) {
+      log_wrong_variant(device, std::string("where the application uses ") + name);
+    }
+  }
   return state;
+}
+
+void warn_of_wrong_variant(const Device& device, std::string_view when) noexcept try {
+  if (!device.variants->has_warned.exchange(true)) log_wrong_variant(device, when);
+} catch (const std::bad_alloc&) {
+  device.variants->has_warned = false;
 }
 
 VkResult add_variants(const Device& device, VkPipeline pipeline, Dependence dependence,
@@ -74,7 +86,10 @@ VkResult add_variants(const Device& device, VkPipeline pipeline, Dependence depe
   } catch (const std::bad_alloc&) {
     result = VK_ERROR_OUT_OF_HOST_MEMORY;
   }
-  if (result != VK_SUCCESS) destroy_others(device, *variants, allocator);
+  if (result != VK_SUCCESS) {
+    variants->for_each_other(
+        [&](VkPipeline other) { device.next.DestroyPipeline(device.handle, other, allocator); });
+  }
   return result;
 }
 

@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <string_view>
 
 #include "base/callback.hpp"
 #include "device/device.hpp"
+#include "variants/sample_counts.hpp"
 
 namespace shadermend::layer {
 
@@ -65,17 +68,36 @@ class DrawBindings;
 
 // One device's state.
 struct VariantState {
+  // Whatever else a shader object can depend on comes with this condition.
+  bool includes_shader_objects() const { return (varying & kLaterStage) != 0; }
+
   DrawState varying = 0;  // The conditions that can change between draws, and matter.
   HandleMap<VkPipeline, const PipelineVariants> pipelines;
   HandleMap<std::uint64_t, const ShaderVariants> shaders;
   // Command buffers whose next draw may need another variant. All that other draws look at.
   HandleFilter stale;
   HandleMap<VkCommandBuffer, DrawBindings> command_buffers;
+  SampleCounts sample_counts;  // Of those that are not in `command_buffers`.
+  std::atomic<bool> has_warned = false;
 };
 
 // Null if no configured patch can depend on a draw on such a device. Throws std::bad_alloc.
 std::shared_ptr<VariantState> variant_state_for(const Device& device,
                                                 const VkDeviceCreateInfo& info);
+
+// Says once that draws cannot get their variants. `when` completes the sentence.
+void warn_of_wrong_variant(const Device& device, std::string_view when) noexcept;
+
+// Forgets the variants of an object that is being destroyed, and calls destroy(Handle) on the
+// others.
+template <class Key, class Value, class Destroy>
+void destroy_variants(HandleMap<Key, Value>& all, Key object, Destroy destroy) {
+  const auto variants = all.find(object);
+  if (!variants) return;
+  all.remove(object);
+  // It is still there if the driver gave an equal object the same handle.
+  if (!all.find(object)) variants->for_each_other(destroy);
+}
 
 // Creates those that `pipeline` needs. If it fails or throws std::bad_alloc, none is left.
 VkResult add_variants(const Device& device, VkPipeline pipeline, Dependence dependence,

@@ -87,8 +87,10 @@ class Engine::State {
     } catch (const Malformed& error) {
       result.errors.push_back(std::string(kUnreadableInput) + ": " + error.what());
       dump_malformed(words, error.what());
-    } catch (const std::logic_error& error) {
-      // A bounds check of the standard library's: it must not reach the application.
+    } catch (const std::bad_alloc&) {
+      throw;
+    } catch (const std::exception& error) {
+      // A check of the standard library's: it must not reach the application.
       result = {};
       result.errors.push_back(std::string(kOwnFault) + ": " + error.what());
     }

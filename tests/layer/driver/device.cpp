@@ -117,6 +117,24 @@ VKAPI_ATTR void VKAPI_CALL destroy_layout(VkDevice device, Layout layout,
   enter("a command that destroys a layout");
 }
 
+// The mock has no command buffers. Tests record into the device, which dispatches as one would.
+VKAPI_ATTR void VKAPI_CALL CmdBindPipeline(VkCommandBuffer, VkPipelineBindPoint,
+                                           VkPipeline pipeline) {
+  records().bound_pipeline = handle_of(pipeline);
+}
+
+template <class Result, class... Arguments>
+VKAPI_ATTR Result VKAPI_CALL do_nothing(Arguments...) {
+  return Result();
+}
+
+constexpr PFN_vkEndCommandBuffer EndCommandBuffer = do_nothing;
+constexpr PFN_vkCmdDraw CmdDraw = do_nothing;
+constexpr PFN_vkCmdBindShadersEXT CmdBindShadersEXT = do_nothing;
+constexpr PFN_vkCmdSetRasterizationSamplesEXT CmdSetRasterizationSamplesEXT = do_nothing;
+constexpr PFN_vkCmdSetDepthClipNegativeOneToOneEXT CmdSetDepthClipNegativeOneToOneEXT = do_nothing;
+constexpr PFN_vkCmdBeginTransformFeedbackEXT CmdBeginTransformFeedbackEXT = do_nothing;
+constexpr PFN_vkCmdExecuteGeneratedCommandsEXT CmdExecuteGeneratedCommandsEXT = do_nothing;
 constexpr PFN_vkCreateDescriptorSetLayout CreateDescriptorSetLayout = create_layout;
 constexpr PFN_vkDestroyDescriptorSetLayout DestroyDescriptorSetLayout = destroy_layout;
 constexpr PFN_vkCreateRenderPass CreateRenderPass = create_layout;
@@ -146,6 +164,14 @@ Commands device_commands() {
       MOCK_COMMAND(DestroyRenderPass),
       MOCK_COMMAND(CreatePipelineLayout),
       MOCK_COMMAND(DestroyPipelineLayout),
+      MOCK_COMMAND(CmdBindPipeline),
+      MOCK_COMMAND(EndCommandBuffer),
+      MOCK_COMMAND(CmdDraw),
+      MOCK_COMMAND(CmdBindShadersEXT),
+      MOCK_COMMAND(CmdSetRasterizationSamplesEXT),
+      MOCK_COMMAND(CmdSetDepthClipNegativeOneToOneEXT),
+      MOCK_COMMAND(CmdBeginTransformFeedbackEXT),
+      MOCK_COMMAND(CmdExecuteGeneratedCommandsEXT),
       MOCK_COMMAND(GetShaderModuleIdentifierEXT, kIdentifiers),
       MOCK_COMMAND(GetShaderModuleCreateInfoIdentifierEXT, kIdentifiers),
       MOCK_COMMAND(CreateDeferredOperationKHR, kDeferral),

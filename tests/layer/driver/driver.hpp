@@ -75,6 +75,7 @@ struct Records {
   std::vector<std::string> complaints;
   std::size_t objects_made_without_callbacks = 0;
   int live_instances_and_devices = 0;
+  std::uint64_t bound_pipeline = 0;
 };
 
 // Change the one and read the other only while no Vulkan command is running.

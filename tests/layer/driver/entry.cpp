@@ -19,7 +19,7 @@ const Command* find_command(std::string_view name) {
   return found == table.end() ? nullptr : &found->second;
 }
 
-// Tests compare the addresses of recording and queue commands, and never call them.
+// Tests compare the addresses of the other recording and queue commands, and never call them.
 VKAPI_ATTR void VKAPI_CALL never_called() { std::abort(); }
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL GetDeviceProcAddr(VkDevice device, const char* name) {
@@ -31,9 +31,10 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL GetDeviceProcAddr(VkDevice device, cons
 PFN_vkVoidFunction own_command(VkDevice device, const char* name) {
   const std::string_view text = name;
   if (text == "vkGetDeviceProcAddr") return MOCK_COMMAND(GetDeviceProcAddr).function;
-  if (text.starts_with("vkCmd") || text.starts_with("vkQueue")) return never_called;
   const Command* command = find_command(text);
-  if (command == nullptr) return nullptr;
+  if (command == nullptr) {
+    return text.starts_with("vkCmd") || text.starts_with("vkQueue") ? never_called : nullptr;
+  }
   const bool enabled = device == VK_NULL_HANDLE || command->extension.empty() ||
                        device_of(device).extensions.contains(command->extension);
   return enabled ? command->function : nullptr;
