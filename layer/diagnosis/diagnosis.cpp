@@ -47,12 +47,16 @@ Diagnosis::Diagnosis(const Log& log, std::unique_ptr<HostBuffer> table,
 
 void Diagnosis::poll() {
   std::unique_lock lock(mutex_);
-  while (!stopping_.wait_for(lock, kPollInterval, [&] { return has_stopped_; })) save_locked();
+  while (!stopping_.wait_for(lock, kPollInterval, [&] { return has_stopped_; })) {
+    // A warning calls the application's messengers, and Wine's can run only on its own threads.
+    save_locked(/*may_warn=*/false);
+  }
 }
 
 void Diagnosis::save_new_faults() noexcept {
   const std::lock_guard lock(mutex_);
   if (has_stopped_) return;
+  if (is_unsaved_ && !has_warned_) return save_locked();
   const volatile FaultTable& shared = table();
   for (std::size_t at = 0; at < FaultTable::kSize; ++at) {
     if (shared.keys[at] != slots_[at].key) return save_locked();
@@ -87,16 +91,18 @@ bool Diagnosis::update_counts() {
   return has_grown;
 }
 
-void Diagnosis::save_locked() noexcept try {
-  if (!update_counts()) return;
+void Diagnosis::save_locked(bool may_warn) noexcept try {
+  is_unsaved_ |= update_counts();
+  if (!is_unsaved_) return;
   fault_log_.reports.clear();
   for (std::size_t at = 0; at < FaultTable::kSize; ++at) {
     if (slots_[at].key == 0) continue;
     fault_log_.reports.push_back({copy_of(table().entries[at]), slots_[at].total});
   }
   write_fault_log(path_, fault_log_);
+  is_unsaved_ = false;
 } catch (const std::exception& error) {
-  if (std::exchange(has_warned_, true)) return;
+  if (!may_warn || std::exchange(has_warned_, true)) return;
   log_.warn("cannot save the findings:");
   log_.warn(error.what());
 }

@@ -38,7 +38,7 @@ class Diagnosis {
 
   const volatile FaultTable& table() const { return *static_cast<FaultTable*>(table_->mapped()); }
   bool update_counts();
-  void save_locked() noexcept;
+  void save_locked(bool may_warn = true) noexcept;
   void poll();
 
   const Log& log_;
@@ -50,6 +50,7 @@ class Diagnosis {
   FaultLog fault_log_;
   std::vector<Slot> slots_ = std::vector<Slot>(FaultTable::kSize);
   bool has_stopped_ = false;
+  bool is_unsaved_ = false;  // The last write failed.
   bool has_warned_ = false;
   std::condition_variable stopping_;
   std::thread poller_;

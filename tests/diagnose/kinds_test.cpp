@@ -1,5 +1,6 @@
 // Each kind of fault is found, is silent on good operands, and is gone under its patch.
 #include <cmath>
+#include <filesystem>
 
 #include "diagnose/diagnosed.hpp"
 
@@ -126,6 +127,21 @@ TEST(Widths, OtherThan32BitsAreChecked) {
             (Messages{"1 << 64 is undefined: the value has 64 bits",
                       "40000 does not fit the 16-bit signed integer that it is converted to",
                       reaches("sqrt(-1)"), reaches("sqrt(-2)")}));
+}
+
+TEST(FaultLogFile, IsWrittenLaterIfItCouldNotBeAtFirst) {
+  const TempFolder folder;
+  const std::string findings = folder / "findings";
+  const Shader shader = on_floats("r[0] = sqrt(a);");
+  const WithLayer layer(Environment{{"SHADERMEND_DIAGNOSE", findings}});
+  run_with(shader, {4});
+  std::filesystem::rename(findings, folder / "away");
+  folder.write("findings", "no folder");
+  run_with(shader, {-4});
+  std::filesystem::remove(findings);
+  std::filesystem::rename(folder / "away", findings);
+  EXPECT_NE(layer.final_log().find("cannot save the findings"), std::string::npos);
+  EXPECT_EQ(messages_of(diagnose::read_findings(findings).findings), Messages{reaches("sqrt(-4)")});
 }
 
 TEST(LoopLimit, IsASetting) {
