@@ -5,6 +5,7 @@
 #include "cli/command.hpp"
 #include "cli/log_file.hpp"
 #include "os/console.hpp"
+#include "rules/toml_text.hpp"
 
 namespace shadermend {
 namespace {
@@ -77,7 +78,7 @@ int main(int argc, char** argv) {
   try {
     return dispatch({argv + 1, argv + argc}, help);
   } catch (const UsageError& error) {
-    print_error(error.what());
+    print_error(error.what() + pasting_damage(error.what()));
     print_aside("See `" + help + "`.\n");
     return kExitUsage;
   } catch (const std::bad_alloc&) {

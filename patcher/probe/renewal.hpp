@@ -10,11 +10,12 @@ namespace shadermend::probe {
 // Starts the first line of that text, after "# ".
 inline constexpr std::string_view kWrittenByProbe = "Written by `shadermend probe`";
 
-// With a second line that says how long it is, and holds its checksum.
-std::string with_checksum(const std::string& text);
+// With a second line that holds a checksum for each rule.
+std::string with_checksums(const std::string& text);
 
-// `file` with `fresh` in the place of that text, and all before and after it kept. Nothing if the
-// text is not there as it was written.
+// `file` with the heading and the rules of `fresh` in the place of probe's earlier ones. A rule
+// that its owner turned on or off stays so, and so does every line that they wrote, changed or
+// deleted. Nothing if probe did not write the file.
 std::optional<std::string> renewed(std::string_view file, std::string_view fresh);
 
 }  // namespace shadermend::probe

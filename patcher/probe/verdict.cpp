@@ -119,7 +119,7 @@ std::string rule_file_for(const Report& report) {
   for (const Mend& mend : mends_in(report)) {
     if (mend.use != Mend::Use::Harmful) rules.push_back(rule_for(mend, report.device));
   }
-  return with_checksum(rule_file_text(rules, comment));
+  return with_checksums(rule_file_text(rules, comment));
 }
 
 }  // namespace shadermend::probe

@@ -107,6 +107,19 @@ TEST_F(Output, EveryByteOfAStringSurvivesAssembly) {
   EXPECT_EQ(string_of(again), string_of(words));
 }
 
+TEST_F(Output, NoLogIsAddedToARuleFile) {
+  const std::string rules = "[[rule]]\npatches = 'isnan'\n";
+  folder.write("fix.toml", rules);
+  EXPECT_TRUE(refuses(run({"run", "--log-file", "fix.toml", "--", "true"}), 2, "would spoil"));
+  EXPECT_TRUE(refuses(run({"run", "--log-file", "fix.toml", "--rulez"}), 2, "--rules"));
+  EXPECT_EQ(read_file(folder / "fix.toml"), rules);
+}
+
+TEST_F(Output, NamesWhatPastingDidToACommandLine) {
+  EXPECT_TRUE(refuses(run({"run", "-p", "\u201cisnan\u201d", "--", "true"}), 2, "curly quotes"));
+  EXPECT_TRUE(refuses(run({"run", "-p\u00a0isnan", "--", "true"}), 2, "no-break space"));
+}
+
 TEST_F(Output, ProbeRenewsItsOwnRulesAndLosesNoEdit) {
   need_driver();
   const Names healthy{"probe", "--only", "pixel-centre"};
@@ -115,15 +128,12 @@ TEST_F(Output, ProbeRenewsItsOwnRulesAndLosesNoEdit) {
   ASSERT_EQ(write(healthy, {"driver.toml"}).status, 0);
   folder.write("driver.toml", mine + read_file(folder / "driver.toml") + mine);
   ASSERT_EQ(write(faulty, {"driver.toml"}).status, 0);
-  std::string text = read_file(folder / "driver.toml");
+  const std::string text = read_file(folder / "driver.toml");
   EXPECT_TRUE(text.starts_with(mine) && text.ends_with(mine)) << text;
   EXPECT_TRUE(contains(output_of({"check", "driver.toml"}), "valid, 3 rules"));
 
-  folder.write("driver.toml", text.insert(text.find("driver = "), "exe = 'Game.exe'\n"));
-  expect_only_force_replaces(faulty, "driver.toml", "edited");
-  folder.write("driver.toml", read_file(folder / "driver.toml") + "exe = 'Game.exe'\n");
-  EXPECT_TRUE(refuses(write(faulty, {"driver.toml"}), 1, "edited"));
-  EXPECT_TRUE(refuses(write(faulty, {folder.write("mine.toml", mine)}), 1, "did not write it"));
+  folder.write("mine.toml", mine);
+  expect_only_force_replaces(faulty, "mine.toml", "did not write it");
 }
 
 TEST_F(Output, InspectAndTheReportNameAShaderSoThatARuleLasts) {

@@ -44,27 +44,26 @@ std::vector<probe::Check> chosen_checks(const std::vector<std::string>& wanted) 
 class Probe final : public Command {
  public:
   Syntax syntax() override {
-    return {
-        .summary = "Test the installed driver, and write the rules that it needs",
-        .details =
-            "Each check runs a small shader bare and then patched, in a child process. "
-            "'broken' means that the driver breaks the specification; 'differs', that the "
-            "specification leaves it open and applications often assume otherwise. The exit "
-            "status is 0 whatever the checks find.",
-        .examples = {"shadermend probe", "shadermend probe --device 1 -o driver.toml",
-                     "shadermend probe --defects integer-fragcoord --json"},
-        .arguments = {
-            {"-o,--output", &output_, "FILE", "Write rules for this driver and version"},
-            {"--force", &force_, "", "Replace FILE even if that loses an edit, or it is read-only"},
-            {"--json", &json_, "", "Print JSON in place of the table"},
-            {"--device", &options_.device, "DEVICE", "Its index, or part of its name"},
-            {"--defects", &defects_, patch_list_syntax(ListOf::Defects),
-             "Simulate these defects in the driver"},
-            {"--only", &only_, "LIST", "Run only these checks, or the checks of these patches"},
-            {"--timeout", &options_.seconds_per_run, "SECONDS",
-             "A shader that takes longer has hung (default 20)"},
-            {"--with-layer", &options_.with_layer, "",
-             "Leave the layer on if it is enabled, to see what its rules mend"}}};
+    return {.summary = "Test the installed driver, and write the rules that it needs",
+            .details =
+                "Each check runs a small shader bare and then patched, in a child process. "
+                "'broken' means that the driver breaks the specification; 'differs', that the "
+                "specification leaves it open and applications often assume otherwise. The exit "
+                "status is 0 whatever the checks find.",
+            .examples = {"shadermend probe", "shadermend probe --device 1 -o driver.toml",
+                         "shadermend probe --defects integer-fragcoord --json"},
+            .arguments = {
+                {"-o,--output", &output_, "FILE", "Write rules for this driver and version"},
+                {"--force", &force_, "", "Replace all of FILE, even if it is edited or read-only"},
+                {"--json", &json_, "", "Print JSON in place of the table"},
+                {"--device", &options_.device, "DEVICE", "Its index, or part of its name"},
+                {"--defects", &defects_, patch_list_syntax(ListOf::Defects),
+                 "Simulate these defects in the driver"},
+                {"--only", &only_, "LIST", "Run only these checks, or the checks of these patches"},
+                {"--timeout", &options_.seconds_per_run, "SECONDS",
+                 "A shader that takes longer has hung (default 20)"},
+                {"--with-layer", &options_.with_layer, "",
+                 "Leave the layer on if it is enabled, to see what its rules mend"}}};
   }
 
   int run() override {
@@ -76,7 +75,7 @@ class Probe final : public Command {
       throw UsageError("--json and the rules cannot both go to standard output");
     }
     if (!rules_to_screen) refuse_folder(output_);
-    output_with("");  // A refusal should not wait for the checks.
+    output_with(probe::rule_file_for({}));  // A refusal should not wait for the checks.
     options_.defects = checked_list(joined(defects_), ListOf::Defects);
     const probe::Report report = measure(chosen_checks(only_));
 
@@ -96,8 +95,7 @@ class Probe final : public Command {
     refuse_read_only(output_);
     if (auto text = probe::renewed(read_file(output_, kMaxRuleFileBytes), rules)) return *text;
     throw FileError(output_,
-                    "probe did not write it, or its rules have been edited; name another file, or "
-                    "give --force to replace it");
+                    "probe did not write it; name another file, or give --force to replace it");
   }
 
   probe::Report measure(const std::vector<probe::Check>& checks) const {

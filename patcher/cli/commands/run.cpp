@@ -37,6 +37,9 @@ class Run final : public Command {
     if (!log_.empty() && !log_level_named(log_)) {
       throw UsageError(unknown_word("log level", log_, kLogLevelNames));
     }
+    if (is_of_another_kind(log_file_)) {
+      throw UsageError(log_file_ + ": a log would spoil this file; give --log-file another");
+    }
     Settings settings = settings_.settings();
     settings.validate = validate_;
     Variables variables = layer_variables();
