@@ -100,6 +100,7 @@ void note_features(Device::State& state, const FeatureChain& chain) {
       F(chain.v12, shaderFloat16), F(chain.v12, shaderInt8), F(chain.v12, runtimeDescriptorArray),
       F(chain.v12, scalarBlockLayout), F(chain.v12, uniformBufferStandardLayout),
       F(chain.v12, vulkanMemoryModel), F(chain.v12, vulkanMemoryModelDeviceScope),
+      F(chain.v12, descriptorBindingPartiallyBound),
       F(chain.v12, bufferDeviceAddress), F(chain.v12, shaderOutputLayer),
       F(chain.v12, shaderUniformBufferArrayNonUniformIndexing),
       F(chain.v12, shaderSampledImageArrayNonUniformIndexing),

@@ -8,10 +8,16 @@
 namespace shadermend::gpu {
 namespace {
 
+constexpr VkBufferUsageFlags kBufferUsage =
+    VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT;
+// A software driver gives so large a block back to the system, and an access to it then faults.
+constexpr std::size_t kStaleBytes = std::size_t{33} << 20;
+
 struct Binding {
   Word count() const { return size_of(buffers) + size_of(images); }
 
   VkDescriptorType type{};
+  VkDescriptorBindingFlags flags = 0;
   std::vector<VkDescriptorBufferInfo> buffers;
   std::vector<VkDescriptorImageInfo> images;
 };
@@ -19,12 +25,19 @@ using Set = std::map<Word, Binding>;
 
 VkDescriptorSetLayout layout_of(Submission& submission, const Set& set) {
   std::vector<VkDescriptorSetLayoutBinding> bindings;
+  std::vector<VkDescriptorBindingFlags> flags;
   for (const auto& [number, binding] : set) {
+    flags.push_back(binding.flags);
     bindings.push_back({number, binding.type, binding.count(), VK_SHADER_STAGE_ALL});
   }
+  const VkDescriptorSetLayoutBindingFlagsCreateInfo with_flags{
+      VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO, nullptr, size_of(flags),
+      flags.data()};
+  const bool has_flags = std::ranges::any_of(flags, [](Word each) { return each != 0; });
   return submission.make<VkDescriptorSetLayout>(
       submission.vk.CreateDescriptorSetLayout, submission.vk.DestroyDescriptorSetLayout,
       VkDescriptorSetLayoutCreateInfo{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                      .pNext = has_flags ? &with_flags : nullptr,
                                       .bindingCount = size_of(bindings),
                                       .pBindings = bindings.data()});
 }
@@ -79,9 +92,7 @@ Texture mip_levels(Word binding, const std::vector<Texel>& colors) {
 }
 
 VkDescriptorBufferInfo Submission::upload(Buffer& source) {
-  const MappedBuffer made =
-      buffer(source.bytes.data(), source.bytes.size(),
-             VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT);
+  const MappedBuffer made = buffer(source.bytes.data(), source.bytes.size(), kBufferUsage);
   downloads_.push_back({{}, made, source.bytes.data(), source.bytes.size()});
   return {made.handle, 0, VK_WHOLE_SIZE};
 }
@@ -126,10 +137,23 @@ VkPipelineLayout Submission::bind(Resources& resources, VkPipelineBindPoint poin
     binding.type = type;
     return binding;
   };
+  Cleanup stale;  // A buffer with no bytes stands for one that is destroyed before the work runs.
   for (Buffer& each : resources.buffers) {
-    binding_of(each, each.kind == Buffer::Kind::Storage ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
-                                                        : VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER)
-        .buffers.push_back(upload(each));
+    Binding& binding =
+        binding_of(each, each.kind == Buffer::Kind::Storage ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
+                                                            : VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER);
+    if (!each.bytes.empty()) {
+      binding.buffers.push_back(upload(each));
+      continue;
+    }
+    state_.require("descriptorBindingPartiallyBound");
+    binding.flags = VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT;
+    const Bytes large(kStaleBytes);
+    const auto kept = std::ssize(cleanup_);
+    const MappedBuffer made = buffer(large.data(), large.size(), kBufferUsage);
+    binding.buffers.push_back({made.handle, 0, 256});
+    stale.insert(stale.end(), cleanup_.begin() + kept, cleanup_.end());
+    cleanup_.erase(cleanup_.begin() + kept, cleanup_.end());
   }
   for (Texture& each : resources.textures) {
     binding_of(each, each.kind == Texture::Kind::Storage

@@ -6,35 +6,18 @@
 #include <map>
 
 #include "pass/pass.hpp"
-#include "patches/control/demotion_hazards.hpp"
+#include "patches/control/discard_paths.hpp"
+#include "patches/control/discard_state.hpp"
+#include "patches/control/skip_hazards.hpp"
 #include "patches/control/uniform_discards.hpp"
-#include "spirv/analysis/derivative_inputs.hpp"
-#include "spirv/analysis/entry_points.hpp"
-#include "spirv/binary/id_graph.hpp"
 #include "spirv/edit/loops.hpp"
 #include "spirv/edit/new_edges.hpp"
-#include "spirv/edit/predication.hpp"
-#include "spirv/edit/sampling.hpp"
 
 namespace shadermend::patches {
 namespace {
 
-// A loop may count on a discard, in it or before it, to end. So a discarded fragment leaves it
-// after this many iterations. Nested loops would multiply those, so there is also a total.
-constexpr Word kMaxIterations = 4096;
-constexpr Word kMaxTotalIterations = 4 * kMaxIterations;
-
-using BlockSet = std::vector<bool>;
-
 bool is_discard(Instruction terminator) {
   return terminator.op() == spv::OpKill || terminator.op() == spv::OpTerminateInvocation;
-}
-
-// Adds the header of each construct around a block.
-void add_constructs(const ControlFlow& flow, BlockIndex index, BlockSet& headers) {
-  for (BlockIndex at = flow[index].construct; at != 0 && !headers[at]; at = flow[at].construct) {
-    headers[at] = true;
-  }
 }
 
 // The blocks inside a loop that only a discard can end.
@@ -53,33 +36,6 @@ BlockSet in_endless_loops(const ControlFlow& flow) {
         flow.predecessors(merge), [&](BlockIndex from) { return flow.is_live(from, merge); });
   }
   return inside;
-}
-
-std::vector<BlockIndex> blocks_among(const ControlFlow& flow, const std::vector<Id>& ids) {
-  std::vector<BlockIndex> blocks;
-  for (const Id id : ids) {
-    if (const BlockIndex index = flow.block_of(id)) blocks.push_back(index);
-  }
-  return blocks;
-}
-
-// The blocks that call the function of one of `blocks`, directly or not.
-std::vector<BlockIndex> calling_blocks(const ControlFlow& flow,
-                                       const std::vector<BlockIndex>& blocks) {
-  Module& module = flow.module();
-  const std::vector<Instruction> calls = module.find({spv::OpFunctionCall});
-  if (calls.empty()) return {};
-  IdGraph callers(module.id_space());
-  for (const Instruction call : calls) {
-    const Block& block = flow[flow.block_of(call.id())];
-    if (!block.reachable) continue;
-    callers.link(call.word(3), block.label.id());
-    callers.link(block.label.id(), block.function.id());
-  }
-  std::vector<Id> functions;
-  functions.reserve(blocks.size());
-  for (const BlockIndex index : blocks) functions.push_back(flow[index].function.id());
-  return blocks_among(flow, callers.reached_from(functions));
 }
 
 // Replaces the terminators of these blocks. Returns the blocks that they now branch to.
@@ -116,83 +72,6 @@ std::vector<BlockIndex> rejoin(const ControlFlow& flow, std::vector<BlockIndex> 
   return targets;
 }
 
-// The blocks that can run from `starts` on, in the functions that those call too.
-std::vector<BlockIndex> blocks_from(const ControlFlow& flow,
-                                    const std::vector<BlockIndex>& starts) {
-  Module& module = flow.module();
-  IdGraph graph(module.id_space());
-  for (BlockIndex index = 1; index < flow.end(); ++index) {
-    const Block& block = flow[index];
-    if (block.function != flow[index - 1].function)
-      graph.link(block.function.id(), block.label.id());
-    for (const BlockIndex to : flow.successors(index)) {
-      graph.link(block.label.id(), flow[to].label.id());
-    }
-  }
-  for (const Instruction call : module.find({spv::OpFunctionCall})) {
-    if (const BlockIndex index = flow.block_of(call.id())) {
-      graph.link(flow[index].label.id(), call.word(3));
-    }
-  }
-  std::vector<Id> labels;
-  labels.reserve(starts.size());
-  for (const BlockIndex index : starts) labels.push_back(flow[index].label.id());
-  return blocks_among(flow, graph.reached_from(labels));
-}
-
-// Private variables that tell what became of this invocation, each declared when first needed.
-// OpIsHelperInvocationEXT would not do: the helpers at a triangle's edge must run as they did.
-class DiscardState {
- public:
-  DiscardState(Module& module, std::vector<Instruction> demotions)
-      : module_(module), demotions_(std::move(demotions)) {}
-
-  Value has_discarded(Builder& b) {
-    if (!discarded_) {
-      discarded_ = declare(module_.boolean(false));
-      for (const Instruction demotion : demotions_) {
-        Builder::before(demotion).store(discarded_, module_.boolean(true));
-      }
-    }
-    return b.load(discarded_);
-  }
-
-  // Counts an iteration towards the total. Returns what it adds to its own loop's count.
-  Value count_iteration(Builder& b) {
-    if (!iterations_) iterations_ = declare(module_.uint(0));
-    const Value step = b.select(has_discarded(b), module_.uint(1), 0);
-    const Value total = b.add(b.load(iterations_), step);
-    b.store(iterations_, total);
-    return b.select(b.compare(spv::OpUGreaterThan, total, kMaxTotalIterations), kMaxIterations,
-                    step);
-  }
-
-  void end_loops(Builder& b) {
-    if (!iterations_) return;
-    b.store(iterations_, b.select(has_discarded(b), kMaxTotalIterations, module_.uint(0)));
-  }
-
- private:
-  Value declare(Value initial) {
-    const Value variable = module_.add_variable(spv::StorageClassPrivate, initial.type(), initial);
-    // Another stage can share a function with the fragment shader.
-    for (const EntryPoint& entry : entry_points(module_)) entry.add_to_interface(variable);
-    return variable;
-  }
-
-  Module& module_;
-  std::vector<Instruction> demotions_;
-  Value discarded_;
-  Value iterations_;
-};
-
-// The blocks that can run after a discard, in the module's order.
-std::vector<BlockIndex> blocks_after(const ControlFlow& flow, const std::vector<Id>& resumed) {
-  std::vector<BlockIndex> blocks = blocks_from(flow, blocks_among(flow, resumed));
-  std::ranges::sort(blocks);
-  return blocks;
-}
-
 // Code that was dead for a discarded fragment must not trap it.
 void end_all_paths(Module& module, const std::vector<Id>& resumed, DiscardState& state) {
   if (!module.summary().has(spv::OpLoopMerge) && !module.summary().has(spv::OpUnreachable)) return;
@@ -203,64 +82,6 @@ void end_all_paths(Module& module, const std::vector<Id>& resumed, DiscardState&
     if (flow[index].is_loop()) loops.push_back(index);
   }
   limit_loops(flow, loops, kMaxIterations, [&](Builder& b) { return state.count_iteration(b); });
-}
-
-BlockSet in_loops(const ControlFlow& flow) {
-  BlockSet inside(flow.end());
-  for (const BlockIndex index : flow.order()) {
-    const BlockIndex header = flow[index].construct;
-    inside[index] = inside[header] || flow[header].is_loop();
-  }
-  return inside;
-}
-
-// Whether a derivative that comes after one of these values is computed from it.
-bool feeds_derivative(const ControlFlow& flow, const std::vector<Id>& values) {
-  if (values.empty()) return false;
-  std::vector<BlockIndex> starts = blocks_among(flow, values);
-  for (const BlockIndex caller : calling_blocks(flow, starts)) starts.push_back(caller);
-  return reaches_derivative(flow, blocks_from(flow, starts), values);
-}
-
-void skip_hazards(Pass& pass, const std::vector<Id>& resumed, DiscardState& state) {
-  const ControlFlow flow(pass.module());
-  const std::vector<BlockIndex> blocks = blocks_after(flow, resumed);
-  BlockSet after_discard(flow.end());
-  for (const BlockIndex index : blocks) after_discard[index] = true;
-  DemotionHazards hazards(flow, after_discard, pass.allows_array_length());
-
-  std::vector<BlockInstruction> sites;
-  std::vector<Hazard> kinds;
-  std::vector<Id> lost;
-  for (const BlockIndex index : blocks) {
-    for (Instruction at = flow[index].label.next(); at != flow[index].terminator; at = at.next()) {
-      const Hazard hazard = hazards.of(at);
-      if (hazard == Hazard::None) continue;
-      sites.push_back({index, at});
-      kinds.push_back(hazard);
-      if (hazard == Hazard::Always && at.id() != 0) lost.push_back(at.id());
-    }
-  }
-  if (sites.empty()) return;
-  // Zero would spoil that derivative, even on a driver that gets it right after a discard.
-  if (feeds_derivative(flow, lost)) {
-    Pass::decline(
-        "a derivative after a discard needs a value that the discarded fragment cannot safely "
-        "get, such as one read through a buffer address or an indexed descriptor");
-  }
-
-  const BlockSet looping = in_loops(flow);
-  auto kind = kinds.begin();
-  predicate(flow, sites, [&](Builder& b, const BlockInstruction& site) {
-    const Value is_alive = b.invert(state.has_discarded(b));
-    if (*kind++ == Hazard::OutOfRange) {
-      return b.logical_or(is_alive, hazards.in_range(b, site.instruction));
-    }
-    // The helper skips the sample, but still serves its derivatives.
-    if (samples_with_derivatives(site.instruction.op())) use_gradients(b, site.instruction);
-    if (looping[site.block] && involves_other_invocations(site.instruction)) state.end_loops(b);
-    return is_alive;
-  });
 }
 
 // The builtin need not change when an invocation is demoted.
@@ -334,7 +155,9 @@ extern constexpr Patch discard_to_demote{
         "A discarded fragment runs the rest of the shader, without its writes. It branches around "
         "what the discard may have guarded: indices, texels and divisors that are out of range, "
         "buffer addresses, indexed descriptors, atomics, ray queries and subgroup operations. A "
-        "sample through an indexed descriptor gets explicit gradients. Loops gain a counter, and a "
+        "sample through an indexed descriptor gets explicit gradients. A quad with no fragment "
+        "left "
+        "stops before it uses another descriptor. Loops gain a counter, and a "
         "discarded fragment leaves one after 4096 iterations, and all of them after 16384.",
     .declines =
         "It declines without shaderDemoteToHelperInvocation, if a derivative needs a value that a "

@@ -16,9 +16,9 @@ class DerivativeInputs {
   explicit DerivativeInputs(const ControlFlow& flow)
       : flow_(flow),
         module_(flow.module()),
-        graph_(module_.id_space()),
+        sources_(module_.id_space()),
         call_conditions_(module_.id_space()),
-        is_input_(module_.id_space()) {}
+        is_left_early_(flow.end()) {}
 
   void add(BlockIndex index) {
     const Block& block = flow_[index];
@@ -29,24 +29,46 @@ class DerivativeInputs {
     }
     const Instruction end = block.terminator;
     if (end.op() == spv::OpBranchConditional || end.op() == spv::OpSwitch) {
-      graph_.link(end.word(1), block.merge ? block.label.id() : condition);
+      link(end.word(1), block.merge ? block.label.id() : condition);
     } else if (end.op() == spv::OpReturnValue) {
-      graph_.link(end.word(1), block.function.id());
-      if (block.construct != 0) graph_.link(condition, block.function.id());
+      link(end.word(1), block.function.id());
+      if (block.construct != 0) link(condition, block.function.id());
     }
+    add_early_exits(index);
     if (!block.merge) return;
-    graph_.link(condition, block.label.id());
-    for (const Instruction phi : phis_of(flow_[flow_.merge_of(index)].label)) {
-      graph_.link(block.label.id(), phi.id());
+    link(condition, block.label.id());
+    for (const BlockIndex joined : {flow_.merge_of(index), block.is_loop() ? index : 0}) {
+      if (joined == 0) continue;
+      for (const Instruction phi : phis_of(flow_[joined].label)) link(block.label.id(), phi.id());
     }
   }
 
-  bool are_reached_from(const std::vector<Id>& values) const {
-    return std::ranges::any_of(graph_.reached_from(values),
-                               [&](Id id) { return is_input_.get(id) != 0; });
+  IdMap all() const {
+    IdMap is_input(module_.id_space());
+    for (const Id id : sources_.reached_from(inputs_)) is_input[id] = 1;
+    return is_input;
   }
 
  private:
+  void link(Id source, Id result) { sources_.link(result, source); }
+
+  // The condition of a break or a continue also decides how the rest of its loop runs.
+  void add_early_exits(BlockIndex index) {
+    const BlockIndex own = flow_[index].merge ? index : flow_[index].construct;
+    if (own == 0 || flow_[own].is_loop()) return;
+    const bool leaves = std::ranges::any_of(flow_.successors(index), [&](BlockIndex to) {
+      return flow_[to].construct != own && to != flow_.merge_of(own);
+    });
+    if (!leaves) return;
+    for (BlockIndex at = own; !is_left_early_[at] && !flow_[at].is_loop();) {
+      const BlockIndex outer = flow_[at].construct;
+      if (outer == 0) break;
+      is_left_early_[at] = true;
+      link(flow_[at].label.id(), flow_[outer].label.id());
+      at = outer;
+    }
+  }
+
   // Stands for whether the function is called.
   Id call_condition(Id function) {
     if (call_conditions_.get(function) == 0) call_conditions_[function] = module_.fresh_id();
@@ -56,13 +78,13 @@ class DerivativeInputs {
   static Id variable_of(Value pointer) { return access_path(pointer).root.id(); }
 
   void add_call(Instruction call, Id condition) {
-    graph_.link(condition, call_condition(call.word(3)));
-    graph_.link(call.word(3), call.id());
+    link(condition, call_condition(call.word(3)));
+    link(call.word(3), call.id());
     for_each_argument(call, [&](Value argument, Id parameter) {
-      graph_.link(argument.id(), parameter);
+      link(argument.id(), parameter);
       if (argument.type().op() != spv::OpTypePointer) return;
-      graph_.link(variable_of(argument), parameter);
-      graph_.link(parameter, variable_of(argument));
+      link(variable_of(argument), parameter);
+      link(parameter, variable_of(argument));
     });
   }
 
@@ -72,30 +94,30 @@ class DerivativeInputs {
     if (op == spv::OpStore || op == spv::OpCopyMemory) {
       const Id variable = variable_of(instruction.arg(0));
       for (const Id source : {instruction.word(1), instruction.word(2), condition}) {
-        graph_.link(source, variable);
+        link(source, variable);
       }
       return;
     }
     const Id result = instruction.id();
     if (result == 0) return;
-    if (op == spv::OpLoad) graph_.link(variable_of(instruction.arg(0)), result);
+    if (op == spv::OpLoad) link(variable_of(instruction.arg(0)), result);
     instruction.for_each_id([&](std::size_t at) {
-      if (at != 1) graph_.link(instruction.word(at), result);
+      if (at != 1) link(instruction.word(at), result);
     });
 
     const bool differentiates_first = op >= spv::OpDPdx && op <= spv::OpFwidthCoarse;
     if (differentiates_first || samples_with_derivatives(op) || op == spv::OpImageQueryLod ||
         op == spv::OpGroupNonUniformQuadBroadcast || op == spv::OpGroupNonUniformQuadSwap) {
-      is_input_[instruction.word(differentiates_first ? 3 : 4)] = 1;
-      is_input_[condition] = 1;
+      inputs_.insert(inputs_.end(), {instruction.word(differentiates_first ? 3 : 4), condition});
     }
   }
 
   const ControlFlow& flow_;
   Module& module_;
-  IdGraph graph_;
+  IdGraph sources_;
   IdMap call_conditions_;
-  IdMap is_input_;
+  std::vector<bool> is_left_early_;  // By header.
+  std::vector<Id> inputs_;
 };
 
 }  // namespace
@@ -112,11 +134,16 @@ bool samples_with_derivatives(spv::Op op) {
   }
 }
 
-bool reaches_derivative(const ControlFlow& flow, const std::vector<BlockIndex>& blocks,
-                        const std::vector<Id>& values) {
+IdMap derivative_inputs(const ControlFlow& flow, const std::vector<BlockIndex>& blocks) {
   DerivativeInputs inputs(flow);
   for (const BlockIndex index : blocks) inputs.add(index);
-  return inputs.are_reached_from(values);
+  return inputs.all();
+}
+
+bool reaches_derivative(const ControlFlow& flow, const std::vector<BlockIndex>& blocks,
+                        const std::vector<Id>& values) {
+  const IdMap inputs = derivative_inputs(flow, blocks);
+  return std::ranges::any_of(values, [&](Id id) { return inputs.get(id) != 0; });
 }
 
 }  // namespace shadermend

@@ -14,5 +14,7 @@ bool samples_with_derivatives(spv::Op op);
 // runs. It follows variables and calls without regard to order, and only through `blocks`.
 bool reaches_derivative(const ControlFlow& flow, const std::vector<BlockIndex>& blocks,
                         const std::vector<Id>& values);
+// By id: not 0 for each value of which that is so.
+IdMap derivative_inputs(const ControlFlow& flow, const std::vector<BlockIndex>& blocks);
 
 }  // namespace shadermend

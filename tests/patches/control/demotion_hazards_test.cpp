@@ -57,6 +57,62 @@ TEST(DemotionHazards, SkipsAGuardedBufferDescriptor) {
   }
 }
 
+// Binding 1 is partially bound, and its buffer has been destroyed.
+constexpr const char* kStale = R"(
+  layout(binding = 0) readonly buffer Mask { int visible[4]; };
+  layout(binding = 1) readonly buffer Gone { float shade; float rest[8]; };
+  void check(int column) { if (visible[column] == 0) discard; }
+  float get() { return shade; })";
+
+void need_guarded_buffers() {
+  if (stack() == "swiftshader") skip("SwiftShader reads a buffer even where no invocation does");
+}
+
+TEST(DemotionHazards, KeepsALoneHelperFromADescriptorThatIsGone) {
+  need_guarded_buffers();
+  const gpu::Resources buffers{{gpu::storage<int>(0, {1, 0, 1, 0}), {.binding = 1}}};
+  for (const char* body : {"if (odd) { if (visible[column] == 0) discard; v = shade; }",
+                           "check(column); if (odd) v = rest[column] + get();"}) {
+    expect_guarded(body, kStale, 0, buffers);
+  }
+}
+
+TEST(DemotionHazards, KeepsADeadQuadFromADescriptorThatIsGone) {
+  need_guarded_buffers();
+  const gpu::Resources buffers{{gpu::storage<int>(0, {0, 0, 0, 0}), {.binding = 1}}};
+  for (const char* body : {"if (visible[column] == 0) discard; v = shade + rest[column];",
+                           "check(column); v = dFdx(get() * column);",
+                           "for (int k = 0; k <= column; ++k) check(k); v = shade;",
+                           "if (column < 9) { check(column); v = dFdx(shade * column); }"}) {
+    for (const auto& [version, optimize] : kBuilds) {
+      const Shader shader =
+          with_wild_id(std::string(body) + "color = vec4(v + 1);",
+                       {.declarations = kStale, .version = version, .optimize = optimize});
+      EXPECT_TRUE(shows(draw({patched(shader, "discard-to-demote")}, {.resources = buffers}),
+                        [](float, float) { return kCleared; }))
+          << body;
+    }
+  }
+}
+
+// Only the last pixel of each quad lives, so each of its helpers must learn that in its own way.
+TEST(DemotionHazards, LetsTheHelpersOfALiveQuadReadAnyDescriptor) {
+  for (const char* body : {"v = scale * column;", "if (column < 9) v = scale * column;",
+                           "for (int k = 0; k < 9; ++k) { if (k >= scale) break; v += column; }"}) {
+    for (const auto& [version, optimize] : kBuilds) {
+      const Shader shader = with_wild_id(
+          std::string("int row = int(gl_FragCoord.y); if (!odd || row % 2 == 0) discard;") + body +
+              "color = vec4(dFdxFine(v), dFdyFine(v + row), dFdxCoarse(v), 1);",
+          {.declarations = "layout(binding = 0) uniform Data { float scale; };",
+           .version = version,
+           .optimize = optimize});
+      const Picture picture = draw({patched(shader, "discard-to-demote")},
+                                   {.resources = {{gpu::uniform<float>(0, {3})}}});
+      EXPECT_EQ(picture.at(3, 1), (Vec4{3, 1, 3, 1})) << body;
+    }
+  }
+}
+
 TEST(DemotionHazards, SkipsAGuardedBufferAddress) {
   need("bufferDeviceAddress");
   const std::string reference = R"(#extension GL_EXT_buffer_reference : require
@@ -194,7 +250,9 @@ TEST(DemotionHazards, KeepsADiscardThatMayGuardAnUnboundDescriptor) {
 
 TEST(DemotionHazards, AddsNoBranchWhereNothingCanFault) {
   const Shader shader = with_wild_id(
-      "if (odd) discard; color = texture(tex, uv) * u[column & 7] / 3 + float(column / 3);", {});
+      "color = texture(tex, uv); if (odd) discard;"
+      "color += texture(tex, uv.yx) * u[column & 7] / 3 + float(column / 3);",
+      {});
   EXPECT_EQ(count(patched(shader, "discard-to-demote"), spv::OpLabel), count(shader, spv::OpLabel));
 }
 

@@ -1,0 +1,70 @@
+#include "patches/control/discard_paths.hpp"
+
+#include <algorithm>
+
+#include "spirv/binary/id_graph.hpp"
+
+namespace shadermend::patches {
+
+void add_constructs(const ControlFlow& flow, BlockIndex index, BlockSet& headers) {
+  for (BlockIndex at = flow[index].construct; at != 0 && !headers[at]; at = flow[at].construct) {
+    headers[at] = true;
+  }
+}
+
+std::vector<BlockIndex> blocks_among(const ControlFlow& flow, const std::vector<Id>& ids) {
+  std::vector<BlockIndex> blocks;
+  for (const Id id : ids) {
+    if (const BlockIndex index = flow.block_of(id)) blocks.push_back(index);
+  }
+  return blocks;
+}
+
+std::vector<BlockIndex> calling_blocks(const ControlFlow& flow,
+                                       const std::vector<BlockIndex>& blocks) {
+  Module& module = flow.module();
+  const std::vector<Instruction> calls = module.find({spv::OpFunctionCall});
+  if (calls.empty()) return {};
+  IdGraph callers(module.id_space());
+  for (const Instruction call : calls) {
+    const Block& block = flow[flow.block_of(call.id())];
+    if (!block.reachable) continue;
+    callers.link(call.word(3), block.label.id());
+    callers.link(block.label.id(), block.function.id());
+  }
+  std::vector<Id> functions;
+  functions.reserve(blocks.size());
+  for (const BlockIndex index : blocks) functions.push_back(flow[index].function.id());
+  return blocks_among(flow, callers.reached_from(functions));
+}
+
+std::vector<BlockIndex> blocks_from(const ControlFlow& flow,
+                                    const std::vector<BlockIndex>& starts) {
+  Module& module = flow.module();
+  IdGraph graph(module.id_space());
+  for (BlockIndex index = 1; index < flow.end(); ++index) {
+    const Block& block = flow[index];
+    if (block.function != flow[index - 1].function)
+      graph.link(block.function.id(), block.label.id());
+    for (const BlockIndex to : flow.successors(index)) {
+      graph.link(block.label.id(), flow[to].label.id());
+    }
+  }
+  for (const Instruction call : module.find({spv::OpFunctionCall})) {
+    if (const BlockIndex index = flow.block_of(call.id())) {
+      graph.link(flow[index].label.id(), call.word(3));
+    }
+  }
+  std::vector<Id> labels;
+  labels.reserve(starts.size());
+  for (const BlockIndex index : starts) labels.push_back(flow[index].label.id());
+  return blocks_among(flow, graph.reached_from(labels));
+}
+
+std::vector<BlockIndex> blocks_after(const ControlFlow& flow, const std::vector<Id>& resumed) {
+  std::vector<BlockIndex> blocks = blocks_from(flow, blocks_among(flow, resumed));
+  std::ranges::sort(blocks);
+  return blocks;
+}
+
+}  // namespace shadermend::patches

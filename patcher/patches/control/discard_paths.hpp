@@ -1,0 +1,27 @@
+// Where a fragment can go before and after its discard, through calls too.
+#pragma once
+
+#include <vector>
+
+#include "spirv/analysis/control_flow.hpp"
+
+namespace shadermend::patches {
+
+using BlockSet = std::vector<bool>;
+
+// Adds the header of each construct around a block.
+void add_constructs(const ControlFlow& flow, BlockIndex index, BlockSet& headers);
+
+std::vector<BlockIndex> blocks_among(const ControlFlow& flow, const std::vector<Id>& ids);
+
+// The blocks that call the function of one of `blocks`, directly or not.
+std::vector<BlockIndex> calling_blocks(const ControlFlow& flow,
+                                       const std::vector<BlockIndex>& blocks);
+
+// The blocks that can run from `starts` on, in the functions that those call too.
+std::vector<BlockIndex> blocks_from(const ControlFlow& flow, const std::vector<BlockIndex>& starts);
+
+// The blocks that can run after a discard, in the module's order.
+std::vector<BlockIndex> blocks_after(const ControlFlow& flow, const std::vector<Id>& resumed);
+
+}  // namespace shadermend::patches

@@ -1,0 +1,211 @@
+#include "patches/control/skip_hazards.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <set>
+
+#include "patches/control/demotion_hazards.hpp"
+#include "patches/control/discard_paths.hpp"
+#include "patches/control/unbound_descriptors.hpp"
+#include "spirv/analysis/derivative_inputs.hpp"
+#include "spirv/analysis/function_stages.hpp"
+#include "spirv/edit/new_edges.hpp"
+#include "spirv/edit/predication.hpp"
+#include "spirv/edit/sampling.hpp"
+
+namespace shadermend::patches {
+namespace {
+
+BlockSet in_loops(const ControlFlow& flow) {
+  BlockSet inside(flow.end());
+  for (const BlockIndex index : flow.order()) {
+    const BlockIndex header = flow[index].construct;
+    inside[index] = inside[header] || flow[header].is_loop();
+  }
+  return inside;
+}
+
+// Whether a derivative that comes after one of these values is computed from it.
+bool feeds_derivative(const ControlFlow& flow, const std::vector<Id>& values) {
+  if (values.empty()) return false;
+  std::vector<BlockIndex> starts = blocks_among(flow, values);
+  for (const BlockIndex caller : calling_blocks(flow, starts)) starts.push_back(caller);
+  return reaches_derivative(flow, blocks_from(flow, starts), values);
+}
+
+// What a fragment can come out of as a helper.
+struct Discarding {
+  std::set<Id> functions;
+  std::set<BlockIndex> merges;  // Of constructs that are in no other.
+};
+
+Discarding discarding_parts(const ControlFlow& flow) {
+  std::vector<BlockIndex> blocks;
+  for (const BlockIndex index : flow.order()) {
+    if (flow[index].terminator.previous().op() == spv::OpDemoteToHelperInvocation) {
+      blocks.push_back(index);
+    }
+  }
+  for (const BlockIndex caller : calling_blocks(flow, blocks)) blocks.push_back(caller);
+  Discarding parts;
+  BlockSet headers(flow.end());
+  for (const BlockIndex index : blocks) {
+    parts.functions.insert(flow[index].function.id());
+    add_constructs(flow, index, headers);
+  }
+  for (const BlockIndex index : flow.order()) {
+    if (headers[index] && flow[index].construct == 0) parts.merges.insert(flow.merge_of(index));
+  }
+  return parts;
+}
+
+// Who runs an instruction that comes after a discard.
+enum class Guard : std::uint8_t {
+  Alive,
+  AliveOrInRange,
+  LiveQuad,  // A live neighbour uses the same descriptor, so that is valid.
+  LiveQuadInRange,
+  DeadQuad,  // For a return, in the place of which stands an OpNop.
+};
+
+class HazardSkipper {
+ public:
+  HazardSkipper(Pass& pass, const std::vector<Id>& resumed, DiscardState& state)
+      : state_(state),
+        flow_(pass.module()),
+        blocks_(blocks_after(flow_, resumed)),
+        after_discard_(as_set(blocks_)),
+        hazards_(flow_, after_discard_, pass.allows_array_length()),
+        divergent_(divergent_blocks(flow_)),
+        unbound_(flow_, after_discard_, divergent_),
+        discarding_(discarding_parts(flow_)),
+        stages_(pass.module()) {}
+
+  void run() {
+    // Where whole quads run, one test serves all the descriptors that follow it.
+    const UnboundDescriptors at_discard(flow_, after_discard_, after_discard_);
+    const bool ends_dead_quads = std::ranges::any_of(blocks_, [&](BlockIndex index) {
+      for (Instruction at = flow_[index].label; at != flow_[index].terminator; at = at.next()) {
+        if (!divergent_[index] && at_discard.may_be_used_by(at, index)) return true;
+      }
+      return false;
+    });
+    for (const BlockIndex index : blocks_) {
+      add_sites(index, ends_dead_quads && !divergent_[index] && has_derivatives(index));
+    }
+    if (sites_.empty()) return;
+    // Zero would spoil that derivative, even on a driver that gets it right after a discard.
+    if (feeds_derivative(flow_, lost_)) {
+      Pass::decline(
+          "a derivative after a discard needs a value that the discarded fragment cannot safely "
+          "get, such as one read through a buffer address or an indexed descriptor");
+    }
+    looping_ = in_loops(flow_);
+    auto guard = guards_.begin();
+    predicate(flow_, sites_,
+              [&](Builder& b, const BlockInstruction& site) { return test(b, site, *guard++); });
+    write_returns();
+  }
+
+ private:
+  BlockSet as_set(const std::vector<BlockIndex>& blocks) const {
+    BlockSet set(flow_.end());
+    for (const BlockIndex index : blocks) set[index] = true;
+    return set;
+  }
+
+  bool has_derivatives(BlockIndex index) const {
+    return stages_.of(flow_[index].function.id()) == Stages{Stage::Fragment};
+  }
+
+  void add_site(BlockIndex index, Instruction instruction, Guard guard) {
+    sites_.push_back({index, instruction});
+    guards_.push_back(guard);
+  }
+
+  void add_sites(BlockIndex index, bool ends_dead_quads) {
+    const Block& block = flow_[index];
+    bool follows_discard = discarding_.merges.contains(index);
+    for (Instruction at = block.label.next();; at = at.next()) {
+      const bool is_last = at == block.terminator || at == block.merge;
+      if (follows_discard && ends_dead_quads && at.op() != spv::OpPhi &&
+          !flow_.module().is_debug_info(at)) {
+        add_site(index, flow_.module().insert_before(at, spv::OpNop, {}), Guard::DeadQuad);
+        follows_discard = false;
+      }
+      if (is_last) return;
+      if (const std::optional<Guard> guard = guard_of(at, index)) add_site(index, at, *guard);
+      if (at.op() == spv::OpFunctionCall && discarding_.functions.contains(at.word(3))) {
+        follows_discard = true;
+      }
+    }
+  }
+
+  std::optional<Guard> guard_of(Instruction instruction, BlockIndex index) {
+    const Hazard hazard = hazards_.of(instruction);
+    if (hazard == Hazard::Always) {
+      if (instruction.id() != 0) lost_.push_back(instruction.id());
+      return Guard::Alive;
+    }
+    const bool tests_range = hazard == Hazard::OutOfRange;
+    if (!divergent_[index] || !unbound_.may_be_used_by(instruction, index)) {
+      return tests_range ? std::optional(Guard::AliveOrInRange) : std::nullopt;
+    }
+    // In a branch, a discarded fragment may be alone. It stays out unless a neighbour needs it.
+    if (!derivative_inputs_) derivative_inputs_ = derivative_inputs(flow_, blocks_);
+    const bool is_needed = samples_with_derivatives(instruction.op()) ||
+                           instruction.op() == spv::OpImageQueryLod ||
+                           derivative_inputs_->get(instruction.id()) != 0;
+    if (!is_needed || !has_derivatives(index)) return Guard::Alive;
+    return tests_range ? Guard::LiveQuadInRange : Guard::LiveQuad;
+  }
+
+  Value test(Builder& b, const BlockInstruction& site, Guard guard) {
+    if (guard == Guard::DeadQuad) return b.invert(state_.is_quad_alive(b));
+    if (guard == Guard::LiveQuad) return state_.is_quad_alive(b);
+    const Value is_alive = state_.is_alive(b);
+    if (guard != Guard::Alive) {
+      Value is_safe = hazards_.in_range(b, site.instruction);
+      if (guard == Guard::LiveQuadInRange)
+        is_safe = b.logical_and(is_safe, state_.is_quad_alive(b));
+      return b.logical_or(is_alive, is_safe);
+    }
+    // The helper skips the sample, but still serves its derivatives.
+    if (samples_with_derivatives(site.instruction.op())) use_gradients(b, site.instruction);
+    if (looping_[site.block] && involves_other_invocations(site.instruction)) state_.end_loops(b);
+    return is_alive;
+  }
+
+  void write_returns() const {
+    for (std::size_t at = 0; at < sites_.size(); ++at) {
+      if (guards_[at] != Guard::DeadQuad) continue;
+      const auto [index, placeholder] = sites_[at];
+      return_from({.function = flow_[index].function, .terminator = placeholder.next()});
+      placeholder.remove();
+    }
+  }
+
+  DiscardState& state_;
+  const ControlFlow flow_;
+  const std::vector<BlockIndex> blocks_;
+  const BlockSet after_discard_;
+  DemotionHazards hazards_;
+  const BlockSet divergent_;
+  const UnboundDescriptors unbound_;
+  const Discarding discarding_;
+  const FunctionStages stages_;
+  BlockSet looping_;
+  std::optional<IdMap> derivative_inputs_;
+  std::vector<BlockInstruction> sites_;
+  std::vector<Guard> guards_;
+  std::vector<Id> lost_;
+};
+
+}  // namespace
+
+void skip_hazards(Pass& pass, const std::vector<Id>& resumed, DiscardState& state) {
+  HazardSkipper(pass, resumed, state).run();
+}
+
+}  // namespace shadermend::patches
