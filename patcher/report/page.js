@@ -231,7 +231,7 @@ byId("more").onclick = showMoreRows;
 byId("copy").onclick = copyRule;
 new IntersectionObserver(([more]) => more.isIntersecting && showMoreRows(), { root: byId("list") })
   .observe(byId("more"));
-// Findings come first, and then what was changed, or should have been.
+// The most harmful findings come first, and then what was changed, or should have been.
 const interest = (shader) => (shader.status !== "unchanged" || shader.declined.length ? 0 : 1);
-shaders.sort((a, b) => !a.findings - !b.findings || interest(a) - interest(b));
+shaders.sort((a, b) => a.rank - b.rank || interest(a) - interest(b));
 filter();

@@ -172,7 +172,9 @@ Json detail_of(const Path& folder, const ShaderRecord& record, const Findings& f
           {"variants", variants}};
 }
 
-Json row_of(const ShaderRecord& record, const Findings& findings) {
+// `all` has the most harmful first, and so has `findings`.
+Json row_of(const ShaderRecord& record, const Findings& findings,
+            std::span<const diagnose::Finding> all) {
   std::vector<std::string> entries;
   entries.reserve(record.entry_points.size());
   for (const auto& entry_point : record.entry_points) entries.push_back(entry_point.name);
@@ -185,17 +187,19 @@ Json row_of(const ShaderRecord& record, const Findings& findings) {
   if (any_variant_has(&ShaderRecord::Variant::file)) status = "patched";
   if (any_variant_has(&ShaderRecord::Variant::replacement)) status = "replaced";
   if (!record.error.empty()) status = "unreadable";
-  return {{"hash", hash_text(record.hash)},
-          {"fingerprint", record.fingerprint ? hash_text(*record.fingerprint) : ""},
-          {"translatorName", printable(record.translator_name)},
-          {"stages", stage_names(record.stages())},
-          {"name", printable(record.title())},
-          {"entries", printable(joined(entries))},
-          {"bytes", record.bytes},
-          {"status", status},
-          {"findings", findings.size()},
-          {"applied", patches_that(Outcome::Kind::Applied, record)},
-          {"declined", patches_that(Outcome::Kind::Declined, record)}};
+  return {
+      {"hash", hash_text(record.hash)},
+      {"fingerprint", record.fingerprint ? hash_text(*record.fingerprint) : ""},
+      {"translatorName", printable(record.translator_name)},
+      {"stages", stage_names(record.stages())},
+      {"name", printable(record.title())},
+      {"entries", printable(joined(entries))},
+      {"bytes", record.bytes},
+      {"status", status},
+      {"findings", findings.size()},
+      {"rank", findings.empty() ? all.size() : static_cast<std::size_t>(findings[0] - all.data())},
+      {"applied", patches_that(Outcome::Kind::Applied, record)},
+      {"declined", patches_that(Outcome::Kind::Declined, record)}};
 }
 
 }  // namespace
@@ -211,7 +215,7 @@ std::string report_page(const Path& folder, std::span<const ShaderRecord> record
     for (const auto& variant : variants_of(record))
       weight += variant.file.empty() ? 1 : kChangedWeight;
     origins.insert(origin_of(record));
-    rows.push_back(row_of(record, findings_of[record.hash]));
+    rows.push_back(row_of(record, findings_of[record.hash], findings));
   }
   origins.erase("");
   std::vector<std::string> details(records.size());

@@ -66,7 +66,7 @@ def dxvk(version: int, folder: Path) -> Client:
                 bug.wrong.accepts,
                 bug.patches,
                 bug.defects,
-                bug.is_diagnosed,
+                bug.is_diagnosed(version),
             )
             for bug in bugs
         ],

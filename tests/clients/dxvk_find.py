@@ -1,4 +1,4 @@
-"""`shadermend find` on a Direct3D 11 game with a NaN in one shader, under Wine and DXVK."""
+"""`find` and `diagnose` on a Direct3D 11 game with a NaN in one shader, under Wine and DXVK."""
 
 from __future__ import annotations
 
@@ -27,9 +27,11 @@ class Search:
     command: Sequence[str]
     options: Sequence[str] = ()
     flags: Sequence[str] = ()
+    diagnoses: bool = False
 
 
 SEARCHES = (
+    Search("diagnose", ["launcher.exe"], diagnoses=True),
     Search("game", ["game.exe"]),
     Search("unaided", ["game.exe"], ["--no-diagnose"]),
     Search("launcher", ["launcher.exe"], ["--no-diagnose"]),
@@ -68,6 +70,14 @@ class Game:
             return [f"it takes more than {MOST_LAUNCHES} launches"]
         return self.faults_of_rule(re.findall(r"^Shader (\w+)", output, re.MULTILINE)[0])
 
+    def faults_of_diagnosis(self, search: Search) -> list[str]:
+        output = self.run("diagnose", ["diagnose", "-o", "fix.toml", "--", "wine", *search.command])
+        found = re.findall(r"^  shader (\w+).*safe-log mends it", output, re.MULTILINE)
+        print(f"  {search.name}: 1 launch", flush=True)
+        if not found or "1 finding in 1 of" not in output:
+            return ["its one finding is not one that safe-log mends"]
+        return self.faults_of_rule(found[0])
+
     def faults_of_rule(self, shader: str) -> list[str]:
         faults = []
         with_fix = ["run", "--rules", "fix.toml"]
@@ -92,7 +102,7 @@ def dxvk_find(program: Path, folder: Path, match: str) -> bool | None:
         if "launcher.exe" in search.command:
             launcher = build_program(HERE / "direct3d/launcher.c", game.folder / "launcher")
             os.link(launcher, game.folder / launcher.name)
-        faults = game.faults_of_search(search)
+        faults = (game.faults_of_diagnosis if search.diagnoses else game.faults_of_search)(search)
         for fault in faults:
             print(f"  FAILED: {fault}: see {game.folder}")
         outcomes.append(not faults)

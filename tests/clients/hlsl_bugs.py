@@ -28,9 +28,11 @@ class HlslBug:
     sound: Sample  # Is right with no layer.
     defects: str = ""
 
-    @property
-    def is_diagnosed(self) -> bool:
+    def is_diagnosed(self, version: int) -> bool:
         """The others are no fault of the shader's, or have no patch that mends their cause."""
+        if (self.name, version) == ("bright-tanh", 9):
+            # DXVK caps the exponential, so the wrong value is 0, and nothing is undefined.
+            return False
         return not self.defects and self.name not in ("nan-in-target", "long-loop")
 
 

@@ -10,4 +10,4 @@ target_link_libraries(diagnose_client PRIVATE shadermend_gpu shadermend_spirv)
 set_target_properties(diagnose_client PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 shadermend_target(diagnose_client)
 shadermend_test(diagnose_command STACKS system current SOURCES command_test.cpp
-  DEPENDS shadermend diagnose_client marbles no-black)
+  DEPENDS shadermend diagnose_client marbles no-black demo-render)

@@ -1,4 +1,6 @@
 // `shadermend diagnose` as a user runs it.
+#include <fmt/core.h>
+
 #include "base/json.hpp"
 #include "support/harness.hpp"
 #include "support/paths.hpp"
@@ -66,6 +68,40 @@ TEST_F(DiagnoseCommand, IsSilentOnVkcube) {
   need_program("xvfb-run");
   const Ran ran = run({"diagnose", "--", "xvfb-run", "-a", "vkcube", "--c", "3"});
   EXPECT_EQ(ran.out, "No findings in 2 shaders.\n") << ran.err;
+}
+
+TEST_F(DiagnoseCommand, IsSilentOnTheDemo) {
+  const Ran ran = run(
+      {"diagnose", "--", "sh", "-ec", R"(for shader in "$1"/*; do "$0" "$shader" 64 out.png; done)",
+       build_folder() + "/bin/demo-render", source_folder() + "/samples/demo/shaders"});
+  EXPECT_EQ(ran.out, "No findings in 6 shaders.\n") << ran.err;
+}
+
+TEST_F(DiagnoseCommand, CountsAShaderThatItCannotInstrument) {
+  std::string copies;
+  for (int at = 0; at < 20; ++at) {
+    copies += fmt::format("%p{} = OpCopyObject %pointer %p{}\n", at + 1, at);
+  }
+  folder.write("deep.spv", assembly(R"(
+    OpCapability Shader
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint GLCompute %main "main"
+    OpExecutionMode %main LocalSize 1 1 1
+    %void = OpTypeVoid
+    %signature = OpTypeFunction %void
+    %float = OpTypeFloat 32
+    %pointer = OpTypePointer Private %float
+    %p0 = OpVariable %pointer Private
+    %main = OpFunction %void None %signature
+    %start = OpLabel
+    )" + copies + R"(
+    %x = OpLoad %float %p20
+    OpReturn
+    OpFunctionEnd)")
+                               .words);
+  const Ran ran = run({"diagnose", "--", client, "deep.spv"});
+  EXPECT_TRUE(contains(ran.out, "1 shader could not be instrumented, and ran unchanged:\n"));
+  EXPECT_TRUE(ran.out.ends_with("more than 16 access chains\n")) << ran.out;
 }
 
 TEST_F(DiagnoseCommand, FailsOnFindingsOnlyIfAsked) {
