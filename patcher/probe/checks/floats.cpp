@@ -78,6 +78,16 @@ std::vector<Check> function_checks() {
       {"pow-domain", "safe-pow", Basis::Assumption,
        "pow takes the magnitude of its base, and pow(0, 0) is 1",
        evaluating({near("pow(x, y)", {{{-2, 2}, 4}, {{0, 0}, 1}, {{2, 3}, 8}})})},
+      {"log-domain", "safe-log", Basis::Assumption,
+       "log takes the magnitude of its argument, as in Direct3D 9",
+       evaluating({near("log2(x)", {{{-4}, 2}, {{8}, 3}}),
+                   near("exp2(y * log2(x))", {{{-2, 2}, 4}, {{0, 0}, 1}, {{2, 3}, 8}})})},
+      {"zero-quotient", "finite-div", Basis::Assumption, "0 / 0 is 0, and x / 0 is finite",
+       evaluating({near("x / y", {{{0, 0}, 0}, {{6, 3}, 2}}),
+                   near("(x / y) * z", {{{1, 0, 0}, 0}, {{6, 3, 2}, 4}})})},
+      {"large-exponent", "finite-exp", Basis::Assumption, "exp of a large value is finite",
+       evaluating({near("exp2(x) * y", {{{200, 0}, 0}, {{3, 2}, 16}}),
+                   near("(exp(x) - y) / (exp(x) + y)", {{{100, 1}, 1}, {{0, 1}, 0}})})},
   };
 }
 
