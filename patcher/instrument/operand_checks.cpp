@@ -2,8 +2,9 @@
 
 #include <cmath>
 #include <optional>
+#include <vector>
 
-#include "instrument/guarding_selects.hpp"
+#include "instrument/guarded_uses.hpp"
 #include "spirv/analysis/known_values.hpp"
 
 namespace shadermend {
@@ -99,20 +100,23 @@ void check_operands(Latches& latches) {
                    spv::OpConvertFToS, spv::OpConvertFToU, GLSLstd450FClamp, GLSLstd450NClamp,
                    GLSLstd450SClamp, GLSLstd450UClamp, GLSLstd450SmoothStep});
   if (sites.empty()) return;
-  const GuardingSelects selects(module);
+  std::optional<GuardedUses> uses;
   for (const Instruction site : sites) {
     if (!site.type().is_integer() && !site.type().is_float()) continue;
-    const std::optional<GuardingSelects::Guard> guard = selects.guard_of(site);
-    Builder b = Builder::before(guard ? guard->select : site);
-    auto [fault, condition] = check_of(b, site);
-    if (!condition) continue;
-    if (guard) {
-      const Value chosen = guard->select.arg(0);
-      condition = b.logical_and(condition, guard->used_if ? chosen : b.invert(chosen));
-    }
+    Builder at_site = Builder::before(site);
+    const auto [fault, is_faulty] = check_of(at_site, site);
+    if (!is_faulty) continue;
+    if (!uses) uses.emplace(module);
     std::vector<Value> operands;
     for (std::size_t at = 0; at < site.arg_count(); ++at) operands.push_back(site.arg(at));
-    latches.add_fault(b, fault, site.id(), condition, operands);
+    for (const auto& [user, guards] : uses->of(site)) {
+      Builder b = Builder::before(user);
+      Value is_due = is_faulty;
+      for (const auto& [condition, used_if] : guards) {
+        is_due = b.logical_and(is_due, used_if ? condition : b.invert(condition));
+      }
+      latches.add_fault(b, fault, site.id(), is_due, operands);
+    }
   }
 }
 

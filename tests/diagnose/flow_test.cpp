@@ -78,6 +78,32 @@ TEST(Flow, AnUndefinedIntegerOnTheUnusedSideOfASelectIsNoFinding) {
             Messages(2, "7 / 0 is undefined"));
 }
 
+TEST(Flow, AnUndefinedResultCountsOnlyWhereItIsUsed) {
+  // With `n` at 40, the first of each pair drops the result and the second uses it.
+  const std::string shift = "uint n = uint(c) * 40; uint q = 1u << n; ";
+  const std::vector<std::pair<std::string, std::string>> pairs{
+      {"r[0] = n < 32 ? q : 0; r[1] = n < 32 ? q + 1 : 0;",
+       "r[0] = n < 32 ? q : 0; r[1] = n > 32 ? q + 1 : 0;"},
+      {"uint m = min(q - 1, 9u); r[0] = n >= 32 ? 9 : m;",
+       "uint m = min(q - 1, 9u); r[0] = n < 32 ? 9 : m;"},
+      {"uint m = c > 0 ? q : 1; r[0] = n < 32 ? m : 0;",
+       "uint m = c > 0 ? q : 1; r[0] = n > 32 ? m : 0;"},
+      {"if (n < 32) r[0] = q;", "if (n > 32) r[0] = q;"},
+      {"if (n >= 32) return; r[0] = q;", "if (n < 32) return; r[0] = q;"},
+      {"r[0] = n < 32 ? q : uint(rest[0]);", "r[0] = n > 32 ? q : uint(rest[0]);"},
+      {"for (int i = 0; i < d; ++i) r[i] = q;", "for (int i = 0; i < c; ++i) r[i] = q;"},
+  };
+  std::vector<std::string> unused{"float s = smoothstep(c, -a, d); if (c < -a) r[0] = s;"};
+  std::vector<std::string> used;
+  for (const auto& [drops, uses] : pairs) {
+    unused.push_back(shift + drops);
+    used.push_back(shift + uses);
+  }
+  EXPECT_EQ(messages_of(findings_of(unused)), Messages());
+  EXPECT_EQ(messages_of(findings_of(used)),
+            Messages(2 * used.size(), "1 << 40 is undefined: the value has 32 bits"));
+}
+
 TEST(Flow, AnElementThatIsThereInPartIsNoFinding) {
   const Shader shader = glsl(Stage::Compute, R"(
     layout(binding = 0) buffer Data { ivec4 v[]; };
