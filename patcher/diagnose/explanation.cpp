@@ -79,19 +79,39 @@ std::string_view operator_of(spv::Op op) {
   }
 }
 
+// How arithmetic can have made a NaN, for when its operands were not kept.
+std::string possible_cause(spv::Op op) {
+  switch (op) {
+    case spv::OpFAdd:
+    case spv::OpFSub: return "inf - inf";
+    case spv::OpFMul:
+    case spv::OpVectorTimesScalar: return "0 * inf";
+    case spv::OpFDiv: return "0 / 0 or inf / inf";
+    case spv::OpFMod:
+    case spv::OpFRem: return "x % 0 or inf % y";
+    case spv::OpDot: return "0 * inf or inf - inf in a dot product";
+    case spv::OpOuterProduct:
+    case spv::OpMatrixTimesScalar:
+    case spv::OpVectorTimesMatrix:
+    case spv::OpMatrixTimesVector:
+    case spv::OpMatrixTimesMatrix: return "0 * inf or inf - inf in a matrix product";
+    default: return std::string(grammar::name_of(grammar::Vocabulary::Opcode, op));
+  }
+}
+
 // "pow(-0.004, 2.5)", "0 / 0", or just a name if the operands were not kept.
 std::string expression(Instruction site, const Values& values) {
   using grammar::Vocabulary;
   std::vector<std::string> texts;
   for (const double value : values) texts.push_back(number_text(value));
   if (site.glsl() == GLSLstd450Bad) {
-    if (texts.empty()) return std::string(grammar::name_of(Vocabulary::Opcode, site.op()));
+    if (texts.empty()) return possible_cause(site.op());
     return joined(texts, " " + std::string(operator_of(site.op())) + " ") +
            (site.op() == spv::OpDot ? " in a dot product" : "");
   }
   std::string name = lower_case(grammar::name_of(Vocabulary::Extended, site.glsl()));
   if (name.ends_with("clamp") || name == "fmix") name.erase(0, 1);
-  return texts.empty() ? name : name + "(" + joined(texts) + ")";
+  return texts.empty() ? "a call of " + name : name + "(" + joined(texts) + ")";
 }
 
 std::string place_read_by(Instruction site) {
@@ -114,6 +134,10 @@ bool multiplies(Instruction site) {
   return operator_of(site.op()) == "*" || site.glsl() == GLSLstd450Fma;
 }
 
+bool divides_exponentials(Instruction division) {
+  return is_sum_of_exponentials(division.arg(0)) && is_sum_of_exponentials(division.arg(1));
+}
+
 // Each of these sets the kind and the patch, and returns a remark on what the instruction stands
 // for.
 
@@ -130,13 +154,29 @@ std::string classify_zero_times(Instruction infinity, bool is_negative, Finding&
     finding.patch = "safe-log";
     return is_part_of_pow(infinity) ? ", which is pow(0, 0)," : "";
   }
+  if (infinity && infinity.op() == spv::OpFDiv && is_length(producer_of(infinity.arg(1)))) {
+    finding.patch = "finite-div";
+    return classify_length(producer_of(infinity.arg(1)), finding);
+  }
   finding.patch = source == GLSLstd450InverseSqrt ? "safe-sqrt" : "legacy-mul";
   return classify_length(infinity, finding);
 }
 
 std::string classify_arithmetic(Instruction site, Finding& finding) {
   const Values& values = finding.values;
-  if (values.size() < 2) return {};
+  if (values.size() < 2) {
+    // The operands were not kept, so the instruction must tell.
+    if (site.op() == spv::OpFMul || site.op() == spv::OpVectorTimesScalar) {
+      finding.patch = "legacy-mul";
+    } else if (site.op() == spv::OpFDiv) {
+      finding.patch = divides_exponentials(site) ? "finite-exp" : "finite-div";
+    }
+    return {};
+  }
+  if (site.glsl() == GLSLstd450FMix && values.size() == 3 &&
+      (std::isnan(values[0] * (1 - values[2])) || std::isnan(values[1] * values[2]))) {
+    finding.patch = "legacy-mul";
+  }
   if (multiplies(site) && std::isnan(values[0] * values[1])) {
     const std::size_t at = std::isinf(values[0]) ? 0 : 1;
     return classify_zero_times(producer_of(site.arg(at)), values[at] < 0, finding);
@@ -146,9 +186,7 @@ std::string classify_arithmetic(Instruction site, Finding& finding) {
     finding.patch = "finite-div";
     return classify_length(producer_of(site.arg(1)), finding);
   }
-  if (is_sum_of_exponentials(site.arg(0)) && is_sum_of_exponentials(site.arg(1))) {
-    finding.patch = "finite-exp";
-  }
+  if (divides_exponentials(site)) finding.patch = "finite-exp";
   return {};
 }
 

@@ -68,20 +68,43 @@ Component moved_from(Instruction move, Word index) {
   }
 }
 
-Instruction producer_of(Component component) {
+Component source_of(Component component) {
   for (unsigned moves = 0; moves < kMaxMoves; ++moves) {
     const Component source = moved_from(component.value.definition(), component.index);
     if (!source.value) break;
     component = source;
   }
-  return component.value.definition();
+  return component;
 }
+
+Instruction producer_of(Component component) { return source_of(component).value.definition(); }
 
 bool has_component_from(Value value, Callback<bool(Instruction)> test) {
   for (Word index = 0; index < value.type().components(); ++index) {
     if (test(producer_of(Component{value, index}))) return true;
   }
   return false;
+}
+
+// dot(v, v), or its terms one by one, as in scalar code.
+bool is_sum_of_squares(Value value, unsigned terms) {
+  const Instruction sum = diagnose::producer_of(value);
+  if (!sum || terms == 0) return false;
+  const auto is_square = [&] {
+    const Component x = source_of({sum.arg(0), 0});
+    const Component y = source_of({sum.arg(1), 0});
+    if (x.index != y.index) return false;
+    if (x.value == y.value) return true;
+    // Unoptimised code loads an input twice.
+    const Instruction first = x.value.definition();
+    const Instruction second = y.value.definition();
+    return first.op() == spv::OpLoad && second.op() == spv::OpLoad && first.arg(0) == second.arg(0);
+  };
+  if (sum.glsl() == GLSLstd450Fma) return is_square() && is_sum_of_squares(sum.arg(2), terms - 1);
+  if (sum.op() == spv::OpFAdd) {
+    return is_sum_of_squares(sum.arg(0), terms - 1) && is_sum_of_squares(sum.arg(1), terms - 1);
+  }
+  return sum.op() == spv::OpDot || (sum.op() == spv::OpFMul && is_square());
 }
 
 }  // namespace
@@ -99,9 +122,10 @@ bool is_part_of_pow(Instruction log) {
            (has_component_from(product.arg(0), is_log) ||
             has_component_from(product.arg(1), is_log));
   };
+  const GLSLstd450 inverse = log.glsl() == GLSLstd450Log ? GLSLstd450Exp : GLSLstd450Exp2;
   Instruction at = log;
   for (unsigned steps = 0; steps < kMaxDistance && at && at.op() != spv::OpLabel; ++steps) {
-    if (at.glsl() == GLSLstd450Exp2 && has_component_from(at.arg(0), scales_log)) return true;
+    if (at.glsl() == inverse && has_component_from(at.arg(0), scales_log)) return true;
     at = at.next();
   }
   return false;
@@ -122,8 +146,7 @@ bool is_length(Instruction producer) {
   if (!producer) return false;
   if (producer.glsl() == GLSLstd450Length) return true;
   if (producer.glsl() != GLSLstd450Sqrt && producer.glsl() != GLSLstd450InverseSqrt) return false;
-  const Instruction squares = producer_of(producer.arg(0));
-  return squares && squares.op() == spv::OpDot;
+  return is_sum_of_squares(producer.arg(0), 4);
 }
 
 }  // namespace shadermend::diagnose

@@ -9,7 +9,7 @@ namespace shadermend::diagnose {
 // Null if there are several, or it cannot be told.
 Instruction producer_of(Value value);
 
-// Whether `log` is the start of exp2(y * log2(x)).
+// Whether `log` is the start of exp2(y * log2(x)) or exp(y * log(x)).
 bool is_part_of_pow(Instruction log);
 
 // Whether this computes length(v), sqrt(dot(v, v)) or inversesqrt(dot(v, v)).

@@ -129,6 +129,11 @@ TEST_F(DiagnoseCommand, WritesItsFilesAsTheApplicationRunsAndItsRulesAfterCtrlC)
   EXPECT_TRUE(contains(read_file(folder / "fix.toml"), "safe-sqrt"));
 }
 
+TEST_F(DiagnoseCommand, SaysInItsTextFileThatTheApplicationDidNotStart) {
+  EXPECT_EQ(run({"diagnose", "--text", "found.txt", "--", "./absent"}).status, 1);
+  EXPECT_TRUE(contains(read_file(folder / "found.txt"), "Error: cannot run ./absent"));
+}
+
 TEST_F(DiagnoseCommand, AddsToAFixFile) {
   const std::string own = "# Mine\nversion = 1\n[[rule]]\nexe = \"other\"\npatches = [\"isnan\"]\n";
   folder.write("fix.toml", own);

@@ -71,7 +71,14 @@ class Diagnose final : public Command {
     // Now, so that a bad path shows before an hour of play, and no earlier run's findings stay.
     save({}, "The application has not yet created a Vulkan device.\n");
 
-    const std::string ending = run_application(settings, folder, signals);
+    std::string ending;
+    try {
+      ending = run_application(settings, folder, signals);
+    } catch (const std::exception& error) {
+      // Under a launcher, the text file is all that the user sees.
+      save(findings_in(folder), "Error: " + printable(error.what()) + ".\n");
+      throw;
+    }
     const Findings findings = findings_in(folder);
     for (const std::string& warning : findings.warnings) print_warning(warning);
     if (findings.devices == 0) return refuse(findings, ending);
