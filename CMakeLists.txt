@@ -5,6 +5,7 @@ project(shadermend VERSION 0.2.0 LANGUAGES C CXX
 option(SHADERMEND_BUILD_PROGRAM "Build the shadermend program and the samples" ON)
 option(SHADERMEND_BUILD_TESTS "Build the tests" ON)
 option(SHADERMEND_BUILD_32_BIT "Also build the layer for 32-bit x86 applications" OFF)
+option(SHADERMEND_BUILD_FUZZERS "Instrument for libFuzzer, and link the fuzzers; needs Clang" OFF)
 option(SHADERMEND_WERROR "Treat warnings in the product's source as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -18,6 +19,11 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 # For programs too, so that they share the libraries' precompiled header.
 add_compile_options(-fPIC)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# In a unity build, each target is one translation unit.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+if(SHADERMEND_BUILD_FUZZERS)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 
 # The build folder is laid out like an installed prefix, so the program finds the layer one way.
 include(GNUInstallDirs)

@@ -2,6 +2,11 @@ find_package(GTest REQUIRED)
 find_package(fmt REQUIRED)
 # Tests spend their time in the driver and the libraries, so optimising them only slows the build.
 add_compile_options(-O0)
+# GCC defines these itself, but Clang does not.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=(address|thread)")
+  string(TOUPPER ${CMAKE_MATCH_1} sanitizer)
+  add_compile_definitions(__SANITIZE_${sanitizer}__=1)
+endif()
 shadermend_precompile(test_headers <random> <gtest/gtest.h> <fmt/format.h>)
 target_link_libraries(test_headers PRIVATE GTest::gtest fmt::fmt)
 
@@ -49,11 +54,11 @@ endfunction()
 
 # CTest sees only whole executables, so each leaves a tally of its cases for a summary at the end.
 set(tally_folder ${PROJECT_BINARY_DIR}/Testing/tallies)
-set(tally "\\\"${CMAKE_COMMAND}\\\" \\\"-DFOLDER=${tally_folder}\\\"")
-set(script "\\\"${CMAKE_CURRENT_SOURCE_DIR}/support/tally.cmake\\\"")
-file(WRITE ${PROJECT_BINARY_DIR}/CTestCustom.cmake
-  "set(CTEST_CUSTOM_PRE_TEST \"${tally} -DCLEAR=ON -P ${script}\")\n"
-  "set(CTEST_CUSTOM_POST_TEST \"${tally} -P ${script}\")\n")
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/CTestCustom.cmake @ONLY CONTENT [=[
+set(CTEST_CUSTOM_PRE_TEST [["@CMAKE_COMMAND@" -E rm -rf "@tally_folder@"]])
+set(CTEST_CUSTOM_POST_TEST
+  [["@Python3_EXECUTABLE@" "@CMAKE_CURRENT_SOURCE_DIR@/support/tally.py" "@tally_folder@"]])
+]=])
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt patches/*/CMakeLists.txt)
 list(REMOVE_ITEM lists ${CMAKE_CURRENT_SOURCE_DIR}/support/CMakeLists.txt)

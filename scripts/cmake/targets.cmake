@@ -1,8 +1,7 @@
 find_program(CCACHE ccache)
 if(CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
-  # So that the cache serves precompiled headers, and other checkouts.
-  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
-    CCACHE_DEPEND=1 CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+  # So that the cache serves code that uses precompiled headers.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_DEPEND=1 CCACHE_SLOPPINESS=pch_defines,time_macros
     ${CCACHE})
 endif()
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
@@ -17,6 +16,7 @@ endif()
 function(shadermend_precompile target)
   file(CONFIGURE OUTPUT ${target}.cpp CONTENT "")
   add_library(${target} STATIC ${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
   target_precompile_headers(${target} PRIVATE <algorithm> <array> <atomic> <chrono> <cmath>
     <filesystem> <functional> <map> <memory> <mutex> <optional> <set> <span> <string> <thread>
     <unordered_map> <variant> <vector> ${ARGN})

@@ -1,4 +1,4 @@
-"""Writes the tables that patcher/spirv/binary/grammar.hpp declares, from SPIRV-Headers' grammars."""
+"""Writes the tables that spirv/binary/grammar.hpp declares, from SPIRV-Headers' grammars."""
 
 import argparse
 import json

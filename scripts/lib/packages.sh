@@ -25,7 +25,8 @@ system_packages() {
     direct3d) echo mesa-vulkan-drivers xvfb xauth wine wine64 gcc-mingw-w64-x86-64-win32 ;;
     d3d12-suite) echo mesa-vulkan-drivers libvkd3d-dev dpkg-dev ;;
     bench) echo libbenchmark-dev ;;
-    fuzz) echo clang libclang-rt-dev llvm ;;
+    dev) echo clang lld ccache ;;
+    sanitizers) echo clang lld libclang-rt-dev llvm ;;
     lint) echo clang-format-14 shellcheck mypy git ;;
     *) return 1 ;;
   esac

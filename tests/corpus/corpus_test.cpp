@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <fstream>
 #include <iostream>
 #include <map>
 #include <random>
@@ -11,16 +12,28 @@
 #include "pass/registry.hpp"
 #include "support/corpus.hpp"
 #include "support/validators.hpp"
+#include "support/marks.hpp"
+#include "support/paths.hpp"
 
 namespace shadermend::test {
 namespace {
 
+#ifdef __SANITIZE_ADDRESS__
+constexpr bool kValidates = false;
+#else
+constexpr bool kValidates = true;
+#endif
+
+// The corpus on which changed.txt was taken has this many modules.
+constexpr std::size_t kUsualCorpusSize = 1057;
+
 struct Tally {
   std::size_t changed = 0;
+  std::size_t changed_again = 0;  // By a second run, with the marks removed.
   std::map<std::string, std::vector<std::string>> declines;  // Modules, by reason.
 
   void print(std::string_view title) const {
-    std::cout << title << ": changed " << changed << " of " << corpus().size() << "\n";
+    std::cout << title << ": changed " << changed << " of " << corpus().size() << ", and " << changed_again << " again\n";
     for (const auto& [reason, names] : declines) {
       std::cout << "  declined " << names.size() << ", such as " << names[0] << ": " << reason
                 << "\n";
@@ -28,7 +41,7 @@ struct Tally {
   }
 };
 
-std::string to_string(const PatchSet& patch_set) {
+std::string list_of(const PatchSet& patch_set) {
   std::string text;
   for (const PatchConfig& config : patch_set)
     text += (text.empty() ? "" : ",") + config.to_string();
@@ -39,10 +52,17 @@ Patched apply(Words words, const PatchSet& patch_set, const Context& context) {
   return apply_patches(words, scan(words), patch_set, context);
 }
 
+void expect_valid(Words input, Words output, const std::string& where) {
+  // A build with sanitizers makes the same bytes as the one without, which validates them.
+  if (!kValidates) return;
+  const auto complaint = newly_invalid(input, output);
+  EXPECT_FALSE(complaint) << where << ": " << complaint.value_or("");
+}
+
 void check(const CorpusModule& module, const PatchSet& patch_set, const Context& context,
            Tally& tally) {
   const Patched once = apply(module.words, patch_set, context);
-  const auto where = [&] { return module.name + " with " + to_string(patch_set); };
+  const auto where = [&] { return module.name + " with " + list_of(patch_set); };
   for (const Outcome& outcome : once.outcomes) {
     if (outcome.kind != Outcome::Kind::Declined) continue;
     EXPECT_FALSE(outcome.reason.starts_with("the module is not valid"))
@@ -51,13 +71,18 @@ void check(const CorpusModule& module, const PatchSet& patch_set, const Context&
   }
   if (once.words.empty()) return;
   ++tally.changed;
-  const auto complaint = newly_invalid(module.words, once.words);
-  EXPECT_FALSE(complaint) << where() << ": " << complaint.value_or("");
+  expect_valid(module.words, once.words, where());
   EXPECT_TRUE(apply(module.words, patch_set, context).words == once.words)
       << where() << " is not deterministic";
   const Patched twice = apply(once.words, patch_set, context);
   EXPECT_TRUE(twice.words.empty() || twice.words == once.words)
       << where() << ": patching twice differs from once";
+
+  const std::vector<Word> unmarked = without_marks(once.words);
+  const Patched again = apply(unmarked, patch_set, context);
+  if (again.words.empty() || without_marks(again.words) == unmarked) return;
+  // Validation takes most of this test's time, so it looks at one in eight of these.
+  if (tally.changed_again++ % 8 == 0) expect_valid(unmarked, again.words, where() + ", twice");
 }
 
 Tally check_corpus(const PatchSet& patch_set, const Context& context = {Features::all()}) {
@@ -66,15 +91,22 @@ Tally check_corpus(const PatchSet& patch_set, const Context& context = {Features
   return tally;
 }
 
+void expect_usual_counts(const std::string& list, const Tally& tally) {
+  if (corpus().size() != kUsualCorpusSize) return;
+  const std::string measured =
+      list + " " + std::to_string(tally.changed) + " " + std::to_string(tally.changed_again);
+  std::ifstream file(source_folder() + "/tests/corpus/changed.txt");
+  std::string recorded;
+  while (std::getline(file, recorded) && !recorded.starts_with(list + " ")) continue;
+  EXPECT_EQ(recorded, measured) << "If that is meant, put this line in tests/corpus/changed.txt";
+}
+
 class EachPatch : public testing::TestWithParam<std::string> {};
 
 TEST_P(EachPatch, KeepsTheCorpusValid) {
   const Tally tally = check_corpus(patch_set_from(GetParam()));
   tally.print(GetParam());
-  // The corpus lacks some builtins that an option can name.
-  if (GetParam().find(":name=") == std::string::npos) {
-    EXPECT_GT(tally.changed, 0U);
-  }
+  expect_usual_counts(GetParam(), tally);
 }
 
 INSTANTIATE_TEST_SUITE_P(Corpus, EachPatch, testing::ValuesIn(every_config()), [](const auto& run) {
@@ -87,7 +119,7 @@ INSTANTIATE_TEST_SUITE_P(Corpus, EachPatch, testing::ValuesIn(every_config()), [
 TEST(Corpus, StaysValidUnderNeutral) {
   const Tally tally = check_corpus(patch_set_from("neutral"));
   tally.print("neutral");
-  EXPECT_GT(tally.changed, corpus().size() / 2);
+  expect_usual_counts("neutral", tally);
 }
 
 TEST(Corpus, StaysValidUnderEverythingAtOnce) {

@@ -1,6 +1,6 @@
-# Linked only by the preset `fuzz`. Other builds compile them, so that they cannot rot.
+# Linked only by the preset `asan`. Other builds compile them, so that they cannot rot.
 foreach(name IN ITEMS module library rules list)
-  if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+  if(SHADERMEND_BUILD_FUZZERS)
     add_executable(fuzz_${name} ${name}.cpp)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
     set_target_properties(fuzz_${name} PROPERTIES

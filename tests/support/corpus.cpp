@@ -10,7 +10,7 @@ const std::vector<CorpusModule>& corpus() {
   if (!modules.empty()) return modules;
   const std::string folder = corpus_folder() + "/";
   if (!file_exists(folder)) {
-    skip("there is no corpus of shaders at " + folder + " (SHADERMEND_TEST_CORPUS names one)");
+    missing("there is no corpus of shaders at " + folder + " (SHADERMEND_TEST_CORPUS names one)");
   }
   for (const std::string& name : files_in(folder)) {
     if (name.ends_with(".spv")) modules.push_back({name, read_words(folder + name)});

@@ -7,6 +7,7 @@
 #include "support/process.hpp"
 #include "support/stack.hpp"
 #include "support/validators.hpp"
+#include "support/marks.hpp"
 
 namespace shadermend::test {
 namespace {
@@ -61,6 +62,13 @@ Shader try_patch(const Shader& shader, std::string_view list, const Context& con
   if (twice.words != once.words) {
     EXPECT_EQ(listing(once), listing(twice));
     ADD_FAILURE() << "Patching twice with " << list << " differs from patching once";
+  }
+  // Other tools strip the marks. The patches then run again, and must still give valid code.
+  Shader unmarked = once;
+  unmarked.words = without_marks(once.words);
+  for (const Outcome& outcome : apply(unmarked, patch_set, context).outcomes) {
+    EXPECT_FALSE(outcome.patch->eliminates && outcome.kind == Outcome::Kind::Applied)
+        << outcome.patch->name << " left some of what it eliminates";
   }
   return once;
 }

@@ -113,7 +113,7 @@ std::optional<Absence> stack_absence() {
   if (fs::exists(manifest)) return std::nullopt;
   if (stack() == "current" && !on_path("micromamba")) {
     return Absence{
-        "the stack 'current' is not installed, and scripts/setup needs micromamba for it"};
+        "the stack 'current' is not installed, and scripts/setup needs micromamba for it", in_ci()};
   }
   return Absence{"the stack '" + stack() + "' is not installed: there is no " + manifest, in_ci()};
 }
