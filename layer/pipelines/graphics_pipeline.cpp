@@ -8,16 +8,16 @@
 namespace shadermend::layer {
 namespace {
 
-using Info = VkGraphicsPipelineCreateInfo;
+using GraphicsInfo = VkGraphicsPipelineCreateInfo;
 
 // 0 without sample shading.
-float min_sample_shading(const Info& info) {
+float min_sample_shading(const GraphicsInfo& info) {
   const VkPipelineMultisampleStateCreateInfo* multisample = info.pMultisampleState;
   return multisample && multisample->sampleShadingEnable ? multisample->minSampleShading : 0;
 }
 
 // Sets `state` as it is in `draw_state`. Returns whether that matters.
-bool read_sample_shading(const Info& info, DrawState draw_state, PipelineState& state) {
+bool read_sample_shading(const GraphicsInfo& info, DrawState draw_state, PipelineState& state) {
   const float fraction = min_sample_shading(info);
   if (!is_dynamic(info, VK_DYNAMIC_STATE_RASTERIZATION_SAMPLES_EXT)) {
     state.sample_shading =
@@ -32,18 +32,18 @@ bool read_sample_shading(const Info& info, DrawState draw_state, PipelineState& 
 }
 
 // A library without the output state may leave it to another.
-bool may_have_alpha_to_coverage(const Info& info) {
+bool may_have_alpha_to_coverage(const GraphicsInfo& info) {
   return info.pMultisampleState == nullptr || info.pMultisampleState->alphaToCoverageEnable ||
          is_dynamic(info, VK_DYNAMIC_STATE_ALPHA_TO_COVERAGE_ENABLE_EXT);
 }
 
 template <class T>
-const T* viewport_extension(const Info& info, VkStructureType type) {
+const T* viewport_extension(const GraphicsInfo& info, VkStructureType type) {
   return info.pViewportState ? find_in_chain<T>(info.pViewportState->pNext, type) : nullptr;
 }
 
 // Likewise.
-bool read_depth_range(const Info& info, DrawState draw_state, PipelineState& state) {
+bool read_depth_range(const GraphicsInfo& info, DrawState draw_state, PipelineState& state) {
   if (is_dynamic(info, VK_DYNAMIC_STATE_DEPTH_CLIP_NEGATIVE_ONE_TO_ONE_EXT)) {
     state.negative_one_to_one = (draw_state & kNegativeOneToOne) != 0;
     return true;
@@ -59,7 +59,7 @@ bool takes_other_rates(const VkFragmentShadingRateCombinerOpKHR (&combiners)[2])
          combiners[1] != VK_FRAGMENT_SHADING_RATE_COMBINER_OP_KEEP_KHR;
 }
 
-bool has_coarse_rate(const Info& info) {
+bool has_coarse_rate(const GraphicsInfo& info) {
   if (is_dynamic(info, VK_DYNAMIC_STATE_FRAGMENT_SHADING_RATE_KHR)) return true;
   if (const auto* rate = find_in_chain<VkPipelineFragmentShadingRateStateCreateInfoKHR>(
           info.pNext, VK_STRUCTURE_TYPE_PIPELINE_FRAGMENT_SHADING_RATE_STATE_CREATE_INFO_KHR)) {
@@ -74,7 +74,7 @@ bool has_coarse_rate(const Info& info) {
            rate->shadingRate <= VK_FRAGMENT_SHADING_RATE_1_INVOCATION_PER_4X4_PIXELS_NV));
 }
 
-bool has_shading_rate_image(const Info& info) {
+bool has_shading_rate_image(const GraphicsInfo& info) {
   const auto* image = viewport_extension<VkPipelineViewportShadingRateImageStateCreateInfoNV>(
       info, VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_SHADING_RATE_IMAGE_STATE_CREATE_INFO_NV);
   return is_dynamic(info, VK_DYNAMIC_STATE_SHADING_RATE_IMAGE_ENABLE_NV) ||
@@ -82,7 +82,7 @@ bool has_shading_rate_image(const Info& info) {
 }
 
 // Where the state that decides it is elsewhere, as in a render pass, the shader finds out itself.
-bool may_shade_coarsely(const Device& device, const Info& info) {
+bool may_shade_coarsely(const Device& device, const GraphicsInfo& info) {
   switch (device.coarse_shading) {
     case CoarseShading::None: break;
     case CoarseShading::ShadingRate: return has_coarse_rate(info);
@@ -103,14 +103,14 @@ std::optional<Stage> last_stage_of(const VkPipelineShaderStageCreateInfo* stages
   return last_position_stage(present);
 }
 
-bool has_fragment_stage(const Info& info) {
+bool has_fragment_stage(const GraphicsInfo& info) {
   return std::ranges::any_of(array_of(info.pStages, info.stageCount), [](const auto& each) {
     return each.stage == VK_SHADER_STAGE_FRAGMENT_BIT;
   });
 }
 
 // Whatever its shaders are.
-bool may_need_variants(const Device& device, const Info& info) {
+bool may_need_variants(const Device& device, const GraphicsInfo& info) {
   if (discards(device, info)) return false;
   const Subsets subsets = own_subsets(info);
   PipelineState unused;
@@ -122,9 +122,9 @@ bool may_need_variants(const Device& device, const Info& info) {
 }
 
 VkResult create_graphics(Device& device, PFN_vkCreateGraphicsPipelines next, VkDevice handle,
-                         VkPipelineCache cache, std::uint32_t count, const Info* infos,
+                         VkPipelineCache cache, std::uint32_t count, const GraphicsInfo* infos,
                          const VkAllocationCallbacks* allocator, VkPipeline* pipelines) {
-  for (const Info& info : array_of(infos, device.variants ? count : 0)) {
+  for (const GraphicsInfo& info : array_of(infos, device.variants ? count : 0)) {
     if (has_binaries(info.pNext) && may_need_variants(device, info)) {
       warn_of_wrong_variant(device, "when its pipeline comes from a binary");
     }
@@ -134,7 +134,7 @@ VkResult create_graphics(Device& device, PFN_vkCreateGraphicsPipelines next, VkD
 
 }  // namespace
 
-Changes Rewrite::pipeline(Info& info) {
+Changes Rewrite::pipeline(GraphicsInfo& info) {
   Changes changes;
   graphics_stages(info, changes);
 
@@ -157,7 +157,7 @@ Changes Rewrite::pipeline(Info& info) {
   return changes;
 }
 
-void Rewrite::graphics_stages(Info& info, Changes& changes) {
+void Rewrite::graphics_stages(GraphicsInfo& info, Changes& changes) {
   const Subsets subsets = own_subsets(info);
   const bool rasterizes = !discards(device, info);
   if (!subsets.pre_rasterization && !(subsets.fragment_shader && rasterizes)) return;
@@ -186,7 +186,7 @@ void Rewrite::graphics_stages(Info& info, Changes& changes) {
 }
 
 // Each group of VK_NV_device_generated_commands has its own stages, under the pipeline's state.
-void Rewrite::shader_groups(Info& info, const PipelineState& state, Changes& changes) {
+void Rewrite::shader_groups(GraphicsInfo& info, const PipelineState& state, Changes& changes) {
   using Groups = VkGraphicsPipelineShaderGroupsCreateInfoNV;
   constexpr auto kGroups = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_SHADER_GROUPS_CREATE_INFO_NV;
   const auto* groups = find_in_chain<Groups>(info.pNext, kGroups);

@@ -5,16 +5,16 @@
 namespace shadermend::layer {
 namespace {
 
-using Info = VkRayTracingPipelineCreateInfoKHR;
+using RayTracingInfo = VkRayTracingPipelineCreateInfoKHR;
 
 // A batch with patched code is never deferred, so that the layer sees a rejection, and because its
 // copies of the arguments end with this call.
 VkResult create_deferrable(Device& device, PFN_vkCreateRayTracingPipelinesKHR next, VkDevice handle,
                            VkDeferredOperationKHR operation, VkPipelineCache cache,
-                           std::uint32_t count, const Info* infos,
+                           std::uint32_t count, const RayTracingInfo* infos,
                            const VkAllocationCallbacks* allocator, VkPipeline* pipelines) {
   bool offered = false;
-  const auto create = [&](std::span<const Info> some, VkPipeline* results) {
+  const auto create = [&](std::span<const RayTracingInfo> some, VkPipeline* results) {
     offered = some.data() == infos;
     return next(handle, offered ? operation : VK_NULL_HANDLE, cache,
                 static_cast<std::uint32_t>(some.size()), some.data(), allocator, results);
@@ -27,7 +27,7 @@ VkResult create_deferrable(Device& device, PFN_vkCreateRayTracingPipelinesKHR ne
 
 }  // namespace
 
-Changes Rewrite::pipeline(Info& info) {
+Changes Rewrite::pipeline(RayTracingInfo& info) {
   Changes changes;
   stages(info.pStages, info.stageCount, with_robustness({}, info.pNext), changes);
   if (const VkPipeline* others =

@@ -14,10 +14,10 @@
 namespace shadermend::layer {
 namespace {
 
-using Info = VkShaderCreateInfoEXT;
-using Infos = std::span<const Info>;
+using ShaderInfo = VkShaderCreateInfoEXT;
+using Infos = std::span<const ShaderInfo>;
 
-std::optional<Stage> last_stage(const Info& last, DrawState draw_state) {
+std::optional<Stage> last_stage(const ShaderInfo& last, DrawState draw_state) {
   Stages stages{stage_from(last.stage)};
   if (draw_state & kLaterStage) {
     if (last.nextStage & kLaterStages & ~VK_SHADER_STAGE_GEOMETRY_BIT)
@@ -28,7 +28,7 @@ std::optional<Stage> last_stage(const Info& last, DrawState draw_state) {
   return last_position_stage(stages);
 }
 
-VkPipelineLayoutCreateInfo layout_of(const Info& info) {
+VkPipelineLayoutCreateInfo layout_of(const ShaderInfo& info) {
   return {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
           .setLayoutCount = info.setLayoutCount,
           .pSetLayouts = info.pSetLayouts,
@@ -85,7 +85,7 @@ class Attempt {
     Digest digest;
     for (std::size_t i = 0; i < infos_.size(); ++i) {
       mend(i, std::nullopt);
-      const Info& info = copies_ != nullptr ? copies_[i] : infos_[i];
+      const ShaderInfo& info = copies_ != nullptr ? copies_[i] : infos_[i];
       digest.add({static_cast<const char*>(info.pCode), info.codeSize});
     }
     return digest.value();
@@ -102,7 +102,7 @@ class Attempt {
   bool refused_binary = false;  // By the layer, so the driver has not been called.
 
  private:
-  Info& edit(std::size_t i) {
+  ShaderInfo& edit(std::size_t i) {
     if (copies_ == nullptr) copies_ = arena_.copy_array(infos_.data(), infos_.size());
     return copies_[i];
   }
@@ -115,8 +115,8 @@ class Attempt {
     return !binary->reads_count || (device_.counts && supply_count(i));
   }
 
-  PipelineState state_of(const Info& info) const {
-    const Info& last = last_linked(info, infos_);
+  PipelineState state_of(const ShaderInfo& info) const {
+    const ShaderInfo& last = last_linked(info, infos_);
     const DrawState draw_state = draw_state_.value_or(usual_draw_state(last));
     PipelineState state{.last_stage = last_stage(last, draw_state),
                         .negative_one_to_one = (draw_state & kNegativeOneToOne) != 0,
@@ -133,7 +133,7 @@ class Attempt {
   }
 
   void mend(std::size_t i, std::optional<LogMode> log_mode) {
-    const Info& info = infos_[i];
+    const ShaderInfo& info = infos_[i];
     const std::optional<Words> code = code_of(device_, info.pCode, info.codeSize);
     if (!code) return;
     const StageUse use{
@@ -186,7 +186,7 @@ class Attempt {
   const VkAllocationCallbacks* allocator_;
   VkShaderEXT* shaders_;
   Arena arena_;
-  Info* copies_ = nullptr;
+  ShaderInfo* copies_ = nullptr;
   std::vector<std::vector<Word>> code_;
   std::vector<std::pair<std::size_t, std::shared_ptr<const PrivateLayout>>> counted_;
 };
@@ -218,7 +218,7 @@ std::optional<VkResult> create_together(Device& device, PFN_vkCreateShadersEXT n
 }
 
 VkResult create_shaders(Device& device, PFN_vkCreateShadersEXT next, VkDevice, std::uint32_t count,
-                        const Info* infos, const VkAllocationCallbacks* allocator,
+                        const ShaderInfo* infos, const VkAllocationCallbacks* allocator,
                         VkShaderEXT* shaders) {
   auto result = create_together(device, next, {infos, count}, allocator, shaders, LogMode::First);
   if (result) return *result;
@@ -239,9 +239,9 @@ void discard_shader(const Device& device, VkShaderEXT shader,
       device.handle, shader, allocator);
 }
 
-const Info& last_linked(const Info& info, Infos batch) {
-  const Info* last = &info;
-  for (const Info& other : batch) {
+const ShaderInfo& last_linked(const ShaderInfo& info, Infos batch) {
+  const ShaderInfo* last = &info;
+  for (const ShaderInfo& other : batch) {
     if (is_linked(info) && is_linked(other) && (other.stage & kLaterStages) &&
         other.stage > last->stage)
       last = &other;
@@ -249,7 +249,7 @@ const Info& last_linked(const Info& info, Infos batch) {
   return *last;
 }
 
-DrawState usual_draw_state(const Info& last) {
+DrawState usual_draw_state(const ShaderInfo& last) {
   const bool followed =
       (last.nextStage & kLaterStages) && !(last.nextStage & VK_SHADER_STAGE_FRAGMENT_BIT);
   return followed ? kLaterStage : 0;

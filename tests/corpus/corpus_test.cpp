@@ -11,9 +11,9 @@
 #include "pass/apply.hpp"
 #include "pass/registry.hpp"
 #include "support/corpus.hpp"
-#include "support/validators.hpp"
 #include "support/marks.hpp"
 #include "support/paths.hpp"
+#include "support/validators.hpp"
 
 namespace shadermend::test {
 namespace {
@@ -33,7 +33,8 @@ struct Tally {
   std::map<std::string, std::vector<std::string>> declines;  // Modules, by reason.
 
   void print(std::string_view title) const {
-    std::cout << title << ": changed " << changed << " of " << corpus().size() << ", and " << changed_again << " again\n";
+    std::cout << title << ": changed " << changed << " of " << corpus().size() << ", and "
+              << changed_again << " again\n";
     for (const auto& [reason, names] : declines) {
       std::cout << "  declined " << names.size() << ", such as " << names[0] << ": " << reason
                 << "\n";

@@ -6,7 +6,7 @@
 namespace shadermend::layer_test {
 namespace {
 
-constexpr const char* kHome = "home/.local/share";
+constexpr const char* kDataHome = "home/.local/share";
 
 class LayerOrder : public Game {
  protected:
@@ -46,8 +46,8 @@ class LayerOrder : public Game {
 };
 
 TEST_F(LayerOrder, IsBelowTheUsersLayersAndAboveTheSystems) {
-  install("steam_fossilize", kHome);
-  install("steam_overlay", kHome);
+  install("steam_fossilize", kDataHome);
+  install("steam_overlay", kDataHome);
   install("mangohud", "system");
   in_both_ways(folder / "system", [&] {
     EXPECT_EQ(take("steam_fossilize.seen"), code);
@@ -59,7 +59,7 @@ TEST_F(LayerOrder, IsBelowTheUsersLayersAndAboveTheSystems) {
 }
 
 TEST_F(LayerOrder, SparesTheShadersBuiltIntoALayerAbove) {
-  install("steam_overlay", kHome);
+  install("steam_overlay", kDataHome);
   in_both_ways(folder / "system", [&] {
     EXPECT_EQ(take("steam_overlay.built-in"), own);
     // Nothing tells this one from the application's.

@@ -4,10 +4,10 @@
 
 #include "pass/patch_list.hpp"
 #include "support/device.hpp"
+#include "support/marks.hpp"
 #include "support/process.hpp"
 #include "support/stack.hpp"
 #include "support/validators.hpp"
-#include "support/marks.hpp"
 
 namespace shadermend::test {
 namespace {

@@ -15,7 +15,7 @@ namespace shadermend {
 namespace {
 
 constexpr double kLeastTimeout = 0.001;
-constexpr double kMostTimeout = 3600;
+constexpr double kMostCheckTimeout = 3600;
 
 // `wanted` are lists of the names of checks and patches; none means every check.
 std::vector<probe::Check> chosen_checks(const std::vector<std::string>& wanted) {
@@ -67,7 +67,8 @@ class Probe final : public Command {
   }
 
   int run() override {
-    if (!(options_.seconds_per_run >= kLeastTimeout && options_.seconds_per_run <= kMostTimeout)) {
+    if (!(options_.seconds_per_run >= kLeastTimeout &&
+          options_.seconds_per_run <= kMostCheckTimeout)) {
       throw UsageError("--timeout must be from 0.001 to 3600 seconds");
     }
     const bool rules_to_screen = !output_.empty() && is_standard_output(output_);

@@ -17,7 +17,7 @@ struct RayStage {
 };
 
 // The intersection shader's last report depends on what became of the one before it.
-constexpr RayStage kStages[] = {{VK_SHADER_STAGE_RAYGEN_BIT_KHR, Stage::RayGeneration, R"(
+constexpr RayStage kRayStages[] = {{VK_SHADER_STAGE_RAYGEN_BIT_KHR, Stage::RayGeneration, R"(
       layout(binding = 0) buffer Seen { vec4 seen[]; };
       layout(binding = 1) buffer Scene { uvec2 scene; };
       layout(location = 0) rayPayloadEXT vec4 payload;
@@ -57,7 +57,7 @@ constexpr RayStage kStages[] = {{VK_SHADER_STAGE_RAYGEN_BIT_KHR, Stage::RayGener
 // the code `first`.
 VkPipeline bind_pipeline(Session& session, VkPipelineLayout layout, const std::string& first) {
   std::vector<VkPipelineShaderStageCreateInfo> stages;
-  for (const auto& [bit, stage, glsl] : kStages) {
+  for (const auto& [bit, stage, glsl] : kRayStages) {
     std::string text = glsl;
     text.insert(text.find('{', text.find("main()")) + 1, first);
     const Code code =
@@ -121,7 +121,7 @@ TEST(RayStages, SeeTheSameInputsThroughPrivateCopies) {
   for (const char* patches : {"private-io", "neutral"}) {
     const test::WithLayer layer({{"SHADERMEND_PATCHES", patches}, {"SHADERMEND_VALIDATE", "1"}});
     EXPECT_EQ(trace_four_rays(), expected) << patches;
-    EXPECT_EQ(count_lines(layer.log(), "private-io ("), std::size(kStages)) << layer.log();
+    EXPECT_EQ(count_lines(layer.log(), "private-io ("), std::size(kRayStages)) << layer.log();
   }
 }
 
@@ -130,7 +130,7 @@ TEST(RayStages, EachReportsItsFaults) {
   const auto run = [&] { EXPECT_EQ(trace_four_rays("int t[2]; t[gl_LaunchIDEXT.x] = 1;"), bare); };
   Stages found;
   for (const test::Finding& finding : test::diagnosed(run)) found.add(finding.stage);
-  for (const RayStage& each : kStages) EXPECT_TRUE(found.has(each.stage)) << each.glsl;
+  for (const RayStage& each : kRayStages) EXPECT_TRUE(found.has(each.stage)) << each.glsl;
 }
 
 }  // namespace

@@ -4,7 +4,6 @@
 namespace shadermend::layer_test {
 namespace {
 
-constexpr auto kCompute = VK_SHADER_STAGE_COMPUTE_BIT;
 constexpr auto kInlineCode = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO;
 
 // Three compute pipelines of inline code, told apart by their generator words.

@@ -5,8 +5,6 @@
 namespace shadermend::layer_test {
 namespace {
 
-constexpr auto kCompute = VK_SHADER_STAGE_COMPUTE_BIT;
-
 // Every draw, dispatch, bind and submit in the Vulkan headers.
 constexpr const char* kHotCommands[] = {
 #include "hot_commands.inc"

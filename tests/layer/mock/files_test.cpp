@@ -4,8 +4,6 @@
 namespace shadermend::layer_test {
 namespace {
 
-constexpr auto kCompute = VK_SHADER_STAGE_COMPUTE_BIT;
-
 using FilesByRoute = WayTest;
 INSTANTIATE_TEST_SUITE_P(, FilesByRoute, testing::ValuesIn(all_ways()),
                          testing::PrintToStringParamName());

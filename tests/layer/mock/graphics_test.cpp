@@ -4,9 +4,7 @@
 namespace shadermend::layer_test {
 namespace {
 
-constexpr auto kVertex = VK_SHADER_STAGE_VERTEX_BIT;
 constexpr auto kGeometry = VK_SHADER_STAGE_GEOMETRY_BIT;
-constexpr auto kFragment = VK_SHADER_STAGE_FRAGMENT_BIT;
 
 using Rasterizing = WayTest;
 INSTANTIATE_TEST_SUITE_P(, Rasterizing, testing::ValuesIn(ways_with(kFragment)),

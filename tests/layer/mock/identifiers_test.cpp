@@ -4,8 +4,6 @@
 namespace shadermend::layer_test {
 namespace {
 
-constexpr auto kCompute = VK_SHADER_STAGE_COMPUTE_BIT;
-
 class Identifiers : public MockTest {
  protected:
   std::string algorithm() {

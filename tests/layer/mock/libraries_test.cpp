@@ -6,8 +6,6 @@
 namespace shadermend::layer_test {
 namespace {
 
-constexpr auto kVertex = VK_SHADER_STAGE_VERTEX_BIT;
-constexpr auto kFragment = VK_SHADER_STAGE_FRAGMENT_BIT;
 using Info = VkGraphicsPipelineCreateInfo;
 
 // The flags are in the same place in every kind of create-info.

@@ -8,8 +8,6 @@
 namespace shadermend::layer_test {
 namespace {
 
-constexpr auto kCompute = VK_SHADER_STAGE_COMPUTE_BIT;
-
 // AddressSanitizer pads every frame.
 #ifdef __SANITIZE_ADDRESS__
 constexpr std::size_t kStackBytes = 256 << 10;

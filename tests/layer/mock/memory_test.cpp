@@ -6,8 +6,6 @@
 namespace shadermend::layer_test {
 namespace {
 
-constexpr auto kCompute = VK_SHADER_STAGE_COMPUTE_BIT;
-
 // A base class, so that it is there before the first instance and after the last.
 struct Watched {
   Watch watch{layer_library()};

@@ -9,9 +9,6 @@ namespace shadermend::layer_test {
 namespace {
 
 using Identifier = VkShaderModuleIdentifierEXT;
-constexpr auto kCompute = VK_SHADER_STAGE_COMPUTE_BIT;
-constexpr auto kFragment = VK_SHADER_STAGE_FRAGMENT_BIT;
-constexpr auto kVertex = VK_SHADER_STAGE_VERTEX_BIT;
 
 // vkd3d-proton asks for a module's identifier. DXVK asks for that of code, which it gives inline.
 class SecondLaunch : public MockTest, public testing::WithParamInterface<Route> {

@@ -4,8 +4,6 @@
 namespace shadermend::layer_test {
 namespace {
 
-constexpr auto kFragment = VK_SHADER_STAGE_FRAGMENT_BIT;
-
 class Variants : public WayTest {
  protected:
   void SetUp() override {

@@ -15,6 +15,10 @@
 
 namespace shadermend::layer_test {
 
+inline constexpr auto kVertex = VK_SHADER_STAGE_VERTEX_BIT;
+inline constexpr auto kFragment = VK_SHADER_STAGE_FRAGMENT_BIT;
+inline constexpr auto kCompute = VK_SHADER_STAGE_COMPUTE_BIT;
+
 std::string layer_library();
 std::string mock_manifest();
 

@@ -44,7 +44,7 @@ std::vector<Ids> recorded(const Shader& shader, Extent base = {}) {
 }
 
 constexpr std::string_view kFixed = "local_size_x = 4, local_size_y = 3, local_size_z = 2";
-constexpr std::string_view kDefect = "no-derived-builtins";
+constexpr std::string_view kNoDerivedBuiltins = "no-derived-builtins";
 
 TEST(ComputeBuiltins, MendsADriverThatLacksThem) {
   for (const Word version : kVersions) {
@@ -52,8 +52,8 @@ TEST(ComputeBuiltins, MendsADriverThatLacksThem) {
     const Shader mended = patched(shader, "compute-builtins");
     EXPECT_EQ(count(mended, spv::BuiltInGlobalInvocationId), 0);
     EXPECT_EQ(count(mended, spv::BuiltInLocalInvocationIndex), 0);
-    EXPECT_NE(recorded(defective(shader, kDefect)), expected());
-    EXPECT_EQ(recorded(defective(mended, kDefect)), expected());
+    EXPECT_NE(recorded(defective(shader, kNoDerivedBuiltins)), expected());
+    EXPECT_EQ(recorded(defective(mended, kNoDerivedBuiltins)), expected());
   }
 }
 
@@ -62,7 +62,7 @@ TEST(ComputeBuiltins, NumbersAWorkgroupThatIsFlatAlongAnyAxes) {
     const Extent size{(axes & 1) != 0 ? 4U : 1U, (axes & 2) != 0 ? 3U : 1U, axes > 3 ? 2U : 1U};
     const Shader shader = recorder(fmt::format(
         "local_size_x = {}, local_size_y = {}, local_size_z = {}", size[0], size[1], size[2]));
-    const Shader mended = defective(patched(shader, "compute-builtins"), kDefect);
+    const Shader mended = defective(patched(shader, "compute-builtins"), kNoDerivedBuiltins);
     const std::vector<Ids> all = run_on(mended, std::vector<Ids>(1 + size[0] * size[1] * size[2]));
     ASSERT_EQ(all[0][0], all.size() - 1);
     for (const Ids& ids : std::span(all).subspan(1)) {
@@ -90,7 +90,8 @@ TEST(ComputeBuiltins, FollowsSpecializedSizes) {
 }
 
 TEST(ComputeBuiltins, CountsTheDispatchBaseOnce) {
-  const Shader mended = defective(patched(recorder(kFixed), "compute-builtins"), kDefect);
+  const Shader mended =
+      defective(patched(recorder(kFixed), "compute-builtins"), kNoDerivedBuiltins);
   EXPECT_EQ(recorded(mended, {5, 1, 2}), expected({5, 1, 2}));
 }
 
@@ -153,7 +154,8 @@ std::string two_entry_points(std::string_view decoration) {
 }
 
 std::vector<int> two_groups(const Shader& shader, std::string_view entry) {
-  return run_on(with_entry(defective(shader, kDefect), entry), std::vector<int>(8), {2, 1, 1});
+  return run_on(with_entry(defective(shader, kNoDerivedBuiltins), entry), std::vector<int>(8),
+                {2, 1, 1});
 }
 
 TEST(ComputeBuiltins, EachEntryPointUsesItsOwnSize) {
@@ -179,7 +181,7 @@ TEST(ComputeBuiltins, WorksInMeshShaders) {
   EXPECT_EQ(draw({mended, show}, {.vertices = 3}).colors,
             draw({shader, show}, {.vertices = 3}).colors);
   EXPECT_NE(draw({mended, show}, {.vertices = 3}).colors,
-            draw({defective(shader, kDefect), show}, {.vertices = 3}).colors);
+            draw({defective(shader, kNoDerivedBuiltins), show}, {.vertices = 3}).colors);
 }
 
 }  // namespace

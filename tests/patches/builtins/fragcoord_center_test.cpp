@@ -6,7 +6,7 @@
 namespace shadermend::test {
 namespace {
 
-constexpr std::string_view kPatch = "fragcoord-center";
+constexpr std::string_view kFragcoordCenter = "fragcoord-center";
 
 Vec4 centers(float x, float y) { return {x + 0.5F, y + 0.5F, 0, 1}; }
 
@@ -14,7 +14,7 @@ TEST(FragcoordCenter, MendsCornersAndLeavesDepthAndW) {
   const Shader shader = fragment("color = vec4(gl_FragCoord.x, gl_FragCoord.yzw);");
   const Shader deep = vertex("gl_Position = vec4(corner * 2, 0.5, 2);");
   EXPECT_EQ(draw({deep, defective(shader, "integer-fragcoord")}).at(1, 2)[0], 1);
-  EXPECT_TRUE(shows(draw({deep, defective(patched(shader, kPatch), "integer-fragcoord")}),
+  EXPECT_TRUE(shows(draw({deep, defective(patched(shader, kFragcoordCenter), "integer-fragcoord")}),
                     [](float x, float y) {
                       return Vec4{x + 0.5F, y + 0.5F, 0.25F, 0.5F};
                     },
@@ -24,13 +24,14 @@ TEST(FragcoordCenter, MendsCornersAndLeavesDepthAndW) {
 TEST(FragcoordCenter, GivesEverySampleItsPixelsCentre) {
   const Shader shader = fragment("color = vec4(gl_FragCoord.xy, gl_SampleID > 99, 1);");
   EXPECT_FALSE(shows(draw_each_sample({shader}, {.samples = 4})[0], centers));
-  for (const Picture& picture : draw_each_sample({patched(shader, kPatch)}, {.samples = 4})) {
+  for (const Picture& picture :
+       draw_each_sample({patched(shader, kFragcoordCenter)}, {.samples = 4})) {
     EXPECT_TRUE(shows(picture, centers));
   }
 }
 
 TEST(FragcoordCenter, PatchesAModuleThatHasOtherStages) {
-  const Shader module = defective(patched(plain_module(), kPatch), "integer-fragcoord");
+  const Shader module = defective(patched(plain_module(), kFragcoordCenter), "integer-fragcoord");
   EXPECT_TRUE(shows(draw({with_entry(module, "coord")}), centers));
 }
 
@@ -59,7 +60,7 @@ TEST(FragcoordCenter, ListsTheInputUnderEveryNameOfTheFunction) {
 
 // No test driver shades coarsely, so a constant stands in for the builtin that gives the size.
 Shader with_fragment_size(CoarseShading coarse, Word width, Word height) {
-  Shader shader = patched(fragment("color = vec4(gl_FragCoord.xy, 0, 1);"), kPatch,
+  Shader shader = patched(fragment("color = vec4(gl_FragCoord.xy, 0, 1);"), kFragcoordCenter,
                           in_pipeline({.coarse_shading = coarse}));
   const bool by_rate = coarse == CoarseShading::ShadingRate;
   Module module(shader.words, scan(shader.words));
@@ -107,8 +108,8 @@ TEST(FragcoordCenter, SnapsOnlyWhereADensityMapsFragmentIsOnePixelAcross) {
 TEST(FragcoordCenter, SharesTheShadersOwnShadingRate) {
   const Shader shader = fragment("color = gl_FragCoord * gl_ShadingRateEXT;",
                                  {"#extension GL_EXT_fragment_shading_rate : require"});
-  const Shader mended =
-      patched(shader, kPatch, in_pipeline({.coarse_shading = CoarseShading::ShadingRate}));
+  const Shader mended = patched(shader, kFragcoordCenter,
+                                in_pipeline({.coarse_shading = CoarseShading::ShadingRate}));
   EXPECT_TRUE(mended.depends_on.has(PipelinePart::CoarseShading));
   EXPECT_EQ(std::ranges::count_if(
                 instructions(mended, spv::OpDecorate),

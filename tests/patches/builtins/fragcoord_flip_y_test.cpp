@@ -3,7 +3,7 @@
 namespace shadermend::test {
 namespace {
 
-constexpr std::string_view kPatch = "fragcoord-flip-y:height=4";
+constexpr std::string_view kFragcoordFlipY = "fragcoord-flip-y:height=4";
 
 TEST(FragcoordFlipY, CountsRowsFromTheBottom) {
   for (const Word version : kVersions) {
@@ -20,7 +20,8 @@ TEST(FragcoordFlipY, NegatesOnlyTheYDerivatives) {
   for (const std::string kind : {"", "Fine", "Coarse"}) {
     const Shader shader = fragment("color = vec4(dFdy" + kind + "(uv.yy * vec2(4, 8)), dFdx" +
                                    kind + "(uv.x), dFdy" + kind + "(gl_FragCoord.y));");
-    EXPECT_TRUE(shows(draw({patched(shader, kPatch)}), everywhere({-1, -2, 0.25F, 1}), {1e-5}))
+    EXPECT_TRUE(
+        shows(draw({patched(shader, kFragcoordFlipY)}), everywhere({-1, -2, 0.25F, 1}), {1e-5}))
         << kind;
   }
 }
@@ -28,7 +29,7 @@ TEST(FragcoordFlipY, NegatesOnlyTheYDerivatives) {
 TEST(FragcoordFlipY, NegatesAnInterpolationOffset) {
   const Shader shader =
       fragment("color = vec4((interpolateAtOffset(uv, vec2(0.125, 0.25)) - uv) * 4, 0, 1);");
-  const Shader flipped = patched(shader, kPatch);
+  const Shader flipped = patched(shader, kFragcoordFlipY);
   EXPECT_EQ(count(flipped, spv::OpFNegate), 1);
   if (!shows(draw({shader}, {.samples = 4}), everywhere({0.125F, 0.25F, 0, 1}), {1e-4})) {
     skip("the driver ignores the offset of interpolateAtOffset");
@@ -39,13 +40,13 @@ TEST(FragcoordFlipY, NegatesAnInterpolationOffset) {
 TEST(FragcoordFlipY, KeepsSamplePositionsInStepWithFragCoord) {
   const Shader shader = fragment("color = vec4(gl_SamplePosition, fract(gl_FragCoord.xy));");
   // The first of the four standard positions is (0.375, 0.125).
-  EXPECT_TRUE(shows(draw_each_sample({patched(shader, kPatch)}, {.samples = 4})[0],
+  EXPECT_TRUE(shows(draw_each_sample({patched(shader, kFragcoordFlipY)}, {.samples = 4})[0],
                     everywhere({0.375F, 0.875F, 0.375F, 0.875F})));
 }
 
 TEST(FragcoordFlipY, ComesOnTopOfTheHalfPixel) {
-  const Shader shader =
-      patched(fragment("color = gl_FragCoord;"), "fragcoord-half-pixel," + std::string(kPatch));
+  const Shader shader = patched(fragment("color = gl_FragCoord;"),
+                                "fragcoord-half-pixel," + std::string(kFragcoordFlipY));
   EXPECT_TRUE(shows(draw({defective(shader, "integer-fragcoord")}), [](float x, float y) {
     return Vec4{x + 0.5F, 3.5F - y, 0, 1};
   }));
@@ -67,10 +68,11 @@ Shader beside_compute(const std::string& compute_code) {
 }
 
 TEST(FragcoordFlipY, LeavesAComputeShadersDerivatives) {
-  EXPECT_EQ(count(patched(beside_compute("%3 = OpDPdy %float %f1"), kPatch), spv::OpFNegate), 1);
-  EXPECT_TRUE(
-      contains(try_patch(beside_compute("%3 = OpFunctionCall %void %slope"), kPatch).declined(),
-               "no window"));
+  EXPECT_EQ(
+      count(patched(beside_compute("%3 = OpDPdy %float %f1"), kFragcoordFlipY), spv::OpFNegate), 1);
+  EXPECT_TRUE(contains(
+      try_patch(beside_compute("%3 = OpFunctionCall %void %slope"), kFragcoordFlipY).declined(),
+      "no window"));
 }
 
 TEST(FragcoordFlipY, NeedsAHeight) {

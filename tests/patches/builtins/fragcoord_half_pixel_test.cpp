@@ -3,8 +3,8 @@
 namespace shadermend::test {
 namespace {
 
-constexpr std::string_view kPatch = "fragcoord-half-pixel";
-constexpr std::string_view kDefect = "integer-fragcoord";
+constexpr std::string_view kFragcoordHalfPixel = "fragcoord-half-pixel";
+constexpr std::string_view kIntegerFragcoord = "integer-fragcoord";
 constexpr std::array<Vec2, 4> kSamplePositions{
     {{0.375F, 0.125F}, {0.875F, 0.375F}, {0.125F, 0.625F}, {0.625F, 0.875F}}};
 
@@ -27,8 +27,9 @@ TEST(FragcoordHalfPixel, MendsIntegerCentresHoweverTheyAreRead) {
     for (const Word version : kVersions) {
       const Shader shader =
           fragment(body, {"float coordinate(int axis) { return gl_FragCoord[axis]; }", version});
-      EXPECT_TRUE(shows(draw({defective(shader, kDefect)}), shifted(0, 0))) << body;
-      EXPECT_TRUE(shows(draw({defective(patched(shader, kPatch), kDefect)}), shifted(0.5F, 0.5F)));
+      EXPECT_TRUE(shows(draw({defective(shader, kIntegerFragcoord)}), shifted(0, 0))) << body;
+      EXPECT_TRUE(shows(draw({defective(patched(shader, kFragcoordHalfPixel), kIntegerFragcoord)}),
+                        shifted(0.5F, 0.5F)));
     }
   }
 }
@@ -74,10 +75,10 @@ TEST(FragcoordHalfPixel, GainsTheSamplePositionWhenTheShaderAsksForSamples) {
   need(Feature::SampleRateShading);
   for (const char* use : {"gl_SampleID > 99", "gl_SamplePosition.x > 9"}) {
     const Shader shader = fragment(std::string("color = vec4(gl_FragCoord.xy, ") + use + ", 1);");
-    const Shader mended = patched(shader, kPatch);
+    const Shader mended = patched(shader, kFragcoordHalfPixel);
     EXPECT_EQ(count(mended, spv::BuiltInSamplePosition), 1);
     EXPECT_TRUE(mended.depends_on.empty());
-    expect_sample_positions(defective(mended, kDefect), -1);
+    expect_sample_positions(defective(mended, kIntegerFragcoord), -1);
   }
 }
 
@@ -92,7 +93,7 @@ TEST(FragcoordHalfPixel, KeepsTheSizeOfAnOffsetUnderSampleShading) {
   }
   const Draw four{.samples = 4};
   const auto by_eight = draw_each_sample({with(8)}, four);
-  const auto from_corner = draw_each_sample({defective(with(2.5F), kDefect)}, four);
+  const auto from_corner = draw_each_sample({defective(with(2.5F), kIntegerFragcoord)}, four);
   const auto to_corner = draw_each_sample({with(-2.5F)}, four);
   for (std::size_t sample = 0; sample < 4; ++sample) {
     const auto [dx, dy] = kSamplePositions[sample];
@@ -110,19 +111,21 @@ TEST(FragcoordHalfPixel, ASampleInputCountsOnlyIfItIsUsed) {
                 "void main() { color = vec4(gl_FragCoord.xy, " +
                     blue + ", 1); }");
   };
-  expect_sample_positions(defective(patched(shader("uv.x > 9"), kPatch), kDefect), -1);
-  EXPECT_EQ(count(patched(shader("0"), kPatch), spv::BuiltInSamplePosition), 0);
+  expect_sample_positions(
+      defective(patched(shader("uv.x > 9"), kFragcoordHalfPixel), kIntegerFragcoord), -1);
+  EXPECT_EQ(count(patched(shader("0"), kFragcoordHalfPixel), spv::BuiltInSamplePosition), 0);
 }
 
 TEST(FragcoordHalfPixel, OneModuleHasASecondVariantForAPipelineThatShadesSamples) {
   need(Feature::SampleRateShading);
   const Shader shader = fragment("color = vec4(gl_FragCoord.xy, 0, 1);");
-  const Shader plain = patched(shader, kPatch);
+  const Shader plain = patched(shader, kFragcoordHalfPixel);
   EXPECT_TRUE(plain.depends_on.has(PipelinePart::SampleShading));
   EXPECT_EQ(count(plain, spv::CapabilitySampleRateShading), 0);
 
   const Context context = in_pipeline({.sample_shading = true});
-  expect_sample_positions(defective(patched(shader, kPatch, context), kDefect), 1);
+  expect_sample_positions(
+      defective(patched(shader, kFragcoordHalfPixel, context), kIntegerFragcoord), 1);
   const Shader integer = patched(shader, "fragcoord-half-pixel:offset=-0.5", context);
   for (const Picture& picture :
        draw_each_sample({integer}, {.samples = 4, .min_sample_shading = 1})) {
@@ -174,7 +177,7 @@ TEST(FragcoordHalfPixel, EachEntryPointGetsItsOwnOffset) {
     %6 = OpFunctionCall %void %shared
     OpReturn
     OpFunctionEnd)");
-  const Shader mended = defective(patched(shader, kPatch), kDefect);
+  const Shader mended = defective(patched(shader, kFragcoordHalfPixel), kIntegerFragcoord);
   for (const Picture& picture : draw_each_sample({with_entry(mended, "pixels")}, {.samples = 4})) {
     EXPECT_TRUE(shows(picture, shifted(0.5F, 0.5F)));
   }
@@ -182,7 +185,7 @@ TEST(FragcoordHalfPixel, EachEntryPointGetsItsOwnOffset) {
 }
 
 TEST(FragcoordHalfPixel, HasNothingToDoWithoutFragCoordOrAnOffset) {
-  EXPECT_FALSE(try_patch(fragment("color = uv.xyxy;"), kPatch).changed);
+  EXPECT_FALSE(try_patch(fragment("color = uv.xyxy;"), kFragcoordHalfPixel).changed);
   EXPECT_FALSE(
       try_patch(fragment("color = gl_FragCoord;"), "fragcoord-half-pixel:offset=0").changed);
 }

@@ -5,7 +5,7 @@ namespace shadermend::test {
 namespace {
 
 using Numbers = std::vector<Word>;
-constexpr std::string_view kDefect = "no-num-workgroups";
+constexpr std::string_view kNoNumWorkgroups = "no-num-workgroups";
 
 // Reads the count whole, by a constant index and by a run-time one.
 Shader count_reader(Word version = kVersion1_3) {
@@ -22,7 +22,7 @@ Numbers read_count(const Shader& shader) {
 
 TEST(NoNumWorkgroups, ReportsZero) {
   EXPECT_EQ(read_count(count_reader()), (Numbers{2, 3, 4, 3, 2, 4}));
-  EXPECT_EQ(read_count(defective(count_reader(), kDefect)), (Numbers{0, 0, 0, 0, 2, 0}));
+  EXPECT_EQ(read_count(defective(count_reader(), kNoNumWorkgroups)), (Numbers{0, 0, 0, 0, 2, 0}));
 }
 
 TEST(NumWorkgroups, TakesAStatedCount) {
@@ -31,7 +31,7 @@ TEST(NumWorkgroups, TakesAStatedCount) {
     EXPECT_EQ(count(mended, spv::BuiltInNumWorkgroups), 0);
     EXPECT_FALSE(mended.requirements.workgroup_count);
     EXPECT_TRUE(mended.depends_on.empty());
-    EXPECT_EQ(read_count(defective(mended, kDefect)), (Numbers{5, 6, 70000, 6, 2, 70000}));
+    EXPECT_EQ(read_count(defective(mended, kNoNumWorkgroups)), (Numbers{5, 6, 70000, 6, 2, 70000}));
   }
 }
 
@@ -127,7 +127,7 @@ TEST(NumWorkgroups, ServesASignedVariableThatTwoEntryPointsShare) {
 
 TEST(NumWorkgroups, ServesMeshShaders) {
   const Shader shader = mesh("uv[i] = vec2(gl_NumWorkGroups.xz);");
-  const Shader mended = defective(patched(shader, "num-workgroups:count=3x1x7"), kDefect);
+  const Shader mended = defective(patched(shader, "num-workgroups:count=3x1x7"), kNoNumWorkgroups);
   EXPECT_EQ(count(mended, spv::BuiltInNumWorkgroups), 0);
   const Picture picture = draw({mended, fragment("color = vec4(uv, 0, 1);")}, {.vertices = 1});
   EXPECT_TRUE(shows(picture, [](float, float) { return Vec4{3, 7, 0, 1}; }, {1e-5}));
@@ -136,7 +136,7 @@ TEST(NumWorkgroups, ServesMeshShaders) {
 TEST(NumWorkgroups, ComposesWithTheOtherInputPatches) {
   const Shader mended =
       patched(count_reader(), "private-io,compute-builtins,zero-locals,num-workgroups:count=5x6x7");
-  EXPECT_EQ(read_count(defective(mended, kDefect)), (Numbers{5, 6, 7, 6, 2, 7}));
+  EXPECT_EQ(read_count(defective(mended, kNoNumWorkgroups)), (Numbers{5, 6, 7, 6, 2, 7}));
 }
 
 }  // namespace

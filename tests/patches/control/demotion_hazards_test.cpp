@@ -5,7 +5,7 @@
 namespace shadermend::test {
 namespace {
 
-constexpr Vec4 kCleared{0, 0, 0, 0};
+constexpr Vec4 kUntouched{0, 0, 0, 0};
 constexpr std::pair<Word, bool> kBuilds[] = {{kVersion1_3, false}, {kVersion1_6, true}};
 
 // `odd` is set in every other column. `id` is 1 in the others, and far out of range in those.
@@ -32,7 +32,7 @@ void expect_guarded(const std::string& body, const std::string& declarations, fl
     const Shader mended = patched(shader, optimize ? "neutral" : "discard-to-demote");
     EXPECT_GT(mended.sites("discard-to-demote"), 0) << mended.declined("discard-to-demote");
     EXPECT_TRUE(shows(draw({mended}, {.resources = resources}), [&](float x, float) {
-      return x == 1 || x == 3 ? kCleared : Vec4{expected, 2 * x + 1, 0, 1};
+      return x == 1 || x == 3 ? kUntouched : Vec4{expected, 2 * x + 1, 0, 1};
     })) << body;
   }
 }

@@ -3,7 +3,7 @@
 namespace shadermend::test {
 namespace {
 
-constexpr Vec4 kMagenta{1, 0, 1, 1};
+constexpr Vec4 kDefaultPaint{1, 0, 1, 1};
 constexpr auto kFloat = gpu::TargetFormat::Float;
 
 TEST(Paint, FillsEveryPathButKeepsDiscards) {
@@ -11,7 +11,7 @@ TEST(Paint, FillsEveryPathButKeepsDiscards) {
     const Shader shader = fragment(
         "if (uv.x < 0.25) discard; if (uv.x < 0.5) return; color = vec4(0.5);", {{}, version});
     EXPECT_TRUE(shows(draw({patched(shader, "paint")}),
-                      [](float x, float) { return x < 1 ? Vec4{} : kMagenta; }));
+                      [](float x, float) { return x < 1 ? Vec4{} : kDefaultPaint; }));
   }
 }
 
@@ -33,7 +33,7 @@ TEST(Paint, FillsOnlyTheLowestLocation) {
         "layout(location = 1) out vec4 b; void main() { b = vec4(2); gba = vec3(3); r = 3; }"}) {
     const Picture picture =
         draw({patched(glsl(Stage::Fragment, text), "paint")}, {.targets = {kFloat, kFloat}});
-    EXPECT_EQ(picture.at(1, 1, 0), kMagenta) << text;
+    EXPECT_EQ(picture.at(1, 1, 0), kDefaultPaint) << text;
     EXPECT_EQ(picture.at(1, 1, 1), (Vec4{2, 2, 2, 2})) << text;
   }
 }
@@ -49,13 +49,13 @@ TEST(Paint, FillsASixteenBitOutput) {
   const Shader shader = glsl(Stage::Fragment, R"(
     layout(location = 0) out f16vec4 color;
     void main() { color = f16vec4(gl_FragCoord); })");
-  EXPECT_EQ(shade(patched(shader, "paint")), kMagenta);
+  EXPECT_EQ(shade(patched(shader, "paint")), kDefaultPaint);
 }
 
 TEST(Paint, FillsEachEntryPoint) {
   const Shader module = patched(shared_color_module(), "paint");
   for (const char* entry : {"first", "second", "idle"}) {
-    EXPECT_EQ(shade(with_entry(module, entry)), kMagenta) << entry;
+    EXPECT_EQ(shade(with_entry(module, entry)), kDefaultPaint) << entry;
   }
 }
 

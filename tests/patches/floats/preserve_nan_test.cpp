@@ -40,7 +40,7 @@ TEST(PreserveNan, AsksOnlyForTheWidthsThatTheDeviceCanPreserve) {
             2);
 }
 
-Shader with_fast_math() {
+Shader fast_difference() {
   return current_assembly(R"(
     OpCapability Shader
     OpCapability FloatControls2
@@ -66,7 +66,7 @@ Shader with_fast_math() {
 
 TEST(PreserveNan, KeepsTheFastMathFlagsThatADeviceWithoutTheFeatureRequires) {
   for (const char* patch : {"preserve-nan", "precise-math"}) {
-    const Shader mended = patched(with_fast_math(), patch, without({Feature::PreserveNan32}));
+    const Shader mended = patched(fast_difference(), patch, without({Feature::PreserveNan32}));
     EXPECT_EQ(count(mended, spv::DecorationFPFastMathMode), 2);
     for (const Words flags : instructions(mended, spv::OpDecorate)) EXPECT_EQ(flags[3], 7);
     for (const Words constant : instructions(mended, spv::OpConstant)) EXPECT_NE(constant[3], 0);
@@ -74,7 +74,7 @@ TEST(PreserveNan, KeepsTheFastMathFlagsThatADeviceWithoutTheFeatureRequires) {
 }
 
 TEST(PreserveNan, ClearsFastMathFlagsWhereTheOlderControlsAreInvalid) {
-  const Shader mended = patched(with_fast_math(), "preserve-nan");
+  const Shader mended = patched(fast_difference(), "preserve-nan");
   EXPECT_EQ(count(mended, spv::DecorationNoContraction), 0);
   EXPECT_EQ(count(mended, spv::ExecutionModeSignedZeroInfNanPreserve), 0);
   for (const Words decoration : instructions(mended, spv::OpDecorate)) EXPECT_EQ(decoration[3], 0);

@@ -3,7 +3,7 @@
 namespace shadermend::test {
 namespace {
 
-constexpr std::string_view kPatch = "clamp-depth";
+constexpr std::string_view kClampDepth = "clamp-depth";
 
 // Drivers may clamp the depth themselves, so this makes it the red of target 0 instead.
 Shader with_depth_as_color(Shader shader) {
@@ -23,7 +23,7 @@ TEST(ClampDepth, TheDriverReceivesADepthInRangeAtEveryReturn) {
   const Shader shader = fragment("gl_FragDepth = u[0].x; if (uv.x < 0.5) return; set();",
                                  {"void set() { gl_FragDepth = u[0].x; }"});
   EXPECT_EQ(shade(with_depth_as_color(shader), {{7}})[0], 7);
-  const Shader clamped = with_depth_as_color(patched(shader, kPatch));
+  const Shader clamped = with_depth_as_color(patched(shader, kClampDepth));
   for (const auto& [depth, expected] : std::vector<Vec2>{
            {-0.5F, 0}, {0.25F, 0.25F}, {1, 1}, {7, 1}, {INFINITY, 1}, {-INFINITY, 0}, {NAN, 0}}) {
     const Picture picture = draw({clamped}, {.resources = pushed({{depth}})});
@@ -36,7 +36,7 @@ TEST(ClampDepth, ReachesTheDepthTarget) {
   for (const Word version : kVersions) {
     const Shader shader =
         fragment("gl_FragDepth = gl_FragCoord.x - 1; color = vec4(1);", {{}, version});
-    const Picture picture = draw({patched(shader, kPatch)}, {.depth = true});
+    const Picture picture = draw({patched(shader, kClampDepth)}, {.depth = true});
     EXPECT_EQ(picture.depth_at(0, 0), 0);
     EXPECT_EQ(picture.depth_at(1, 0), 0.5F);
     EXPECT_EQ(picture.depth_at(3, 0), 1);
@@ -44,7 +44,7 @@ TEST(ClampDepth, ReachesTheDepthTarget) {
 }
 
 TEST(ClampDepth, NeverAddsAWrite) {
-  EXPECT_FALSE(try_patch(fragment("color = gl_FragCoord;"), kPatch).changed);
+  EXPECT_FALSE(try_patch(fragment("color = gl_FragCoord;"), kClampDepth).changed);
   const Shader module =
       handwritten({.head = R"(
     OpEntryPoint Fragment %writes "writes" %depth
@@ -55,7 +55,7 @@ TEST(ClampDepth, NeverAddsAWrite) {
     OpDecorate %depth BuiltIn FragDepth)",
                    .body = "%depth = OpVariable %out_float Output" +
                            function("writes", "OpStore %depth %f1") + function("lists", "")});
-  EXPECT_EQ(count(patched(module, kPatch), spv::OpStore), 2);
+  EXPECT_EQ(count(patched(module, kClampDepth), spv::OpStore), 2);
 }
 
 }  // namespace

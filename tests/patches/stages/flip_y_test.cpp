@@ -4,7 +4,7 @@
 namespace shadermend::test {
 namespace {
 
-constexpr std::string_view kPatch = "flip-y";
+constexpr std::string_view kFlipY = "flip-y";
 constexpr Tolerance kInterpolation{1e-5};
 
 Shader show_uv() { return fragment("color = vec4(uv, 0, 1);"); }
@@ -17,7 +17,7 @@ INSTANTIATE_TEST_SUITE_P(, FlipYIn, last_stages(), stage_test_name);
 TEST_P(FlipYIn, TurnsThePictureOver) {
   EXPECT_TRUE(shows(draw_through(last_stage(), show_uv()), upright, kInterpolation));
   for (const Word version : {kVersion1_0, kVersion1_6}) {
-    const Shader shader = patched(last_stage({}, {.version = version}), kPatch);
+    const Shader shader = patched(last_stage({}, {.version = version}), kFlipY);
     EXPECT_TRUE(shows(draw_through(shader, show_uv()), upside_down, kInterpolation));
     EXPECT_TRUE(contains(shader.remark(), "winding"));
   }
@@ -25,7 +25,7 @@ TEST_P(FlipYIn, TurnsThePictureOver) {
 
 TEST_P(FlipYIn, FollowsAPositionStoredInPieces) {
   const Shader shader = last_stage("for (int c = 0; c < 2; ++c) OUT(gl_Position)[c] = XY[c];");
-  const Shader flipped = patched(shader, kPatch);
+  const Shader flipped = patched(shader, kFlipY);
   EXPECT_EQ(count(flipped, spv::StorageClassPrivate), 0);
   EXPECT_TRUE(shows(draw_through(flipped, show_uv()), upside_down, kInterpolation));
 }
@@ -33,8 +33,8 @@ TEST_P(FlipYIn, FollowsAPositionStoredInPieces) {
 TEST(FlipY, ReversesWindingAndServesEveryReturn) {
   const Shader facing = fragment("color = vec4(gl_FrontFacing);");
   const Shader shader = vertex("if (gl_VertexIndex == 1) return; gl_Position.z = 0.5;");
-  EXPECT_NE(draw({shader, facing}).at(1, 1), draw({patched(shader, kPatch), facing}).at(1, 1));
-  EXPECT_TRUE(shows(draw({patched(shader, kPatch), show_uv()}), upside_down, kInterpolation));
+  EXPECT_NE(draw({shader, facing}).at(1, 1), draw({patched(shader, kFlipY), facing}).at(1, 1));
+  EXPECT_TRUE(shows(draw({patched(shader, kFlipY), show_uv()}), upside_down, kInterpolation));
 }
 
 TEST(FlipY, AGeometryShaderGoesOnSeeingWhatItWrote) {
@@ -48,12 +48,12 @@ TEST(FlipY, AGeometryShaderGoesOnSeeingWhatItWrote) {
       gl_Position.x = 3; emit();
       gl_Position.xy = vec2(-1, 3); emit();
     })");
-  EXPECT_TRUE(shows(draw({patched(shader, kPatch), show_uv()}), upside_down, kInterpolation));
+  EXPECT_TRUE(shows(draw({patched(shader, kFlipY), show_uv()}), upside_down, kInterpolation));
 }
 
 TEST(FlipY, TurnsAPlainVariableOnceForEachEntryPoint) {
   const std::vector<Vec4> top_half{{-1, 0, 0, 1}, {3, 0, 0, 1}, {-1, -4, 0, 1}};
-  const Shader module = patched(plain_module(), kPatch);
+  const Shader module = patched(plain_module(), kFlipY);
   for (const char* entry : {"first", "second"}) {
     EXPECT_TRUE(shows(draw_plain(module, entry, top_half), [](float x, float y) {
       return y < 2 ? Vec4{} : Vec4{x + 0.5F, y + 0.5F, 0, 1};
@@ -95,7 +95,7 @@ Shader plain_mesh(const std::string& code) {
 }
 
 TEST(FlipY, TurnsAMeshShadersWholeArray) {
-  const Shader shader = patched(plain_mesh("OpStore %positions %corners"), kPatch);
+  const Shader shader = patched(plain_mesh("OpStore %positions %corners"), kFlipY);
   EXPECT_TRUE(shows(draw({shader, fragment("color = vec4(1);")}), [](float, float y) {
     return y < 2 ? Vec4{} : Vec4{1, 1, 1, 1};
   }));
@@ -109,8 +109,8 @@ TEST(FlipY, AMeshShaderReadsBackWhatItWroteUnlessOthersMayHaveWrittenIt) {
     OpStore %last %again
   )";
   const Shader with_barrier = plain_mesh(code + "OpControlBarrier %u2 %u2 %u0");
-  EXPECT_TRUE(contains(try_patch(with_barrier, kPatch).declined(), "other invocations"));
-  EXPECT_TRUE(shows(draw({patched(plain_mesh(code), kPatch), fragment("color = vec4(1);")}),
+  EXPECT_TRUE(contains(try_patch(with_barrier, kFlipY).declined(), "other invocations"));
+  EXPECT_TRUE(shows(draw({patched(plain_mesh(code), kFlipY), fragment("color = vec4(1);")}),
                     [](float, float y) {
                       return y < 2 ? Vec4{} : Vec4{1, 1, 1, 1};
                     }));
@@ -119,15 +119,15 @@ TEST(FlipY, AMeshShaderReadsBackWhatItWroteUnlessOthersMayHaveWrittenIt) {
 TEST(FlipY, LeavesEarlierStages) {
   const Context context = in_pipeline({.last_stage = Stage::Geometry});
   for (const Shader& shader : {vertex(), tess_control(), tess_evaluation()}) {
-    EXPECT_FALSE(try_patch(shader, kPatch, context).changed);
+    EXPECT_FALSE(try_patch(shader, kFlipY, context).changed);
   }
-  EXPECT_TRUE(patched(vertex(), kPatch).depends_on.has(PipelinePart::LastStage));
+  EXPECT_TRUE(patched(vertex(), kFlipY).depends_on.has(PipelinePart::LastStage));
 }
 
 TEST(FlipY, TheLayerTurnsEachPipelineOnce) {
-  const WithLayer layer(Environment{{"SHADERMEND_PATCHES", std::string(kPatch)}});
+  const WithLayer layer(Environment{{"SHADERMEND_PATCHES", std::string(kFlipY)}});
   EXPECT_TRUE(shows(draw({vertex(), show_uv()}), upside_down, kInterpolation));
-  EXPECT_TRUE(shows(draw({patched(vertex(), kPatch), show_uv()}), upside_down, kInterpolation));
+  EXPECT_TRUE(shows(draw({patched(vertex(), kFlipY), show_uv()}), upside_down, kInterpolation));
   EXPECT_TRUE(shows(draw({geometry(), show_uv()}), upside_down, kInterpolation));
   EXPECT_TRUE(
       shows(draw({tess_control(), tess_evaluation(), show_uv()}), upside_down, kInterpolation));

@@ -5,7 +5,7 @@
 namespace shadermend::test {
 namespace {
 
-constexpr std::string_view kPatch = "invariant-position";
+constexpr std::string_view kInvariantPosition = "invariant-position";
 
 // The builtins whose variable or member is Invariant.
 std::multiset<Word> invariant_builtins(const Shader& shader) {
@@ -30,7 +30,7 @@ using InvariantPositionIn = LastStageTest;
 INSTANTIATE_TEST_SUITE_P(, InvariantPositionIn, last_stages(), stage_test_name);
 
 TEST_P(InvariantPositionIn, MarksTheOutputBlocksMembers) {
-  const Shader shader = patched(last_stage(), kPatch);
+  const Shader shader = patched(last_stage(), kInvariantPosition);
   EXPECT_EQ(invariant_builtins(shader),
             (std::multiset<Word>{spv::BuiltInPosition, spv::BuiltInClipDistance,
                                  spv::BuiltInCullDistance}));
@@ -38,24 +38,24 @@ TEST_P(InvariantPositionIn, MarksTheOutputBlocksMembers) {
 }
 
 TEST(InvariantPosition, MarksTessellationLevelsAndArraysOfBlocks) {
-  const Shader shader = patched(tess_control(), kPatch);
+  const Shader shader = patched(tess_control(), kInvariantPosition);
   EXPECT_EQ(
       invariant_builtins(shader),
       (std::multiset<Word>{spv::BuiltInPosition, spv::BuiltInClipDistance, spv::BuiltInCullDistance,
                            spv::BuiltInTessLevelOuter, spv::BuiltInTessLevelInner}));
-  EXPECT_EQ(covered(draw({patched(vertex(), kPatch), shader, tess_evaluation(),
+  EXPECT_EQ(covered(draw({patched(vertex(), kInvariantPosition), shader, tess_evaluation(),
                           fragment("color = vec4(1);")})),
             16);
 }
 
 TEST(InvariantPosition, MarksASharedPlainVariableOnce) {
-  EXPECT_EQ(invariant_builtins(patched(plain_module(), kPatch)),
+  EXPECT_EQ(invariant_builtins(patched(plain_module(), kInvariantPosition)),
             std::multiset<Word>{spv::BuiltInPosition});
 }
 
 TEST(InvariantPosition, LeavesWhatIsInvariantAlready) {
   const Shader shader = vertex({}, {"out gl_PerVertex { invariant vec4 gl_Position; };"});
-  EXPECT_FALSE(try_patch(shader, kPatch).changed);
+  EXPECT_FALSE(try_patch(shader, kInvariantPosition).changed);
 }
 
 }  // namespace

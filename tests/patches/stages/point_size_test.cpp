@@ -3,7 +3,7 @@
 namespace shadermend::test {
 namespace {
 
-constexpr std::string_view kPatch = "point-size";
+constexpr std::string_view kPointSize = "point-size";
 constexpr Feature kFeature = Feature::TessellationAndGeometryPointSize;
 // The middle of pixel 1, 1.
 const std::string kPoint = "vec4(-0.25, -0.25, 0, 1)";
@@ -18,7 +18,7 @@ std::size_t pixels_of_point(std::vector<Shader> shaders, float u = 0) {
 
 // One more store, to the one PointSize output.
 Shader sized(const Shader& shader, std::size_t declarations = 1) {
-  Shader result = patched(shader, kPatch);
+  Shader result = patched(shader, kPointSize);
   EXPECT_EQ(count(result, spv::OpStore), count(shader, spv::OpStore) + 1);
   EXPECT_EQ(count(result, spv::BuiltInPointSize), declarations);
   return result;
@@ -81,7 +81,7 @@ TEST(PointSize, IsWrittenWithEachMeshVertex) {
 }
 
 TEST(PointSize, IsAddedToEachEntryPointWithPlainVariables) {
-  const Shader module = patched(plain_module(), kPatch);
+  const Shader module = patched(plain_module(), kPointSize);
   for (const char* entry : {"first", "second"}) {
     EXPECT_EQ(covered(draw_plain(module, entry, {{-0.25F, -0.25F, 0, 1}}, gpu::Topology::Points)),
               1);
@@ -114,13 +114,13 @@ Shader point_geometry(const std::string& declarations = {}, const std::string& b
 TEST(PointSize, JoinsTheStreamOfThePosition) {
   const Shader shader =
       point_geometry("layout(stream = 1) out gl_PerVertex { vec4 gl_Position; };");
-  const Shader mended = patched(shader, kPatch, {{kFeature}});
+  const Shader mended = patched(shader, kPointSize, {{kFeature}});
   EXPECT_EQ(count(mended, spv::DecorationStream), count(shader, spv::DecorationStream) + 1);
 }
 
 TEST(PointSize, LeavesGeometryAndMeshShadersThatMakeTriangles) {
   for (const Shader& shader : {geometry(), mesh()}) {
-    const Shader same = try_patch(shader, kPatch, {{kFeature}});
+    const Shader same = try_patch(shader, kPointSize, {{kFeature}});
     EXPECT_FALSE(same.changed);
     EXPECT_EQ(same.declined(), "");
   }
@@ -137,9 +137,9 @@ TEST(PointSize, LeavesAShaderThatSetsIt) {
                              {.version = kVersion1_4});
   for (const Shader& shader : {vertex("gl_PointSize = 2;"), point_geometry("", "gl_PointSize = 2;"),
                                points, block_that_starts_with("2")}) {
-    EXPECT_FALSE(try_patch(shader, kPatch).changed);
+    EXPECT_FALSE(try_patch(shader, kPointSize).changed);
   }
-  EXPECT_EQ(patched(block_that_starts_with("0"), kPatch).sites(), 1);
+  EXPECT_EQ(patched(block_that_starts_with("0"), kPointSize).sites(), 1);
 }
 
 TEST(PointSize, DoesNotTakeAnUnknownInstructionsLiteralForAWrite) {
@@ -154,7 +154,7 @@ TEST(PointSize, DoesNotTakeAnUnknownInstructionsLiteralForAWrite) {
 TEST(PointSize, NamesTheFeatureThatLaterStagesNeed) {
   for (const Shader& shader : {tess_evaluation(), point_geometry()}) {
     EXPECT_TRUE(
-        contains(try_patch(shader, kPatch, without({kFeature})).declined(), name_of(kFeature)));
+        contains(try_patch(shader, kPointSize, without({kFeature})).declined(), name_of(kFeature)));
   }
 }
 
