@@ -18,6 +18,9 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 # For programs too, so that they share the libraries' precompiled header.
 add_compile_options(-fPIC)
+if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+  add_compile_definitions(_FILE_OFFSET_BITS=64)
+endif()
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # In a unity build, each target is one translation unit.
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)

@@ -1,3 +1,2 @@
 shadermend_library(os)
 target_link_libraries(shadermend_os PUBLIC shadermend_base Threads::Threads)
-target_compile_definitions(shadermend_os PRIVATE _FILE_OFFSET_BITS=64)

@@ -13,7 +13,7 @@ string(TOUPPER ${CMAKE_BUILD_TYPE} type)
 set(options
   "-DCMAKE_C_FLAGS=${CMAKE_C_FLAGS} -m32"
   # The x87 unit rounds differently, and both layers must give the same bytes.
-  "-DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS} -m32 -msse2 -mfpmath=sse -D_FILE_OFFSET_BITS=64"
+  "-DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS} -m32 -msse2 -mfpmath=sse"
   -DSHADERMEND_BUILD_PROGRAM=OFF
   -DSHADERMEND_BUILD_TESTS=OFF)
 foreach(name IN ITEMS CMAKE_BUILD_TYPE CMAKE_C_COMPILER CMAKE_CXX_COMPILER CMAKE_CXX_FLAGS_${type}

@@ -26,6 +26,10 @@ endfunction()
 # The settings of every target of the project's own: warnings and the precompiled header.
 function(shadermend_target target)
   target_precompile_headers(${target} REUSE_FROM ${precompiled_target})
+  # GCC takes a precompiled header only with the macros that it was made with.
+  target_compile_options(${target} PRIVATE $<TARGET_PROPERTY:${precompiled_target},COMPILE_OPTIONS>)
+  target_compile_definitions(${target} PRIVATE
+    $<TARGET_PROPERTY:${precompiled_target},COMPILE_DEFINITIONS>)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${SHADERMEND_WERROR}>:-Werror>)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)

@@ -5,7 +5,7 @@
 namespace shadermend::layer_test {
 namespace {
 
-constexpr auto kCompute = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+constexpr auto kComputeStage = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
 constexpr auto kIndirect = VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT;
 
 void count_directly(Rig& rig, VkCommandBuffer commands, std::uint32_t index, Result count) {
@@ -101,11 +101,11 @@ TEST(WorkgroupCountState, CanBeWrittenByTheGpu) {
       vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, writer);
       Rig::bind(commands, rig.plain_layout, 0, arguments);
       count_directly(rig, commands, round, {1, 1, 1});
-      Rig::barrier(commands, arguments, kCompute, VK_ACCESS_SHADER_WRITE_BIT, kIndirect,
+      Rig::barrier(commands, arguments, kComputeStage, VK_ACCESS_SHADER_WRITE_BIT, kIndirect,
                    VK_ACCESS_INDIRECT_COMMAND_READ_BIT);
       rig.start_counting(commands);
       vkCmdDispatchIndirect(commands, arguments.handle, 0);
-      Rig::barrier(commands, arguments, kIndirect, 0, kCompute,
+      Rig::barrier(commands, arguments, kIndirect, 0, kComputeStage,
                    VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT);
     }
   });
@@ -147,11 +147,11 @@ TEST(WorkgroupCountState, FollowEachOfSeveralPendingExecutions) {
   VkCommandBuffer commands = rig.commands();
   Rig::begin(commands, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
   constexpr VkAccessFlags kShader = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT;
-  Rig::barrier(commands, arguments, kIndirect, 0, kCompute, kShader);
+  Rig::barrier(commands, arguments, kIndirect, 0, kComputeStage, kShader);
   vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, step);
   Rig::bind(commands, rig.plain_layout, 0, arguments);
   count_directly(rig, commands, 0, {1, 1, 1});
-  Rig::barrier(commands, arguments, kCompute, VK_ACCESS_SHADER_WRITE_BIT, kIndirect,
+  Rig::barrier(commands, arguments, kComputeStage, VK_ACCESS_SHADER_WRITE_BIT, kIndirect,
                VK_ACCESS_INDIRECT_COMMAND_READ_BIT);
   vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, note);
   Rig::bind(commands, rig.plain_layout, 0, rig.results);

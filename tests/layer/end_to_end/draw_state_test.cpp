@@ -5,6 +5,7 @@
 #include <map>
 
 #include "layer/end_to_end/execute.hpp"
+#include "layer/support/mock_test.hpp"
 #include "support/stack.hpp"
 #include "support/with_layer.hpp"
 #include "toolchain/glsl.hpp"
@@ -12,11 +13,9 @@
 namespace shadermend::layer_test {
 namespace {
 
-constexpr auto kVertex = VK_SHADER_STAGE_VERTEX_BIT;
 constexpr auto kControl = VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT;
 constexpr auto kEvaluation = VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT;
 constexpr auto kGeometry = VK_SHADER_STAGE_GEOMETRY_BIT;
-constexpr auto kFragment = VK_SHADER_STAGE_FRAGMENT_BIT;
 constexpr std::array kStages{kVertex, kControl, kEvaluation, kGeometry, kFragment};
 constexpr VkFormat kDepthFormat = VK_FORMAT_D32_SFLOAT;
 constexpr Word kMostDraws = 16;

@@ -104,7 +104,6 @@ TEST_F(Dispatch, ManyDevicesLiveAtOnce) {
 
 TEST_F(Dispatch, TheSameHandleOnTwoDevicesIsTwoModules) {
   start(kMainPatches);
-  constexpr auto kFragment = VK_SHADER_STAGE_FRAGMENT_BIT;
   const Device second(instance());
   const Module concerned(device(), reporting_shader(kFragment));
   const Module plain(second, plain_shader(kFragment));

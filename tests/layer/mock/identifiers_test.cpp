@@ -111,7 +111,6 @@ TEST_F(Identifiers, OneWorkedOutFromTheCodeDoesNotFindTheOriginalInTheCache) {
 
 TEST_F(Identifiers, DoNotBypassTheVariantThatAPipelineNeeds) {
   start(kMainPatches);
-  constexpr auto kFragment = VK_SHADER_STAGE_FRAGMENT_BIT;
   auto info = graphics_info(memory, {.samples = VK_SAMPLE_COUNT_4_BIT, .min_sample_shading = 1},
                             {stage_info(kFragment, {}, only(save(reporting_shader(kFragment))))});
   info.flags = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;

@@ -1,7 +1,7 @@
 // A driver that accepts patched libraries, and rejects the pipeline that links them.
 #include "layer/support/mock_test.hpp"
 
-#define TYPE(name) VK_STRUCTURE_TYPE_##name
+#define S_TYPE(name) VK_STRUCTURE_TYPE_##name
 
 namespace shadermend::layer_test {
 namespace {
@@ -83,7 +83,7 @@ class KeptLibrary : public MockTest {
     Info info = graphics_info(memory, {}, {stage_info(kVertex, vertex), fragment});
     info.flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
     info.pNext = memory.put(VkGraphicsPipelineLibraryCreateInfoEXT{
-        TYPE(GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT), nullptr, 15});
+        S_TYPE(GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT), nullptr, 15});
     info.pTessellationState = wild<VkPipelineTessellationStateCreateInfo>();
     info.pDepthStencilState = wild<VkPipelineDepthStencilStateCreateInfo>();
     info.pColorBlendState = wild<VkPipelineColorBlendStateCreateInfo>();
@@ -101,9 +101,10 @@ class KeptLibrary : public MockTest {
       }
       return reject_patched_links(info, shaders);
     };
-    const VkPipelineLibraryCreateInfoKHR linked{TYPE(PIPELINE_LIBRARY_CREATE_INFO_KHR), nullptr, 1,
-                                                library->pipelines.data()};
-    return Batch(device(), std::vector{Info{TYPE(GRAPHICS_PIPELINE_CREATE_INFO), &linked}}).result;
+    const VkPipelineLibraryCreateInfoKHR linked{S_TYPE(PIPELINE_LIBRARY_CREATE_INFO_KHR), nullptr,
+                                                1, library->pipelines.data()};
+    return Batch(device(), std::vector{Info{S_TYPE(GRAPHICS_PIPELINE_CREATE_INFO), &linked}})
+        .result;
   }
 
   std::optional<Batch> library;
@@ -111,14 +112,14 @@ class KeptLibrary : public MockTest {
 };
 
 TEST_F(KeptLibrary, IsCreatedAgainOnceWithItsStateLayoutAndRenderPass) {
-  const VkPipelineLayoutCreateInfo no_sets{TYPE(PIPELINE_LAYOUT_CREATE_INFO)};
+  const VkPipelineLayoutCreateInfo no_sets{S_TYPE(PIPELINE_LAYOUT_CREATE_INFO)};
   VkPipelineLayout layout{};
   ASSERT_EQ(vkCreatePipelineLayout(device(), &no_sets, nullptr, &layout), VK_SUCCESS);
   const VkAttachmentReference attachment{};
   const VkSubpassDescription subpasses[] = {
       {}, {.colorAttachmentCount = 1, .pColorAttachments = &attachment}};
   const VkRenderPassCreateInfo two{
-      .sType = TYPE(RENDER_PASS_CREATE_INFO), .subpassCount = 2, .pSubpasses = subpasses};
+      .sType = S_TYPE(RENDER_PASS_CREATE_INFO), .subpassCount = 2, .pSubpasses = subpasses};
   VkRenderPass pass{};
   ASSERT_EQ(vkCreateRenderPass(device(), &two, nullptr, &pass), VK_SUCCESS);
   create([&](Sealed& memory, Info& info) {
@@ -126,7 +127,7 @@ TEST_F(KeptLibrary, IsCreatedAgainOnceWithItsStateLayoutAndRenderPass) {
     info.renderPass = pass;
     info.subpass = 1;
     info.pColorBlendState = memory.put(VkPipelineColorBlendStateCreateInfo{
-        .sType = TYPE(PIPELINE_COLOR_BLEND_STATE_CREATE_INFO),
+        .sType = S_TYPE(PIPELINE_COLOR_BLEND_STATE_CREATE_INFO),
         .attachmentCount = 1,
         .pAttachments = memory.put(VkPipelineColorBlendAttachmentState{.colorWriteMask = 5})});
   });
@@ -154,21 +155,21 @@ TEST_F(KeptLibrary, IsCreatedAgainOnceWithItsStateLayoutAndRenderPass) {
 TEST_F(KeptLibrary, KeepsItsFormatsAndFollowsNoPointerToDynamicState) {
   create([&](Sealed& memory, Info& info) {
     info.pNext = memory.put(
-        VkPipelineRenderingCreateInfo{TYPE(PIPELINE_RENDERING_CREATE_INFO), info.pNext, 0, 1,
+        VkPipelineRenderingCreateInfo{S_TYPE(PIPELINE_RENDERING_CREATE_INFO), info.pNext, 0, 1,
                                       memory.put(VK_FORMAT_R8_UNORM), VK_FORMAT_D16_UNORM});
     const std::vector states{VK_DYNAMIC_STATE_VERTEX_INPUT_EXT, VK_DYNAMIC_STATE_VIEWPORT,
                              VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT};
     info.pDynamicState = memory.put(VkPipelineDynamicStateCreateInfo{
-        TYPE(PIPELINE_DYNAMIC_STATE_CREATE_INFO), nullptr, 0, 3, memory.put(states)});
+        S_TYPE(PIPELINE_DYNAMIC_STATE_CREATE_INFO), nullptr, 0, 3, memory.put(states)});
     info.pVertexInputState = wild<VkPipelineVertexInputStateCreateInfo>();
     info.pViewportState = memory.put(
-        VkPipelineViewportStateCreateInfo{TYPE(PIPELINE_VIEWPORT_STATE_CREATE_INFO), nullptr, 0, 1,
-                                          wild<VkViewport>(), 1, wild<VkRect2D>()});
+        VkPipelineViewportStateCreateInfo{S_TYPE(PIPELINE_VIEWPORT_STATE_CREATE_INFO), nullptr, 0,
+                                          1, wild<VkViewport>(), 1, wild<VkRect2D>()});
     info.pDepthStencilState = memory.put(VkPipelineDepthStencilStateCreateInfo{
-        .sType = TYPE(PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO),
+        .sType = S_TYPE(PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO),
         .depthCompareOp = VK_COMPARE_OP_EQUAL});
     info.pColorBlendState = memory.put(
-        VkPipelineColorBlendStateCreateInfo{TYPE(PIPELINE_COLOR_BLEND_STATE_CREATE_INFO)});
+        VkPipelineColorBlendStateCreateInfo{S_TYPE(PIPELINE_COLOR_BLEND_STATE_CREATE_INFO)});
   });
   EXPECT_EQ(link([](const Info& info, const auto&) {
               EXPECT_EQ(static_cast<const VkPipelineRenderingCreateInfo*>(info.pNext)
@@ -229,7 +230,7 @@ TEST_F(KeptLibrary, FallsBackDespiteAnEmptyIdentifierAndNoBinaries) {
 
 TEST_F(KeptLibrary, NeverHoldsOnToTheApplicationsAllocator) {
   Callbacks callbacks;
-  const VkPipelineLayoutCreateInfo no_sets{TYPE(PIPELINE_LAYOUT_CREATE_INFO)};
+  const VkPipelineLayoutCreateInfo no_sets{S_TYPE(PIPELINE_LAYOUT_CREATE_INFO)};
   VkPipelineLayout layout{};
   ASSERT_EQ(vkCreatePipelineLayout(device(), &no_sets, callbacks.get(), &layout), VK_SUCCESS);
   create([&](Sealed&, Info& info) { info.layout = layout; });

@@ -82,7 +82,6 @@ TEST_F(PipelineBinaries, TheDriversCacheNeverBringsBackOtherCode) {
 
 TEST_F(PipelineBinaries, LookUpsSeeThePipelinesStateAndItsStagesAreThenIgnored) {
   start(kMainPatches);
-  constexpr auto kFragment = VK_SHADER_STAGE_FRAGMENT_BIT;
   const Module module(device(), reporting_shader(kFragment));
   const auto at_rate = [&](float rate) {
     return graphics_info(memory, {.samples = VK_SAMPLE_COUNT_4_BIT, .min_sample_shading = rate},
