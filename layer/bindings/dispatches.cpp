@@ -127,8 +127,8 @@ void destroy_counting_pipeline(const Device& device, PFN_vkDestroyPipeline next,
   next(handle, pipeline, allocator);
 }
 
-void destroy_shader(const Device& device, PFN_vkDestroyShaderEXT next, VkDevice handle,
-                    VkShaderEXT shader, const VkAllocationCallbacks* allocator) {
+void destroy_counting_shader(const Device& device, PFN_vkDestroyShaderEXT next, VkDevice handle,
+                             VkShaderEXT shader, const VkAllocationCallbacks* allocator) {
   device.counts->shaders.remove(handle_bits(shader));
   next(handle, shader, allocator);
 }
@@ -137,7 +137,7 @@ void destroy_shader(const Device& device, PFN_vkDestroyShaderEXT next, VkDevice 
 
 extern const DeviceHooks count_dispatch_hooks{
     SHADERMEND_HOOK(vkDestroyPipeline, destroy_counting_pipeline),
-    SHADERMEND_HOOK(vkDestroyShaderEXT, destroy_shader),
+    SHADERMEND_HOOK(vkDestroyShaderEXT, destroy_counting_shader),
     SHADERMEND_HOOK(vkCmdBindPipeline, bind_pipeline),
     SHADERMEND_HOOK(vkCmdBindShadersEXT, bind_shaders),
     SHADERMEND_HOOK(vkCmdDispatch, kDispatchHook<counted_dispatch>),

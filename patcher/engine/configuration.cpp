@@ -15,9 +15,8 @@ namespace shadermend {
 namespace {
 
 using State = ConfigurationState;
-using Fault = SettingsFault;
 
-void complain(State& state, Fault fault, std::string_view message) {
+void complain(State& state, SettingsFault fault, std::string_view message) {
   state.log.warn(message);
   state.fault = std::max(state.fault, fault);
 }
@@ -32,7 +31,7 @@ Path absolute(const std::string& path) {
 PatchSet read_list(State& state, const std::string& text, ListOf kind) {
   PatchList list = parse_patch_list(text, kind, module_loader());
   for (const std::string& error : list.errors) {
-    complain(state, list.only_file_errors ? Fault::File : Fault::Usage, error);
+    complain(state, list.only_file_errors ? SettingsFault::File : SettingsFault::Usage, error);
   }
   return std::move(list.patch_set);
 }
@@ -45,7 +44,8 @@ void read_rules(State& state, const Settings& settings) {
     state.rules = load_default_rules();
   }
   if (!state.rules.errors.empty()) {
-    state.fault = std::max(state.fault, state.rules.all_readable ? Fault::Rule : Fault::File);
+    state.fault =
+        std::max(state.fault, state.rules.all_readable ? SettingsFault::Rule : SettingsFault::File);
   }
   log_rule_files(state, settings);
   state.rule_tallies = std::vector<State::RuleTally>(state.rules.rules.size());
@@ -68,7 +68,7 @@ void read_replacements(State& state, const Path& folder) {
       state.log.warn(path.string() + " replaces nothing: `shadermend compile` it to HASH.spv");
     }
   } catch (const FileError& error) {
-    complain(state, Fault::File, std::string("cannot read replacements: ") + error.what());
+    complain(state, SettingsFault::File, std::string("cannot read replacements: ") + error.what());
   }
 }
 

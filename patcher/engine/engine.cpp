@@ -17,13 +17,14 @@
 #include "spirv/binary/module_file.hpp"
 
 namespace shadermend {
-namespace {
 
 // What is to be done with one shader.
 struct Plan {
   PatchSet patch_set;
   Path replacement;
 };
+
+namespace {
 
 // An outcome does not say which PatchConfig it came from, but both are in running order.
 std::vector<ShaderRecord::PatchOutcome> recorded(const std::vector<Outcome>& outcomes,

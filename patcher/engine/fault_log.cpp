@@ -8,7 +8,7 @@
 namespace shadermend {
 namespace {
 
-constexpr std::string_view kPrefix = "faults-";
+constexpr std::string_view kFileStem = "faults-";
 constexpr std::size_t kMaxLogBytes = std::size_t{4} << 20;
 constexpr std::array<std::string_view, kMaxOperands> kOperandKeys{"x", "y", "z"};
 
@@ -17,15 +17,15 @@ constexpr std::array<std::string_view, kMaxOperands> kOperandKeys{"x", "y", "z"}
 Path new_fault_log_path(const Path& folder) {
   std::random_device random;
   const std::uint64_t number = std::uint64_t{random()} << 32 | random();
-  return folder / (std::string(kPrefix) + hash_text(number) + ".json");
+  return folder / (std::string(kFileStem) + hash_text(number) + ".json");
 }
 
 std::vector<Path> list_fault_logs(const Path& folder) {
   std::vector<Path> paths = list_folder(folder);
   std::erase_if(paths, [](const Path& path) {
     const std::string name = path.stem();
-    return path.extension() != ".json" || !name.starts_with(kPrefix) ||
-           !parse_hash(name.substr(kPrefix.size()));
+    return path.extension() != ".json" || !name.starts_with(kFileStem) ||
+           !parse_hash(name.substr(kFileStem.size()));
   });
   return paths;
 }

@@ -21,7 +21,7 @@ namespace {
 
 using diagnose::Findings;
 
-constexpr double kMostTimeout = 1e6;
+constexpr double kMostRunTimeout = 1e6;
 
 bool is_plain_file(const Path& path) {
   std::error_code ignored;
@@ -102,7 +102,7 @@ class Diagnose final : public Command {
     if (loop_limit_ < 1 || loop_limit_ > kMaxLoopLimit) {
       throw UsageError("--loop-limit must be from 1 to " + std::to_string(kMaxLoopLimit));
     }
-    if (!(timeout_ >= 0 && timeout_ <= kMostTimeout)) {
+    if (!(timeout_ >= 0 && timeout_ <= kMostRunTimeout)) {
       throw UsageError("--timeout must be from 0 (no limit) to 1000000 seconds");
     }
     std::set<Path> files;

@@ -29,23 +29,23 @@ constexpr RayStage kRayStages[] = {{VK_SHADER_STAGE_RAYGEN_BIT_KHR, Stage::RayGe
         executeCallableEXT(0, 1);
         seen[gl_LaunchIDEXT.x] = data;
       })"},
-                                {VK_SHADER_STAGE_MISS_BIT_KHR, Stage::Miss, R"(
+                                   {VK_SHADER_STAGE_MISS_BIT_KHR, Stage::Miss, R"(
       layout(location = 0) rayPayloadInEXT vec4 payload;
       void main() { payload = vec4(gl_RayTmaxEXT, 0, gl_WorldRayOriginEXT.x, 0); })"},
-                                {VK_SHADER_STAGE_CALLABLE_BIT_KHR, Stage::Callable, R"(
+                                   {VK_SHADER_STAGE_CALLABLE_BIT_KHR, Stage::Callable, R"(
       layout(location = 1) callableDataInEXT vec4 data;
       void main() { data.w += gl_LaunchSizeEXT.x * 10; })"},
-                                {VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR, Stage::ClosestHit, R"(
+                                   {VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR, Stage::ClosestHit, R"(
       layout(location = 0) rayPayloadInEXT vec4 payload;
       void main() {
         payload = vec4(gl_HitTEXT, gl_HitKindEXT, gl_WorldRayOriginEXT.x, gl_ObjectToWorldEXT[3].z);
       })"},
-                                {VK_SHADER_STAGE_ANY_HIT_BIT_KHR, Stage::AnyHit, R"(
+                                   {VK_SHADER_STAGE_ANY_HIT_BIT_KHR, Stage::AnyHit, R"(
       void main() {
         if (gl_LaunchIDEXT.x == 1 && gl_HitTEXT < 5) ignoreIntersectionEXT;
         if (gl_LaunchIDEXT.x == 2 && gl_HitTEXT < 5) terminateRayEXT;
       })"},
-                                {VK_SHADER_STAGE_INTERSECTION_BIT_KHR, Stage::Intersection, R"(
+                                   {VK_SHADER_STAGE_INTERSECTION_BIT_KHR, Stage::Intersection, R"(
       void main() {
         if (gl_ObjectRayOriginEXT.x > 3) return;
         reportIntersectionEXT(6, 10 + gl_LaunchIDEXT.x);

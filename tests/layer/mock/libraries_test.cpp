@@ -185,14 +185,14 @@ TEST_F(KeptLibrary, KeepsItsFormatsAndFollowsNoPointerToDynamicState) {
 TEST_F(KeptLibrary, FollowsNoPointerToAttachmentsWhenRasterizationIsOff) {
   create([&](Sealed& memory, Info& info) {
     info.pRasterizationState = memory.put(VkPipelineRasterizationStateCreateInfo{
-        .sType = TYPE(PIPELINE_RASTERIZATION_STATE_CREATE_INFO),
+        .sType = S_TYPE(PIPELINE_RASTERIZATION_STATE_CREATE_INFO),
         .rasterizerDiscardEnable = VK_TRUE});
-    info.pNext = memory.put(VkPipelineRenderingCreateInfo{TYPE(PIPELINE_RENDERING_CREATE_INFO),
+    info.pNext = memory.put(VkPipelineRenderingCreateInfo{S_TYPE(PIPELINE_RENDERING_CREATE_INFO),
                                                           info.pNext, 0, 1, wild<VkFormat>()});
     info.pNext = memory.put(VkRenderingAttachmentLocationInfo{
-        TYPE(RENDERING_ATTACHMENT_LOCATION_INFO), info.pNext, 1, wild<Word>()});
+        S_TYPE(RENDERING_ATTACHMENT_LOCATION_INFO), info.pNext, 1, wild<Word>()});
     info.pNext = memory.put(VkRenderingInputAttachmentIndexInfo{
-        TYPE(RENDERING_INPUT_ATTACHMENT_INDEX_INFO), info.pNext, 1, wild<Word>()});
+        S_TYPE(RENDERING_INPUT_ATTACHMENT_INDEX_INFO), info.pNext, 1, wild<Word>()});
   });
   EXPECT_EQ(link([](const Info&, const auto&) {}), VK_SUCCESS);
   EXPECT_EQ(recreated, 1);
@@ -200,14 +200,14 @@ TEST_F(KeptLibrary, FollowsNoPointerToAttachmentsWhenRasterizationIsOff) {
 
 TEST_F(KeptLibrary, FollowsNoDepthPointerThatALinkedOutputLibraryMakesIgnored) {
   const auto subsets = [](const void* next, VkFlags flags) {
-    return VkGraphicsPipelineLibraryCreateInfoEXT{TYPE(GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT),
+    return VkGraphicsPipelineLibraryCreateInfoEXT{S_TYPE(GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT),
                                                   const_cast<void*>(next), flags};
   };
   const auto only_output =
       subsets(nullptr, VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT);
-  const Batch output(device(), std::vector{Info{TYPE(GRAPHICS_PIPELINE_CREATE_INFO), &only_output,
+  const Batch output(device(), std::vector{Info{S_TYPE(GRAPHICS_PIPELINE_CREATE_INFO), &only_output,
                                                 VK_PIPELINE_CREATE_LIBRARY_BIT_KHR}});
-  const VkPipelineLibraryCreateInfoKHR linked{TYPE(PIPELINE_LIBRARY_CREATE_INFO_KHR), nullptr, 1,
+  const VkPipelineLibraryCreateInfoKHR linked{S_TYPE(PIPELINE_LIBRARY_CREATE_INFO_KHR), nullptr, 1,
                                               output.pipelines.data()};
   create([&](Sealed& memory, Info& info) {
     info.pNext = memory.put(subsets(&linked, 15 & ~only_output.flags));
@@ -217,11 +217,11 @@ TEST_F(KeptLibrary, FollowsNoDepthPointerThatALinkedOutputLibraryMakesIgnored) {
 
 TEST_F(KeptLibrary, FallsBackDespiteAnEmptyIdentifierAndNoBinaries) {
   create([&](Sealed& memory, Info& info) {
-    info.pNext = memory.put(VkPipelineBinaryInfoKHR{TYPE(PIPELINE_BINARY_INFO_KHR), info.pNext, 0,
+    info.pNext = memory.put(VkPipelineBinaryInfoKHR{S_TYPE(PIPELINE_BINARY_INFO_KHR), info.pNext, 0,
                                                     wild<VkPipelineBinaryKHR>()});
     std::vector stages(info.pStages, info.pStages + info.stageCount);
     stages[0].pNext = memory.put(VkPipelineShaderStageModuleIdentifierCreateInfoEXT{
-        TYPE(PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT), nullptr, 0,
+        S_TYPE(PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT), nullptr, 0,
         wild<std::uint8_t>()});
     info.pStages = memory.put(stages);
   });
