@@ -22,7 +22,7 @@ if(CMAKE_SIZEOF_VOID_P EQUAL 4)
   add_compile_definitions(_FILE_OFFSET_BITS=64)
 endif()
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-# In a unity build, each target is one translation unit.
+# In a unity build, each target is one translation unit, so its files may share no private name.
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 if(SHADERMEND_BUILD_FUZZERS)
   add_compile_options(-fsanitize=fuzzer-no-link)

@@ -21,6 +21,13 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/json/write_manifest.cpp)
 add_library(shadermend_layer MODULE ${sources} ${sizes})
 shadermend_target(shadermend_layer)
+# A unit for each folder, since several features name their hooks after the same commands.
+set_target_properties(shadermend_layer PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME group)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
 target_include_directories(shadermend_layer PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(shadermend_layer PRIVATE
   VK_NO_PROTOTYPES SHADERMEND_LAYER_VERSION="${PROJECT_VERSION}")

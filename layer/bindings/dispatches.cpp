@@ -119,16 +119,16 @@ void dispatch(const Device& device, Command next, VkCommandBuffer commands,
 template <auto Counted>
 constexpr decltype(Counted) kDispatchHook = dispatch<Counted>;
 
-void destroy_counting_pipeline(const Device& device, PFN_vkDestroyPipeline next, VkDevice handle,
-                               VkPipeline pipeline, const VkAllocationCallbacks* allocator) {
+void destroy_pipeline(const Device& device, PFN_vkDestroyPipeline next, VkDevice handle,
+                      VkPipeline pipeline, const VkAllocationCallbacks* allocator) {
   // Its layout is to outlive it.
   const LayoutPointer layout = device.counts->pipelines.find(pipeline);
   device.counts->pipelines.remove(pipeline);
   next(handle, pipeline, allocator);
 }
 
-void destroy_counting_shader(const Device& device, PFN_vkDestroyShaderEXT next, VkDevice handle,
-                             VkShaderEXT shader, const VkAllocationCallbacks* allocator) {
+void destroy_shader(const Device& device, PFN_vkDestroyShaderEXT next, VkDevice handle,
+                    VkShaderEXT shader, const VkAllocationCallbacks* allocator) {
   device.counts->shaders.remove(handle_bits(shader));
   next(handle, shader, allocator);
 }
@@ -136,8 +136,8 @@ void destroy_counting_shader(const Device& device, PFN_vkDestroyShaderEXT next, 
 }  // namespace
 
 extern const DeviceHooks count_dispatch_hooks{
-    SHADERMEND_HOOK(vkDestroyPipeline, destroy_counting_pipeline),
-    SHADERMEND_HOOK(vkDestroyShaderEXT, destroy_counting_shader),
+    SHADERMEND_HOOK(vkDestroyPipeline, destroy_pipeline),
+    SHADERMEND_HOOK(vkDestroyShaderEXT, destroy_shader),
     SHADERMEND_HOOK(vkCmdBindPipeline, bind_pipeline),
     SHADERMEND_HOOK(vkCmdBindShadersEXT, bind_shaders),
     SHADERMEND_HOOK(vkCmdDispatch, kDispatchHook<counted_dispatch>),

@@ -89,7 +89,7 @@ TEST(DemotionHazards, KeepsADeadQuadFromADescriptorThatIsGone) {
           with_wild_id(std::string(body) + "color = vec4(v + 1);",
                        {.declarations = kStale, .version = version, .optimize = optimize});
       EXPECT_TRUE(shows(draw({patched(shader, "discard-to-demote")}, {.resources = buffers}),
-                        [](float, float) { return kCleared; }))
+                        [](float, float) { return kUntouched; }))
           << body;
     }
   }
