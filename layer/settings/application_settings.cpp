@@ -27,7 +27,7 @@ void read_setting(const VkLayerSettingEXT& setting, SettingValues& values) {
     case VK_LAYER_SETTING_TYPE_INT32_EXT:
     case VK_LAYER_SETTING_TYPE_UINT32_EXT:
       if (value == &values[Setting::Validate]) {
-        *value = *static_cast<const VkBool32*>(setting.pValues) != 0 ? "1" : "0";
+        value->assign(1, *static_cast<const VkBool32*>(setting.pValues) != 0 ? '1' : '0');
         break;
       }
       [[fallthrough]];

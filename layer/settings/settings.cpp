@@ -45,8 +45,9 @@ bool read_switch(SettingValues& values, Setting setting) {
   const std::string word = lower_case(trimmed(values[setting]));
   if (word == "1" || word == "true" || word == "on" || word == "yes") return true;
   if (!word.empty() && word != "0" && word != "false" && word != "off" && word != "no") {
-    values.warnings.push_back(std::string(kSettingKeys[static_cast<std::size_t>(setting)].name) +
-                              " must be 1 or 0, not '" + values[setting] + "'; it stays off");
+    std::string& warning =
+        values.warnings.emplace_back(kSettingKeys[static_cast<std::size_t>(setting)].name);
+    warning.append(" must be 1 or 0, not '").append(values[setting]).append("'; it stays off");
   }
   return false;
 }
