@@ -203,7 +203,9 @@ Patched apply_patches(Words words, const ModuleSummary& summary, const PatchSet&
 void check_structure(Words words) {
   const ModuleSummary summary = scan(words);
   // Without a function it has no stage, so no patch would read it.
-  if (summary.has(spv::OpFunction)) Module(words, summary).check_definitions();
+  if (summary.has(spv::OpFunction) || summary.has(spv::OpFunctionEnd)) {
+    Module(words, summary).check_definitions();
+  }
 }
 
 }  // namespace shadermend

@@ -66,9 +66,13 @@ Shader try_patch(const Shader& shader, std::string_view list, const Context& con
   // Other tools strip the marks. The patches then run again, and must still give valid code.
   Shader unmarked = once;
   unmarked.words = without_marks(once.words);
-  for (const Outcome& outcome : apply(unmarked, patch_set, context).outcomes) {
-    EXPECT_FALSE(outcome.patch->eliminates && outcome.kind == Outcome::Kind::Applied)
-        << outcome.patch->name << " left some of what it eliminates";
+  apply(unmarked, patch_set, context);
+  for (const PatchConfig& config : patch_set) {
+    if (!config.patch().eliminates) continue;
+    PatchSet alone;
+    alone.add(config);
+    EXPECT_FALSE(apply(unmarked, alone, context).changed)
+        << config.to_string() << " left some of what it eliminates";
   }
   return once;
 }

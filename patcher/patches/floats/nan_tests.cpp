@@ -1,12 +1,17 @@
 #include "patches/floats/nan_tests.hpp"
 
+#include <cmath>
+
 #include "spirv/analysis/copies.hpp"
+#include "spirv/analysis/known_values.hpp"
 #include "spirv/binary/self_comparison.hpp"
 
 namespace shadermend {
 namespace {
 
 bool compares_with_itself(Instruction comparison) {
+  // Another patch's guard, such as x == 0, becomes 0 == 0 for a constant. That tests for no NaN.
+  if (constant_reals_are(comparison.arg(0), [](double x) { return !std::isnan(x); })) return false;
   std::array<const Word*, kComparisonLookback> earlier{};
   std::size_t count = 0;
   for (Instruction at = comparison.previous(); at && count < earlier.size(); at = at.previous()) {

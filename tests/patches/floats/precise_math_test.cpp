@@ -95,8 +95,12 @@ TEST(PreciseMath, NewCodeKeepsTheFlagsThatADeviceWithoutNanPreservationRequires)
 TEST(PreciseMath, ClearsFastMathFlagsWhereNoContractionIsInvalid) {
   const Shader mended = patched(with_fast_math(), "precise-math:fma=split");
   EXPECT_EQ(count(mended, spv::DecorationNoContraction), 0);
-  EXPECT_EQ(count(mended, spv::DecorationFPFastMathMode), 3);
-  for (const Words flags : instructions(mended, spv::OpDecorate)) EXPECT_EQ(flags[3], 0);
+  // Three operations, and the copy of the sum, which keeps what the fma promised about its result.
+  EXPECT_EQ(count(mended, spv::DecorationFPFastMathMode), 4);
+  const Id copy = instructions(mended, spv::OpCopyObject).at(0)[2];
+  for (const Words flags : instructions(mended, spv::OpDecorate)) {
+    EXPECT_EQ(flags[3], flags[1] == copy ? 7 : 0);
+  }
 }
 
 }  // namespace
