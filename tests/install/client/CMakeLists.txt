@@ -1,6 +1,6 @@
 # A Vulkan application for an installed layer to patch: install_client, and install_client_32.
 if(NOT TARGET shadermend_gpu)
-  add_subdirectory(${PROJECT_SOURCE_DIR}/patcher/probe/gpu gpu)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/patcher/gpu gpu)
 endif()
 add_executable(install_client main.cpp)
 target_link_libraries(install_client PRIVATE shadermend_gpu)
