@@ -49,7 +49,7 @@ def main(registry: Path, header: Path, output: Path) -> None:
     lines = []
     tree = ElementTree.parse(registry)
     types = {
-        each.get("name") or each.findtext("name", ""): each for each in tree.iterfind("types/type")
+        each.get("name", each.findtext("name", "")): each for each in tree.iterfind("types/type")
     }
     for structure in tree.iterfind("types/type[@structextends]"):
         name = structure.attrib["name"]

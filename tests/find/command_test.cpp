@@ -363,7 +363,8 @@ TEST_F(Find, RefusesWrongUsageBeforeAnyRun) {
   EXPECT_TRUE(refuses(find({"--defects", "isnan"}, ""), 2, "isnan"));
   EXPECT_TRUE(refuses(find({"--paint", "-p", "isnan"}, ""), 2, "colour"));
   EXPECT_TRUE(refuses(find({"--rules", "absent.toml"}, ""), 1, "absent.toml"));
-  EXPECT_TRUE(refuses(run({"find", "-o", "pow.spv/fix.toml", "--", "true"}), 1, "pow.spv: Not a dir"));
+  EXPECT_TRUE(
+      refuses(run({"find", "-o", "pow.spv/fix.toml", "--", "true"}), 1, "pow.spv: Not a dir"));
   EXPECT_TRUE(refuses(find({"--symptom", "flickr"}, ""), 2, "did you mean 'flicker'"));
   EXPECT_TRUE(refuses(run({"find", "-o", "pow.spv", "--", "true"}), 1, "--force"));
   EXPECT_TRUE(refuses(run({"find", "-o", ".", "--", "true"}), 1, "a folder"));

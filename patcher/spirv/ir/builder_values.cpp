@@ -11,7 +11,7 @@ Word infinity_bits(Value x) { return x.type().width() == 64 ? kInfinity64High : 
 
 }  // namespace
 
-[[gnu::flatten]] Value Builder::fit(Operand operand, Type type) {
+Value Builder::fit(Operand operand, Type type) {
   if (!operand.value_) {
     if (operand.is_real_ || type.is_float()) return module().real(type, operand.real_);
     return module().bits(type, operand.bits_);
@@ -23,7 +23,7 @@ Word infinity_bits(Value x) { return x.type().width() == 64 ? kInfinity64High : 
   return each_component(type.with_scalar(own), [&](Word) { return operand.value_; });
 }
 
-[[gnu::flatten]] Type Builder::common_type(Operand a, Operand b) {
+Type Builder::common_type(Operand a, Operand b) {
   if (!a.value_) return b.value_.type();
   const Type type = a.value_.type();
   if (!b.value_ || type.is_vector()) return type;
