@@ -121,7 +121,7 @@ class FixSearch {
   std::optional<Experiment> follow_leads() {
     const Pairs leads = evidence_.leads();
     for (std::size_t at = 0; at < std::min(leads.size(), kMostLeadsToTryAlone); ++at) {
-      const Experiment alone = experiment_of({leads[at]});
+      Experiment alone = experiment_of({leads[at]});
       if (is_good(alone, {Phase::Shaders, at == 0 ? kRecheckMargin : kRunsToConfirm - 1})) {
         return alone;
       }

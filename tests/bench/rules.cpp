@@ -29,7 +29,7 @@ std::string dxvk_name(std::mt19937_64& random) {
 
 // The corpus, with a name in each module as DXVK gives one.
 std::vector<std::vector<Word>> named_corpus() {
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): the same names each run.
   std::vector<std::vector<Word>> modules;
   for (const Words module : corpus()) {
     std::vector<Word>& words = modules.emplace_back(module.begin(), module.begin() + kHeaderWords);

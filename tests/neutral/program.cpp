@@ -128,8 +128,8 @@ constexpr std::string_view kDiscards[] = {
     "if ($w) discard;",
     "drop_if($w);",
     "{ uint at = $w ? 0x7FFFFFFu : $v & 3u; if (at > 3u) discard; table[at] ^= packed_word(at); }",
-    "{ uint n = $w ? WILD_COUNT : $v & 3u; drop_if(n > 3u);\n"
-    "for (uint i = 0u; i < n; ++i) for (uint j = 0u; j < n; ++j) $v += i * j; }",
+    ("{ uint n = $w ? WILD_COUNT : $v & 3u; drop_if(n > 3u);\n"
+     "for (uint i = 0u; i < n; ++i) for (uint j = 0u; j < n; ++j) $v += i * j; }"),
     "{ uint by = $w ? 0u : $v | 1u; if (by == 0u) discard; $v = $u / by; }",
     "{ uint id = $w ? 0xFFFFFFu : $v & 1u; if (id > 1u) discard; $v += PART(id); }"};
 
