@@ -17,7 +17,7 @@ class Workspace {
   // All are absolute.
   Path journal() const { return folder_ / "journal"; }
   Path dump() const { return folder_ / "shaders"; }
-  Path rules() const { return folder_ / "trial.toml"; }
+  Path rules() const { return folder_ / "experiment.toml"; }
   Path layer_log() const { return folder_ / "layer.log"; }
   Path output() const { return folder_ / "output.log"; }
   Path empty_folder() const { return folder_ / "empty"; }

@@ -18,10 +18,11 @@
 namespace shadermend::test {
 namespace {
 
+// A build with sanitizers only patches. It makes the same bytes as the release, which judges them.
 #ifdef __SANITIZE_ADDRESS__
-constexpr bool kValidates = false;
+constexpr bool kJudgesOutput = false;
 #else
-constexpr bool kValidates = true;
+constexpr bool kJudgesOutput = true;
 #endif
 
 // The corpus on which changed.txt was taken has this many modules.
@@ -54,8 +55,6 @@ Patched apply(Words words, const PatchSet& patch_set, const Context& context) {
 }
 
 void expect_valid(Words input, Words output, const std::string& where) {
-  // A build with sanitizers makes the same bytes as the one without, which validates them.
-  if (!kValidates) return;
   const auto complaint = newly_invalid(input, output);
   EXPECT_FALSE(complaint) << where << ": " << complaint.value_or("");
 }
@@ -72,6 +71,7 @@ void check(const CorpusModule& module, const PatchSet& patch_set, const Context&
   }
   if (once.words.empty()) return;
   ++tally.changed;
+  if (!kJudgesOutput) return;
   expect_valid(module.words, once.words, where());
   EXPECT_TRUE(apply(module.words, patch_set, context).words == once.words)
       << where() << " is not deterministic";
@@ -93,7 +93,7 @@ Tally check_corpus(const PatchSet& patch_set, const Context& context = {Features
 }
 
 void expect_usual_counts(const std::string& list, const Tally& tally) {
-  if (corpus().size() != kUsualCorpusSize) return;
+  if (!kJudgesOutput || corpus().size() != kUsualCorpusSize) return;
   const std::string measured =
       list + " " + std::to_string(tally.changed) + " " + std::to_string(tally.changed_again);
   std::ifstream file(source_folder() + "/tests/corpus/changed.txt");

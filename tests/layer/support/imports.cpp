@@ -45,6 +45,7 @@ RedirectedImports::RedirectedImports(const std::string& library, const Replaceme
          std::span(reinterpret_cast<const Relocation*>(dynamic[table]),
                    dynamic[size] / sizeof(Relocation))) {
       const auto symbol = relocation.r_info >> (kIs64Bit ? 32 : 8);
+      if (symbol == 0) continue;  // It is no import.
       const auto found = replacements.find(names + symbols[symbol].st_name);
       if (found == replacements.end()) continue;
       auto** slot = reinterpret_cast<void**>(map->l_addr + relocation.r_offset);
