@@ -3,6 +3,14 @@
 #include "support/shaders.hpp"
 #include "support/stack.hpp"
 
+#ifdef __SANITIZE_ADDRESS__
+// Lavapipe and its LLVM lose their globals when they are unloaded. The layer is never unloaded, so
+// its own leaks are still reported.
+extern "C" [[gnu::visibility("default")]] const char* __lsan_default_suppressions() {
+  return "leak:<unknown module>\nleak:libLLVM\n";
+}
+#endif
+
 namespace shadermend::layer_test {
 namespace {
 
