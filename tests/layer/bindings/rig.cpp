@@ -4,10 +4,10 @@
 #include "support/stack.hpp"
 
 #ifdef __SANITIZE_ADDRESS__
-// Lavapipe and its LLVM lose their globals when they are unloaded. The layer is never unloaded, so
-// its own leaks are still reported.
+// The driver stays loaded, so that the sanitizer can tell its leaks from the layer's.
+extern "C" [[gnu::visibility("default")]] int dlclose(void* /*library*/) noexcept { return 0; }
 extern "C" [[gnu::visibility("default")]] const char* __lsan_default_suppressions() {
-  return "leak:<unknown module>\nleak:libLLVM\n";
+  return "leak:libvulkan_lvp\nleak:libLLVM\n";
 }
 #endif
 
