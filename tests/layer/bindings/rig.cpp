@@ -4,10 +4,10 @@
 #include "support/stack.hpp"
 
 #ifdef __SANITIZE_ADDRESS__
-// The driver stays loaded, so that the sanitizer can tell its leaks from the layer's.
+// What lies beneath the layer stays loaded, so that its leaks can be told from the layer's.
 extern "C" [[gnu::visibility("default")]] int dlclose(void* /*library*/) noexcept { return 0; }
 extern "C" [[gnu::visibility("default")]] const char* __lsan_default_suppressions() {
-  return "leak:libvulkan_lvp\nleak:libLLVM\n";
+  return "leak:libvulkan_lvp\nleak:libLLVM\nleak:libVkLayer_khronos_validation\n";
 }
 #endif
 
