@@ -143,6 +143,7 @@ class Attempt {
 
   static void record(Step& step, Pass::Report& report, bool has_edited) {
     step.outcome.sites += report.sites;
+    if (!report.rules.empty()) step.outcome.rules = std::move(report.rules);
     if (!report.remark.empty()) step.outcome.reason = std::move(report.remark);
     step.is_unfinished |= report.unfinished;
     step.read_pipeline |= !report.depends_on.empty();

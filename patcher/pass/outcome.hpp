@@ -8,6 +8,12 @@
 
 namespace shadermend {
 
+// The sites of one rule in a user's library.
+struct RuleSites {
+  std::string rule;
+  std::uint32_t sites = 0;
+};
+
 struct Outcome {
   enum class Kind : std::uint8_t { NothingToDo, Applied, Declined };
 
@@ -16,6 +22,7 @@ struct Outcome {
   std::uint32_t sites = 0;
   // Why it declined; else a remark, such as what it had to leave out. Often empty.
   std::string reason;
+  std::vector<RuleSites> rules;  // Of `rewrite`: those that matched.
 };
 
 // What the patched code needs from the layer.

@@ -49,6 +49,7 @@ class Pass {
 
   struct Report {
     std::uint32_t sites = 0;
+    std::vector<RuleSites> rules;
     std::string remark;
     bool left_work = false;
     // With more features it would do more, and running it twice does no harm: leave no mark.
