@@ -3,7 +3,7 @@ foreach(part IN ITEMS base os spirv pass patches instrument toolchain rules engi
   add_subdirectory(${part})
 endforeach()
 if(SHADERMEND_BUILD_PROGRAM OR SHADERMEND_BUILD_TESTS)
-  foreach(part IN ITEMS diff gpu launch diagnose probe report find)
+  foreach(part IN ITEMS archive diff gpu launch diagnose probe report find)
     add_subdirectory(${part})
   endforeach()
 endif()

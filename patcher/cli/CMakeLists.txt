@@ -5,7 +5,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
 shadermend_library(cli ${sources})
 target_link_libraries(shadermend_cli
-  PUBLIC shadermend_engine
+  PUBLIC shadermend_archive shadermend_engine
   PRIVATE shadermend_compiler shadermend_find shadermend_probe shadermend_report shadermend_diff
     shadermend_diagnose CLI11::CLI11)
 

@@ -80,17 +80,17 @@ std::string code_text(std::vector<DiffLine> lines, bool has_changes, std::size_t
   return text;
 }
 
-Json code_of(const Path& folder, const ShaderRecord& record, const ShaderRecord::Variant& variant,
-             const Findings& findings, std::size_t share) {
+Json code_of(const ReportSource& source, const ShaderRecord& record,
+             const ShaderRecord::Variant& variant, const Findings& findings, std::size_t share) {
   try {
-    const std::vector<Word> before = read_module(unedited_path(folder, record.hash));
+    const std::vector<Word> before = source.read_original(record.hash);
     if (variant.file.empty()) {
       std::vector<DiffLine> lines;
       for (std::string& line : listing_of(before)) lines.push_back({Kind::Same, std::move(line)});
       return {{"code", code_text(with_notes(std::move(lines), findings), !findings.empty(),
                                  std::min(share, kMostBytesOfOneForm))}};
     }
-    Diff diff = diff_modules(before, read_module(folder / variant.file),
+    Diff diff = diff_modules(before, read_module(source.folder / variant.file),
                              variant.replacement.empty() ? Ids::Kept : Ids::MayDiffer);
     const std::size_t room = std::min(share * kChangedWeight, kMostBytesOfOneForm);
     return {{"code", code_text(with_notes(std::move(diff.lines), findings), true, room)},
@@ -147,11 +147,11 @@ std::string origin_of(const ShaderRecord& record) {
 }
 
 // Parsed only when the shader is opened.
-Json detail_of(const Path& folder, const ShaderRecord& record, const Findings& findings,
+Json detail_of(const ReportSource& source, const ShaderRecord& record, const Findings& findings,
                std::size_t share) {
   Json variants = Json::array();
   for (const ShaderRecord::Variant& variant : variants_of(record)) {
-    Json json = code_of(folder, record, variant, findings, share);
+    Json json = code_of(source, record, variant, findings, share);
     json["pipeline"] = printable(variant.pipeline);
     json["file"] = printable(variant.file);
     json["replacement"] = printable(variant.replacement);
@@ -204,7 +204,7 @@ Json row_of(const ShaderRecord& record, const Findings& findings,
 
 }  // namespace
 
-std::string report_page(const Path& folder, std::span<const ShaderRecord> records,
+std::string report_page(const ReportSource& source, std::span<const ShaderRecord> records,
                         std::span<const diagnose::Finding> findings) {
   std::map<std::uint64_t, Findings> findings_of;
   for (const auto& finding : findings) findings_of[finding.shader.hash].push_back(&finding);
@@ -222,7 +222,7 @@ std::string report_page(const Path& folder, std::span<const ShaderRecord> record
   for_each_in_parallel(records.size(), "shader", [&](std::size_t at) {
     details[at] = script_block(
         "detail-" + hash_text(records[at].hash),
-        detail_of(folder, records[at], findings_of.at(records[at].hash), kCodeBytes / weight));
+        detail_of(source, records[at], findings_of.at(records[at].hash), kCodeBytes / weight));
   });
   // In a hidden element, so that layout never steps over thousands of blocks.
   return std::string(kPageHtml) + "<style>\n" + kPageCss + "</style>\n<div hidden>\n" +

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 
@@ -8,8 +9,14 @@
 
 namespace shadermend {
 
-// A page that needs no other file. `records` and `findings` are those of the dump in `folder`.
-std::string report_page(const Path& folder, std::span<const ShaderRecord> records,
+struct ReportSource {
+  Path folder;  // Of the patched variants.
+  // The application's code, by its hash. Throws FileError.
+  std::function<std::vector<Word>(std::uint64_t)> read_original;
+};
+
+// A page that needs no other file.
+std::string report_page(const ReportSource& source, std::span<const ShaderRecord> records,
                         std::span<const diagnose::Finding> findings);
 
 }  // namespace shadermend

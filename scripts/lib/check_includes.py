@@ -19,7 +19,7 @@ LEVELS = [
     ["patcher/instrument", "patcher/patches", "patcher/toolchain"],
     ["patcher/rules"],
     ["patcher/engine"],
-    ["patcher/api", "patcher/diff", "patcher/gpu", "patcher/launch"],
+    ["patcher/api", "patcher/archive", "patcher/diff", "patcher/gpu", "patcher/launch"],
     ["patcher/diagnose"],
     ["patcher/probe", "patcher/report"],
     ["patcher/find"],

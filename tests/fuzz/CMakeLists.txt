@@ -1,5 +1,5 @@
 # Linked only by the preset `asan`. Other builds compile them, so that they cannot rot.
-foreach(name IN ITEMS module library rules list)
+foreach(name IN ITEMS module library rules list archive)
   if(SHADERMEND_BUILD_FUZZERS)
     add_executable(fuzz_${name} ${name}.cpp)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
@@ -11,6 +11,7 @@ foreach(name IN ITEMS module library rules list)
   target_link_libraries(fuzz_${name} PRIVATE every_config shadermend_rules shadermend_compiler)
   shadermend_target(fuzz_${name})
 endforeach()
+target_link_libraries(fuzz_archive PRIVATE shadermend_archive)
 target_sources(fuzz_module PRIVATE mutator.cpp)
 target_sources(fuzz_library PRIVATE mutator.cpp)
 

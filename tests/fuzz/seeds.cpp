@@ -3,6 +3,7 @@
 // Writes the fuzzers' first inputs into FOLDER/TARGET, from the registry and from GLSL files.
 #include <map>
 
+#include "archive/archive_writer.hpp"
 #include "configs/every_config.hpp"
 #include "os/files.hpp"
 #include "spirv/binary/module_file.hpp"
@@ -26,8 +27,9 @@ void write_compiled(const Path& folder, const Path& source) {
       continue;
     }
     const GlslOptions options{source, version, version == kVersion1_5};
-    write_seed(folder / "module",
-               bytes_of(compile_glsl(text, stages.at(source.extension()), options)));
+    const std::vector<Word> words = compile_glsl(text, stages.at(source.extension()), options);
+    write_seed(folder / "module", bytes_of(words));
+    write_seed(folder / "archive", test::archive_of({test::module_entry(words)}));
   }
 }
 

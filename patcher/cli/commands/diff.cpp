@@ -1,9 +1,9 @@
 #include "diff/diff.hpp"
 
+#include "archive/module_list.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
-#include "cli/module_files.hpp"
 #include "os/console.hpp"
 
 namespace shadermend {

@@ -1,8 +1,9 @@
 #include <algorithm>
 #include <map>
+#include <mutex>
 
+#include "archive/module_list.hpp"
 #include "cli/command.hpp"
-#include "cli/module_files.hpp"
 #include "cli/output.hpp"
 #include "cli/settings_arguments.hpp"
 #include "cli/target_options.hpp"
@@ -19,7 +20,7 @@ namespace fs = std::filesystem;
 using Kind = Outcome::Kind;
 
 struct Result {
-  Path file;
+  std::string file;
   std::string changes;  // Empty if it is as it was.
   std::vector<Outcome> outcomes;
   std::vector<std::string> warnings;
@@ -34,20 +35,23 @@ bool spoils_output(const std::string& error) {
   return error.starts_with(kUnreadableInput) || error.starts_with(kInvalidOutput);
 }
 
-Result patch_file(const Engine& engine, const Context& context, const Path& in, const Path& out,
-                  bool force) {
-  Result result{in};
+Result patch_file(const Engine& engine, const Context& context, const ModuleList& modules,
+                  std::size_t at, const Path& out, bool into_folder, bool force) {
+  Result result{modules.name(at)};
   bool is_writing = false;
   try {
-    const std::vector<Word> words = read_checked_module(in);
+    const std::vector<Word> words = modules.read(at);
     ShaderResult mended = engine.mend_without_log(words, context);
-    const std::string hashed = in.string() + ": shader " + hash_text(module_hash(words)) + ": ";
+    const std::string hash = hash_text(module_hash(words));
+    const std::string hashed = result.file + ": shader " + hash + ": ";
     for (const std::string& error : mended.errors) result.errors.push_back(hashed + error);
     for (const std::string& warning : mended.warnings) result.warnings.push_back(hashed + warning);
     if (std::any_of(mended.errors.begin(), mended.errors.end(), spoils_output)) return result;
     is_writing = true;
-    if (!force) refuse_to_destroy(out, FileKind::Module);
-    write_output(out, bytes_of(mended.changed() ? mended.words : words));
+    const Path name = modules.is_archived(at) ? Path(hash + ".spv") : modules.relative_path(at);
+    const Path path = into_folder ? out / name : out;
+    if (!force) refuse_to_destroy(path, FileKind::Module);
+    write_output(path, bytes_of(mended.changed() ? mended.words : words));
     if (mended.changed()) result.changes = changes_text(mended);
     result.outcomes = std::move(mended.outcomes);
   } catch (const FileError& error) {
@@ -56,95 +60,103 @@ Result patch_file(const Engine& engine, const Context& context, const Path& in, 
   return result;
 }
 
-std::string first_of(const std::string& first, std::size_t count) {
-  return first + (count == 1 ? "" : " and " + std::to_string(count - 1) + " more");
-}
-
-// A read-only folder or a full disk stops every file, which takes one line here.
-void print_write_errors(std::span<const Result> results) {
-  std::map<std::string, std::vector<std::string>> paths_by_cause;
-  for (const Result& result : results) {
-    const std::string& error = result.write_error;
-    if (error.empty()) continue;
-    const std::size_t colon = error.rfind(": ");
-    paths_by_cause[error.substr(colon)].push_back(error.substr(0, colon));
-  }
-  for (const auto& [cause, paths] : paths_by_cause) {
-    print_error(first_of(paths[0], paths.size()) + cause);
-  }
-}
-
-// A missing feature makes a patch decline in every module of a folder, which takes one line here.
-void print_problems(std::span<const Result> results) {
-  std::map<std::string, std::vector<const Path*>> declines;
-  for (const Result& result : results) {
-    for (const std::string& warning : result.warnings) print_warning(warning);
+// What many modules have in common takes one line: a missing feature makes a patch decline in all
+// of them, and a full disk stops them all. So it also takes no more memory for more modules.
+class Totals {
+ public:
+  // From any thread. `at` puts the messages in order.
+  void add(std::size_t at, const Result& result) {
+    const std::lock_guard lock(mutex_);
+    ++(result.failed() ? failed_ : result.changes.empty() ? unchanged_ : changed_);
+    for (const std::string& warning : result.warnings) warnings_.emplace(at, warning);
+    for (const std::string& error : result.errors) errors_.emplace(at, error);
+    if (const std::string& error = result.write_error; !error.empty()) {
+      const std::size_t colon = error.rfind(": ");
+      write_errors_[error.substr(colon)].add(at, error.substr(0, colon));
+    }
     for (const Outcome& outcome : result.outcomes) {
+      if (outcome.kind == Kind::NothingToDo) continue;
+      Tally& tally = tallies_[outcome.patch->name];
+      ++(outcome.kind == Kind::Applied ? tally.modules : tally.declined);
+      tally.sites += outcome.sites;
       if (outcome.kind != Kind::Declined) continue;
-      const std::string text = std::string(outcome.patch->name) + " declined: " + outcome.reason;
-      declines[text].push_back(&result.file);
+      declines_[std::string(outcome.patch->name) + " declined: " + outcome.reason].add(at,
+                                                                                       result.file);
     }
   }
-  for (const auto& [text, files] : declines) {
-    print_warning(first_of(files[0]->string(), files.size()) + ": " + text);
-  }
-  for (const Result& result : results) {
-    for (const std::string& error : result.errors) print_error(error);
-  }
-  print_write_errors(results);
-}
 
-std::string counts_of(const std::vector<Result>& results) {
+  bool any_failed() const { return failed_ != 0; }
+
+  void print_problems() const {
+    for (const auto& [at, warning] : warnings_) print_warning(warning);
+    for (const auto& [text, files] : declines_) print_warning(files.text() + ": " + text);
+    for (const auto& [at, error] : errors_) print_error(error);
+    for (const auto& [cause, files] : write_errors_) print_error(files.text() + cause);
+  }
+
+  std::string counts() const {
+    std::vector<Row> rows;
+    for (const auto& [name, tally] : tallies_) {
+      std::vector<std::string> parts;
+      if (tally.modules != 0) {
+        parts.push_back("applied to " + counted(tally.modules, "module") + " at " +
+                        counted(tally.sites, "site"));
+      }
+      if (tally.declined != 0) parts.push_back("declined " + counted(tally.declined, "module"));
+      rows.push_back({std::string(name), joined(parts)});
+    }
+    return two_columns(rows) + counted(changed_ + unchanged_ + failed_, "module") + ": " +
+           std::to_string(changed_) + " changed, " + std::to_string(unchanged_) + " unchanged, " +
+           std::to_string(failed_) + " failed\n";
+  }
+
+ private:
   struct Tally {
     std::size_t modules = 0;
     std::size_t sites = 0;
     std::size_t declined = 0;
   };
-  std::map<std::string_view, Tally> tallies;
-  std::size_t changed = 0;
-  std::size_t failed = 0;
-  for (const Result& result : results) {
-    failed += result.failed() ? 1 : 0;
-    changed += !result.failed() && !result.changes.empty() ? 1 : 0;
-    for (const Outcome& outcome : result.outcomes) {
-      if (outcome.kind == Kind::NothingToDo) continue;
-      Tally& tally = tallies[outcome.patch->name];
-      ++(outcome.kind == Kind::Applied ? tally.modules : tally.declined);
-      tally.sites += outcome.sites;
+  struct Files {
+    void add(std::size_t at, const std::string& name) {
+      if (count++ == 0 || at < first.first) first = {at, name};
     }
-  }
-  std::vector<Row> rows;
-  for (const auto& [name, tally] : tallies) {
-    std::vector<std::string> parts;
-    if (tally.modules != 0) {
-      parts.push_back("applied to " + counted(tally.modules, "module") + " at " +
-                      counted(tally.sites, "site"));
+    std::string text() const {
+      return first.second + (count == 1 ? "" : " and " + std::to_string(count - 1) + " more");
     }
-    if (tally.declined != 0) parts.push_back("declined " + counted(tally.declined, "module"));
-    rows.push_back({std::string(name), joined(parts)});
-  }
-  return two_columns(rows) + counted(results.size(), "module") + ": " + std::to_string(changed) +
-         " changed, " + std::to_string(results.size() - changed - failed) + " unchanged, " +
-         std::to_string(failed) + " failed\n";
-}
+
+    std::pair<std::size_t, std::string> first;
+    std::size_t count = 0;
+  };
+
+  std::mutex mutex_;
+  std::size_t changed_ = 0;
+  std::size_t unchanged_ = 0;
+  std::size_t failed_ = 0;
+  std::map<std::string_view, Tally> tallies_;
+  std::multimap<std::size_t, std::string> warnings_;
+  std::multimap<std::size_t, std::string> errors_;
+  std::map<std::string, Files> declines_;
+  std::map<std::string, Files> write_errors_;
+};
 
 class PatchFiles final : public Command {
  public:
   Syntax syntax() override {
     std::vector<Argument> arguments{
-        {"IN", &in_, "", "A SPIR-V file, or a folder with such files in or below it", true},
+        {"IN", &in_, "", "A SPIR-V file, a Fossilize archive, or a folder that holds either", true},
         {"-o,--output", &out_, "OUT", "The file or folder to write; - for standard output", true}};
     for (const Argument& argument : settings_.arguments()) arguments.push_back(argument);
     arguments.push_back({"--no-validate", &no_validate_, "", "Do not validate the patched code"});
     arguments.push_back({"--force", &force_, "", kForceHelp});
     for (const Argument& argument : target_options_.arguments()) arguments.push_back(argument);
-    return {.summary = "Patch a SPIR-V file, or every module in a folder",
+    return {.summary = "Patch a SPIR-V file, or every module in a folder or an archive",
             .details =
                 "Only the options count: no SHADERMEND_ variable or default rule folder is "
                 "read. A rule's key for something that is not given does not match. Features: " +
                 joined(kFeatureNames) + ".",
             .examples = {"shadermend patch -p isnan --assume all in.spv -o out.spv",
                          "shadermend patch -p neutral shaders -o patched",
+                         "shadermend patch -p neutral game.foz -o patched",
                          "shadermend patch --rules fix.toml --app Harbour in.spv -o out.spv"},
             .arguments = arguments};
   }
@@ -170,11 +182,11 @@ class PatchFiles final : public Command {
       print_warning(
           "no rule applies; rules for an application or a driver need --app, --driver or the like");
     }
-    std::error_code ignored;
-    const bool is_folder = fs::is_directory(in_, ignored);
-    const bool succeeded = is_folder ? patch_folder(engine, context) : patch_one(engine, context);
+    const ModuleList modules(in_, out_);
+    const bool succeeded = modules.is_collection() ? patch_all(engine, context, modules)
+                                                   : patch_one(engine, context, modules);
     // One file says nothing about whether a rule is stale.
-    if (is_folder) configuration.log_summary();
+    if (modules.is_collection()) configuration.log_summary();
     if (configuration.fault() != SettingsFault::None) {
       throw std::runtime_error("the rules have errors, so only the valid ones were applied");
     }
@@ -182,12 +194,13 @@ class PatchFiles final : public Command {
   }
 
  private:
-  bool patch_one(const Engine& engine, const Context& context) const {
+  bool patch_one(const Engine& engine, const Context& context, const ModuleList& modules) const {
     std::error_code ignored;
     const bool into_folder = out_.ends_with('/') || fs::is_directory(out_, ignored);
-    const Result result = patch_file(
-        engine, context, in_, into_folder ? out_ / Path(in_).filename() : Path(out_), force_);
-    print_problems({&result, 1});
+    const Result result = patch_file(engine, context, modules, 0, out_, into_folder, force_);
+    Totals totals;
+    totals.add(0, result);
+    totals.print_problems();
     if (result.failed()) return false;
     if (is_standard_output(out_)) return true;
     print(printable(in_ + ": " + (result.changes.empty() ? "unchanged" : result.changes)) + "\n");
@@ -200,21 +213,24 @@ class PatchFiles final : public Command {
     return true;
   }
 
-  bool patch_folder(const Engine& engine, const Context& context) const {
-    if (is_standard_output(out_)) throw UsageError("a folder needs a folder for -o");
-    std::vector<std::string> errors;
-    const std::vector<Path> modules = find_modules(in_, out_, errors);
-    for (const std::string& error : errors) print_error(error);
-    if (modules.empty()) throw FileError(in_, "no SPIR-V file in or below it");
+  bool patch_all(const Engine& engine, const Context& context, const ModuleList& modules) const {
+    std::error_code ignored;
+    const bool is_folder = fs::is_directory(in_, ignored);
+    if (is_standard_output(out_)) {
+      throw UsageError(std::string(is_folder ? "a folder" : "an archive") +
+                       " needs a folder for -o");
+    }
+    for (const std::string& error : modules.errors()) print_error(error);
+    modules.require_some();
     refuse_read_only_folder(out_);
     create_folder(out_);
-    std::vector<Result> results(modules.size());
+    Totals totals;
     for_each_in_parallel(modules.size(), "module", [&](std::size_t at) {
-      results[at] = patch_file(engine, context, in_ / modules[at], out_ / modules[at], force_);
+      totals.add(at, patch_file(engine, context, modules, at, out_, true, force_));
     });
-    print_problems(results);
-    print(counts_of(results));
-    return errors.empty() && std::ranges::none_of(results, &Result::failed);
+    totals.print_problems();
+    print(totals.counts());
+    return modules.errors().empty() && !totals.any_failed();
   }
 
   std::string in_;

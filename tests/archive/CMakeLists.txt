@@ -1,0 +1,3 @@
+if(SHADERMEND_BUILD_PROGRAM)
+  shadermend_test(archive LIBRARIES shadermend_archive DEPENDS shadermend)
+endif()
