@@ -4,6 +4,7 @@
 
 #include "instrument/memory_access.hpp"
 #include "spirv/edit/builtins.hpp"
+#include "spirv/edit/hide.hpp"
 
 namespace shadermend {
 namespace {
@@ -37,17 +38,20 @@ bool may_read_depth(Module& module) {
 
 }  // namespace
 
-bool can_test_early(Module& module) {
-  if (!module.summary().stages.has(Stage::Fragment)) return false;
-  if (changes_coverage(module) || may_read_depth(module)) return false;
+bool order_of_tests_matters(Module& module) {
+  if (changes_coverage(module) || may_read_depth(module)) return true;
   for (const Instruction instruction : module.section(Section::Functions)) {
-    if (writes_memory(instruction)) return false;
+    if (writes_memory(instruction)) return true;
   }
-  return std::ranges::none_of(entry_points(module, {Stage::Fragment}), [](const EntryPoint& entry) {
-    return entry.mode(spv::ExecutionModeEarlyFragmentTests) ||
-           entry.mode(spv::ExecutionModeEarlyAndLateFragmentTestsAMD) ||
+  return std::ranges::any_of(entry_points(module, {Stage::Fragment}), [](const EntryPoint& entry) {
+    return entry.mode(spv::ExecutionModePostDepthCoverage) ||
            entry.mode(spv::ExecutionModeDepthReplacing);
   });
+}
+
+bool can_test_early(Module& module) {
+  return module.summary().stages.has(Stage::Fragment) && !order_of_tests_matters(module) &&
+         std::ranges::none_of(entry_points(module, {Stage::Fragment}), has_early_tests);
 }
 
 void force_early_tests(Module& module) {

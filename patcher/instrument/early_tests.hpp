@@ -6,7 +6,10 @@
 
 namespace shadermend {
 
-// Whether testing before this module's fragment shaders changes nothing, alpha to coverage aside.
+// Whether a fragment shader of this module, alpha to coverage aside, can give another result when
+// the depth and stencil tests come before it.
+bool order_of_tests_matters(Module& module);
+// Whether the tests are late, and could just as well be early.
 bool can_test_early(Module& module);
 
 void force_early_tests(Module& module);

@@ -51,6 +51,7 @@ PATCH(tess_limit)
 PATCH(show_nan)
 PATCH(nan_to_zero)
 PATCH(paint)
+PATCH(hide)
 PATCH(private_io)
 
 // Patches for all the code that those above wrote; then decorations.

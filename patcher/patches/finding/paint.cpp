@@ -1,37 +1,24 @@
 // A flat colour shows which pixels a shader draws.
+#include "spirv/edit/paint.hpp"
+
 #include <algorithm>
-#include <charconv>
 
 #include "pass/pass.hpp"
-#include "spirv/edit/output_parts.hpp"
 
 namespace shadermend::patches {
 namespace {
 
 std::array<double, 4> color_option(const PatchConfig& options) {
-  std::string_view text = options.text("color");
-  if (text.starts_with('#')) text.remove_prefix(1);
-  Word rgba = 0;
-  const char* end = text.data() + text.size();
-  if ((text.size() != 6 && text.size() != 8) ||
-      std::from_chars(text.data(), end, rgba, 16).ptr != end) {
-    throw BadPatchConfig("color must be 6 or 8 hex digits, RRGGBB or RRGGBBAA, not '" +
-                         options.text("color") + "'");
-  }
-  if (text.size() == 6) rgba = rgba << 8 | 0xFF;
-  const auto channel = [&](Word shift) { return (rgba >> shift & 0xFF) / 255.0; };
-  return {channel(24), channel(16), channel(8), channel(0)};
+  if (const auto color = parse_color(options.text("color"))) return *color;
+  throw BadPatchConfig("color must be 6 or 8 hex digits, RRGGBB or RRGGBBAA, not '" +
+                       options.text("color") + "'");
 }
 
 void run(Pass& pass) {
   Module& module = pass.module();
   const std::array<double, 4> color = color_option(pass.options());
   for (const EntryPoint& entry : entry_points(module, {Stage::Fragment})) {
-    std::vector<OutputPart> parts = color_outputs(entry);
-    // The second source of a blend is a factor, not a colour.
-    std::erase_if(parts, [&](const OutputPart& part) {
-      return module.decoration_value(part.variable.id(), spv::DecorationIndex) == 1U;
-    });
+    const std::vector<OutputPart> parts = first_target(color_outputs(entry));
     if (parts.empty()) {
       const auto is_located = [&](Value output) {
         return module.decoration_value(output.id(), spv::DecorationLocation).has_value();
@@ -41,12 +28,9 @@ void run(Pass& pass) {
       }
       continue;
     }
-    const Word first = std::ranges::min_element(parts, {}, &OutputPart::location)->location;
     for (const Instruction point : entry.returns()) {
       Builder b = Builder::before(point);
-      for (const OutputPart& part : parts) {
-        if (part.location == first) part.store(b, color_for(part, color));
-      }
+      for (const OutputPart& part : parts) part.store(b, color_for(part, color));
       pass.count();
     }
   }

@@ -3,23 +3,9 @@
 #include <algorithm>
 
 #include "spirv/edit/builtins.hpp"
+#include "spirv/edit/hide.hpp"
 
 namespace shadermend::patches {
-namespace {
-
-// Transform feedback takes the outputs that have an offset.
-bool captures_position(const EntryPoint& entry) {
-  if (!entry.mode(spv::ExecutionModeXfb)) return false;
-  const auto place = find_builtin(entry, spv::StorageClassOutput, spv::BuiltInPosition);
-  if (!place) return false;
-  Module& module = entry.module();
-  return module.decoration(place->variable.id(), spv::DecorationOffset) ||
-         (place->member != Module::kNoMember &&
-          module.decoration(place->variable.type().pointee().id(), spv::DecorationOffset,
-                            place->member));
-}
-
-}  // namespace
 
 void change_final_position(Pass& pass, const PositionChange& change) {
   Module& module = pass.module();
