@@ -10,6 +10,7 @@ class Diagnosis;
 struct Identifiers;
 struct KeptModule;
 struct LibraryState;
+class LiveDevice;
 struct VariantState;
 class WorkgroupCountState;
 
@@ -61,6 +62,9 @@ struct Device {
   // Both are null unless shaders report their faults.
   std::shared_ptr<Diagnosis> diagnosis;
   const Instrumentation* instrumentation = nullptr;
+
+  // Null unless shaders can change while the application runs.
+  std::shared_ptr<LiveDevice> live;
 
   // Null unless pipelines can be created from module identifiers.
   std::shared_ptr<Identifiers> identifiers;

@@ -17,6 +17,7 @@
 
 namespace shadermend::layer {
 
+struct LiveSettings;
 class PhysicalDevice;
 
 struct Instance {
@@ -40,6 +41,7 @@ struct Instance {
   Messengers messengers;
   std::optional<Log> log;                      // None if the layer is turned off.
   std::optional<Configuration> configuration;  // None if nothing is configured.
+  std::shared_ptr<const LiveSettings> live;    // Null without that setting.
 
   // Set when a device is created. Many applications first look around with an instance that they
   // throw away, and its summary would call every rule unused.

@@ -12,6 +12,8 @@ class PhysicalDevice {
  public:
   PhysicalDevice(const Instance& owner, VkPhysicalDevice physical);
 
+  // The application and this device, as rules match them.
+  Target target() const;
   // As the application sees it.
   bool has_extension(std::string_view name) const;
   bool hides(std::string_view extension) const;
@@ -30,8 +32,6 @@ class PhysicalDevice {
   std::optional<Engine> engine;
 
  private:
-  Target target() const;
-
   std::vector<VkExtensionProperties> extensions_;
 };
 

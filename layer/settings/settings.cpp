@@ -76,7 +76,9 @@ LayerSettings read_settings([[maybe_unused]] const VkInstanceCreateInfo& info) {
                      .replace = values[Setting::Replace],
                      .validate = read_switch(values, Setting::Validate),
                      .diagnose = values[Setting::Diagnose],
-                     .loop_limit = values[Setting::LoopLimit]},
+                     .loop_limit = values[Setting::LoopLimit],
+                     // Whoever controls it can name files.
+                     .live = read_switch(values, Setting::Live) && !privileged()},
           .log_level = read_log_level(values),
           .log_file = values[Setting::LogFile],
           .file = file.path,

@@ -22,23 +22,32 @@ void complain(State& state, SettingsFault fault, std::string_view message) {
 }
 
 // The application may change its folder later.
-Path absolute(const std::string& path) {
+Path absolute(const Settings& settings, const std::string& path) {
   std::error_code error;
-  const Path result = std::filesystem::absolute(with_home(path), error);
+  const Path result = std::filesystem::absolute(Path(settings.folder) / with_home(path), error);
   return error ? Path(path) : result;
 }
 
-PatchSet read_list(State& state, const std::string& text, ListOf kind) {
-  PatchList list = parse_patch_list(text, kind, module_loader());
+PatchSet read_list(State& state, const Settings& settings, ListOf kind) {
+  const std::string& text = kind == ListOf::Patches ? settings.patches : settings.defects;
+  PatchList list = parse_patch_list(text, kind, module_loader(settings.folder));
   for (const std::string& error : list.errors) {
     complain(state, list.only_file_errors ? SettingsFault::File : SettingsFault::Usage, error);
   }
   return std::move(list.patch_set);
 }
 
+void add_live_rules(State& state, const Settings& settings) {
+  ParsedRules parsed = parse_rules(settings.live_rules, "live", module_loader(settings.folder));
+  for (Rule& rule : parsed.rules) state.rules.rules.push_back(std::move(rule));
+  state.live_rule_errors = std::move(parsed.errors);
+}
+
 void read_rules(State& state, const Settings& settings) {
   if (!settings.rules.empty()) {
-    state.rules = load_rules(rule_places(settings.rules));
+    std::vector<Path> places = rule_places(settings.rules);
+    for (Path& place : places) place = settings.folder / place;
+    state.rules = load_rules(places);
     state.rules_are_named = true;
   } else if (settings.default_rules) {
     state.rules = load_default_rules();
@@ -48,6 +57,7 @@ void read_rules(State& state, const Settings& settings) {
         std::max(state.fault, state.rules.all_readable ? SettingsFault::Rule : SettingsFault::File);
   }
   log_rule_files(state, settings);
+  if (!settings.live_rules.empty()) add_live_rules(state, settings);
   state.rule_tallies = std::vector<State::RuleTally>(state.rules.rules.size());
 }
 
@@ -147,27 +157,28 @@ Configuration::Configuration(const Settings& settings, const Log& log)
     : state_(std::make_unique<State>(log)) {
   State& state = *state_;
   state.validate = settings.validate;
-  state.patches = read_list(state, settings.patches, ListOf::Patches);
-  state.defects = read_list(state, settings.defects, ListOf::Defects);
+  state.live = settings.live;
+  state.patches = read_list(state, settings, ListOf::Patches);
+  state.defects = read_list(state, settings, ListOf::Defects);
   if (!state.defects.empty()) {
     std::vector<std::string> names;
     for (const PatchConfig& defect : state.defects) names.push_back(defect.to_string());
     log.warn("simulated defects are on, and will break shaders on purpose: " + joined(names));
   }
   read_rules(state, settings);
-  if (!settings.replace.empty()) read_replacements(state, absolute(settings.replace));
+  if (!settings.replace.empty()) read_replacements(state, absolute(settings, settings.replace));
   // Findings name their shaders, so they need the dump beside them.
   const std::string& dump = settings.diagnose.empty() ? settings.dump : settings.diagnose;
-  if (!dump.empty()) state.dump.emplace(absolute(dump), log);
+  if (!dump.empty()) state.dump.emplace(absolute(settings, dump), log);
   if (!settings.diagnose.empty()) {
-    state.diagnosis = read_diagnosis_settings(absolute(dump), settings.loop_limit, log);
+    state.diagnosis = read_diagnosis_settings(absolute(settings, dump), settings.loop_limit, log);
   }
   for (const auto patches : {all_patches(), all_defects()}) {
     for (const Patch* patch : patches) state.patch_tallies[patch];
   }
   state.empty = trimmed(settings.patches).empty() && trimmed(settings.defects).empty() &&
                 settings.rules.empty() && state.rules.files.empty() && dump.empty() &&
-                settings.replace.empty();
+                settings.replace.empty() && !settings.live;
 }
 
 Configuration::~Configuration() = default;

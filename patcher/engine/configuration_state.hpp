@@ -43,10 +43,12 @@ struct ConfigurationState {
   const Log& log;
   bool empty = true;
   bool validate = false;
+  bool live = false;
   SettingsFault fault = SettingsFault::None;
   PatchSet patches;
   PatchSet defects;
   LoadedRules rules;
+  std::vector<std::string> live_rule_errors;
   bool rules_are_named = false;  // Else they come from the default folders.
   Flag logged_rule_mistakes;
   std::map<std::uint64_t, ReplacementFile> replacements;

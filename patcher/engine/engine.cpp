@@ -11,18 +11,13 @@
 #include "engine/replacement.hpp"
 #include "engine/rule_log.hpp"
 #include "engine/rules_digest.hpp"
+#include "engine/shader_plan.hpp"
 #include "engine/unknown_extensions.hpp"
 #include "pass/registry.hpp"
 #include "rules/rule_set.hpp"
 #include "spirv/binary/module_file.hpp"
 
 namespace shadermend {
-
-// What is to be done with one shader.
-struct Plan {
-  PatchSet patch_set;
-  Path replacement;
-};
 
 namespace {
 
@@ -58,6 +53,7 @@ class Engine::State {
     replaces = !configuration.replacements.empty();
     Digest sum;
     sum.add(version());
+    if (configuration.live) sum.add("live");
     if (configuration.diagnosis) sum.add(configuration.diagnosis->run);
     sum.add(std::uint64_t{configuration.validate});
     sum.add(rules_digest(rules_.all()));
@@ -77,14 +73,41 @@ class Engine::State {
   }
 
   ShaderResult mend(Words words, const Context& context) {
+    return with_scan(words, [&](const ScannedShader& shader, ShaderResult& result) {
+      if (!concerns(shader, context.pipeline, result) && !configuration.dump) return;
+      const std::optional<ShaderPlan> own = own_plan(shader, context.pipeline);
+      mend_concerned(shader, own ? *own : common_, context, result);
+    });
+  }
+
+  ShaderResult mend(Words words, const Context& context, const ShaderPlan& plan) {
+    return with_scan(words, [&](const ScannedShader& shader, ShaderResult& result) {
+      concerns(shader, context.pipeline, result);
+      mend_concerned(shader, plan, context, result);
+    });
+  }
+
+  ShaderResult preview(Words words, const Context& context, const ShaderPlan& plan) {
+    return with_scan(words, [&](const ScannedShader& shader, ShaderResult& result) {
+      carry_out(shader, plan, context, result);
+    });
+  }
+
+  ShaderPlan plan_for(Words words, const PipelineState& pipeline) {
+    ShaderPlan plan;
+    with_scan(words, [&](const ScannedShader& shader, ShaderResult&) {
+      plan = own_plan(shader, pipeline).value_or(common_);
+    });
+    return plan;
+  }
+
+  template <class Work>
+  ShaderResult with_scan(Words words, Work work) {
     if (saw_shaders_.raise()) note_first_shader();
     ShaderResult result;
     try {
       const ModuleSummary summary = scan(words);
-      const ScannedShader shader(words, summary);
-      if (concerns(shader, context.pipeline, result) || configuration.dump) {
-        mend_concerned(shader, context, result);
-      }
+      work(ScannedShader(words, summary), result);
     } catch (const Malformed& error) {
       result.errors.push_back(std::string(kUnreadableInput) + ": " + error.what());
       dump_malformed(words, error.what());
@@ -113,8 +136,8 @@ class Engine::State {
     for (const Rule* rule : rules_.all()) configuration.tally_of(*rule).in_force.raise();
   }
 
-  Plan plan_from(const std::vector<const Rule*>& rules) const {
-    Plan plan;
+  ShaderPlan plan_from(const std::vector<const Rule*>& rules) const {
+    ShaderPlan plan;
     for (const Rule* rule : rules) {
       rule->edit(plan.patch_set);
       if (!rule->replacement.empty()) plan.replacement = rule->replacement;
@@ -143,14 +166,15 @@ class Engine::State {
   }
 
   // Nothing if the common plan serves.
-  std::optional<Plan> own_plan(const ScannedShader& shader, const PipelineState& pipeline) const {
+  std::optional<ShaderPlan> own_plan(const ScannedShader& shader,
+                                     const PipelineState& pipeline) const {
     std::vector<const Rule*> picks;
     rules_.for_each_pick(shader, pipeline, [&](const Rule& rule) { picks.push_back(&rule); });
     ConfigurationState::ReplacementFile* const file = replacement_in_folder(shader);
     if (picks.empty() && file == nullptr) return std::nullopt;
     picks.insert(picks.end(), rules_.for_every_shader().begin(), rules_.for_every_shader().end());
     std::sort(picks.begin(), picks.end());  // They lie in one array, in the files' order.
-    Plan plan = plan_from(picks);
+    ShaderPlan plan = plan_from(picks);
     if (file != nullptr) {
       file->asked_for.raise();
       plan.replacement = file->path;
@@ -158,10 +182,8 @@ class Engine::State {
     return plan;
   }
 
-  void mend_concerned(const ScannedShader& shader, const Context& context, ShaderResult& result) {
-    const std::optional<Plan> own = own_plan(shader, context.pipeline);
-    const Plan& plan = own ? *own : common_;
-    if (configuration.dump) configuration.dump->add_original(shader.hash(), shader.words);
+  void carry_out(const ScannedShader& shader, const ShaderPlan& plan, const Context& context,
+                 ShaderResult& result) const {
     std::vector<Word> replacement;
     if (!plan.replacement.empty()) replacement = replace(shader, plan, context.features, result);
     if (replacement.empty()) {
@@ -170,6 +192,12 @@ class Engine::State {
       patch(replacement, scan(replacement), plan.patch_set, context, result);
       if (!result.changed()) result.words = std::move(replacement);
     }
+  }
+
+  void mend_concerned(const ScannedShader& shader, const ShaderPlan& plan, const Context& context,
+                      ShaderResult& result) {
+    if (configuration.dump) configuration.dump->add_original(shader.hash(), shader.words);
+    carry_out(shader, plan, context, result);
     if (!configuration.dump) return;
     std::vector<ShaderRecord::PatchOutcome> outcomes = recorded(result.outcomes, plan.patch_set);
     // The dump keeps the code without its checks, since that is what findings refer to.
@@ -198,8 +226,8 @@ class Engine::State {
     return std::move(instrumented.words);
   }
 
-  static std::vector<Word> replace(const ScannedShader& shader, const Plan& plan, Features features,
-                                   ShaderResult& result) {
+  static std::vector<Word> replace(const ScannedShader& shader, const ShaderPlan& plan,
+                                   Features features, ShaderResult& result) {
     try {
       Replacement replacement = read_replacement(plan.replacement, shader.words, features);
       if (bytes_of(replacement.words) == bytes_of(shader.words)) return {};
@@ -247,7 +275,7 @@ class Engine::State {
 
   Target target_;
   RuleSet rules_;
-  Plan common_;  // For a shader that no rule picks out.
+  ShaderPlan common_;  // For a shader that no rule picks out.
   Flag saw_shaders_;
 };
 
@@ -258,20 +286,27 @@ Engine::Engine(const Configuration& configuration, const Target& target)
 
 Engine::~Engine() = default;
 
+bool Engine::live() const { return state_->configuration.live; }
+
 bool Engine::active() const { return may_change_code() || records_names(); }
 
 bool Engine::may_change_code() const {
-  return state_->replaces || !state_->possible.empty() || state_->configuration.diagnosis;
+  return live() || state_->replaces || !state_->possible.empty() || state_->configuration.diagnosis;
 }
 
 bool Engine::may_apply(std::string_view patch) const {
   const Patch* const found = find_patch(patch);
-  return found != nullptr && state_->possible.has(*found);
+  return found != nullptr && (live() || state_->possible.has(*found));
 }
 
 Features Engine::wants() const {
-  return state_->possible.wants() |
-         (state_->configuration.diagnosis ? kInstrumentationFeatures : Features());
+  Features features = state_->possible.wants();
+  if (state_->configuration.diagnosis) features |= kInstrumentationFeatures;
+  if (live()) {
+    features.add(Feature::BufferDeviceAddress);  // For the switches.
+    for (const Patch* patch : all_patches()) features |= patch->wants;
+  }
+  return features;
 }
 
 const std::vector<std::string>& Engine::hidden_extensions() const {
@@ -294,6 +329,21 @@ ShaderResult Engine::mend(Words words, const Context& context, LogMode log_mode)
 
 ShaderResult Engine::mend_without_log(Words words, const Context& context) const {
   return state_->mend(words, context);
+}
+
+ShaderPlan Engine::plan_for(Words words, const PipelineState& pipeline) const {
+  return state_->plan_for(words, pipeline);
+}
+
+ShaderResult Engine::mend(Words words, const Context& context, const ShaderPlan& plan,
+                          std::optional<LogMode> log_mode) const {
+  ShaderResult result = state_->mend(words, context, plan);
+  if (log_mode) log_mend(state_->configuration, words, context, result, *log_mode);
+  return result;
+}
+
+ShaderResult Engine::preview(Words words, const Context& context, const ShaderPlan& plan) const {
+  return state_->preview(words, context, plan);
 }
 
 bool Engine::records_names() const { return state_->configuration.dump.has_value(); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -13,6 +14,8 @@
 
 namespace shadermend {
 
+struct ShaderPlan;
+
 // A configuration narrowed to one application and device. Safe from any thread.
 class Engine {
  public:
@@ -20,6 +23,9 @@ class Engine {
   Engine(const Configuration& configuration, const Target& target);
   ~Engine();
 
+  // Another configuration may take its place while the application runs. The next four then answer
+  // for every configuration that there could be.
+  bool live() const;
   // It has something to do with shaders, if only to dump them.
   bool active() const;
   // It may hand the driver other code than the application's.
@@ -39,6 +45,13 @@ class Engine {
   ShaderResult mend(Words words, const Context& context, LogMode log_mode = LogMode::First) const;
   // The same, for a caller that tells the user itself.
   ShaderResult mend_without_log(Words words, const Context& context) const;
+
+  // For a caller that edits the plan. That of bad code is empty.
+  ShaderPlan plan_for(Words words, const PipelineState& pipeline) const;
+  ShaderResult mend(Words words, const Context& context, const ShaderPlan& plan,
+                    std::optional<LogMode> log_mode) const;
+  // What the plan would make of the code, with no checks, dump or log.
+  ShaderResult preview(Words words, const Context& context, const ShaderPlan& plan) const;
 
   // The application named a shader through VK_EXT_debug_utils; only a dump records it.
   bool records_names() const;

@@ -18,6 +18,7 @@ enum class Setting : std::uint8_t {
   LogFile,
   Diagnose,
   LoopLimit,
+  Live,
 };
 
 struct SettingKey {
@@ -31,7 +32,7 @@ struct SettingKey {
 };
 
 // Indexed by Setting.
-inline constexpr std::array<SettingKey, 10> kSettingKeys{{
+inline constexpr std::array<SettingKey, 11> kSettingKeys{{
     {"patches", "SHADERMEND_PATCHES", "VK_SHADERMEND_PATCH_PATCHES", "FLAGS", false, "Patches",
      "Patches for every shader. Options follow a name: fragcoord-half-pixel:offset=-0.5."},
     {"defects", "SHADERMEND_DEFECTS", "VK_SHADERMEND_PATCH_DEFECTS", "FLAGS", false,
@@ -52,6 +53,8 @@ inline constexpr std::array<SettingKey, 10> kSettingKeys{{
      "Findings folder", "Shaders report their faults, which are written here with a dump."},
     {"loop_limit", "SHADERMEND_LOOP_LIMIT", "VK_SHADERMEND_PATCH_LOOP_LIMIT", "STRING", false,
      "Loop limit", "While diagnosing, a loop is ended and reported after this many iterations."},
+    {"live", "SHADERMEND_LIVE", "VK_SHADERMEND_PATCH_LIVE", "BOOL", false, "Live",
+     "Shaders can be listed and changed while the application runs."},
 }};
 
 }  // namespace shadermend

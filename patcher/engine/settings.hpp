@@ -16,6 +16,9 @@ struct Settings {
   bool validate = false;
   std::string diagnose;  // The folder for findings. It takes the place of `dump`.
   std::string loop_limit;
+  bool live = false;       // The rest may change while the application runs.
+  std::string live_rules;  // The text of a rule file that comes after all others.
+  std::string folder;      // Where relative paths start, if not in the current folder.
 };
 
 // The worst of the bad input: within a rule file, a file that cannot be used, a misspelt list.

@@ -26,6 +26,7 @@ Variables settings_variables(const Settings& settings) {
                       {"SHADERMEND_REPLACE", anchored(settings.replace)},
                       {"SHADERMEND_DIAGNOSE", anchored(settings.diagnose)},
                       {"SHADERMEND_LOOP_LIMIT", settings.loop_limit},
+                      {"SHADERMEND_LIVE", settings.live ? "1" : ""},
                       {"SHADERMEND_VALIDATE", settings.validate ? "1" : ""}};
   std::erase_if(variables, [](const auto& entry) { return entry.second.empty(); });
   return variables;

@@ -30,7 +30,7 @@ TEST(Manifests, DeclareEachSettingAndEachPatch) {
     const nlohmann::json& settings = layer.at("features").at("settings");
     EXPECT_EQ(fields(settings, "key"),
               (Names{"patches", "defects", "rules", "dump", "replace", "validate", "log",
-                     "log_file", "diagnose", "loop_limit"}));
+                     "log_file", "diagnose", "loop_limit", "live"}));
     EXPECT_EQ(fields(settings.at(0).at("flags"), "key"), patches);
   }
 }
