@@ -21,6 +21,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/json/write_manifest.cpp)
 add_library(shadermend_layer MODULE ${sources} ${sizes})
 shadermend_target(shadermend_layer)
+shadermend_device_tables(shadermend_layer feature_fields extension_features extension_dependencies)
 # A unit for each folder, since several features name their hooks after the same commands.
 set_target_properties(shadermend_layer PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(source IN LISTS sources)

@@ -17,7 +17,8 @@ namespace shadermend::layer {
 // What the driver got for one module in one state of a pipeline. It is stored as it is.
 struct StoredStage {
   std::uint64_t key = 0;
-  std::uint64_t depends_on = 0;
+  std::uint32_t depends_on = 0;
+  std::uint32_t actions = 0;
   std::uint32_t subgroup_size = 0;
   std::uint8_t reads_count = 0;
   std::uint8_t is_patched = 0;

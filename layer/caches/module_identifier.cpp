@@ -9,6 +9,7 @@
 #include "engine/cached_shaders.hpp"
 #include "pipelines/fallback.hpp"
 #include "pipelines/shader_module.hpp"
+#include "pipelines/stage_host.hpp"
 
 namespace shadermend::layer {
 namespace {
@@ -93,12 +94,13 @@ void store(const Device& device, StoredStage stage, Identify identify) noexcept 
 void remember_stage(const Device& device, const StageUse& use, const PipelineState& state,
                     Words original, const ShaderResult& mended) noexcept {
   if (!accepts_identifiers(device) || mended.depends_on.empty()) return;
-  const auto& [reads_count, subgroup_size] = mended.requirements;
+  const auto& [reads_count, subgroup_size, actions] = mended.requirements;
   const StoredStage stage{.key = stage_key(device, module_hash(original), use, state),
-                          .depends_on = mended.depends_on.bits(),
+                          .depends_on = static_cast<std::uint32_t>(mended.depends_on.bits()),
+                          .actions = static_cast<std::uint32_t>(actions.bits()),
                           .subgroup_size = subgroup_size,
                           .reads_count = reads_count && mended.changed(),
-                          .is_patched = mended.changed() || subgroup_size != 0};
+                          .is_patched = mended.changed() || mended.requirements.change_stage()};
   store(device, stage, [&](Identifier* identifier) {
     const VkShaderModuleCreateInfo info = with_code({VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO},
                                                     mended.changed() ? mended.words : original);
@@ -110,7 +112,7 @@ void remember_stage(const Device& device, const StageUse& use, const PipelineSta
                     const KeptModule& kept, VkShaderModule module) noexcept {
   if (!accepts_identifiers(device) || kept.depends_on.empty()) return;
   const StoredStage stage{.key = stage_key(device, module_hash(kept.original), use, state),
-                          .depends_on = kept.depends_on.bits(),
+                          .depends_on = static_cast<std::uint32_t>(kept.depends_on.bits()),
                           .is_patched = kept.changed};
   store(device, stage, [&](Identifier* identifier) {
     device.next.GetShaderModuleIdentifierEXT(device.handle, module, identifier);
@@ -137,8 +139,9 @@ std::optional<IdentifiedStage> resolve_identifier(const Device& device, Arena& a
     if (!stored) return std::nullopt;
     given->identifierSize = stored->identifier_size;
     given->pIdentifier = arena.copy(stored->identifier)->data();
-    require_subgroup_size(arena, stage.pNext, stored->subgroup_size);
-    identified = {PipelineParts::from_bits(stored->depends_on), stored->reads_count != 0,
+    const auto actions = HostActions::from_bits(stored->actions);
+    require_subgroups(arena, stage, {.subgroup_size = stored->subgroup_size, .actions = actions});
+    identified = {PipelineParts::from_bits(stored->depends_on), stored->reads_count != 0, actions,
                   stored->is_patched != 0 ? shader : std::nullopt};
   } else {
     std::uint8_t* const bytes = arena.copy_array(given->pIdentifier, given->identifierSize);

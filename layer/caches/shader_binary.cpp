@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "barriers/barrier_state.hpp"
 #include "bindings/workgroup_count.hpp"
 #include "caches/digest.hpp"
 #include "commands/table.hpp"
@@ -17,7 +18,8 @@ struct Header {
   static constexpr std::uint32_t kMagic = 0x646E6D73;  // "smnd"
 
   std::uint32_t magic = kMagic;
-  std::uint32_t reads_count = 0;
+  std::uint16_t reads_count = 0;
+  std::uint16_t actions = 0;
   std::uint64_t digest = 0;
 };
 static_assert(sizeof(Header) == 16, "the driver's part must stay aligned to 16 bytes");
@@ -37,8 +39,10 @@ VkResult get_binary(const Device& device, PFN_vkGetShaderBinaryDataEXT next, VkD
   const VkResult result = next(handle, shader, &own_size, own_data);
   *size = result == VK_SUCCESS ? sizeof(Header) + own_size : 0;
   if (result == VK_SUCCESS && data != nullptr) {
+    const auto actions = device.barriers ? device.barriers->shaders.find(shader) : nullptr;
     const Header header{
         .reads_count = device.counts && device.counts->shaders.find(handle_bits(shader)),
+        .actions = static_cast<std::uint16_t>(actions ? actions->bits() : 0),
         .digest = binary_digest_of(device)};
     std::memcpy(data, &header, sizeof header);
   }
@@ -56,7 +60,8 @@ std::optional<ShaderBinary> open_shader_binary(const Device& device,
     return std::nullopt;
   note_cached_shader(*device.physical->instance.configuration);
   return ShaderBinary{static_cast<const std::byte*>(info.pCode) + sizeof header,
-                      info.codeSize - sizeof header, header.reads_count != 0};
+                      info.codeSize - sizeof header, header.reads_count != 0,
+                      HostActions::from_bits(header.actions)};
 }
 
 extern const DeviceHooks shader_binary_hooks{

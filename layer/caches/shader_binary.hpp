@@ -9,6 +9,7 @@ struct ShaderBinary {
   const void* data;
   std::size_t size;
   bool reads_count;
+  HostActions actions;
 };
 
 // Nothing if the binary was made without the layer, or under other settings.

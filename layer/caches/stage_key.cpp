@@ -23,12 +23,12 @@ void add_all(Digest& digest, const Parts&... parts) {
   (add(digest, parts), ...);
 }
 
-// What decides whether a subgroup size can be required.
+// What decides whether a subgroup size, or full subgroups, can be required.
 void add_subgroup_terms(Digest& digest, const Device& device, const StageUse& use) {
   const auto& limits = device.subgroup_limits;
   const auto* required = find_in_chain<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(
       use.chain, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO);
-  add_all(digest, limits.minSubgroupSize, limits.maxSubgroupSize,
+  add_all(digest, device.subgroup_size, limits.minSubgroupSize, limits.maxSubgroupSize,
           limits.maxComputeWorkgroupSubgroups, limits.requiredSubgroupSizeStages,
           required != nullptr ? required->requiredSubgroupSize : 0, use.varying_subgroups,
           use.full_subgroups);
@@ -47,13 +47,14 @@ std::uint64_t stage_key(const Device& device, std::uint64_t shader, const StageU
                         const PipelineState& state) {
   // By position, so that a new member cannot be left out: it would bring back the wrong code.
   const auto& [stage, entry, sample_shading, last_stage, negative_one_to_one, coarse_shading,
-               alpha_to_coverage, count_set, count_unavailable, subgroup_sizes, robust_storage,
+               alpha_to_coverage, count_set, count_unavailable, host, robust_storage,
                robust_uniform] = state;
   Digest digest;
   add_all(digest, shader, stage, entry, sample_shading, last_stage, negative_one_to_one,
           coarse_shading, alpha_to_coverage, count_set, count_unavailable, robust_storage,
           robust_uniform);
-  if (device.engine().may_apply("subgroup-size")) add_subgroup_terms(digest, device, use);
+  if (device.engine().may_apply("subgroup-size") || device.engine().may_apply("full-subgroups"))
+    add_subgroup_terms(digest, device, use);
   return digest.value();
 }
 

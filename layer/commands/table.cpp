@@ -6,9 +6,12 @@ namespace shadermend::layer {
 extern const InstanceHooks messenger_hooks;
 extern const InstanceHooks tooling_hooks;
 extern const InstanceHooks hidden_extension_hooks;
+extern const InstanceHooks feature_query_hooks;
+extern const InstanceHooks vendor_query_hooks;
 extern const InstanceHooks cache_property_hooks;
 
 extern const DeviceHooks object_name_hooks;
+extern const DeviceHooks cache_vendor_hooks;
 extern const DeviceHooks retained_object_hooks;
 extern const DeviceHooks render_pass_hooks;
 extern const DeviceHooks pipeline_variant_hooks;
@@ -28,25 +31,35 @@ extern const DeviceHooks count_command_buffer_hooks;
 extern const DeviceHooks count_descriptor_hooks;
 extern const DeviceHooks count_dispatch_hooks;
 extern const DeviceHooks count_indirect_buffer_hooks;
+extern const DeviceHooks barrier_hooks;
 extern const DeviceHooks diagnosis_hooks;
 
 namespace {
 
 bool enabled(const Instance& instance) { return instance.log.has_value(); }
 bool configured(const Instance& instance) { return instance.configuration.has_value(); }
+bool changes_devices(const Instance& instance) {
+  return configured(instance) && instance.configuration->has_device_actions();
+}
 
 bool configured(const Device& device) { return device.physical != nullptr; }
+bool reports_vendor(const Device& device) {
+  return configured(device) && device.engine().device_actions().reported_vendor;
+}
 bool sees_shaders(const Device& device) { return device.active(); }
 bool keeps_libraries(const Device& device) { return device.keeps_libraries; }
 bool has_variants(const Device& device) { return device.variants != nullptr; }
 bool has_identifiers(const Device& device) { return device.identifiers != nullptr; }
 bool supplies_counts(const Device& device) { return device.counts != nullptr; }
+bool adds_barriers(const Device& device) { return device.barriers != nullptr; }
 bool diagnoses(const Device& device) { return device.diagnosis != nullptr; }
 
 constexpr Subscriber<Instance> kInstanceTable[] = {
     {&messenger_hooks, enabled},
     {&tooling_hooks, enabled},
-    {&hidden_extension_hooks, configured},
+    {&hidden_extension_hooks, changes_devices},
+    {&feature_query_hooks, changes_devices},
+    {&vendor_query_hooks, changes_devices},
     {&cache_property_hooks, configured},
 };
 
@@ -55,6 +68,7 @@ constexpr Subscriber<Device> kDeviceTable[] = {
     {&retained_object_hooks, keeps_libraries},
     {&render_pass_hooks, keeps_libraries},
     {&object_name_hooks, configured},
+    {&cache_vendor_hooks, reports_vendor},
 
     {&pipeline_variant_hooks, has_variants},
     {&shader_variant_hooks, has_variants},
@@ -76,6 +90,7 @@ constexpr Subscriber<Device> kDeviceTable[] = {
     {&count_dispatch_hooks, supplies_counts},
     {&count_indirect_buffer_hooks, supplies_counts},
 
+    {&barrier_hooks, adds_barriers},
     {&diagnosis_hooks, diagnoses},
 };
 

@@ -1,3 +1,4 @@
+#include "barriers/barrier_state.hpp"
 #include "bindings/workgroup_count.hpp"
 #include "caches/identifiers.hpp"
 #include "commands/table.hpp"
@@ -31,13 +32,18 @@ void warn_of_bypasses(const Log& log, const VkDeviceCreateInfo& info) {
   }
 }
 
-bool enables_hidden_extension(const Device& device, const VkDeviceCreateInfo& info) {
-  for (const char* name : array_of(info.ppEnabledExtensionNames, info.enabledExtensionCount)) {
-    if (!device.physical->hides(name)) continue;
+// What a device would return that really lacked what the rules hide.
+VkResult check_hidden_parts(const Device& device, const VkDeviceCreateInfo& info) {
+  const auto refuse = [&](std::string_view name, VkResult result) {
     device.log().warn("the application requires " + std::string(name) + ", which a rule hides");
-    return true;
+    return result;
+  };
+  const HiddenParts& hidden = device.physical->hidden;
+  for (const char* name : array_of(info.ppEnabledExtensionNames, info.enabledExtensionCount)) {
+    if (hidden.has_extension(name)) return refuse(name, VK_ERROR_EXTENSION_NOT_PRESENT);
   }
-  return false;
+  const std::string_view feature = hidden.feature_in(info);
+  return feature.empty() ? VK_SUCCESS : refuse(feature, VK_ERROR_FEATURE_NOT_PRESENT);
 }
 
 std::string names_of(Features features, Features except) {
@@ -74,9 +80,15 @@ void prepare(Device& device, Arena& arena, VkDeviceCreateInfo& info) {
   // A heap can map a buffer by its address alone, and 64-bit indices reach past a 32-bit length.
   device.no_array_length = enables_extension(info, "VK_EXT_descriptor_heap") ||
                            enables_extension(info, "VK_EXT_shader_64bit_indexing");
-  if (device.features.has(Feature::SubgroupSizeControl)) {
+  if (device.features.has_any({Feature::SubgroupSizeControl, Feature::FullSubgroups})) {
+    VkPhysicalDeviceSubgroupProperties subgroups{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+    physical.query_properties(&subgroups);
     physical.query_properties(&device.subgroup_limits);
+    device.subgroup_size = subgroups.subgroupSize;
   }
+  if (device.engine().may_apply("command-barrier"))
+    device.barriers = std::make_shared<BarrierState>();
 }
 
 }  // namespace
@@ -100,7 +112,8 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
   if (instance.configuration) {
     device->physical = &physical_device_of(instance, physical);
     device->physical->warn_of_unknown_extensions();
-    if (enables_hidden_extension(*device, *info)) return VK_ERROR_EXTENSION_NOT_PRESENT;
+    if (const VkResult result = check_hidden_parts(*device, *info); result != VK_SUCCESS)
+      return result;
   }
 
   Arena arena(device->active() ? device->allocator_or(nullptr) : nullptr);

@@ -6,6 +6,7 @@
 
 namespace shadermend::layer {
 
+struct BarrierState;
 class Diagnosis;
 struct Identifiers;
 struct KeptModule;
@@ -46,6 +47,7 @@ struct Device {
   bool no_array_length = false;
   VkPhysicalDeviceSubgroupSizeControlProperties subgroup_limits{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
+  Word subgroup_size = 0;  // Like the limits, known only if subgroups can be controlled.
   CoarseShading coarse_shading = CoarseShading::None;
 
   // Null unless the device is active.
@@ -58,6 +60,9 @@ struct Device {
   // Null unless the layer supplies NumWorkgroups. Then `no_counts` may say why it cannot.
   std::shared_ptr<WorkgroupCountState> counts;
   std::string_view no_counts;
+
+  // Null unless some shader may get `command-barrier`.
+  std::shared_ptr<BarrierState> barriers;
 
   // Both are null unless shaders report their faults.
   std::shared_ptr<Diagnosis> diagnosis;

@@ -65,6 +65,8 @@ constexpr ChainedFeature kChainedFeatures[] = {
             shaderDemoteToHelperInvocation)},
     {Feature::SubgroupSizeControl, &kSubgroupSize,
      IN_1_3(SUBGROUP_SIZE_CONTROL_FEATURES, SubgroupSizeControlFeatures, subgroupSizeControl)},
+    {Feature::FullSubgroups, &kSubgroupSize,
+     IN_1_3(SUBGROUP_SIZE_CONTROL_FEATURES, SubgroupSizeControlFeatures, computeFullSubgroups)},
     NON_UNIFORM(UniformBuffer),
     NON_UNIFORM(SampledImage),
     NON_UNIFORM(StorageBuffer),
@@ -160,6 +162,7 @@ void enable(const PhysicalDevice& physical, const CoreFeature& core, Arena& aren
             VkDeviceCreateInfo& info) {
   VkPhysicalDeviceFeatures supported{};
   physical.instance.next.GetPhysicalDeviceFeatures(physical.handle, &supported);
+  physical.hidden.clear_features(supported);
   if (!(supported.*core.member)) return;
 
   if (find_features2(info) == nullptr) {

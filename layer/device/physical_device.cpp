@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "base/spelling.hpp"
-
 namespace shadermend::layer {
 
 VkResult list_extensions(const Instance& instance, VkPhysicalDevice physical,
@@ -26,6 +24,7 @@ PhysicalDevice::PhysicalDevice(const Instance& owner, VkPhysicalDevice physical)
     throw std::bad_alloc();
   }
   engine.emplace(*instance.configuration, target());
+  hidden = HiddenParts(engine->device_actions(), extensions_, api_version);
 }
 
 Target PhysicalDevice::target() const {
@@ -44,19 +43,13 @@ Target PhysicalDevice::target() const {
 }
 
 bool PhysicalDevice::has_extension(std::string_view name) const {
-  return !hides(name) && std::any_of(extensions_.begin(), extensions_.end(),
-                                     [&](const auto& each) { return each.extensionName == name; });
-}
-
-bool PhysicalDevice::hides(std::string_view extension) const {
-  if (!engine) return false;
-  const std::vector<std::string>& hidden = engine->hidden_extensions();
-  return std::any_of(hidden.begin(), hidden.end(),
-                     [&](const std::string& each) { return same_ignoring_case(each, extension); });
+  return !hidden.has_extension(name) &&
+         std::any_of(extensions_.begin(), extensions_.end(),
+                     [&](const auto& each) { return each.extensionName == name; });
 }
 
 void PhysicalDevice::warn_of_unknown_extensions() const {
-  if (!engine || engine->hidden_extensions().empty()) return;
+  if (!hidden.has_extensions()) return;
   std::vector<std::string_view> offered;
   offered.reserve(extensions_.size());
   for (const VkExtensionProperties& each : extensions_) offered.emplace_back(each.extensionName);
@@ -70,6 +63,7 @@ void PhysicalDevice::query_features(void* structure) const {
   } else if (instance.has_properties2_extension && instance.next.GetPhysicalDeviceFeatures2KHR) {
     instance.next.GetPhysicalDeviceFeatures2KHR(handle, &all);
   }
+  hidden.clear_features(all);
 }
 
 void PhysicalDevice::query_properties(void* structure) const {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "device/hidden_parts.hpp"
 #include "device/instance.hpp"
 
 namespace shadermend::layer {
@@ -16,11 +17,11 @@ class PhysicalDevice {
   Target target() const;
   // As the application sees it.
   bool has_extension(std::string_view name) const;
-  bool hides(std::string_view extension) const;
   // Throws std::bad_alloc.
   void warn_of_unknown_extensions() const;
 
   // Each fills in one structure of a chained query, or leaves it if Vulkan 1.0 is all there is.
+  // Features are as the application sees them.
   void query_features(void* structure) const;
   void query_properties(void* structure) const;
 
@@ -30,6 +31,7 @@ class PhysicalDevice {
   // The lower of the instance's and the device's.
   std::uint32_t api_version = 0;
   std::optional<Engine> engine;
+  HiddenParts hidden;
 
  private:
   std::vector<VkExtensionProperties> extensions_;

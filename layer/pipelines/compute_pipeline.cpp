@@ -3,7 +3,7 @@
 
 namespace shadermend::layer {
 
-Changes Rewrite::pipeline(VkComputePipelineCreateInfo& info) {
+Changes Rewrite::shaders(VkComputePipelineCreateInfo& info) {
   PipelineState state{.count_unavailable = device.no_counts};
   const auto layout = device.counts ? device.counts->layouts.find(info.layout) : nullptr;
   if (layout) {

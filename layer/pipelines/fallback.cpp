@@ -10,6 +10,7 @@ void PatchedShaders::add(const PatchedShaders& others) {
   const std::size_t named = std::min(others.count_, kMostNamed);
   for (std::size_t i = 0; i < named; ++i) add(others.shaders_[i]);
   count_ += others.count_ - named;
+  actions |= others.actions;
 }
 
 PatchedShaders PatchedShaders::hashed() const {

@@ -21,6 +21,8 @@ class PatchedShaders {
   // Their hashes. Throws std::bad_alloc.
   std::string to_string() const;
 
+  HostActions actions;  // All that their patches ask for.
+
  private:
   // Hashing waits until it is needed.
   struct Shader {

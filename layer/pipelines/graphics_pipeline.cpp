@@ -134,7 +134,7 @@ VkResult create_graphics(Device& device, PFN_vkCreateGraphicsPipelines next, VkD
 
 }  // namespace
 
-Changes Rewrite::pipeline(GraphicsInfo& info) {
+Changes Rewrite::shaders(GraphicsInfo& info) {
   Changes changes;
   graphics_stages(info, changes);
 

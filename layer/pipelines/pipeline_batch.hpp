@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "barriers/barrier_state.hpp"
 #include "bindings/workgroup_count.hpp"
 #include "caches/identifiers.hpp"
 #include "engine/cached_shaders.hpp"
@@ -138,7 +139,17 @@ class PipelineBatch {
     return worst;
   }
 
+  void note_barriers(std::size_t i) {
+    // Binaries do not say which shaders they hold, and a barrier too many does no harm.
+    const bool from_binaries = has_binaries(infos_[i].pNext);
+    if ((changes_ == nullptr && !from_binaries) || !pipelines_[i]) return;
+    device_.barriers->add_pipeline(pipelines_[i],
+                                   from_binaries ? kBarriers : changes_[i].patched.actions,
+                                   std::is_same_v<Info, VkGraphicsPipelineCreateInfo>);
+  }
+
   VkResult finish(std::size_t i) try {
+    if (device_.barriers) note_barriers(i);
     if constexpr (std::is_same_v<Info, VkGraphicsPipelineCreateInfo>) {
       if (!pipelines_[i]) return VK_SUCCESS;
       remember_library(device_, infos_[i], pipelines_[i],

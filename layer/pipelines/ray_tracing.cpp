@@ -27,7 +27,7 @@ VkResult create_deferrable(Device& device, PFN_vkCreateRayTracingPipelinesKHR ne
 
 }  // namespace
 
-Changes Rewrite::pipeline(RayTracingInfo& info) {
+Changes Rewrite::shaders(RayTracingInfo& info) {
   Changes changes;
   stages(info.pStages, info.stageCount, with_robustness({}, info.pNext), changes);
   if (const VkPipeline* others =
@@ -40,7 +40,7 @@ Changes Rewrite::pipeline(RayTracingInfo& info) {
   return changes;
 }
 
-Changes Rewrite::pipeline(VkRayTracingPipelineCreateInfoNV& info) {
+Changes Rewrite::shaders(VkRayTracingPipelineCreateInfoNV& info) {
   Changes changes;
   stages(info.pStages, info.stageCount, with_robustness({}, info.pNext), changes);
   return changes;

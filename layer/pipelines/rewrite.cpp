@@ -3,6 +3,7 @@
 #include "caches/module_identifier.hpp"
 #include "pipelines/fallback.hpp"
 #include "pipelines/shader_module.hpp"
+#include "pipelines/stage_host.hpp"
 #include "pipelines/stage_use.hpp"
 
 namespace shadermend::layer {
@@ -48,6 +49,7 @@ bool Rewrite::identified_stage(StageInfo& info, const PipelineState& state, Chan
   changes.has_identifier = true;
   changes.depends_on |= identified->depends_on;
   changes.reads_count |= identified->reads_count;
+  changes.patched.actions |= identified->actions;
   if (identified->patched_shader) changes.patched.add(*identified->patched_shader);
   return true;
 }
@@ -57,7 +59,7 @@ bool Rewrite::kept_stage(StageInfo& info, const KeptModule& kept, const Pipeline
   if (version_ == CodeVersion::Patched) {
     // Of these, only the patches can tell whether the answer stays the same.
     constexpr PipelineParts kAlways{PipelinePart::Entry, PipelinePart::WorkgroupCount,
-                                    PipelinePart::SubgroupSize};
+                                    PipelinePart::SubgroupSize, PipelinePart::HostActions};
     const StageUse use = use_of(info);
     const PipelineState state = state_for(use, pipeline);
     if (!kept.depends_on.has_any(differences(state, kept.stages) | kAlways)) {
@@ -90,8 +92,9 @@ bool Rewrite::use_mended(StageInfo& info, Words original, const ShaderResult& me
     }
     changes.reads_count |= mended.requirements.workgroup_count;
   }
-  const bool sized = require_subgroup_size(arena, info.pNext, mended.requirements.subgroup_size);
-  if (!sized && !mended.changed()) return false;
+  if (!mended.changed() && !mended.requirements.change_stage()) return false;
+  require_subgroups(arena, info, mended.requirements);
+  changes.patched.actions |= mended.requirements.actions;
   changes.patched.add(original);
   return true;
 }

@@ -38,11 +38,8 @@ class Rewrite {
   Rewrite(const Rewrite&) = delete;
   Rewrite& operator=(const Rewrite&) = delete;
 
-  // Each is in its route's file.
-  Changes pipeline(VkGraphicsPipelineCreateInfo& info);
-  Changes pipeline(VkComputePipelineCreateInfo& info);
-  Changes pipeline(VkRayTracingPipelineCreateInfoKHR& info);
-  Changes pipeline(VkRayTracingPipelineCreateInfoNV& info);
+  template <class Info>
+  Changes pipeline(Info& info);
 
   Device& device;
   Arena arena;
@@ -54,6 +51,11 @@ class Rewrite {
     Temporary* previous;
   };
 
+  // Each is in its route's file.
+  Changes shaders(VkGraphicsPipelineCreateInfo& info);
+  Changes shaders(VkComputePipelineCreateInfo& info);
+  Changes shaders(VkRayTracingPipelineCreateInfoKHR& info);
+  Changes shaders(VkRayTracingPipelineCreateInfoNV& info);
   // The libraries to link in place of those of `linked`, or null if they all stay.
   const VkPipeline* libraries(const VkPipelineLibraryCreateInfoKHR& linked, Changes& changes);
   void graphics_stages(VkGraphicsPipelineCreateInfo& info, Changes& changes);
@@ -101,6 +103,22 @@ void clear_pipeline_flags(Arena& arena, Info& info, VkPipelineCreateFlags flags)
           edit_in_chain(arena, info.pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO)) {
     static_cast<VkPipelineCreateFlags2CreateInfo*>(wide)->flags &= ~std::uint64_t{flags};
   }
+}
+
+template <class Info>
+Changes Rewrite::pipeline(Info& info) {
+  Changes changes = shaders(info);
+  // Also where the shader is in a library, since linking may compile it again.
+  if (changes.patched.actions.has(HostAction::NoOptimization)) {
+    info.flags |= VK_PIPELINE_CREATE_DISABLE_OPTIMIZATION_BIT;
+    if (void* wide = edit_in_chain(arena, info.pNext,
+                                   VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO)) {
+      static_cast<VkPipelineCreateFlags2CreateInfo*>(wide)->flags |=
+          VK_PIPELINE_CREATE_2_DISABLE_OPTIMIZATION_BIT;
+    }
+    changes.edited = true;
+  }
+  return changes;
 }
 
 // With binaries given, a pipeline's stages are ignored.

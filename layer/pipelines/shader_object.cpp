@@ -1,5 +1,6 @@
 #include "pipelines/shader_object.hpp"
 
+#include "barriers/barrier_state.hpp"
 #include "base/digest.hpp"
 #include "bindings/workgroup_count.hpp"
 #include "caches/shader_binary.hpp"
@@ -8,6 +9,7 @@
 #include "pipelines/fallback.hpp"
 #include "pipelines/rewrite.hpp"
 #include "pipelines/shader_module.hpp"
+#include "pipelines/stage_host.hpp"
 #include "pipelines/stage_use.hpp"
 #include "support/arrays.hpp"
 
@@ -112,6 +114,7 @@ class Attempt {
     if (!binary) return false;
     edit(i).pCode = binary->data;
     edit(i).codeSize = binary->size;
+    if (device_.barriers) actions_.emplace_back(i, binary->actions);
     return !binary->reads_count || (device_.counts && supply_count(i));
   }
 
@@ -143,12 +146,14 @@ class Attempt {
         .specialization = info.pSpecializationInfo,
         .varying_subgroups =
             (info.flags & VK_SHADER_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT_EXT) != 0,
-        .full_subgroups = (info.flags & VK_SHADER_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT) != 0};
+        .full_subgroups = (info.flags & VK_SHADER_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT) != 0,
+        .is_shader_object = true};
     ShaderResult mended = mend_for(device_, *code, use, state_for(use, state_of(info)), log_mode);
-    if (!mended.changed() && mended.requirements.subgroup_size == 0) return;
+    if (!mended.changed() && !mended.requirements.change_stage()) return;
 
     if (mended.requirements.workgroup_count && !supply_count(i)) throw std::bad_alloc();
-    require_subgroup_size(arena_, edit(i).pNext, mended.requirements.subgroup_size);
+    require_subgroups(arena_, edit(i), mended.requirements);
+    if (device_.barriers) actions_.emplace_back(i, mended.requirements.actions);
     if (mended.changed()) {
       const Words words = code_.emplace_back(std::move(mended.words));
       edit(i).pCode = words.data();
@@ -169,6 +174,11 @@ class Attempt {
   }
 
   void remember() {
+    for (const auto& [i, actions] : actions_) {
+      if (shaders_[i])
+        device_.barriers->add_shader(shaders_[i], actions,
+                                     infos_[i].stage != VK_SHADER_STAGE_COMPUTE_BIT);
+    }
     for (const auto& [i, layout] : counted_) {
       if (shaders_[i]) device_.counts->shaders.add(handle_bits(shaders_[i]), layout);
     }
@@ -189,6 +199,7 @@ class Attempt {
   ShaderInfo* copies_ = nullptr;
   std::vector<std::vector<Word>> code_;
   std::vector<std::pair<std::size_t, std::shared_ptr<const PrivateLayout>>> counted_;
+  std::vector<std::pair<std::size_t, HostActions>> actions_;
 };
 
 // Returns nothing if the batch failed and is to be taken apart.

@@ -1,63 +1,8 @@
 #include "pipelines/stage_use.hpp"
 
-#include <bit>
-
-#include "pipelines/workgroup_size.hpp"
+#include "pipelines/stage_host.hpp"
 
 namespace shadermend::layer {
-namespace {
-
-using RequiredSize = VkPipelineShaderStageRequiredSubgroupSizeCreateInfo;
-constexpr auto kRequiredSize =
-    VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO;
-
-class SubgroupSizes final : public PipelineState::SubgroupSizes {
- public:
-  SubgroupSizes(const Device& device, Words code, const StageUse& use)
-      : device_(device), code_(code), use_(use) {}
-
-  std::string_view refusal(Word size) const override {
-    const auto& limits = device_.subgroup_limits;
-    if (const auto* own = find_in_chain<RequiredSize>(use_.chain, kRequiredSize)) {
-      return own->requiredSubgroupSize == size ? ""
-                                               : "the application requires another size itself";
-    }
-    if (!device_.features.has(Feature::SubgroupSizeControl)) {
-      return "the device lacks subgroupSizeControl";
-    }
-    if (!std::has_single_bit(size) || size < limits.minSubgroupSize ||
-        size > limits.maxSubgroupSize) {
-      return "the device has no subgroups of that size";
-    }
-    if ((limits.requiredSubgroupSizeStages & use_.stage) == 0) {
-      return "the device cannot require a subgroup size in this stage";
-    }
-    if (use_.varying_subgroups) return "the application asks for a varying subgroup size";
-    return kWorkgroupStages.has(stage_from(use_.stage)) ? workgroup_refusal(size) : "";
-  }
-
- private:
-  std::string_view workgroup_refusal(Word size) const {
-    const auto workgroup =
-        workgroup_size(code_, stage_from(use_.stage), use_.entry, use_.specialization);
-    if (!workgroup) return "the workgroup's size is computed, so it may not fit that subgroup size";
-    const auto [x, y, z] = *workgroup;
-    if (std::uint64_t{x} * y * z >
-        std::uint64_t{size} * device_.subgroup_limits.maxComputeWorkgroupSubgroups) {
-      return "the workgroup would have more subgroups than the device allows";
-    }
-    if (use_.full_subgroups && x % size != 0) {
-      return "the application requires full subgroups, and the workgroup's width is not a multiple";
-    }
-    return "";
-  }
-
-  const Device& device_;
-  Words code_;
-  const StageUse& use_;
-};
-
-}  // namespace
 
 Stage stage_from(VkShaderStageFlagBits bit) {
   switch (bit) {
@@ -123,17 +68,11 @@ PipelineState state_for(const StageUse& use, const PipelineState& state) {
 
 ShaderResult mend_for(const Device& device, Words code, const StageUse& use,
                       const PipelineState& state, std::optional<LogMode> log_mode) {
-  const SubgroupSizes sizes(device, code, use);
+  const StageHost host(device, code, use);
   Context context = device.context(state);
-  context.pipeline.subgroup_sizes = &sizes;
+  context.pipeline.host = &host;
   return log_mode ? device.engine().mend(code, context, *log_mode)
                   : device.engine().mend_without_log(code, context);
-}
-
-bool require_subgroup_size(Arena& arena, const void*& chain, Word size) {
-  if (size == 0 || find_in_chain(chain, kRequiredSize) != nullptr) return false;
-  add_to_chain(arena, chain, RequiredSize{kRequiredSize, nullptr, size});
-  return true;
 }
 
 }  // namespace shadermend::layer

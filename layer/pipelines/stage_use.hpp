@@ -14,6 +14,7 @@ struct StageUse {
   const VkSpecializationInfo* specialization;
   bool varying_subgroups;
   bool full_subgroups;
+  bool is_shader_object = false;
 };
 
 StageUse use_of(const VkPipelineShaderStageCreateInfo& info);
@@ -29,8 +30,5 @@ PipelineState state_for(const StageUse& use, const PipelineState& state);
 // logged by an earlier try, it stays out of the log.
 ShaderResult mend_for(const Device& device, Words code, const StageUse& use,
                       const PipelineState& state, std::optional<LogMode> log_mode);
-
-// Adds the size to a stage's or a shader object's chain. Returns whether it had to.
-bool require_subgroup_size(Arena& arena, const void*& chain, Word size);
 
 }  // namespace shadermend::layer

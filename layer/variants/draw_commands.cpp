@@ -1,4 +1,5 @@
 // Follows binds and dynamic state, and gives each draw its variants.
+#include "commands/draws.hpp"
 #include "commands/table.hpp"
 #include "variants/draw_bindings.hpp"
 
@@ -166,27 +167,7 @@ extern const DeviceHooks variant_binding_hooks{
     SHADERMEND_HOOK(vkCmdExecuteGeneratedCommandsEXT, execute_generated),
     SHADERMEND_HOOK(vkCmdPreprocessGeneratedCommandsEXT, preprocess_generated),
     SHADERMEND_HOOK(vkCmdExecuteGeneratedCommandsNV, execute_generated_nv),
-    DRAW(vkCmdDraw),
-    DRAW(vkCmdDrawIndexed),
-    DRAW(vkCmdDrawIndirect),
-    DRAW(vkCmdDrawIndexedIndirect),
-    DRAW(vkCmdDrawIndirectCount),
-    DRAW(vkCmdDrawIndirectCountKHR),
-    DRAW(vkCmdDrawIndirectCountAMD),
-    DRAW(vkCmdDrawIndexedIndirectCount),
-    DRAW(vkCmdDrawIndexedIndirectCountKHR),
-    DRAW(vkCmdDrawIndexedIndirectCountAMD),
-    DRAW(vkCmdDrawIndirectByteCountEXT),
-    DRAW(vkCmdDrawMultiEXT),
-    DRAW(vkCmdDrawMultiIndexedEXT),
-    DRAW(vkCmdDrawMeshTasksEXT),
-    DRAW(vkCmdDrawMeshTasksIndirectEXT),
-    DRAW(vkCmdDrawMeshTasksIndirectCountEXT),
-    DRAW(vkCmdDrawMeshTasksNV),
-    DRAW(vkCmdDrawMeshTasksIndirectNV),
-    DRAW(vkCmdDrawMeshTasksIndirectCountNV),
-    DRAW(vkCmdDrawClusterHUAWEI),
-    DRAW(vkCmdDrawClusterIndirectHUAWEI),
+    SHADERMEND_DRAW_COMMANDS(DRAW),
 };
 
 #undef DRAW

@@ -185,6 +185,11 @@ Configuration::~Configuration() = default;
 
 bool Configuration::empty() const { return state_->empty; }
 
+bool Configuration::has_device_actions() const {
+  return std::ranges::any_of(state_->rules.rules,
+                             [](const Rule& rule) { return !rule.device_actions.empty(); });
+}
+
 SettingsFault Configuration::fault() const { return state_->fault; }
 
 std::vector<Path> Configuration::rule_files() const {

@@ -19,6 +19,8 @@ class Configuration {
 
   // The user gave no patch, defect, rule, dump or replacement.
   bool empty() const;
+  // Some rule, for whichever application or device, changes what a device looks like.
+  bool has_device_actions() const;
   SettingsFault fault() const;
   std::vector<std::filesystem::path> rule_files() const;
   // The summary, and warnings of rules and replacements that were never used.

@@ -64,12 +64,9 @@ class Engine::State {
     for (const Rule* rule : rules_.all()) {
       if (!rule->replacement.empty()) replaces = true;
       if (rule->patches && rule->picks_shaders()) possible.add(*rule->patches);
-      for (const std::string& name : rule->hidden_extensions) hidden_extensions.push_back(name);
+      device_actions.add(rule->device_actions);
     }
     digest = sum.value();
-    std::sort(hidden_extensions.begin(), hidden_extensions.end());
-    hidden_extensions.erase(std::unique(hidden_extensions.begin(), hidden_extensions.end()),
-                            hidden_extensions.end());
   }
 
   ShaderResult mend(Words words, const Context& context) {
@@ -126,7 +123,7 @@ class Engine::State {
   ConfigurationState& configuration;
   PatchSet possible;  // Every patch that some shader may get.
   bool replaces = false;
-  std::vector<std::string> hidden_extensions;
+  DeviceActions device_actions;
   std::uint64_t digest = 0;
 
  private:
@@ -309,9 +306,7 @@ Features Engine::wants() const {
   return features;
 }
 
-const std::vector<std::string>& Engine::hidden_extensions() const {
-  return state_->hidden_extensions;
-}
+const DeviceActions& Engine::device_actions() const { return state_->device_actions; }
 
 void Engine::warn_of_unknown_extensions(std::span<const std::string_view> offered) const {
   for (const std::string& warning : unknown_extensions(state_->rules(), offered)) {

@@ -10,6 +10,7 @@
 #include "engine/configuration.hpp"
 #include "engine/shader_result.hpp"
 #include "pass/apply.hpp"
+#include "rules/device_actions.hpp"
 #include "rules/target.hpp"
 
 namespace shadermend {
@@ -34,7 +35,7 @@ class Engine {
   bool may_apply(std::string_view patch) const;
   // Features that those patches would use.
   Features wants() const;
-  const std::vector<std::string>& hidden_extensions() const;
+  const DeviceActions& device_actions() const;
   // Of those hidden that are neither known nor among the device's.
   void warn_of_unknown_extensions(std::span<const std::string_view> offered) const;
   // Of the version, patches, defects, rules and replacement files: all that decides the output.

@@ -34,7 +34,8 @@ void log_outcomes(ConfigurationState& configuration, const Context& context,
   // These parts come only with a pipeline, which will have the last word.
   const bool provisional =
       !context.pipeline.stage &&
-      result.depends_on.has_any({PipelinePart::WorkgroupCount, PipelinePart::SubgroupSize});
+      result.depends_on.has_any(
+          {PipelinePart::WorkgroupCount, PipelinePart::SubgroupSize, PipelinePart::HostActions});
   for (const Outcome& outcome : result.outcomes) {
     ConfigurationState::PatchTally& tally = configuration.patch_tallies.at(outcome.patch);
     const std::string_view name = outcome.patch->name;
@@ -97,7 +98,7 @@ void log_mend(ConfigurationState& configuration, Words words, const Context& con
   if (!log.enabled(LogLevel::Info)) return;
 
   if (first) ++configuration.seen;
-  if (!result.changed()) {
+  if (!result.changed() && !result.requirements.change_stage()) {
     if (log.enabled(LogLevel::Debug)) lines.write(LogLevel::Debug, "unchanged");
     return;
   }

@@ -8,7 +8,7 @@ namespace shadermend {
 namespace {
 
 constexpr std::string_view kDeviceExtensions[] = {
-#include "device_extensions.inc"
+#include "extension_names.inc"
 };
 
 // Each costs a search for the nearest word.
@@ -22,7 +22,7 @@ std::vector<std::string> unknown_extensions(std::span<const Rule* const> rules,
   known.insert(known.end(), std::begin(kDeviceExtensions), std::end(kDeviceExtensions));
   std::vector<std::string> warnings;
   for (const Rule* rule : rules) {
-    for (const std::string& name : rule->hidden_extensions) {
+    for (const std::string& name : rule->device_actions.hidden_extensions) {
       const auto is_meant = [&](std::string_view each) { return same_ignoring_case(each, name); };
       if (std::ranges::any_of(known, is_meant)) continue;
       warnings.push_back(rule->title() + " hides an " +

@@ -17,7 +17,6 @@ constexpr int kMaxSweeps = 3;
 struct Step {
   const PatchConfig* config = nullptr;
   Outcome outcome;
-  HostRequirements requirements;
   bool is_brought_in = false;
   bool is_due = true;
   bool was_marked = false;
@@ -69,13 +68,9 @@ class Attempt {
       add_marks(module_, marked);
       patched.words = module_.write();
     }
+    patched.requirements = requirements_;
     patched.outcomes.reserve(steps_.size());
-    for (Step& step : steps_) {
-      patched.requirements.workgroup_count |= step.requirements.workgroup_count;
-      if (step.requirements.subgroup_size != 0)
-        patched.requirements.subgroup_size = step.requirements.subgroup_size;
-      patched.outcomes.push_back(std::move(step.outcome));
-    }
+    for (Step& step : steps_) patched.outcomes.push_back(std::move(step.outcome));
   }
 
  private:
@@ -115,6 +110,7 @@ class Attempt {
 
     const std::size_t edits = module_.edits();
     Pass pass(module_, config, context_);
+    pass.report.requirements = requirements_;
     const std::optional<std::string> reason = run_patch(pass);
     depends_on |= pass.report.depends_on;
     const bool has_edited = module_.edits() != edits;
@@ -141,7 +137,7 @@ class Attempt {
     }
   }
 
-  static void record(Step& step, Pass::Report& report, bool has_edited) {
+  void record(Step& step, Pass::Report& report, bool has_edited) {
     step.outcome.sites += report.sites;
     if (!report.rules.empty()) step.outcome.rules = std::move(report.rules);
     if (!report.remark.empty()) step.outcome.reason = std::move(report.remark);
@@ -153,7 +149,7 @@ class Attempt {
     }
     if (report.sites == 0) return;
     step.outcome.kind = Outcome::Kind::Applied;
-    step.requirements = report.requirements;
+    requirements_ = report.requirements;
     step.changed_code |= has_edited;
   }
 
@@ -180,6 +176,7 @@ class Attempt {
   const Context& context_;
   std::vector<Step> steps_;
   std::forward_list<PatchConfig> brought_in_;
+  HostRequirements requirements_;
   bool is_any_due_ = true;
 };
 

@@ -19,6 +19,7 @@ enum class Feature : std::uint8_t {
   DemoteToHelper,
   TessellationAndGeometryPointSize,
   SubgroupSizeControl,
+  FullSubgroups,
   NonUniformUniformBuffers,
   NonUniformSampledImages,
   NonUniformStorageBuffers,
@@ -38,7 +39,7 @@ enum class Feature : std::uint8_t {
 using Features = EnumSet<Feature>;
 
 // Vulkan's own names, indexed by Feature.
-inline constexpr std::array<std::string_view, 21> kFeatureNames{
+inline constexpr auto kFeatureNames = std::to_array<std::string_view>({
     "sampleRateShading",
     "shaderSignedZeroInfNanPreserveFloat16",
     "shaderSignedZeroInfNanPreserveFloat32",
@@ -46,6 +47,7 @@ inline constexpr std::array<std::string_view, 21> kFeatureNames{
     "shaderDemoteToHelperInvocation",
     "shaderTessellationAndGeometryPointSize",
     "subgroupSizeControl",
+    "computeFullSubgroups",
     "shaderUniformBufferArrayNonUniformIndexing",
     "shaderSampledImageArrayNonUniformIndexing",
     "shaderStorageBufferArrayNonUniformIndexing",
@@ -59,7 +61,8 @@ inline constexpr std::array<std::string_view, 21> kFeatureNames{
     "scalarBlockLayout",
     "uniformBufferStandardLayout",
     "workgroupMemoryExplicitLayoutScalarBlockLayout",
-    "maintenance4"};
+    "maintenance4",
+});
 
 constexpr std::string_view name_of(Feature feature) {
   return kFeatureNames[static_cast<std::size_t>(feature)];
@@ -70,6 +73,10 @@ inline constexpr Features kPreserveNanFeatures{Feature::PreserveNan16, Feature::
 
 // The means by which a fragment can cover several pixels. A device enables at most one.
 enum class CoarseShading : std::uint8_t { None, ShadingRate, DensityMap, ShadingRateImage };
+
+// What the layer can do for a stage, apart from changing its code.
+enum class HostAction : std::uint8_t { FullSubgroups, NoOptimization, BarrierBefore, BarrierAfter };
+using HostActions = EnumSet<HostAction>;
 
 // The defaults describe a shader that is in no pipeline yet, or a file patched offline.
 struct PipelineState {
@@ -92,15 +99,17 @@ struct PipelineState {
   std::optional<Word> count_set;
   std::string_view count_unavailable;
 
-  // Why the layer cannot require `size` for this stage, or empty if it can. Null: there is no
-  // layer, or no pipeline yet.
-  struct SubgroupSizes {
-    virtual std::string_view refusal(Word size) const = 0;
+  // Says why the layer cannot do something for this stage; the text is empty if it can. Null: there
+  // is no layer, or no pipeline yet.
+  struct Host {
+    virtual std::string_view subgroup_size_refusal(Word size) const = 0;
+    // `subgroup_size` is the one that an earlier patch has required, or 0.
+    virtual std::string_view refusal(HostAction action, Word subgroup_size) const = 0;
 
    protected:
-    ~SubgroupSizes() = default;
+    ~Host() = default;
   };
-  const SubgroupSizes* subgroup_sizes = nullptr;
+  const Host* host = nullptr;
 
   // Whether VkPipelineRobustnessCreateInfo chose robustBufferAccess2. Nothing: as on the device.
   std::optional<bool> robust_storage_buffers;
@@ -119,6 +128,7 @@ enum class PipelinePart : std::uint8_t {
   WorkgroupCount,
   SubgroupSize,
   Robustness,
+  HostActions,
 };
 using PipelineParts = EnumSet<PipelinePart>;
 

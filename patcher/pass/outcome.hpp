@@ -29,6 +29,10 @@ struct Outcome {
 struct HostRequirements {
   bool workgroup_count = false;  // It reads PipelineState::count_set.
   Word subgroup_size = 0;        // To require of the driver; 0 for none.
+  HostActions actions;
+
+  // They hold even where the code stays as it is.
+  bool change_stage() const { return subgroup_size != 0 || !actions.empty(); }
 };
 
 struct Patched {

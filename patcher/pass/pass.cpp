@@ -18,6 +18,20 @@ void Pass::replace_all(std::span<const Enumerant> enumerants,
   for (const Instruction old : module_.find(enumerants)) count(Builder::replace(old, make));
 }
 
+void Pass::request(HostActions actions) {
+  const PipelineState::Host* host = pipeline(PipelinePart::HostActions).host;
+  if (host == nullptr) decline("only the layer can do this, as it creates a pipeline");
+  for (const HostAction action : {HostAction::FullSubgroups, HostAction::NoOptimization,
+                                  HostAction::BarrierBefore, HostAction::BarrierAfter}) {
+    if (!actions.has(action)) continue;
+    const std::string_view refusal = host->refusal(action, report.requirements.subgroup_size);
+    if (!refusal.empty()) decline(std::string(refusal));
+  }
+  report.requirements.actions |= actions;
+  report.unfinished = true;  // A mark would keep the next pipeline from asking.
+  count();
+}
+
 void Pass::replace(Callback<Value(Builder&, Instruction)> make) {
   replace_all(config_.triggers(), make);
 }

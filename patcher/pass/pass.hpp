@@ -24,6 +24,9 @@ class Pass {
   // Name the part that is read: the layer then patches again for a pipeline that differs in it.
   const PipelineState& pipeline(PipelinePart part);
 
+  // Has the layer do this for the stage, which counts as a site. Declines if it cannot.
+  void request(HostActions actions);
+
   // Builder::replace at each instruction among the patch's triggers, or among `instructions`.
   // Those that are replaced are counted.
   void replace(Callback<Value(Builder&, Instruction)> make);
@@ -55,7 +58,7 @@ class Pass {
     // With more features it would do more, and running it twice does no harm: leave no mark.
     bool unfinished = false;
     PipelineParts depends_on;
-    HostRequirements requirements;
+    HostRequirements requirements;  // It starts with those of the earlier patches.
     std::vector<const Patch*> brought_in;
   } report;
 

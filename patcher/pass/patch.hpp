@@ -64,12 +64,22 @@ enum class Group : std::uint8_t {
   Memory,
   Stages,
   Control,
+  Commands,
   Finding,
   Defects,
 };
-inline constexpr std::array<std::string_view, 9> kGroupNames{
-    "The main three", "Translator emulations", "Floats",           "Integers", "Memory", "Stages",
-    "Control",        "Finding a shader",      "Simulated defects"};
+inline constexpr auto kGroupNames = std::to_array<std::string_view>({
+    "The main three",
+    "Translator emulations",
+    "Floats",
+    "Integers",
+    "Memory",
+    "Stages",
+    "Control",
+    "Commands and pipelines",
+    "Finding a shader",
+    "Simulated defects",
+});
 
 struct Patch {
   std::string_view name;
@@ -83,7 +93,7 @@ struct Patch {
   std::string_view mends;     // What a user sees without it, and why.
   std::string_view cost;      // What it adds to the shader.
   std::string_view declines;  // When it declines or leaves something alone; empty if never.
-  ShortList<Option, 3> options;
+  ShortList<Option, 4> options;
 
   // It runs on a module that has one of `stages` and, if any are listed, one of `triggers`.
   Stages stages = Stages::all();

@@ -63,6 +63,11 @@ PATCH(full_precision)
 PATCH(precise_math)
 PATCH(preserve_nan)
 
+// Patches that ask the layer for something, and change no code.
+PATCH(full_subgroups)
+PATCH(no_optimize)
+PATCH(command_barrier)
+
 // Simulated defects.
 PATCH(integer_fragcoord)
 PATCH(no_derived_builtins)

@@ -22,6 +22,7 @@ namespace {
 constexpr const Patch* kFlicker[] = {
     &invariant_position,
     &zero_locals,
+    &command_barrier,
     &nonuniform,
     &discard_to_demote,
     &zero_shared,
@@ -72,7 +73,9 @@ constexpr const Patch* kHang[] = {
     &saturate_convert,
     &safe_div,
     &tess_limit,
+    &full_subgroups,
     &no_unroll,
+    &no_optimize,
     &subgroup_size,
 };
 constexpr const Patch* kZFighting[] = {
@@ -86,6 +89,7 @@ constexpr const Patch* kGarbage[] = {
     &zero_shared,
     &nonuniform,
     &clamp_index,
+    &command_barrier,
     &strong_barriers,
     &coherent,
     &zero_outputs,
@@ -96,6 +100,8 @@ constexpr const Patch* kGarbage[] = {
     &safe_div,
     &safe_trig,
     &explicit_lod,
+    &full_subgroups,
+    &no_optimize,
     &compute_builtins,
     &num_workgroups,
     &mul_extended,
@@ -124,6 +130,7 @@ constexpr const Patch* kMisplaced[] = {
 constexpr const Patch* kCrash[] = {
     &clamp_index,
     &safe_div,
+    &no_optimize,
     &private_io,
     &no_unroll,
     &drop_builtin,

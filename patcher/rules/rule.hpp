@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "pass/patch_config.hpp"
+#include "rules/device_actions.hpp"
 #include "rules/driver.hpp"
 #include "rules/names.hpp"
 #include "spirv/binary/declarations.hpp"
@@ -59,7 +60,7 @@ struct Rule {
   std::shared_ptr<const PatchSet> patches;
   std::vector<const Patch*> skips;
   std::string replacement;  // As written, until load_rules() makes it absolute.
-  std::vector<std::string> hidden_extensions;
+  DeviceActions device_actions;
 
   // "file:line: rule 'name'".
   std::string title() const;

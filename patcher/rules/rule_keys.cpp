@@ -1,5 +1,7 @@
 #include "rules/rule_keys.hpp"
 
+#include <algorithm>
+
 #include "base/glob.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
@@ -10,6 +12,10 @@ namespace {
 
 using grammar::Vocabulary;
 using Takes = RuleKey::Takes;
+
+constexpr std::string_view kDeviceFeatures[] = {
+#include "feature_names.inc"
+};
 
 template <std::vector<std::string> Rule::*Globs>
 void add_glob(Rule& rule, std::string_view item) {
@@ -136,7 +142,23 @@ void add_extension(Rule& rule, std::string_view item) {
   const std::string_view written = trimmed(item);
   const bool exact = written.starts_with(start) &&
                      written.find_first_of("abcdefghijklmnopqrstuvwxyz") != std::string_view::npos;
-  rule.hidden_extensions.push_back(exact ? std::string(written) : start + name.substr(vendor_end));
+  rule.device_actions.hidden_extensions.push_back(exact ? std::string(written)
+                                                        : start + name.substr(vendor_end));
+}
+
+void add_feature(Rule& rule, std::string_view item) {
+  std::vector<std::string>& hidden = rule.device_actions.hidden_features;
+  for (const std::uint32_t at : positions_named(item, "device feature", kDeviceFeatures)) {
+    if (std::ranges::count(hidden, kDeviceFeatures[at]) == 0)
+      hidden.emplace_back(kDeviceFeatures[at]);
+  }
+}
+
+void add_reported_vendor(Rule& rule, std::string_view item) {
+  const std::vector<std::uint32_t> ids = vendors_named(item);
+  if (ids.size() != 1 || rule.device_actions.reported_vendor)
+    throw BadValue("'report-vendor' takes one vendor");
+  rule.device_actions.reported_vendor = ids.front();
 }
 
 std::string decimal(std::uint32_t id) { return std::to_string(id); }
@@ -161,6 +183,8 @@ constexpr RuleKey kKeys[] = {
     {"skip", Takes::Texts, true, add_skip},
     {"replace", Takes::OneText, true, add_replacement},
     {"hide-extensions", Takes::Texts, true, add_extension},
+    {"hide-features", Takes::Texts, true, add_feature},
+    {"report-vendor", Takes::TextsOrIds, true, add_reported_vendor, hexadecimal},
 };
 
 }  // namespace

@@ -232,10 +232,11 @@ class Parser {
         has_action = has_action || key->is_action;
       }
     }
-    if (!rule.hidden_extensions.empty() && rule.picks_shaders()) {
-      fail(line_of(*table.get("hide-extensions")),
-           "extensions are hidden before any shader exists; move 'hide-extensions' to a rule "
-           "without stage, entry, hash, fingerprint, string or uses");
+    for (const std::string key : {"hide-extensions", "hide-features", "report-vendor"}) {
+      if (rule.device_actions.empty() || !rule.picks_shaders() || !table.contains(key)) continue;
+      fail(line_of(*table.get(key)),
+           "the application sees its device before any shader exists; move '" + key +
+               "' to a rule without stage, entry, hash, fingerprint, string or uses");
     }
     if (error_count_ != errors_before) {
       ApplicationKeys application;
@@ -247,7 +248,7 @@ class Parser {
     }
     if (!has_action && parsed_.warnings.size() < kMaxRuleErrors) {
       parsed_.warnings.push_back(
-          rule.title() + " does nothing: it has no patches, skip, replace or hide-extensions");
+          rule.title() + " does nothing: it has no patches, skip, replace or action on the device");
       note_subjects(parsed_.warnings.back(), {rule.application});
     }
     parsed_.rules.push_back(std::move(rule));

@@ -53,6 +53,13 @@ std::string one_or_list_line(std::string_view key, const std::vector<std::string
   return items.size() == 1 ? key_line(key, items[0]) : list_line(key, items);
 }
 
+std::string device_lines(const DeviceActions& actions) {
+  return list_line("hide-extensions", actions.hidden_extensions) +
+         list_line("hide-features", actions.hidden_features) +
+         key_line("report-vendor",
+                  actions.reported_vendor ? vendor_name(*actions.reported_vendor) : "");
+}
+
 // Every key of a rule must match, so each of these lines needs a rule of its own.
 std::vector<std::string> shader_lines(const RuleDraft& rule) {
   std::set<std::string> names;
@@ -85,8 +92,8 @@ std::string rule_text(const RuleDraft& rule) {
       glob_line("app", rule.app) + glob_line("engine", rule.engine) + glob_line("exe", rule.exe) +
       key_line("driver", rule.driver) + key_line("driver-version", rule.driver_version) +
       glob_line("device", rule.device) + one_or_list_line("stage", stage_names(rule.stages));
-  const std::string end =
-      list_line("patches", rule.patches) + key_line("replace", rule.replacement);
+  const std::string end = list_line("patches", rule.patches) +
+                          key_line("replace", rule.replacement) + device_lines(rule.device_actions);
   std::vector<std::string> tables;
   for (const std::string& line : shader_lines(rule)) tables.push_back(start + line + end);
   const std::string text = joined(tables, "\n");

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "rules/device_actions.hpp"
 #include "spirv/binary/stage.hpp"
 
 namespace shadermend {
@@ -40,6 +41,7 @@ struct RuleDraft {
 
   std::vector<std::string> patches;  // Each from PatchConfig::to_string().
   std::string replacement;
+  DeviceActions device_actions;
 };
 
 // One "[[rule]]" with its keys; one for each kind of name, if its shaders have several kinds.

@@ -52,4 +52,20 @@ function(shadermend_library name)
   shadermend_target(shadermend_${name})
 endfunction()
 
+# shadermend_device_tables(TARGET TABLE...)
+#
+# Generates TABLE.inc from vk.xml, for the target's files to include.
+function(shadermend_device_tables target)
+  set(generator ${PROJECT_SOURCE_DIR}/scripts/generate/device_tables.py)
+  set(inputs ${VULKAN_REGISTRY} ${VULKAN_INCLUDE_DIR}/vulkan/vulkan_core.h)
+  foreach(table IN LISTS ARGN)
+    add_custom_command(OUTPUT ${table}.inc
+      COMMAND Python3::Interpreter ${generator} ${inputs} ${table}.inc
+      DEPENDS ${generator} ${inputs}
+      VERBATIM)
+    target_sources(${target} PRIVATE ${table}.inc)
+  endforeach()
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 shadermend_precompile(product_headers)

@@ -27,12 +27,15 @@ TEST(Engine, IsSilentByDefault) {
 
 // In the layer, an exception would end the application.
 TEST(Engine, AFailedBoundsCheckInAPatchLeavesTheShaderWithAWarning) {
-  struct Faulty final : PipelineState::SubgroupSizes {
-    std::string_view refusal(Word) const override { throw std::out_of_range("past the end"); }
+  struct Faulty final : PipelineState::Host {
+    std::string_view refusal(HostAction, Word) const override { return {}; }
+    std::string_view subgroup_size_refusal(Word) const override {
+      throw std::out_of_range("past the end");
+    }
   } sizes;
   const std::vector<Word> words = compute("result = float(isnan(x));").words;
   const Session session({.patches = "isnan,subgroup-size:size=32"});
-  const PipelineState pipeline{.stage = Stage::Compute, .entry = "main", .subgroup_sizes = &sizes};
+  const PipelineState pipeline{.stage = Stage::Compute, .entry = "main", .host = &sizes};
   EXPECT_FALSE(session.mend(words, pipeline).changed());
   EXPECT_TRUE(contains(session.logged(), hash_of(words)));
   EXPECT_TRUE(contains(session.logged(), "past the end"));
@@ -133,11 +136,11 @@ TEST_F(Rules, ThoseForOtherApplicationsLeaveTheEngineIdle) {
       "[[rule]]\napp = 'Other'\npatches = 'isnan'\nhide-extensions = 'VK_EXT_a'";
   const Session here(with(text));
   EXPECT_FALSE(here.engine.active());
-  EXPECT_TRUE(here.engine.hidden_extensions().empty());
+  EXPECT_TRUE(here.engine.device_actions().hidden_extensions.empty());
   const Session there(with(text), LogLevel::Warn, {.app = "Other"});
   EXPECT_TRUE(there.engine.may_apply("isnan"));
   EXPECT_TRUE(there.engine.wants().has(Feature::PreserveNan32));
-  EXPECT_EQ(there.engine.hidden_extensions(), std::vector<std::string>{"VK_EXT_a"});
+  EXPECT_EQ(there.engine.device_actions().hidden_extensions, std::vector<std::string>{"VK_EXT_a"});
 }
 
 TEST_F(Rules, OneThatMatchedNoShaderIsNamedAtExit) {

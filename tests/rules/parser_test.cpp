@@ -48,7 +48,7 @@ TEST(RuleParser, ReadsEveryKey) {
   EXPECT_EQ(rule.patches->size(), 2U);
   EXPECT_EQ(rule.skips, std::vector{find_patch("compute-builtins")});
   EXPECT_EQ(rule.replacement, "water.spv");
-  EXPECT_EQ(shadermend::joined(parsed.rules[1].hidden_extensions),
+  EXPECT_EQ(shadermend::joined(parsed.rules[1].device_actions.hidden_extensions),
             "VK_NV_raw_access_chains, VK_EXT_mesh_shader, VK_EXT_texture_compression_ASTC_x");
 }
 

@@ -32,12 +32,12 @@ bool can_depend_on_size(const ModuleSummary& summary) {
 }
 
 void require_size(Pass& pass, Word size) {
-  const auto* sizes = pass.pipeline(PipelinePart::SubgroupSize).subgroup_sizes;
-  if (!sizes) {
+  const auto* host = pass.pipeline(PipelinePart::SubgroupSize).host;
+  if (!host) {
     Pass::decline(
         "only the layer can require a size, as it creates a pipeline; report=N needs none");
   }
-  const std::string_view refusal = sizes->refusal(size);
+  const std::string_view refusal = host->subgroup_size_refusal(size);
   if (!refusal.empty()) Pass::decline(std::string(refusal));
   pass.report.requirements.subgroup_size = size;
   pass.report.unfinished = true;  // A mark would keep the next pipeline from asking.

@@ -3,9 +3,12 @@
 namespace shadermend::test {
 namespace {
 
-class OnlySize32 final : public PipelineState::SubgroupSizes {
+class OnlySize32 final : public PipelineState::Host {
  public:
-  std::string_view refusal(Word size) const override { return size == 32 ? "" : "only 32 fits"; }
+  std::string_view refusal(HostAction, Word) const override { return {}; }
+  std::string_view subgroup_size_refusal(Word size) const override {
+    return size == 32 ? "" : "only 32 fits";
+  }
 };
 
 TEST(SubgroupSize, ReportChangesWhatTheShaderReadsAndNothingElse) {
@@ -27,7 +30,7 @@ TEST(SubgroupSize, ReportReachesAFragmentShader) {
 
 TEST(SubgroupSize, SizeIsRequiredOfTheLayerAndChangesNoCode) {
   const OnlySize32 sizes;
-  const Context context = in_pipeline({.subgroup_sizes = &sizes});
+  const Context context = in_pipeline({.host = &sizes});
   const Shader shader = compute("result = x;");
   const Shader granted = try_patch(shader, "subgroup-size:size=32", context);
   EXPECT_EQ(granted.requirements.subgroup_size, 32);
@@ -41,7 +44,7 @@ TEST(SubgroupSize, SizeIsRequiredOfTheLayerAndChangesNoCode) {
 
 TEST(SubgroupSize, SizeIsStillRequiredForAModuleThatWasPatchedBefore) {
   const OnlySize32 sizes;
-  const Context context = in_pipeline({.subgroup_sizes = &sizes});
+  const Context context = in_pipeline({.host = &sizes});
   constexpr std::string_view kBoth = "subgroup-size:size=32:report=64";
   const Shader once = patched(compute<Word>("result = x + gl_SubgroupSize;"), kBoth, context);
   EXPECT_EQ(try_patch(once, kBoth, context).requirements.subgroup_size, 32);

@@ -1,0 +1,140 @@
+"""Writes a table of what a Vulkan device can offer. The output's file name says which.
+
+Usage: device_tables.py VK_XML VULKAN_CORE_H OUTPUT
+"""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+# Any one of the sets is enough, and all the names in it are needed.
+Alternatives = list[frozenset[str]]
+
+
+class Field(NamedTuple):
+    structure: str
+    name: str
+
+
+def alternatives(tokens: Iterator[str]) -> Alternatives:
+    """Reads a `depends` expression, in which + and , bind equally, from the left."""
+    result: Alternatives = [frozenset()]
+    operator = "+"
+    for token in tokens:
+        if token == ")":
+            break
+        if token in "+,":
+            operator = token
+            continue
+        term = alternatives(tokens) if token == "(" else [frozenset([token])]
+        result = result + term if operator == "," else [a | b for a in result for b in term]
+    return result
+
+
+class Registry:
+    def __init__(self, registry: Path, header: Path) -> None:
+        self.tree = ElementTree.parse(registry)
+        self.extensions = {
+            each.attrib["name"]: each
+            for each in self.tree.iterfind("extensions/extension[@type='device']")
+            if each.get("supported") != "disabled"
+        }
+        self.aliases = {
+            each.attrib["name"]: each.attrib["alias"]
+            for each in self.tree.iterfind("types/type[@alias]")
+        }
+        self.core_types = self.types_of(*self.tree.iterfind("feature"))
+        # The registry also has structures of other platforms and of provisional extensions.
+        text = re.sub(r"#ifdef VK_ENABLE_BETA_EXTENSIONS[^#]*#endif", "", header.read_text("utf-8"))
+        declared = set(re.findall(r"\w+", text))
+        self.tags: dict[str, str] = {}
+        self.fields: list[Field] = []
+        for structure in self.tree.iterfind("types/type[@category='struct']"):
+            name = structure.attrib["name"]
+            extends = structure.get("structextends", "").split(",")
+            if name == "VkPhysicalDeviceFeatures":
+                self.tags[name] = "VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2"
+            elif name in declared and "VkPhysicalDeviceFeatures2" in extends:
+                self.tags[name] = next(structure.iterfind("member[@values]")).attrib["values"]
+            else:
+                continue
+            if self.tags[name] not in declared:
+                continue
+            members = structure.iterfind("member[type='VkBool32']")
+            self.fields += [Field(name, each.findtext("name", "")) for each in members]
+
+    def types_of(self, *owners: Element) -> set[str]:
+        names = (each.attrib["name"] for owner in owners for each in owner.iterfind("require/type"))
+        return {self.aliases.get(name, name) for name in names}
+
+    def required_by(self, requirement: Element) -> set[Field]:
+        named = (
+            (each.attrib["struct"], each.attrib["name"]) for each in requirement.iter("feature")
+        )
+        return {Field(self.aliases.get(structure, structure), name) for structure, name in named}
+
+    def provided_by(self, extension: str) -> set[Field]:
+        """The members of its structures, and those of the core that stand for the same."""
+        types = self.types_of(self.extensions[extension])
+        own = {field for field in self.fields if field.structure in types}
+        for requirement in self.tree.iterfind(f"feature/require[@depends='{extension}']"):
+            own |= self.required_by(requirement)
+        promoted = {field.name for field in own if field.structure in self.core_types}
+        return own | {
+            field
+            for field in self.fields
+            if field.name in promoted and field.structure in self.core_types
+        }
+
+    def extension_names(self) -> Iterator[str]:
+        return (f'"{name}"' for name in self.extensions)
+
+    def feature_names(self) -> Iterator[str]:
+        return (f'"{name}"' for name in sorted({field.name for field in self.fields}))
+
+    def feature_fields(self) -> Iterator[str]:
+        for structure, name in self.fields:
+            place = f"{structure}, {name}"
+            if structure == "VkPhysicalDeviceFeatures":
+                place = f"VkPhysicalDeviceFeatures2, features.{name}"
+            yield f'{{"{name}", {self.tags[structure]}, offsetof({place})}}'
+
+    def extension_features(self) -> Iterator[str]:
+        for name, extension in self.extensions.items():
+            provided = self.provided_by(name)
+            required: set[Field] = set()
+            for requirement in extension.iterfind("require"):
+                if "depends" not in requirement.attrib:
+                    required |= self.required_by(requirement)
+            for at, field in enumerate(self.fields):
+                if field in provided or field in required:
+                    yield f'{{"{name}", {at}, {str(field in provided).lower()}}}'
+
+    def extension_dependencies(self) -> Iterator[str]:
+        for name, extension in self.extensions.items():
+            tokens = iter(re.findall(r"\w+|\S", extension.get("depends", "")))
+            for needs in alternatives(tokens):
+                versions = (each for each in needs if each.startswith("VK_VERSION_"))
+                version = max(versions, default="VK_VERSION_1_0").replace("VK_", "VK_API_")
+                others = " ".join(sorted(needs & self.extensions.keys()))
+                yield f'{{"{name}", {version}, "{others}"}}'
+
+
+def main(registry: Path, header: Path, output: Path) -> None:
+    tables = {
+        "extension_names": Registry.extension_names,
+        "feature_names": Registry.feature_names,
+        "feature_fields": Registry.feature_fields,
+        "extension_features": Registry.extension_features,
+        "extension_dependencies": Registry.extension_dependencies,
+    }
+    rows = tables[output.stem](Registry(registry, header))
+    output.write_text("".join(f"{row},\n" for row in rows), "utf-8")
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
