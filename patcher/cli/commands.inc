@@ -2,6 +2,7 @@
 COMMAND(run)
 COMMAND(patch)
 COMMAND(list)
+COMMAND(decompile)
 COMMAND(compile)
 COMMAND(inspect)
 COMMAND(diff)

@@ -10,12 +10,15 @@ shadermend_target(shadermend_toolchain)
 if(SHADERMEND_BUILD_PROGRAM OR SHADERMEND_BUILD_TESTS)
   find_package(SPIRV-Tools-opt REQUIRED)
   find_package(glslang REQUIRED)
-  file(GLOB sources CONFIGURE_DEPENDS glsl*.cpp)
+  find_package(SPIRV-Tools-link REQUIRED)
+  find_package(spirv_cross_core REQUIRED)
+  find_package(spirv_cross_glsl REQUIRED)
+  file(GLOB sources CONFIGURE_DEPENDS glsl*.cpp decompile*.cpp)
   add_library(shadermend_compiler STATIC ${sources})
   target_link_libraries(shadermend_compiler
     PUBLIC shadermend_toolchain
     PRIVATE glslang::SPIRV glslang::glslang glslang::glslang-default-resource-limits
-            SPIRV-Tools-opt)
+            SPIRV-Tools-link SPIRV-Tools-opt spirv-cross-glsl)
   # glslang is built without the type information that this check of UBSan needs.
   target_compile_options(shadermend_compiler PRIVATE -fno-sanitize=vptr)
   shadermend_target(shadermend_compiler)

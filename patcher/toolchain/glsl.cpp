@@ -4,10 +4,17 @@
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
 
+#include <algorithm>
 #include <set>
+#include <spirv-tools/linker.hpp>
 #include <spirv-tools/optimizer.hpp>
 #include <sstream>
 
+#include "base/text.hpp"
+#include "toolchain/glsl_directives.hpp"
+#include "toolchain/glsl_includes.hpp"
+#include "toolchain/glsl_output.hpp"
+#include "toolchain/glsl_pragmas.hpp"
 #include "toolchain/source_text.hpp"
 
 namespace shadermend {
@@ -26,7 +33,7 @@ glslang::EShTargetClientVersion vulkan_for(Word version) {
 }
 
 // glslang's errors, each starting "file:line:". One about the whole file is put at line 1.
-std::string errors_in(const std::string& log, const std::string& file_name) {
+std::string errors_in(const std::string& log, const GlslIncludes& files) {
   constexpr std::string_view kMark = "ERROR: ";
   std::string errors;
   std::istringstream lines(log);
@@ -41,15 +48,16 @@ std::string errors_in(const std::string& log, const std::string& file_name) {
     line.erase(0, kMark.size());
     line.erase(line.find_last_not_of(' ') + 1);
     if (!errors.empty()) errors += '\n';
-    if (!line.starts_with(file_name + ":")) errors += file_name + ":1: ";
-    errors += line;
+    errors += files.located(line);
+    // What follows comes of the missing file.
+    if (line.find("'#include' :") != std::string::npos) break;
   }
-  return errors.empty() ? file_name + ":1: " + log : errors;
+  return errors.empty() ? files.located(log) : errors;
 }
 
 // glslang looks for missing bodies only below main(), and crashes on one elsewhere. Its printed
 // syntax tree has lines such as "0:12  Function Call: f(f1; ( global float)".
-void check_bodies(const std::string& tree, const std::string& file_name) {
+void check_bodies(const std::string& tree, const GlslIncludes& files) {
   const auto name_after = [](const std::string& line, std::string_view mark) {
     const std::size_t at = line.find(mark);
     if (at == std::string::npos) return std::string();
@@ -66,7 +74,9 @@ void check_bodies(const std::string& tree, const std::string& file_name) {
   }
   for (const auto& [function, line] : calls) {
     if (defined.contains(function)) continue;
-    throw SourceError(file_name + ":" + line + ": '" + function.substr(0, function.find('(')) +
+    const std::string name = function.substr(0, function.find('('));
+    const auto number = static_cast<std::size_t>(parse_unsigned(line, 10).value_or(0));
+    throw SourceError(files.file_with(number, name) + ":" + line + ": '" + name +
                       "' : it is called, but has no body");
   }
 }
@@ -86,24 +96,33 @@ std::vector<Word> optimized(const std::vector<Word>& words, const GlslOptions& o
   return result;
 }
 
-}  // namespace
+// Only what the source needs, since glslang records each extension in the module.
+std::string preamble_for(const GlslSection& section) {
+  std::string preamble;
+  const auto is_include = [](const GlslDirective& directive) {
+    return directive.words[0].starts_with("include");
+  };
+  if (std::ranges::any_of(glsl_directives(section.text), is_include)) {
+    preamble += "#extension GL_GOOGLE_include_directive : enable\n";
+  }
+  if (section.pragmas.vulkan_memory_model) preamble += "#pragma use_vulkan_memory_model\n";
+  return preamble;
+}
 
-std::vector<Word> compile_glsl(std::string_view source, Stage stage, const GlslOptions& options) {
+std::vector<Word> run_glslang(const GlslSection& section, Stage stage, const GlslOptions& options) {
   // Never finalised, so that the tables of builtins are built once in a process.
   [[maybe_unused]] static const bool kInitialised = glslang::InitializeProcess();
 
-  source = without_bom(source);
-  if (source.size() > kMaxModuleBytes) {
-    throw SourceError(options.file_name + ":1: the source is larger than " +
-                      std::to_string(kMaxModuleBytes >> 20) + " MiB");
-  }
   const EShLanguage language = kLanguages.at(static_cast<std::size_t>(stage));
-  const char* text = source.empty() ? "" : source.data();
+  const std::string source = std::string(section.first_line - 1, '\n').append(section.text);
+  const char* text = source.c_str();
   const int length = static_cast<int>(source.size());
-  const char* name = options.file_name.c_str();
+  const std::string preamble = preamble_for(section);
+  GlslIncludes files(options.file_name, source, options.include_folders);
 
   glslang::TShader shader(language);
-  shader.setStringsWithLengthsAndNames(&text, &length, &name, 1);
+  shader.setStringsWithLengthsAndNames(&text, &length, &GlslIncludes::kRootLabel, 1);
+  shader.setPreamble(preamble.c_str());
   shader.setEnvInput(glslang::EShSourceGlsl, language, glslang::EShClientVulkan, 100);
   shader.setEnvClient(glslang::EShClientVulkan, vulkan_for(options.version));
   shader.setEnvTarget(glslang::EShTargetSpv,
@@ -111,22 +130,79 @@ std::vector<Word> compile_glsl(std::string_view source, Stage stage, const GlslO
   const auto rules = static_cast<EShMessages>(
       EShMsgSpvRules | EShMsgVulkanRules |
       (options.keep_uncalled ? EShMsgKeepUncalled | EShMsgAST : EShMsgDefault));
-  if (!shader.parse(GetDefaultResources(), 450, false, rules)) {
-    throw SourceError(errors_in(shader.getInfoLog(), options.file_name));
+  if (!shader.parse(GetDefaultResources(), 450, false, rules, files)) {
+    throw SourceError(errors_in(shader.getInfoLog(), files));
   }
-  if (options.keep_uncalled) check_bodies(shader.getInfoDebugLog(), options.file_name);
+  if (options.keep_uncalled) check_bodies(shader.getInfoDebugLog(), files);
   glslang::TProgram program;
   program.addShader(&shader);
-  if (!program.link(rules)) throw SourceError(errors_in(program.getInfoLog(), options.file_name));
+  if (!program.link(rules)) throw SourceError(errors_in(program.getInfoLog(), files));
 
   std::vector<Word> words;
   glslang::GlslangToSpv(*program.getIntermediate(language), words);
-  return options.optimize ? optimized(words, options) : words;
+  return words;
+}
+
+std::vector<Word> compile_section(const GlslSection& section, std::optional<Stage> stage,
+                                  const GlslOptions& options, bool is_linked) {
+  const std::string place = options.file_name + ":" + std::to_string(section.first_line) + ": ";
+  if (section.pragmas.stage) stage = section.pragmas.stage;
+  if (!stage) throw SourceError(place + "no line such as '#pragma shadermend stage fragment'");
+  std::vector<Word> words = run_glslang(section, *stage, options);
+  if (options.optimize) words = optimized(words, options);
+  if (pragma_lines(section.pragmas).empty()) return words;
+  try {
+    Module module(words, scan(words));
+    apply_pragmas(module, section.pragmas);
+    finish_glsl_output(module, is_linked);
+    return module.write();
+  } catch (const std::runtime_error& error) {
+    throw SourceError(place + error.what());
+  }
+}
+
+std::vector<Word> linked_shaders(const std::vector<std::vector<Word>>& shaders,
+                                 const std::string& file_name) {
+  spvtools::Context context(SPV_ENV_UNIVERSAL_1_6);
+  std::string complaint;
+  context.SetMessageConsumer([&](spv_message_level_t, const char*, const spv_position_t&,
+                                 const char* message) { complaint = message; });
+  std::vector<Word> words;
+  if (spvtools::Link(context, shaders, &words) != SPV_SUCCESS) {
+    throw SourceError(file_name + ":1: its shaders do not fit in one module: " + complaint);
+  }
+  return words;
+}
+
+}  // namespace
+
+std::optional<Stage> declared_stage(std::string_view source, const std::string& file_name) {
+  return glsl_sections(without_bom(source), file_name)[0].pragmas.stage;
+}
+
+std::vector<Word> compile_glsl(std::string_view source, std::optional<Stage> stage,
+                               const GlslOptions& options) {
+  source = without_bom(source);
+  if (source.size() > kMaxModuleBytes) {
+    throw SourceError(options.file_name + ":1: the source is larger than " +
+                      std::to_string(kMaxModuleBytes >> 20) + " MiB");
+  }
+  const std::vector<GlslSection> sections = glsl_sections(source, options.file_name);
+  GlslOptions each = options;
+  std::vector<std::vector<Word>> shaders;
+  for (const GlslSection& section : sections) {
+    if (!options.forces_version) each.version = section.pragmas.version.value_or(each.version);
+    shaders.push_back(compile_section(section, stage, each, sections.size() > 1));
+  }
+  return shaders.size() == 1 ? std::move(shaders[0]) : linked_shaders(shaders, options.file_name);
 }
 
 std::vector<Word> compile_glsl_library(std::string_view source, const std::string& file_name,
-                                       Word version) {
-  const GlslOptions options{.file_name = file_name, .version = version, .keep_uncalled = true};
+                                       Word version, const std::vector<Path>& include_folders) {
+  const GlslOptions options{.file_name = file_name,
+                            .version = version,
+                            .keep_uncalled = true,
+                            .include_folders = include_folders};
   // The source is first compiled as it is, so that an error at its end names one of its own lines.
   try {
     return compile_glsl(source, Stage::Fragment, options);

@@ -7,7 +7,7 @@ system_packages() {
     build)
       echo g++ cmake ninja-build python3 libvulkan-dev spirv-headers spirv-tools glslang-dev \
         glslang-tools libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libxxhash-dev libstb-dev \
-        libfmt-dev zlib1g-dev
+        libfmt-dev zlib1g-dev libspirv-cross-c-shared-dev
       ;;
     demo) echo mesa-vulkan-drivers fonts-dejavu-core ;;
     test)

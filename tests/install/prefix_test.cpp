@@ -51,6 +51,7 @@ TEST(Prefix, HasTheLicenceOfEachLibraryThatIsCompiledIn) {
                                           {"glslang", "3Dlabs"},
                                           {"libstdc++", "RUNTIME LIBRARY EXCEPTION"},
                                           {"nlohmann-json", "Lohmann"},
+                                          {"SPIRV-Cross", "Apache"},
                                           {"SPIRV-Headers", "Khronos"},
                                           {"SPIRV-Tools", "Khronos"},
                                           {"toml++", "Gillard"},

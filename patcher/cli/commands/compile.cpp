@@ -6,10 +6,12 @@
 #include "cli/output.hpp"
 #include "engine/validation.hpp"
 #include "os/console.hpp"
+#include "os/home.hpp"
 #include "pass/patch_config.hpp"
 #include "patches/functions/function_library.hpp"
 #include "spirv/binary/module_file.hpp"
 #include "toolchain/glsl.hpp"
+#include "toolchain/source_text.hpp"
 
 namespace shadermend {
 namespace {
@@ -19,8 +21,6 @@ constexpr std::array<std::string_view, 14> kExtensions{
     ".vert", ".tesc", ".tese", ".geom",  ".task",  ".mesh",  ".frag",
     ".comp", ".rgen", ".rint", ".rahit", ".rchit", ".rmiss", ".rcall"};
 constexpr std::span kCompiledStages = std::span(kStageNames).first(kExtensions.size());
-constexpr std::array<std::string_view, 7> kVersions{"1.0", "1.1", "1.2", "1.3",
-                                                    "1.4", "1.5", "1.6"};
 
 // Of "water.frag" or "water.frag.glsl".
 std::optional<Stage> stage_by_name(const Path& path) {
@@ -40,7 +40,9 @@ class Compile final : public Command {
             "IN's name says what it is. A stage ends in .vert, .tesc, .tese, .geom, .frag, .comp, "
             ".task, .mesh, .rgen, .rint, .rahit, .rchit, .rmiss or .rcall, with or without .glsl "
             "after it. Assembly ends in .spvasm or .asm. Any other .glsl file is a library for "
-            "the `emulate` patch, and needs no main().",
+            "the `emulate` patch, and needs no main(). The output of `shadermend decompile` needs "
+            "no flags, whatever its name. #include looks beside the file that it is in, and then "
+            "in the folders of -I.",
         .examples = {"shadermend compile water.frag -o replace/1c14a8731e0f4f3d.spv",
                      "shadermend compile edited.spvasm -o edited.spv",
                      "shadermend compile math.glsl -o math.spv",
@@ -50,8 +52,10 @@ class Compile final : public Command {
             {"-o,--output", &out_, "OUT", "The file to write; - for standard output", true},
             {"--stage", &stage_, one_of("STAGE", kCompiledStages),
              "IN is GLSL for this stage, whatever its name"},
-            {"--spirv", &version_, one_of("VERSION", kVersions),
+            {"--spirv", &version_, one_of("VERSION", kSpirvVersions),
              "1.0 to 1.6, for GLSL (1.0; 1.3 for a library; 1.4 for mesh and ray stages)"},
+            {"-I,--include", &include_folders_, "FOLDER",
+             "Where else #include looks; can be repeated"},
             {"--no-validate", &unchecked_, "",
              "Write it even if it is not a valid module or library"},
             {"--force", &force_, "", kForceHelp}}};
@@ -59,6 +63,7 @@ class Compile final : public Command {
 
   int run() override try {
     if (!force_) refuse_to_overwrite(out_, in_, "the source");
+    source_ = read_source(in_);
     const std::vector<Word> words = compile();
     if (const auto error =
             unchecked_ ? std::nullopt : validator_complaint(words, Features::all())) {
@@ -76,8 +81,11 @@ class Compile final : public Command {
   std::vector<Word> compile() const {
     if (const std::optional<Stage> stage = chosen_stage()) {
       const bool is_recent = stage == Stage::Task || stage == Stage::Mesh || stage > Stage::Compute;
-      const GlslOptions options{in_, version(is_recent ? kVersion1_4 : kVersion1_0)};
-      return compile_glsl(source(), *stage, options);
+      const GlslOptions options{.file_name = in_,
+                                .version = version(is_recent ? kVersion1_4 : kVersion1_0),
+                                .include_folders = include_folders(),
+                                .forces_version = !version_.empty()};
+      return compile_glsl(source_, *stage, options);
     }
     if (has_extension(in_, ".glsl")) return compile_library();
     if (!has_extension(in_, ".spvasm") && !has_extension(in_, ".asm")) {
@@ -86,33 +94,46 @@ class Compile final : public Command {
     if (!version_.empty()) {
       throw UsageError("--spirv is for GLSL; assembly starts with a line such as '; Version: 1.3'");
     }
-    return assemble(source(), in_);
+    return assemble(source_, in_);
   }
 
   std::vector<Word> compile_library() const {
     const Word target = version(kVersion1_3);
-    std::vector<Word> words = compile_glsl_library(source(), in_, target);
+    std::vector<Word> words = compile_glsl_library(source_, in_, target, include_folders());
     if (unchecked_) return words;
     try {
       const FunctionLibrary checked(words);
     } catch (const BadPatchConfig& error) {
-      const bool may_be_stage = source().find("emulate_") == std::string::npos;
+      const bool may_be_stage = source_.find("emulate_") == std::string::npos;
       throw FileError(
           in_, error.what() + std::string(may_be_stage ? "; for a shader, give --stage" : ""));
     }
     return words;
   }
 
-  std::string source() const {
-    std::string text = read_file(in_, kMaxModuleBytes);
-    if (text.find('\0') != std::string::npos) {
-      throw FileError(in_, "it is not UTF-8 text; it may be UTF-16, or compiled already");
+  std::vector<Path> include_folders() const {
+    std::vector<Path> folders;
+    for (const std::string& folder : include_folders_) {
+      std::error_code ignored;
+      if (!std::filesystem::is_directory(folders.emplace_back(with_home(folder)), ignored)) {
+        throw FileError(folder, "no such folder");
+      }
     }
-    return text;
+    return folders;
   }
 
   std::optional<Stage> chosen_stage() const {
-    if (stage_.empty()) return stage_by_name(in_);
+    const std::optional<Stage> declared = declared_stage(source_, in_);
+    if (stage_.empty()) return declared ? declared : stage_by_name(in_);
+    const Stage given = given_stage();
+    if (declared && declared != given) {
+      throw UsageError(in_ + ": its pragma says " + std::string(name_of(*declared)) +
+                       ", and --stage says " + std::string(name_of(given)));
+    }
+    return given;
+  }
+
+  Stage given_stage() const {
     for (std::size_t stage = 0; stage < kCompiledStages.size(); ++stage) {
       if (same_ignoring_case(stage_, kCompiledStages[stage]) ||
           same_ignoring_case(stage_, kExtensions[stage].substr(1))) {
@@ -124,15 +145,18 @@ class Compile final : public Command {
 
   Word version(Word fallback) const {
     if (version_.empty()) return fallback;
-    const auto* found = std::ranges::find(kVersions, version_);
-    if (found == kVersions.end()) throw UsageError("--spirv takes 1.0 to 1.6, not " + version_);
-    return kVersion1_0 | static_cast<Word>(found - kVersions.begin()) << 8;
+    const auto* found = std::ranges::find(kSpirvVersions, version_);
+    if (found == kSpirvVersions.end())
+      throw UsageError("--spirv takes 1.0 to 1.6, not " + version_);
+    return kVersion1_0 | static_cast<Word>(found - kSpirvVersions.begin()) << 8;
   }
 
   std::string in_;
   std::string out_;
   std::string stage_;
   std::string version_;
+  std::vector<std::string> include_folders_;
+  std::string source_;
   bool unchecked_ = false;
   bool force_ = false;
 };
