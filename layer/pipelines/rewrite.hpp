@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pipelines/fallback.hpp"
-#include "pipelines/stage_use.hpp"
+#include "pipelines/stage_host.hpp"
 #include "variants/variants.hpp"
 
 namespace shadermend::layer {

@@ -17,7 +17,22 @@ void require_subgroup_size(Arena& arena, const void*& chain, Word size) {
   add_to_chain(arena, chain, RequiredSize{kRequiredSize, nullptr, size});
 }
 
-}  // namespace
+class StageHost final : public PipelineState::Host {
+ public:
+  StageHost(const Device& device, Words code, const StageUse& use)
+      : device_(device), code_(code), use_(use) {}
+
+  std::string_view subgroup_size_refusal(Word size) const override;
+  std::string_view refusal(HostAction action, Word subgroup_size) const override;
+
+ private:
+  std::string_view workgroup_refusal(Word size) const;
+  std::string_view full_subgroups_refusal(Word required_size) const;
+
+  const Device& device_;
+  Words code_;
+  const StageUse& use_;
+};
 
 std::string_view StageHost::subgroup_size_refusal(Word size) const {
   const auto& limits = device_.subgroup_limits;
@@ -78,6 +93,17 @@ std::string_view StageHost::full_subgroups_refusal(Word required_size) const {
   return size != 0 && (*workgroup)[0] % size == 0
              ? ""
              : "the workgroup's width is not a multiple of the subgroup size";
+}
+
+}  // namespace
+
+ShaderResult mend_for(const Device& device, Words code, const StageUse& use,
+                      const PipelineState& state, std::optional<LogMode> log_mode) {
+  const StageHost host(device, code, use);
+  Context context = device.context(state);
+  context.pipeline.host = &host;
+  return log_mode ? device.engine().mend(code, context, *log_mode)
+                  : device.engine().mend_without_log(code, context);
 }
 
 void require_subgroups(Arena& arena, VkPipelineShaderStageCreateInfo& stage,

@@ -1,26 +1,14 @@
-// What patches ask of the layer for one stage: whether it can be done, and doing it.
+// Patching one stage: which of the patches' requests the layer can meet, and meeting them.
 #pragma once
 
 #include "pipelines/stage_use.hpp"
 
 namespace shadermend::layer {
 
-class StageHost final : public PipelineState::Host {
- public:
-  StageHost(const Device& device, Words code, const StageUse& use)
-      : device_(device), code_(code), use_(use) {}
-
-  std::string_view subgroup_size_refusal(Word size) const override;
-  std::string_view refusal(HostAction action, Word subgroup_size) const override;
-
- private:
-  std::string_view workgroup_refusal(Word size) const;
-  std::string_view full_subgroups_refusal(Word required_size) const;
-
-  const Device& device_;
-  Words code_;
-  const StageUse& use_;
-};
+// `state` is from state_for(). With no `log_mode`, as for code that is only asked about or was
+// logged by an earlier try, it stays out of the log.
+ShaderResult mend_for(const Device& device, Words code, const StageUse& use,
+                      const PipelineState& state, std::optional<LogMode> log_mode);
 
 // Each gives a copy of a create-info the subgroups that patches require. Throws std::bad_alloc.
 void require_subgroups(Arena& arena, VkPipelineShaderStageCreateInfo& stage,

@@ -1,7 +1,5 @@
 #include "pipelines/stage_use.hpp"
 
-#include "pipelines/stage_host.hpp"
-
 namespace shadermend::layer {
 
 Stage stage_from(VkShaderStageFlagBits bit) {
@@ -64,15 +62,6 @@ PipelineState state_for(const StageUse& use, const PipelineState& state) {
     own.count_unavailable = "the layer supplies the count only to compute shaders";
   }
   return own;
-}
-
-ShaderResult mend_for(const Device& device, Words code, const StageUse& use,
-                      const PipelineState& state, std::optional<LogMode> log_mode) {
-  const StageHost host(device, code, use);
-  Context context = device.context(state);
-  context.pipeline.host = &host;
-  return log_mode ? device.engine().mend(code, context, *log_mode)
-                  : device.engine().mend_without_log(code, context);
 }
 
 }  // namespace shadermend::layer

@@ -26,9 +26,4 @@ PipelineState with_robustness(PipelineState state, const void* chain);
 // same code in a whole pipeline, in a library that has only part of the state, and on its own.
 PipelineState state_for(const StageUse& use, const PipelineState& state);
 
-// `state` is from state_for(). With no `log_mode`, as for code that is only asked about or was
-// logged by an earlier try, it stays out of the log.
-ShaderResult mend_for(const Device& device, Words code, const StageUse& use,
-                      const PipelineState& state, std::optional<LogMode> log_mode);
-
 }  // namespace shadermend::layer
