@@ -94,6 +94,10 @@ TEST(RuleParser, ABadKeyOrValueDropsItsRuleAlone) {
       {"patches = 'safe\u2013pow'", "retype the dash"},
       {"stage = 'fragment\u00a0'", "no-break space"},
       {"hide-extensions = 'mesh_shader'", "bad extension"},
+      {"hide-features = 'shaderFlaot16'", "'shaderFloat16'"},
+      {"hide-features = 'shaderFloat16'\nstage = 'vertex'", "before any shader"},
+      {"report-vendor = ['amd', 'intel']", "one vendor"},
+      {"report-vendor = 'nvidea'", "'nvidia'"},
       {"hide-extensions = 'VK_EXT_a'\nstage = 'vertex'", "before any shader"},
   };
   for (const auto& [line, message] : cases) {

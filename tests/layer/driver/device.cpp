@@ -128,6 +128,26 @@ VKAPI_ATTR Result VKAPI_CALL do_nothing(Arguments...) {
   return Result();
 }
 
+VKAPI_ATTR void VKAPI_CALL CmdPipelineBarrier(VkCommandBuffer, VkPipelineStageFlags,
+                                              VkPipelineStageFlags, VkDependencyFlags,
+                                              std::uint32_t, const VkMemoryBarrier*, std::uint32_t,
+                                              const VkBufferMemoryBarrier*, std::uint32_t,
+                                              const VkImageMemoryBarrier*) {
+  enter("vkCmdPipelineBarrier");
+}
+
+VKAPI_ATTR void VKAPI_CALL CmdDispatch(VkCommandBuffer, std::uint32_t, std::uint32_t,
+                                       std::uint32_t) {
+  enter("vkCmdDispatch");
+}
+
+VKAPI_ATTR void VKAPI_CALL CmdBeginRendering(VkCommandBuffer, const VkRenderingInfo*) {
+  enter("vkCmdBeginRendering");
+}
+
+VKAPI_ATTR void VKAPI_CALL CmdEndRendering(VkCommandBuffer) { enter("vkCmdEndRendering"); }
+
+constexpr PFN_vkCmdExecuteCommands CmdExecuteCommands = do_nothing;
 constexpr PFN_vkEndCommandBuffer EndCommandBuffer = do_nothing;
 constexpr PFN_vkCmdDraw CmdDraw = do_nothing;
 constexpr PFN_vkCmdBindShadersEXT CmdBindShadersEXT = do_nothing;
@@ -167,6 +187,11 @@ Commands device_commands() {
       MOCK_COMMAND(CmdBindPipeline),
       MOCK_COMMAND(EndCommandBuffer),
       MOCK_COMMAND(CmdDraw),
+      MOCK_COMMAND(CmdDispatch),
+      MOCK_COMMAND(CmdPipelineBarrier),
+      MOCK_COMMAND(CmdBeginRendering),
+      MOCK_COMMAND(CmdEndRendering),
+      MOCK_COMMAND(CmdExecuteCommands),
       MOCK_COMMAND(CmdBindShadersEXT),
       MOCK_COMMAND(CmdSetRasterizationSamplesEXT),
       MOCK_COMMAND(CmdSetDepthClipNegativeOneToOneEXT),

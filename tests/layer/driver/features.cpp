@@ -35,6 +35,8 @@ constexpr Field kFields[] = {
     FIELD(Vulkan13, VULKAN_1_3, shaderDemoteToHelperInvocation),
     FIELD(ShaderDemoteToHelperInvocation, SHADER_DEMOTE_TO_HELPER_INVOCATION,
           shaderDemoteToHelperInvocation),
+    FIELD(Vulkan13, VULKAN_1_3, computeFullSubgroups),
+    FIELD(SubgroupSizeControl, SUBGROUP_SIZE_CONTROL, computeFullSubgroups),
     FIELD(Vulkan13, VULKAN_1_3, subgroupSizeControl),
     FIELD(SubgroupSizeControl, SUBGROUP_SIZE_CONTROL, subgroupSizeControl),
 };

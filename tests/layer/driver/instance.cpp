@@ -104,6 +104,7 @@ VKAPI_ATTR void VKAPI_CALL GetPhysicalDeviceProperties2(VkPhysicalDevice device,
 #define FIND(Type, TYPE) \
   find_in_chain<VkPhysicalDevice##Type>(out->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##TYPE)
   report_float_controls(FIND(FloatControlsProperties, FLOAT_CONTROLS_PROPERTIES));
+  if (auto* found = FIND(SubgroupProperties, SUBGROUP_PROPERTIES)) found->subgroupSize = 32;
   report_driver(FIND(DriverProperties, DRIVER_PROPERTIES));
   report_subgroup_sizes(FIND(SubgroupSizeControlProperties, SUBGROUP_SIZE_CONTROL_PROPERTIES));
   if (behaviour().api_version >= VK_API_VERSION_1_2) {
