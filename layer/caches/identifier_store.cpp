@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "base/digest.hpp"
+#include "os/cache_home.hpp"
 #include "spirv/binary/words.hpp"
 
 namespace shadermend::layer {
@@ -25,11 +26,8 @@ constexpr std::string_view kExtension = ".stages";
 
 // Empty in a set-uid process.
 Path cache_folder() {
-  for (const auto& [name, below] : {std::pair{"XDG_CACHE_HOME", ""}, std::pair{"HOME", ".cache"}}) {
-    const char* const root = ::secure_getenv(name);
-    if (root != nullptr && *root == '/') return Path(root) / below / "shadermend/identifiers";
-  }
-  return {};
+  const Path root = cache_home();
+  return root.empty() ? root : root / "identifiers";
 }
 
 std::string_view bytes_of(const StoredStage& stage) {

@@ -94,8 +94,10 @@ bool has_rule(const std::string& text, const Path& path, const RuleDraft& rule) 
   for (const auto& wanted : rule_bodies(rule_text(rule))) {
     if (std::ranges::count(there, wanted) == 0) return false;
   }
-  return std::ranges::all_of(parsed(text, path).rules,
-                             [](const Rule& other) { return other.skips.empty(); });
+  // A skip beside a replacement is about that one shader, which its author has chosen code for.
+  return std::ranges::all_of(parsed(text, path).rules, [](const Rule& other) {
+    return other.skips.empty() || !other.replacement.empty();
+  });
 }
 
 // Returns its name in `folder`. Another file of the same name stays.

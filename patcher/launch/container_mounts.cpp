@@ -5,9 +5,12 @@
 
 #include "base/text.hpp"
 #include "engine/rule_files.hpp"
+#include "os/cache_home.hpp"
 #include "os/container.hpp"
 #include "os/environment.hpp"
+#include "os/helper_program.hpp"
 #include "os/home.hpp"
+#include "pass/new_module.hpp"
 #include "pass/patch_list.hpp"
 
 namespace shadermend {
@@ -53,6 +56,10 @@ class Mounts {
 
   void add_patches(const PatchSet& patches, const Path& folder) {
     for (const PatchConfig& config : patches) {
+      if (runs_compilers(config.patch())) {
+        add_folder(helper_folder());
+        if (const Path cache = cache_home(); !cache.empty()) add_output_folder(cache);
+      }
       for (const Option& option : config.patch().options) {
         if (option.type == OptionType::Module && config.has(option.name)) {
           add_file(folder / with_home(config.text(option.name)));

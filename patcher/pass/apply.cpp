@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "pass/marks.hpp"
+#include "pass/new_module.hpp"
 #include "pass/pass.hpp"
 #include "pass/registry.hpp"
 
@@ -183,7 +184,7 @@ class Attempt {
 }  // namespace
 
 Patched apply_patches(Words words, const ModuleSummary& summary, const PatchSet& patch_set,
-                      const Context& context) {
+                      const Context& context) try {
   Patched patched;
   if (!patch_set.concerns(summary)) {
     for (const PatchConfig& config : patch_set) patched.outcomes.push_back({&config.patch()});
@@ -196,6 +197,13 @@ Patched apply_patches(Words words, const ModuleSummary& summary, const PatchSet&
     attempt->finish(patched);
     return patched;
   }
+} catch (NewModule& made) {
+  Patched patched = apply_patches(made.words, scan(made.words), patch_set, context);
+  if (patched.words.empty()) patched.words = std::move(made.words);
+  for (Outcome& outcome : patched.outcomes) {
+    if (outcome.patch == made.patch) outcome = {made.patch, Outcome::Kind::Applied, 1};
+  }
+  return patched;
 }
 
 void check_structure(Words words) {

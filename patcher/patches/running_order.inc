@@ -1,5 +1,8 @@
 // Every patch, in running order. PATCH(x) is `patches::x`, defined in a file of that name.
 
+// It makes the module anew, and would undo some of the others.
+PATCH(round_trip)
+
 // Patches that decide how the builtin inputs below are seen, or add reads of them.
 PATCH(spec_constant)
 PATCH(force_sample_shading)

@@ -66,6 +66,10 @@ std::vector<std::string> shader_lines(const RuleDraft& rule) {
   std::set<std::string> fingerprints;
   std::set<std::string> hashes;
   for (const std::uint64_t hash : rule.hashes) hashes.insert(hash_text(hash));
+  for (const auto& [first, last] : rule.hash_ranges) {
+    hashes.insert(hash_text(first) + "-" + hash_text(last));
+  }
+  for (const std::string& part : rule.string_parts) names.insert("*" + glob_for(part) + "*");
   for (const ShaderIdentity& shader : rule.shaders) {
     if (rule.replacement.empty() && !shader.translator_name.empty()) {
       names.insert(glob_for(shader.translator_name));
@@ -91,8 +95,9 @@ std::string rule_text(const RuleDraft& rule) {
       "[[rule]]\n" + key_line("name", rule.name.substr(0, kLongestName)) +
       glob_line("app", rule.app) + glob_line("engine", rule.engine) + glob_line("exe", rule.exe) +
       key_line("driver", rule.driver) + key_line("driver-version", rule.driver_version) +
-      glob_line("device", rule.device) + one_or_list_line("stage", stage_names(rule.stages));
-  const std::string end = list_line("patches", rule.patches) +
+      glob_line("device", rule.device) + one_or_list_line("stage", stage_names(rule.stages)) +
+      key_line("uses", rule.uses);
+  const std::string end = list_line("patches", rule.patches) + list_line("skip", rule.skips) +
                           key_line("replace", rule.replacement) + device_lines(rule.device_actions);
   std::vector<std::string> tables;
   for (const std::string& line : shader_lines(rule)) tables.push_back(start + line + end);

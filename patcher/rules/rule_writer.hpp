@@ -42,6 +42,13 @@ struct RuleDraft {
   std::vector<std::string> patches;  // Each from PatchConfig::to_string().
   std::string replacement;
   DeviceActions device_actions;
+
+  std::vector<std::string> skips;  // Names of patches.
+  // More shaders: those with a hash in one of the ranges, and those with an OpString that contains
+  // one of the texts.
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> hash_ranges;
+  std::vector<std::string> string_parts;
+  std::string uses;
 };
 
 // One "[[rule]]" with its keys; one for each kind of name, if its shaders have several kinds.

@@ -7,6 +7,7 @@
 #include "spirv/binary/declarations.hpp"
 #include "spirv/binary/depth_limits.hpp"
 #include "toolchain/decompile_input.hpp"
+#include "toolchain/decompile_output.hpp"
 #include "toolchain/glsl_pragmas.hpp"
 
 namespace shadermend {
@@ -29,7 +30,8 @@ EntryPoint only_entry_point(Module& module, const EntryPointName& wanted) {
 }
 
 std::string cross_compile(const EntryPoint& entry, bool keep_unused) {
-  spirv_cross::CompilerGLSL compiler(entry.module().write());
+  const std::vector<Word> words = entry.module().write();
+  spirv_cross::CompilerGLSL compiler(words);
   spirv_cross::CompilerGLSL::Options options;
   options.version = 460;
   options.vulkan_semantics = true;
@@ -38,6 +40,8 @@ std::string cross_compile(const EntryPoint& entry, bool keep_unused) {
   options.enable_row_major_load_workaround = false;
   options.fragment.default_float_precision = spirv_cross::CompilerGLSL::Options::Highp;
   compiler.set_common_options(options);
+  for (const std::string& name : glsl_extensions_for(entry)) compiler.require_extension(name);
+  compiler.add_header_line(kDeclarationsMark);
   if (!keep_unused) {
     const std::vector<Id> used = Usage(entry.module()).variables(entry.function_id());
     std::unordered_set<spirv_cross::VariableID> variables(used.begin(), used.end());
@@ -50,6 +54,7 @@ std::string cross_compile(const EntryPoint& entry, bool keep_unused) {
     const std::size_t start = text.find('u', at);
     throw DecompileError("SPIRV-Cross has an " + text.substr(start, text.find('\n', at) - start));
   }
+  complete_glsl(text, entry, words);
   return text;
 }
 

@@ -176,6 +176,12 @@ std::vector<Word> linked_shaders(const std::vector<std::vector<Word>>& shaders,
 
 }  // namespace
 
+std::string compiler_versions() {
+  const glslang::Version glsl = glslang::GetVersion();
+  return "glslang " + std::to_string(glsl.major) + "." + std::to_string(glsl.minor) + "." +
+         std::to_string(glsl.patch) + ", " + spvSoftwareVersionDetailsString();
+}
+
 std::optional<Stage> declared_stage(std::string_view source, const std::string& file_name) {
   return glsl_sections(without_bom(source), file_name)[0].pragmas.stage;
 }

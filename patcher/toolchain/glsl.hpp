@@ -25,6 +25,9 @@ struct GlslOptions {
   bool forces_version = false;
 };
 
+// Of glslang and SPIRV-Tools, which may be shared libraries.
+std::string compiler_versions();
+
 // The stage that the source's pragma names, as decompile() writes it. Throws SourceError.
 std::optional<Stage> declared_stage(std::string_view source, const std::string& file_name);
 

@@ -11,7 +11,7 @@ execute_process(COMMAND gzip -9n "${usr}/share/man/man1/shadermend.1" COMMAND_ER
 
 # CPack's own search would make everyone install 32-bit libraries for the 32-bit layer, which only
 # runs in programs that already have them.
-file(GLOB_RECURSE binaries "${usr}/bin/*" "${usr}/*_patch.so" "${usr}/libshadermend.so")
+file(GLOB_RECURSE binaries "${usr}/bin/*" "${usr}/libexec/*" "${usr}/*_patch.so" "${usr}/libshadermend.so")
 set(scratch "${CPACK_TOPLEVEL_DIRECTORY}/shlibdeps")
 file(WRITE "${scratch}/debian/control" "")
 execute_process(COMMAND dpkg-shlibdeps -O ${binaries} WORKING_DIRECTORY "${scratch}"

@@ -44,7 +44,7 @@ void core(Table& table) {
 }
 
 void each_patch(Table& table) {
-  for (const Patch* patch : all_patches()) {
+  for (const Patch* patch : test::quick_patches()) {
     const PatchSet patch_set = test::patch_set_from(test::usual_config(*patch));
     const Modules modules = changed_by(patch_set);
     if (!modules.empty())

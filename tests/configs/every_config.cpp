@@ -4,6 +4,7 @@
 #include <map>
 #include <sstream>
 
+#include "pass/new_module.hpp"
 #include "pass/patch_list.hpp"
 #include "pass/registry.hpp"
 #include "toolchain/glsl.hpp"
@@ -25,6 +26,12 @@ void add_variants(const Patch& patch, std::vector<std::string>& configs) {
 
 }  // namespace
 
+std::vector<const Patch*> quick_patches() {
+  std::vector<const Patch*> patches(all_patches().begin(), all_patches().end());
+  std::erase_if(patches, [](const Patch* patch) { return runs_compilers(*patch); });
+  return patches;
+}
+
 std::string usual_config(const Patch& patch) {
   std::map<std::string_view, std::string> options{{"emulate", ":library=math.spv"},
                                                   {"fragcoord-flip-y", ":height=1080"},
@@ -36,7 +43,7 @@ std::string usual_config(const Patch& patch) {
 
 std::vector<std::string> every_config() {
   std::vector<std::string> configs;
-  for (const Patch* patch : all_patches()) add_variants(*patch, configs);
+  for (const Patch* patch : quick_patches()) add_variants(*patch, configs);
   for (const Patch* defect : all_defects()) add_variants(*defect, configs);
   return configs;
 }
@@ -52,7 +59,7 @@ PatchSet patch_set_from(const std::string& list) {
 
 PatchSet every_patch() {
   PatchSet patch_set;
-  for (const Patch* patch : all_patches()) patch_set.add(patch_set_from(usual_config(*patch)));
+  for (const Patch* patch : quick_patches()) patch_set.add(patch_set_from(usual_config(*patch)));
   return patch_set;
 }
 

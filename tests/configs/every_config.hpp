@@ -8,6 +8,9 @@
 
 namespace shadermend::test {
 
+// All but round-trip, which starts another process. The functions below leave it out too.
+std::vector<const Patch*> quick_patches();
+
 // Its name, with a value for each option that it cannot do without.
 std::string usual_config(const Patch& patch);
 // Those of all patches and defects, and one more for each other keyword or truth value.

@@ -1,1 +1,1 @@
-shadermend_test(neutral STACKS system current swiftshader gpu)
+shadermend_test(neutral STACKS system current swiftshader gpu DEPENDS shadermend_round_trip)

@@ -138,6 +138,16 @@ TEST_P(Neutral, EachAloneChangesNoResultOfAWellDefinedProgram) {
   }
 }
 
+// It is too slow for `neutral`, but must keep results just the same.
+TEST_P(Neutral, ARoundTripChangesNoResultOfAWellDefinedProgram) {
+  for (int done = 0; done < 2; ++done) {
+    const std::uint64_t seed = next_seed();
+    Subject subject(GetParam(), seed, seed % 2 == 1, true);
+    EXPECT_TRUE(
+        subject.survives([](const Shader& shader) { return patched(shader, "round-trip"); }));
+  }
+}
+
 TEST_P(Neutral, TheProgramsGiveThePatchesWork) {
   std::vector<Shader> shaders;
   for (std::uint64_t seed = 0; seed < 2 * kQuickPrograms; ++seed) {

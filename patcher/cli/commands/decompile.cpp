@@ -4,6 +4,8 @@
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "os/console.hpp"
+#include "os/isolated.hpp"
+#include "toolchain/glsl_round_trip.hpp"
 
 namespace shadermend {
 namespace {
@@ -25,19 +27,51 @@ class Decompile final : public Command {
                 {"--force", &force_, "", "Replace a file that exists, with any edits in it"}}};
   }
 
-  int run() override try {
+  int run() override {
     if (!force_) refuse_to_overwrite(out_, in_, "the module");
-    DecompileOptions options;
-    if (!entry_.empty()) options.entry = entry_;
-    const std::string text = decompile(read_checked_module(in_), options);
+    const std::vector<Word> words = read_checked_module(in_);
+    const auto [text, failure] = decompile_and_check(words);
+    if (text.empty()) throw FileError(in_, failure);
     if (!force_) refuse_to_lose_edits(text);
     write_output(out_, text);
+    if (!failure.empty())
+      print_warning(in_ + ": it cannot replace the original until you edit it: " + failure);
     return kExitSuccess;
-  } catch (const DecompileError& error) {
-    throw FileError(in_, std::string("it cannot be decompiled: ") + error.what());
   }
 
  private:
+  // The GLSL, and why it does not come back. Either may be empty.
+  std::pair<std::string, std::string> decompile_and_check(Words words) const {
+    if (!entry_.empty()) return isolated([&] { return only_decompile(words); }, "SPIRV-Cross");
+    auto checked = isolated([&] { return round_trip(words); }, "a compiler");
+    // It may have been glslang that crashed.
+    if (checked.first.empty())
+      checked.first = isolated([&] { return only_decompile(words); }, "").first;
+    return checked;
+  }
+
+  RoundTrip only_decompile(Words words) const try {
+    DecompileOptions options;
+    if (!entry_.empty()) options.entry = entry_;
+    return {.glsl = decompile(words, options)};
+  } catch (const DecompileError& error) {
+    return {.failure = std::string("it cannot be decompiled: ") + error.what()};
+  }
+
+  static std::pair<std::string, std::string> isolated(const std::function<RoundTrip()>& work,
+                                                      const std::string& culprit) try {
+    const std::string both = run_isolated(
+        [&] {
+          const RoundTrip trip = work();
+          return trip.failure + '\0' + trip.glsl;
+        },
+        kRoundTripSeconds);
+    const std::size_t end = both.find('\0');
+    return {both.substr(end + 1), both.substr(0, end)};
+  } catch (const Crashed& crash) {
+    return {"", culprit + " failed on it: " + crash.what()};
+  }
+
   void refuse_to_lose_edits(const std::string& text) const {
     std::error_code ignored;
     if (is_standard_output(out_) || !std::filesystem::is_regular_file(out_, ignored)) return;

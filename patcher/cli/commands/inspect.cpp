@@ -10,6 +10,7 @@
 #include "engine/validation.hpp"
 #include "os/console.hpp"
 #include "os/parallel.hpp"
+#include "pass/new_module.hpp"
 #include "pass/patch_list.hpp"
 #include "pass/registry.hpp"
 #include "spirv/binary/declarations.hpp"
@@ -70,7 +71,7 @@ struct Inspection {
 void try_patches(Words words, Inspection& inspection) {
   const ModuleSummary summary = scan(words);
   for (const Patch* patch : all_patches()) {
-    if (!patch->concerns(summary)) continue;
+    if (!patch->concerns(summary) || runs_compilers(*patch)) continue;
     const std::string name(patch->name);
     if (!parse_patch_list(name, ListOf::Patches).errors.empty()) {
       inspection.needing_options.push_back(name);

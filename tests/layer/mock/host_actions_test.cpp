@@ -173,8 +173,10 @@ TEST_P(CommandBarrier, FollowsOnlyTheRenderPassesThatDrawWithIt) {
   EXPECT_EQ(draw(chosen), "[]|");
   EXPECT_EQ(pass([&] { DEVICE_COMMAND(device(), vkCmdDraw)(commands(), 3, 1, 0, 0); }), "[]|");
   EXPECT_EQ(draw(other), "[]");
-  EXPECT_EQ(pass([&] { DEVICE_COMMAND(device(), vkCmdExecuteCommands)
-                       (commands(), 0, nullptr); }),
+  EXPECT_EQ(pass([&] {
+              DEVICE_COMMAND(device(), vkCmdExecuteCommands)
+              (commands(), 0, nullptr);
+            }),
             "[]|");
 }
 

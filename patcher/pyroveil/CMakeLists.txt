@@ -1,0 +1,2 @@
+shadermend_library(pyroveil)
+target_link_libraries(shadermend_pyroveil PUBLIC shadermend_engine)

@@ -1,0 +1,146 @@
+#include <filesystem>
+
+#include "support/by_hand.hpp"
+#include "support/harness.hpp"
+#include "support/with_layer.hpp"
+
+namespace shadermend::test {
+namespace {
+
+// Sums 1 to x in a loop of OpPhi, which glslang never writes.
+Shader sum_with_phis(const ByHand& parts = {}) {
+  return by_hand(R"(
+    OpBranch %head
+    %head = OpLabel
+    %i = OpPhi %uint %0u %entry %next %body
+    %sum = OpPhi %uint %0u %entry %more %body
+    %goes_on = OpULessThan %bool %i %x
+    OpLoopMerge %done %body None
+    OpBranchConditional %goes_on %body %done
+    %body = OpLabel
+    %next = OpIAdd %uint %i %1u
+    %more = OpIAdd %uint %sum %next
+    OpBranch %head
+    %done = OpLabel
+    OpStore %out %sum
+    OpReturn)",
+                 parts);
+}
+
+Word result_of(const Shader& shader, Word x) { return run_on(shader, std::vector<Word>{x, 0})[1]; }
+
+TEST(RoundTrip, GivesCodeOfGlslangsShapeThatDoesTheSame) {
+  for (const char* version : {"1.3", "1.5", "1.6"}) {
+    const Shader original = sum_with_phis({.version = version});
+    const Shader shader = patched(original, "round-trip");
+    EXPECT_EQ(count(original, spv::OpPhi), 2);
+    EXPECT_EQ(count(shader, spv::OpPhi), 0);
+    EXPECT_EQ(shader.words[1], original.words[1]);
+    EXPECT_EQ(result_of(shader, 10), 55);
+  }
+}
+
+TEST(RoundTrip, OtherPatchesApplyToItsResult) {
+  const Shader shader = patched(compute("result = pow(x, y);"), "safe-pow,round-trip");
+  EXPECT_EQ(shader.sites("round-trip"), 1);
+  EXPECT_EQ(shader.sites("safe-pow"), 1);
+  EXPECT_FLOAT_EQ(execute(shader, -2.0F, 2.0F), 4.0F);
+}
+
+TEST(RoundTrip, KeepsFloatControlsAndTheMemoryModel) {
+  std::string text = listing(
+      sum_with_phis({.version = "1.5",
+                     .capabilities = "OpCapability VulkanMemoryModel\nOpCapability DenormPreserve\n"
+                                     "OpCapability RoundingModeRTZ",
+                     .memory_model = "Logical Vulkan",
+                     .decorations = ""}));
+  const std::size_t mode = text.find("OpExecutionMode");
+  const std::string start = text.substr(mode, text.find("LocalSize", mode) - mode);
+  text.insert(mode, start + "DenormPreserve 32\n" + start + "RoundingModeRTZ 32\n");
+  const Shader shader = patched(assembly(text), "round-trip");
+  EXPECT_EQ(count(shader, spv::ExecutionModeDenormPreserve), 1);
+  EXPECT_EQ(count(shader, spv::ExecutionModeRoundingModeRTZ), 1);
+  EXPECT_EQ(instructions(shader, spv::OpMemoryModel).at(0)[2], spv::MemoryModelVulkan);
+}
+
+TEST(RoundTrip, KeepsSpecializationConstants) {
+  Shader shader =
+      patched(compute<Word>("result = x * k;",
+                            {.declarations = "layout(constant_id = 7) const uint k = 3;"}),
+              "round-trip");
+  EXPECT_EQ(execute(shader, 5U), 15U);
+  shader.constants = {{7, 4}};
+  EXPECT_EQ(execute(shader, 5U), 20U);
+}
+
+// GLSL's != would be true.
+TEST(RoundTrip, KeepsAnOrderedComparisonFalseOfANan) {
+  const Shader original =
+      by_hand(R"(
+    %value = OpBitcast %float %x
+    %differs = OpFOrdNotEqual %bool %value %one
+    %flag = OpSelect %uint %differs %1u %2u
+    OpStore %out %flag
+    OpReturn)",
+              {.globals = "%float = OpTypeFloat 32\n%one = OpConstant %float 1"});
+  const Shader shader = patched(original, "round-trip");
+  EXPECT_EQ(result_of(shader, 0x7FC00000), 2);
+  EXPECT_EQ(result_of(shader, 0x40000000), 1);
+  EXPECT_EQ(result_of(shader, 0x3F800000), 2);
+}
+
+TEST(RoundTrip, DeclinesWhatGlslCannotSay) {
+  const Shader original = by_hand(R"(
+    %odd = OpBitwiseAnd %uint %x %1u
+    %is_odd = OpIEqual %bool %odd %1u
+    %either = OpSelect %in_buffer %is_odd %in %out
+    OpStore %either %5u
+    OpReturn)",
+                                  {.capabilities = "OpCapability VariablePointersStorageBuffer"});
+  const Shader shader = try_patch(original, "round-trip");
+  EXPECT_FALSE(shader.changed) << listing(shader);
+  EXPECT_NE(shader.declined(), "");
+}
+
+class RoundTripFiles : public testing::Test {
+ protected:
+  // A new process has no helper yet, so each of these starts one with this cache.
+  Ran patch(const std::string& output) const {
+    return run_program({"patch", "-p", "round-trip", input, "-o", folder / output},
+                       {.environment = {{"XDG_CACHE_HOME", folder / "cache"}}});
+  }
+
+  TempFolder folder;
+  std::string input = folder.write("in.spv", sum_with_phis().words);
+};
+
+TEST_F(RoundTripFiles, ADamagedCacheFileIsMadeAgain) {
+  ASSERT_EQ(patch("first.spv").status, 0);
+  const std::vector<std::string> files = files_in(folder / "cache");
+  ASSERT_EQ(files.size(), 1);
+  const std::string kept = folder / ("cache/" + files[0]);
+  const auto written = std::filesystem::last_write_time(kept);
+  ASSERT_EQ(patch("second.spv").status, 0);
+  EXPECT_EQ(std::filesystem::last_write_time(kept), written);
+
+  const std::string whole = read_file(kept);
+  write_file(kept, whole.substr(0, whole.size() - 8));
+  ASSERT_EQ(patch("third.spv").status, 0);
+  EXPECT_EQ(read_file(kept), whole);
+  EXPECT_NE(read_file(folder / "first.spv"), read_file(input));
+  EXPECT_EQ(read_file(folder / "second.spv"), read_file(folder / "first.spv"));
+  EXPECT_EQ(read_file(folder / "third.spv"), read_file(folder / "first.spv"));
+}
+
+TEST_F(RoundTripFiles, TheLayerGivesTheDriverTheNewCode) {
+  const Shader original = sum_with_phis();
+  const WithLayer layer(
+      {{"SHADERMEND_PATCHES", "round-trip"}, {"SHADERMEND_DUMP", folder / "dump"}});
+  EXPECT_EQ(result_of(original, 10), 55);
+  EXPECT_TRUE(contains(layer.log(), "round-trip (1 site)"));
+  const std::string sent = "dump/" + hash_text(module_hash(original.words)) + ".patched.spv";
+  EXPECT_EQ(count(from_words(read_words(folder / sent)), spv::OpPhi), 0);
+}
+
+}  // namespace
+}  // namespace shadermend::test
