@@ -14,8 +14,9 @@ INSTANTIATE_TEST_SUITE_P(, HostActionsTest, testing::ValuesIn(runnable_ways()),
                          testing::PrintToStringParamName());
 
 TEST_P(HostActionsTest, LeaveEveryStageWorking) {
-  const test::WithLayer layer(
-      test::Environment{{"SHADERMEND_PATCHES", "command-barrier,no-optimize"}});
+  const char* const patches =
+      makes_shader_objects(GetParam().route) ? "command-barrier" : "command-barrier,no-optimize";
+  const test::WithLayer layer(test::Environment{{"SHADERMEND_PATCHES", patches}});
   const Report report = execute(GetParam());
   for (const VkShaderStageFlagBits stage : GetParam().stages) {
     EXPECT_NE(report.nan_tests.at(static_cast<std::size_t>(stage_of(stage))) & Report::kRan, 0U);
