@@ -1,10 +1,10 @@
 # Each part links only those before it. scripts/lib/check_includes.py has the exact order.
-foreach(part IN ITEMS base os spirv pass patches instrument toolchain rules engine)
+foreach(part IN ITEMS base os ipc spirv pass patches instrument toolchain rules engine)
   add_subdirectory(${part})
 endforeach()
 if(SHADERMEND_BUILD_PROGRAM OR SHADERMEND_BUILD_TESTS)
   add_subdirectory(round_trip)
-  foreach(part IN ITEMS archive diff gpu launch diagnose probe report find)
+  foreach(part IN ITEMS archive diff gpu launch diagnose live probe report find)
     add_subdirectory(${part})
   endforeach()
 endif()

@@ -1,30 +1,15 @@
 #include "diagnosis/diagnosis.hpp"
 
 #include <chrono>
-#include <csignal>
 #include <utility>
+
+#include "os/signals_blocked.hpp"
 
 namespace shadermend::layer {
 namespace {
 
 // For counts, and for an application that never waits for the device.
 constexpr std::chrono::milliseconds kPollInterval{200};
-
-// A new thread inherits the mask, and must take none of the application's signals.
-class SignalsBlocked {
- public:
-  SignalsBlocked() {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before_);
-  }
-  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-  SignalsBlocked(const SignalsBlocked&) = delete;
-  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
-
- private:
-  sigset_t before_{};
-};
 
 FaultTable::Entry copy_of(const volatile FaultTable::Entry& entry) {
   return {entry.hash_low, entry.hash_high,

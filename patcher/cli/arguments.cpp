@@ -40,6 +40,10 @@ std::string label_of(const Argument& argument) {
 std::string help_text(std::string_view command, const Syntax& syntax) {
   std::string usage = "Usage: shadermend " + std::string(command) + " [OPTIONS]";
   std::vector<Row> rows;
+  if (!syntax.subcommands.empty()) usage.insert(usage.rfind(' '), " COMMAND");
+  for (const NamedCommand& entry : syntax.subcommands) {
+    rows.push_back({std::string(entry.name), entry.make()->syntax().summary});
+  }
   for (const Argument& argument : syntax.arguments) {
     if (!is_option(argument.names)) {
       usage += argument.required ? " " + label_of(argument) : " [" + label_of(argument) + "]";
@@ -49,8 +53,10 @@ std::string help_text(std::string_view command, const Syntax& syntax) {
     rows.push_back({label_of(argument), argument.help});
   }
   rows.push_back({"-h, --help", "Show this help"});
-  return syntax.summary + "\n\n" + usage + (syntax.command != nullptr ? " -- COMMAND..." : "") +
-         "\n\n" + two_columns(rows) +
+  if (syntax.command != nullptr) {
+    usage += syntax.is_command_optional ? " [-- COMMAND...]" : " -- COMMAND...";
+  }
+  return syntax.summary + "\n\n" + usage + "\n\n" + two_columns(rows) +
          (syntax.details.empty() ? "" : "\n" + wrapped(syntax.details)) + "\nExamples:\n  " +
          joined(syntax.examples, "\n  ") + "\n";
 }
@@ -131,7 +137,9 @@ bool parse_arguments(std::string_view command, const Syntax& syntax,
   }
   const auto rest = extras.empty() && own_end != words.end() ? own_end + 1 : own_end;
   extras.insert(extras.end(), rest, words.end());
-  if (extras.empty()) throw UsageError("missing the command to run; put it after --");
+  if (extras.empty() && !syntax.is_command_optional) {
+    throw UsageError("missing the command to run; put it after --");
+  }
   *syntax.command = std::move(extras);
   return true;
 }

@@ -46,13 +46,22 @@ struct Argument {
   bool required = false;
 };
 
+class Command;
+struct NamedCommand {
+  std::string_view name;
+  std::unique_ptr<Command> (*make)();
+};
+
 struct Syntax {
   std::string summary;
   std::string details;  // Shown below the options.
   std::vector<std::string> examples;
   std::vector<Argument> arguments;
-  // Takes the words after "--", of which there must be some.
+  // Takes the words after "--".
   std::vector<std::string>* command = nullptr;
+  bool is_command_optional = false;
+  // If there are any, one of them runs in this command's place.
+  std::span<const NamedCommand> subcommands;
 };
 
 class Command {

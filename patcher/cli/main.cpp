@@ -10,12 +10,7 @@
 namespace shadermend {
 namespace {
 
-struct Entry {
-  std::string_view name;
-  std::unique_ptr<Command> (*make)();
-};
-
-constexpr Entry kCommands[] = {
+constexpr NamedCommand kCommands[] = {
 #define COMMAND(name) {#name, name##_command},
 #include "cli/commands.inc"
 #undef COMMAND
@@ -23,7 +18,7 @@ constexpr Entry kCommands[] = {
 
 std::string overview() {
   std::vector<Row> commands;
-  for (const Entry& entry : kCommands) {
+  for (const NamedCommand& entry : kCommands) {
     commands.push_back({std::string(entry.name), entry.make()->syntax().summary});
   }
   return "shadermend patches a Vulkan application's shaders on their way to the driver.\n\n"
@@ -41,12 +36,33 @@ std::string overview() {
 }
 
 // `help` is set to the words that show the help for the command that was chosen.
+int run_named(const std::string& name, Command& command, std::vector<std::string> words,
+              std::string& help) {
+  help = "shadermend " + name + " --help";
+  const Syntax syntax = command.syntax();
+  std::vector<std::string_view> names;
+  for (const NamedCommand& entry : syntax.subcommands) names.push_back(entry.name);
+  // Options may come before a subcommand too.
+  for (auto word = words.begin(); word != words.end() && !names.empty(); ++word) {
+    for (const NamedCommand& entry : syntax.subcommands) {
+      if (entry.name != *word) continue;
+      words.erase(word);
+      return run_named(name + " " + std::string(entry.name), *entry.make(), words, help);
+    }
+    if (!words[0].starts_with('-')) throw UsageError(unknown_word("command", words[0], names));
+  }
+  return parse_arguments(name, syntax, words) ? command.run() : kExitSuccess;
+}
+
 int dispatch(std::vector<std::string> words, std::string& help) {
   if (words.empty()) {
     print_aside(overview());
     return kExitUsage;
   }
-  if (words[0] == "help" && words.size() > 1) words = {words[1], "--help"};
+  if (words[0] == "help" && words.size() > 1) {
+    words.erase(words.begin());
+    words.insert(words.begin() + (words.size() > 1 ? 2 : 1), "--help");
+  }
   if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
     print(overview());
     return kExitSuccess;
@@ -56,14 +72,11 @@ int dispatch(std::vector<std::string> words, std::string& help) {
     return kExitSuccess;
   }
   std::vector<std::string_view> names{"--help", "--version"};
-  for (const Entry& entry : kCommands) {
+  for (const NamedCommand& entry : kCommands) {
     names.push_back(entry.name);
     if (entry.name != words[0]) continue;
-    help = "shadermend " + words[0] + " --help";
     if (entry.name == "run") copy_messages_to_log(log_file_among(words));
-    const std::unique_ptr<Command> command = entry.make();
-    const bool parsed = parse_arguments(entry.name, command->syntax(), std::span(words).subspan(1));
-    return parsed ? command->run() : kExitSuccess;
+    return run_named(words[0], *entry.make(), {words.begin() + 1, words.end()}, help);
   }
   copy_messages_to_log(log_file_among(words));  // It may be `run` that is misspelt or left out.
   throw UsageError(unknown_word("command", words[0], names));

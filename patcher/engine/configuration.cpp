@@ -5,6 +5,7 @@
 #include "base/digest.hpp"
 #include "base/spelling.hpp"
 #include "engine/configuration_state.hpp"
+#include "engine/last_good.hpp"
 #include "engine/replacement.hpp"
 #include "engine/rule_log.hpp"
 #include "os/container.hpp"
@@ -30,7 +31,8 @@ Path absolute(const Settings& settings, const std::string& path) {
 
 PatchSet read_list(State& state, const Settings& settings, ListOf kind) {
   const std::string& text = kind == ListOf::Patches ? settings.patches : settings.defects;
-  PatchList list = parse_patch_list(text, kind, module_loader(settings.folder));
+  PatchList list = settings.live ? LastGood::of_process().patch_list(text, kind, settings.folder)
+                                 : parse_patch_list(text, kind, module_loader(settings.folder));
   for (const std::string& error : list.errors) {
     complain(state, list.only_file_errors ? SettingsFault::File : SettingsFault::Usage, error);
   }
@@ -38,19 +40,21 @@ PatchSet read_list(State& state, const Settings& settings, ListOf kind) {
 }
 
 void add_live_rules(State& state, const Settings& settings) {
-  ParsedRules parsed = parse_rules(settings.live_rules, "live", module_loader(settings.folder));
+  ParsedRules parsed = LastGood::of_process().rules(settings.live_rules, "live", settings.folder);
+  state.live_rules = parsed.rules.size();
   for (Rule& rule : parsed.rules) state.rules.rules.push_back(std::move(rule));
   state.live_rule_errors = std::move(parsed.errors);
 }
 
 void read_rules(State& state, const Settings& settings) {
+  LastGood* const last_good = settings.live ? &LastGood::of_process() : nullptr;
   if (!settings.rules.empty()) {
     std::vector<Path> places = rule_places(settings.rules);
     for (Path& place : places) place = settings.folder / place;
-    state.rules = load_rules(places);
+    state.rules = load_rules(places, last_good);
     state.rules_are_named = true;
   } else if (settings.default_rules) {
-    state.rules = load_default_rules();
+    state.rules = load_default_rules(last_good);
   }
   if (!state.rules.errors.empty()) {
     state.fault =

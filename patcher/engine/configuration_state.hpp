@@ -39,6 +39,9 @@ struct ConfigurationState {
 
   explicit ConfigurationState(const Log& its_log) : log(its_log) {}
   RuleTally& tally_of(const Rule& rule) { return rule_tallies[&rule - rules.rules.data()]; }
+  bool is_live(const Rule& rule) const {
+    return &rule >= rules.rules.data() + (rules.rules.size() - live_rules);
+  }
 
   const Log& log;
   bool empty = true;
@@ -48,6 +51,7 @@ struct ConfigurationState {
   PatchSet patches;
   PatchSet defects;
   LoadedRules rules;
+  std::size_t live_rules = 0;  // They are the last of `rules`.
   std::vector<std::string> live_rule_errors;
   bool rules_are_named = false;  // Else they come from the default folders.
   Flag logged_rule_mistakes;

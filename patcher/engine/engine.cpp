@@ -6,6 +6,7 @@
 #include "base/version.hpp"
 #include "engine/configuration_state.hpp"
 #include "engine/diagnosis.hpp"
+#include "engine/last_good.hpp"
 #include "engine/mend_log.hpp"
 #include "engine/output_check.hpp"
 #include "engine/replacement.hpp"
@@ -133,13 +134,20 @@ class Engine::State {
     for (const Rule* rule : rules_.all()) configuration.tally_of(*rule).in_force.raise();
   }
 
-  ShaderPlan plan_from(const std::vector<const Rule*>& rules) const {
+  // The settings outrank the rules of files, and live rules outrank both.
+  ShaderPlan plan_from(const std::vector<const Rule*>& rules, const Path& from_folder = {}) const {
     ShaderPlan plan;
-    for (const Rule* rule : rules) {
-      rule->edit(plan.patch_set);
-      if (!rule->replacement.empty()) plan.replacement = rule->replacement;
-    }
+    const auto follow = [&](bool live) {
+      for (const Rule* rule : rules) {
+        if (configuration.is_live(*rule) != live) continue;
+        rule->edit(plan.patch_set);
+        if (!rule->replacement.empty()) plan.replacement = rule->replacement;
+      }
+    };
+    follow(false);
     plan.patch_set.add(configuration.patches);
+    if (!from_folder.empty()) plan.replacement = from_folder;
+    follow(true);
     plan.patch_set.add(configuration.defects);
     return plan;
   }
@@ -171,12 +179,9 @@ class Engine::State {
     if (picks.empty() && file == nullptr) return std::nullopt;
     picks.insert(picks.end(), rules_.for_every_shader().begin(), rules_.for_every_shader().end());
     std::sort(picks.begin(), picks.end());  // They lie in one array, in the files' order.
-    ShaderPlan plan = plan_from(picks);
-    if (file != nullptr) {
-      file->asked_for.raise();
-      plan.replacement = file->path;
-    }
-    return plan;
+    if (file == nullptr) return plan_from(picks);
+    file->asked_for.raise();
+    return plan_from(picks, file->path);
   }
 
   void carry_out(const ScannedShader& shader, const ShaderPlan& plan, const Context& context,
@@ -223,10 +228,13 @@ class Engine::State {
     return std::move(instrumented.words);
   }
 
-  static std::vector<Word> replace(const ScannedShader& shader, const ShaderPlan& plan,
-                                   Features features, ShaderResult& result) {
+  std::vector<Word> replace(const ScannedShader& shader, const ShaderPlan& plan, Features features,
+                            ShaderResult& result) const {
     try {
-      Replacement replacement = read_replacement(plan.replacement, shader.words, features);
+      Replacement replacement =
+          configuration.live
+              ? LastGood::of_process().replacement(plan.replacement, shader.words, features)
+              : read_replacement(plan.replacement, shader.words, features);
       if (bytes_of(replacement.words) == bytes_of(shader.words)) return {};
       result.replacement = plan.replacement.string();
       if (!replacement.beyond.empty()) {

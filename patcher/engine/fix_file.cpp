@@ -117,6 +117,16 @@ std::string copied_into(const Path& folder, const Path& file) {
   }
 }
 
+void gather_files(std::vector<RuleDraft>& rules, const Path& path) {
+  const Path folder = folder_of(path).lexically_normal();
+  create_folder(folder);
+  const auto beside = [&](const Path& file) { return copied_into(folder, file); };
+  for (RuleDraft& rule : rules) {
+    for (std::string& patch : rule.patches) patch = with_files_renamed(patch, beside);
+    if (!rule.replacement.empty()) rule.replacement = beside(rule.replacement);
+  }
+}
+
 }  // namespace
 
 void check_fix_file(const Path& path, bool force) {
@@ -130,13 +140,9 @@ std::size_t add_to_fix_file(const Path& path, std::vector<RuleDraft> rules,
   // Read again, since the user may have edited it meanwhile.
   std::string text = text_to_keep(path, force).value_or("");
   if (text.empty()) text = rule_file_text({}, comment);
-  const Path folder = folder_of(path).lexically_normal();
-  create_folder(folder);
-  const auto beside = [&](const Path& file) { return copied_into(folder, file); };
+  gather_files(rules, path);
   std::size_t added = 0;
-  for (RuleDraft& rule : rules) {
-    for (std::string& patch : rule.patches) patch = with_files_renamed(patch, beside);
-    if (!rule.replacement.empty()) rule.replacement = beside(rule.replacement);
+  for (const RuleDraft& rule : rules) {
     if (has_rule(text, path, rule)) continue;
     text = appended(std::move(text), rule);
     ++added;
@@ -144,6 +150,11 @@ std::size_t add_to_fix_file(const Path& path, std::vector<RuleDraft> rules,
   if (text.size() > kMaxRuleFileBytes) throw FileError(path, "too large to take more rules");
   if (added != 0) replace_file(path, text);
   return added;
+}
+
+std::string new_fix_text(const Path& path, std::vector<RuleDraft> rules, std::string_view comment) {
+  gather_files(rules, path);
+  return rule_file_text(rules, comment);
 }
 
 }  // namespace shadermend

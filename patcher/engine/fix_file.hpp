@@ -19,4 +19,7 @@ void check_fix_file(const Path& path, bool force);
 std::size_t add_to_fix_file(const Path& path, std::vector<RuleDraft> rules,
                             std::string_view comment, bool force);
 
+// For a caller that writes the whole of `path` itself. The files are copied as above.
+std::string new_fix_text(const Path& path, std::vector<RuleDraft> rules, std::string_view comment);
+
 }  // namespace shadermend

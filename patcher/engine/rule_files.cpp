@@ -5,6 +5,7 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
+#include "engine/last_good.hpp"
 #include "engine/rule_file_search.hpp"
 #include "engine/validation.hpp"
 #include "os/container.hpp"
@@ -23,6 +24,8 @@ std::string environment(const char* name, const std::string& fallback = {}) {
 
 class Loader {
  public:
+  explicit Loader(LastGood* last_good) : last_good_(last_good) {}
+
   LoadedRules load(const std::vector<Path>& places) {
     RuleFileSearch found = search_rule_files(places);
     loaded_.passed_over = std::move(found.passed_over);
@@ -42,10 +45,12 @@ class Loader {
 
  private:
   void add_file(const Path& path, bool is_named) {
-    const std::string text = read_file(path, kMaxRuleFileBytes);
+    std::string text = last_good_ != nullptr ? "" : read_file(path, kMaxRuleFileBytes);
     // Absolute, since the application may change its folder before a replacement is read.
     const Path folder = fs::absolute(path, ignored_).parent_path();
-    ParsedRules parsed = parse_rules(text, path.string(), module_loader(folder));
+    ParsedRules parsed = last_good_ != nullptr
+                             ? last_good_->rule_file(path, folder, text)
+                             : parse_rules(text, path.string(), module_loader(folder));
     digest_.add(text);
     loaded_.files.push_back({path, parsed.rules.size(), parsed.errors.size()});
     // Whoever names a file with no rule expects something of it.
@@ -61,6 +66,7 @@ class Loader {
     for (std::string& warning : parsed.warnings) loaded_.warnings.push_back(std::move(warning));
   }
 
+  LastGood* last_good_;
   LoadedRules loaded_;
   Digest digest_;
   std::error_code ignored_;
@@ -99,14 +105,16 @@ std::vector<Path> rule_places(std::string_view list) {
   return places;
 }
 
-LoadedRules load_rules(const std::vector<Path>& places) { return Loader().load(places); }
+LoadedRules load_rules(const std::vector<Path>& places, LastGood* last_good) {
+  return Loader(last_good).load(places);
+}
 
-LoadedRules load_default_rules() {
+LoadedRules load_default_rules(LastGood* last_good) {
   std::vector<Path> folders = default_rule_folders();
   std::error_code ignored;
   std::erase_if(folders,
                 [&](const Path& folder) { return !fs::is_directory(reachable(folder), ignored); });
-  return load_rules(folders);
+  return load_rules(folders, last_good);
 }
 
 ModuleLoader module_loader(const Path& folder) {

@@ -9,6 +9,8 @@
 
 namespace shadermend {
 
+class LastGood;
+
 struct LoadedRules : ParsedRules {
   struct File {
     Path path;
@@ -26,9 +28,9 @@ struct LoadedRules : ParsedRules {
 std::vector<Path> default_rule_folders();
 // The places in a list separated as in PATH. An empty one does not mean the current folder.
 std::vector<Path> rule_places(std::string_view list);
-// Reads the files that search_rule_files() finds.
-LoadedRules load_rules(const std::vector<Path>& places);
-LoadedRules load_default_rules();
+// Reads the files that search_rule_files() finds, through `last_good` if that is given.
+LoadedRules load_rules(const std::vector<Path>& places, LastGood* last_good = nullptr);
+LoadedRules load_default_rules(LastGood* last_good = nullptr);
 
 // Reads the modules that options name, relative to `folder`.
 ModuleLoader module_loader(const Path& folder = {});

@@ -1,2 +1,2 @@
 shadermend_library(find)
-target_link_libraries(shadermend_find PUBLIC shadermend_launch PRIVATE shadermend_diagnose shadermend_diff)
+target_link_libraries(shadermend_find PUBLIC shadermend_launch shadermend_live PRIVATE shadermend_diagnose shadermend_diff)

@@ -10,19 +10,18 @@ namespace shadermend::find {
 
 class Application final : public Subject {
  public:
-  Application(const Procedure& procedure, const Workspace& workspace, const Signals& signals)
+  Application(const Procedure& procedure, const Workspace& workspace, Inventory& inventory,
+              Questioner& questioner, const Signals& signals)
       : procedure_(procedure),
         workspace_(workspace),
         signals_(signals),
-        judge_(procedure, workspace, signals),
-        inventory_(workspace.dump()) {}
+        judge_(procedure, workspace, questioner, signals),
+        inventory_(inventory) {}
 
   // Throws Stopped and Undo, and std::runtime_error if a command cannot run, the layer does not
   // load, or the shaders cannot be saved.
   Observation run(const Experiment& experiment, const SearchProgress& progress) override;
   void recall(const Observation& observation, bool had_patches) override;
-
-  const Inventory& inventory() const { return inventory_; }
 
  private:
   void prepare(const Experiment& experiment, Phase phase) const;
@@ -33,7 +32,7 @@ class Application final : public Subject {
   const Workspace& workspace_;
   const Signals& signals_;
   Judge judge_;
-  Inventory inventory_;
+  Inventory& inventory_;
   std::size_t runs_ = 0;
   std::set<std::uint64_t> shaders_;
 };

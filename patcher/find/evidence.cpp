@@ -119,6 +119,15 @@ bool Evidence::confirm(const Experiment& experiment, bool has_foretold) {
   return true;
 }
 
+bool Evidence::confirm_once(const Experiment& experiment) {
+  const SearchProgress progress{Phase::Confirming};
+  const bool was_judged = has_judged(experiment);
+  if (judge(experiment, progress) != Verdict::Good) return false;
+  if (was_judged) recheck(experiment, progress, kRecheckMargin);
+  if (has_disagreements()) recheck(experiment, progress, kRecheckMargin + 1);
+  return true;
+}
+
 void Evidence::overturn(Tally& tally, Verdict verdict) {
   tally.verdict = verdict;
   is_after_contradiction_ = true;

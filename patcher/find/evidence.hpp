@@ -26,6 +26,9 @@ class Evidence {
     unsigned margin = 1;  // That every verdict needs.
     // Else "broken" is a hint that says nothing of good or bad, and must be seen twice.
     bool broken_is_an_answer = false;
+    // The user sees each trial at once and can take an answer back, so no answer is doubted until
+    // another speaks against it.
+    bool is_live = false;
   };
 
   Evidence(Subject& subject, const Options& options) : subject_(subject), options_(options) {}
@@ -40,6 +43,9 @@ class Evidence {
   // Whether it is firmly good, with at least one new run. If something else `has_foretold` it, an
   // ordinary second look will do, unless votes have disagreed.
   bool confirm(const Experiment& experiment, bool has_foretold = false);
+  // Whether it is good, with just one new run unless votes have disagreed.
+  bool confirm_once(const Experiment& experiment);
+  bool is_live() const { return options_.is_live; }
   bool has_judged(const Experiment& experiment) const;
   void raise_margin() { ++options_.margin; }
 

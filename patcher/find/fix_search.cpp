@@ -1,4 +1,5 @@
 #include <set>
+#include <utility>
 
 #include "find/narrowing.hpp"
 #include "find/search.hpp"
@@ -19,7 +20,8 @@ constexpr std::size_t kRunsToConfirm = 1 + kLeastFirmMargin;
 
 class FixSearch {
  public:
-  FixSearch(Evidence& evidence, const Ranking& ranking) : evidence_(evidence), ranking_(ranking) {}
+  FixSearch(Evidence& evidence, Ranking ranking)
+      : evidence_(evidence), ranking_(std::move(ranking)) {}
 
   Conclusion run() {
     conclusion_.kind = until_consistent([&] {
@@ -46,12 +48,58 @@ class FixSearch {
     if (is_healthy) return Kind::NeverFailed;
     if (evidence_.shader_count() == 0) return Kind::NoShaders;
     if (applicable().empty()) return Kind::NothingApplies;
+    if (evidence_.is_live()) return search_live();
 
     std::optional<Experiment> fix = follow_leads();
     if (!fix) fix = narrow_from_guesses();
     if (!fix) return Kind::NotFound;
     conclusion_.fix = without_needless_patches(*fix);
     return confirm(conclusion_.fix) ? Kind::Found : Kind::Unsure;
+  }
+
+  Kind search_live() {
+    const std::optional<Experiment> fix = narrow_shaders_first();
+    if (!fix) return Kind::NotFound;
+    conclusion_.fix = *fix;
+    // Any patch seems to mend what never failed.
+    if (evidence_.failures_with_patches() == 0 || evidence_.has_disagreements()) {
+      evidence_.recheck({}, {Phase::Bare}, kRecheckMargin);
+    }
+    return is_good(*fix, {Phase::Confirming}) ? Kind::Found : Kind::Unsure;
+  }
+
+  // Each trial rebuilds the pipelines that it changes, so the shaders are halved first.
+  std::optional<Experiment> narrow_shaders_first() {
+    if (evidence_.shader_count() == 1) {
+      const Indices likeliest = guesses(applicable(), ranking_, {}).at(0);
+      if (auto fix = one_patch_on(evidence_.changed_by(likeliest).at(0), likeliest)) return fix;
+    }
+    std::optional<ExperimentRule> cure = find_cure();
+    if (!cure) return std::nullopt;
+    const ShaderIds shaders = shaders_of(*cure);
+    const auto on = [&](const ShaderIds& some) { return Experiment{{cure->patches, some}}; };
+    const std::size_t last = first_sufficient(shaders.size(), [&](const Indices& some, auto left) {
+      return is_good(on(picked(shaders, some)),
+                     {Phase::Shaders, left + halvings(cure->patches.size())});
+    });
+    if (auto fix = one_patch_on(shaders[last], cure->patches)) return fix;
+
+    // It takes several, or an answer was wrong. This goes on from the same answers.
+    cure->shaders = fewest(shaders, Phase::Shaders, on).value_or(cure->shaders);
+    cure->patches = fewest_patches(*cure);
+    Experiment fix = without_needless_patches(fewest_shaders(*cure));
+    evidence_.confirm_once(fix);
+    return fix;
+  }
+
+  std::optional<Experiment> one_patch_on(std::uint64_t shader, Indices patches) {
+    std::erase_if(patches, [&](std::size_t patch) { return !evidence_.changes(patch, shader); });
+    put_nearest_first(patches);
+    const std::size_t last = first_sufficient(patches.size(), [&](const Indices& some, auto left) {
+      return is_good({{picked(patches, some), {shader}}}, {Phase::Shaders, left});
+    });
+    const Experiment fix{{{patches[last]}, {shader}}};
+    return evidence_.confirm_once(fix) ? std::optional(fix) : std::nullopt;
   }
 
   bool confirm(const Experiment& fix) {
@@ -110,7 +158,7 @@ class FixSearch {
   std::size_t experiments_for_shaders(const Indices& patches) const {
     std::size_t most = 0;
     for (const std::size_t patch : patches) most = std::max(most, evidence_.reach(patch));
-    return halvings(most) + kRunsToConfirm;
+    return halvings(most) + (evidence_.is_live() ? 0 : kRunsToConfirm);
   }
 
   std::size_t experiments_for(const Indices& patches) const {
@@ -132,15 +180,17 @@ class FixSearch {
   }
 
   std::optional<Experiment> narrow_from_guesses() {
+    std::optional<ExperimentRule> cure = find_cure();
+    if (!cure) return std::nullopt;
+    if (cure->shaders.empty()) cure->patches = fewest_patches(*cure);
+    return fewest_shaders(*cure);
+  }
+
+  std::optional<ExperimentRule> find_cure() {
     std::optional<ExperimentRule> cure = mend_everywhere();
-    if (cure) {
-      cure->patches = fewest_patches(cure->patches);
-    } else {
-      cure = mend_in_part();
-    }
-    if (cure) return fewest_shaders(*cure);
-    recheck_guesses();
-    return std::nullopt;
+    if (!cure) cure = mend_in_part();
+    if (!cure) recheck_guesses();
+    return cure;
   }
 
   // A run that gets further can show new shaders, and then the guesses are made again.
@@ -156,8 +206,12 @@ class FixSearch {
         const SearchProgress progress{Phase::Patches, experiments_for(set), --left};
         const Verdict verdict = evidence_.judge({{set}}, progress);
         if (verdict == Verdict::Good) return ExperimentRule{set};
-        if (verdict == Verdict::Broken) note_breaker(set, progress);
         failed.insert(set);
+        if (verdict == Verdict::Broken && evidence_.is_live() && failed.size() == 1) {
+          ranking_.is_spoilt_by_all = true;
+          break;
+        }
+        if (verdict == Verdict::Broken) note_breaker(set, progress);
         if (applicable() != patches || conclusion_.breakers.size() != breakers) break;
       }
     }
@@ -203,20 +257,28 @@ class FixSearch {
     return std::nullopt;
   }
 
-  Indices fewest_patches(Indices patches) {
-    // Of two that mend it, the one that changes fewer shaders is nearer the cause.
+  // Of two that mend it, the one that changes fewer shaders is nearer the cause.
+  void put_nearest_first(Indices& patches) const {
     std::ranges::stable_sort(patches, {}, [&](std::size_t patch) {
       const Indices& preferred = ranking_.preferred;
       return std::pair(evidence_.reach(patch),
                        std::ranges::find(preferred, patch) - preferred.begin());
     });
-    const auto everywhere = [](const Indices& some) { return Experiment{{some}}; };
-    return fewest(patches, Phase::Patches, everywhere).value_or(patches);
+  }
+
+  Indices fewest_patches(const ExperimentRule& cure) {
+    Indices patches = cure.patches;
+    put_nearest_first(patches);
+    const auto with = [&](const Indices& some) { return Experiment{{some, cure.shaders}}; };
+    return fewest(patches, Phase::Patches, with).value_or(patches);
+  }
+
+  ShaderIds shaders_of(const ExperimentRule& cure) const {
+    return cure.shaders.empty() ? evidence_.changed_by(cure.patches) : cure.shaders;
   }
 
   Experiment fewest_shaders(const ExperimentRule& cure) {
-    const ShaderIds shaders =
-        cure.shaders.empty() ? evidence_.changed_by(cure.patches) : cure.shaders;
+    const ShaderIds shaders = shaders_of(cure);
     const auto on = [&](const ShaderIds& some) { return Experiment{{cure.patches, some}}; };
     const std::optional<ShaderIds> needed = fewest(shaders, Phase::Shaders, on);
     if (!needed) {
@@ -261,7 +323,7 @@ class FixSearch {
       if (is_good(fewer, progress)) {
         pairs = std::move(others);
         fix = fewer;
-      } else {
+      } else if (!evidence_.is_live() || evidence_.has_disagreements()) {
         evidence_.recheck_firmly(fewer, progress);
       }
     }
@@ -269,7 +331,7 @@ class FixSearch {
   }
 
   Evidence& evidence_;
-  const Ranking& ranking_;
+  Ranking ranking_;
   Conclusion conclusion_;
   unsigned attempts_ = 0;
 };

@@ -43,6 +43,14 @@ std::vector<Indices> guesses(const Indices& patches, const Ranking& ranking,
   };
   // The symptom says which.
   for (const std::size_t patch : with_risk(ranking.preferred, Risk::MovesPicture)) add({patch});
+  if (ranking.is_live) {
+    add(neutral + mild);
+    if (ranking.is_spoilt_by_all) {
+      add(neutral);
+      add(mild);
+    }
+    for (const std::size_t patch : moving) add({patch});
+  }
   add(with_risk(ranking.preferred, Risk::Neutral) +
       with_risk(ranking.preferred, Risk::ChangesValues));
   // One patch is enough.

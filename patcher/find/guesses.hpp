@@ -11,6 +11,10 @@ enum class Risk : std::uint8_t { Neutral, ChangesValues, MovesPicture };
 struct Ranking {
   std::vector<Risk> risks;  // One for each candidate.
   Indices preferred;        // Those for the user's symptom, the likeliest first.
+  // All at once come first: that leaves the most answers for halving, and a spoilt trial costs
+  // little.
+  bool is_live = false;
+  bool is_spoilt_by_all = false;  // That first trial broke something else, so its parts come next.
 };
 
 // The likeliest first, none twice. `breakers` are among `patches`.

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "find/question.hpp"
 #include "find/result_watch.hpp"
 #include "os/console.hpp"
 
@@ -36,6 +35,7 @@ bool is_grave(const std::string& word) {
 }  // namespace
 
 std::optional<Judgement> Judge::run(const Variables& variables, Phase phase) {
+  questioner_.release();
   ProcessTree processes = start(procedure_.command, variables);
   Ending ending = processes.wait();
   if (procedure_.paint && phase == Phase::Bare) {
@@ -44,7 +44,7 @@ std::optional<Judgement> Judge::run(const Variables& variables, Phase phase) {
   }
   if (!procedure_.test.empty()) return by_test(processes, ending);
   if (procedure_.paint || (procedure_.ask && ending.kind != Ending::Kind::Timeout)) {
-    const std::optional<Verdict> answer = ask(procedure_.paint, has_run_, signals_);
+    const std::optional<Verdict> answer = questioner_.ask(has_run_);
     if (!answer) return std::nullopt;
     return Judgement{*answer, word_for(ending), "your answer"};
   }

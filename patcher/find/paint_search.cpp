@@ -30,8 +30,7 @@ class PaintSearch {
       open.pop_back();
       if (shaders.size() > 1) {
         halve(shaders, open);
-      } else if (ask(shaders, {Phase::Confirming}) == Verdict::Good &&
-                 evidence_.confirm(painting(shaders))) {
+      } else if (confirm(shaders)) {
         found_ = painting(shaders);
         return Kind::Found;
       }
@@ -45,13 +44,19 @@ class PaintSearch {
     return evidence_.judge(asked_.back(), progress);
   }
 
+  bool confirm(const ShaderIds& shader) {
+    if (evidence_.is_live()) return evidence_.confirm_once(asked_.emplace_back(painting(shader)));
+    return ask(shader, {Phase::Confirming}) == Verdict::Good && evidence_.confirm(painting(shader));
+  }
+
   // Adds the halves that may hold the shader. Painting a full-screen pass hides the answer, which
   // the other half may then give.
   void halve(const ShaderIds& shaders, std::vector<ShaderIds>& open) {
     const auto middle = shaders.begin() + static_cast<std::ptrdiff_t>(shaders.size() / 2);
     const ShaderIds first(shaders.begin(), middle);
     const ShaderIds second(middle, shaders.end());
-    const SearchProgress progress{Phase::Shaders, halvings(shaders.size()) + kLeastFirmMargin - 1};
+    const std::size_t repeats = evidence_.is_live() ? 0 : kLeastFirmMargin - 1;
+    const SearchProgress progress{Phase::Shaders, halvings(shaders.size()) + repeats};
     const Verdict of_first = ask(first, progress);
     if (of_first != Verdict::Broken) {
       return open.push_back(of_first == Verdict::Good ? first : second);

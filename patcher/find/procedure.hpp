@@ -11,6 +11,9 @@ struct Procedure {
   std::string test;  // For the shell.
   bool ask = false;
   bool paint = false;
+  bool live = false;
+  std::string shader;  // Under `live`, the only one to search, as the user named it.
+  bool hunts_crash = false;
   bool no_diagnose = false;
   double timeout = 0;
   bool verbose = false;

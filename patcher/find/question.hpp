@@ -1,9 +1,11 @@
 // The user as the judge.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "find/experiment.hpp"
+#include "ipc/endpoint.hpp"
 #include "os/signals.hpp"
 
 namespace shadermend::find {
@@ -11,8 +13,27 @@ namespace shadermend::find {
 // The user takes back the verdict of the run before this one.
 struct Undo {};
 
-// Reads a line of standard input, and returns nothing if the run is to be made again. Throws Undo,
-// and Stopped if the user quits or the input ends.
-std::optional<Verdict> ask(bool painting, bool can_undo, const Signals& signals);
+// Takes answers from standard input and from `shadermend answer`.
+class Questioner {
+ public:
+  Questioner(bool painting, const Signals& signals) : painting_(painting), signals_(signals) {}
+
+  // Returns nothing if the run is to be made again. Calls `meanwhile` a few times a second. Throws
+  // Undo, and Stopped if the user quits or the answers on standard input run out.
+  std::optional<Verdict> ask(bool can_undo, const std::function<void()>& meanwhile = {});
+  // Lets the last `shadermend answer` return, as the next question does.
+  void release() { answerer_.reset(); }
+
+ private:
+  std::optional<std::string> read_input(bool can_be_answered);
+  std::optional<std::string> read_callers(std::vector<ipc::Connection>& callers, bool can_undo);
+
+  bool painting_;
+  const Signals& signals_;
+  std::optional<ipc::Connection> answerer_;
+  std::string line_;
+  bool has_had_input_ = false;
+  bool has_no_input_ = false;
+};
 
 }  // namespace shadermend::find

@@ -57,6 +57,8 @@ class ChildProcess {
   Ending wait(double seconds);
   // If it still runs, kills it, with the process group that it leads. Returns what ended it.
   Ending kill();
+  // Leaves it running when this object ends.
+  void detach() { ending_.emplace(); }
 
  private:
   void start(const std::function<void()>& work);

@@ -118,7 +118,7 @@ std::vector<Word> run_glslang(const GlslSection& section, Stage stage, const Gls
   const char* text = source.c_str();
   const int length = static_cast<int>(source.size());
   const std::string preamble = preamble_for(section);
-  GlslIncludes files(options.file_name, source, options.include_folders);
+  GlslIncludes files(options.file_name, source, options.include_folders, options.included);
 
   glslang::TShader shader(language);
   shader.setStringsWithLengthsAndNames(&text, &length, &GlslIncludes::kRootLabel, 1);

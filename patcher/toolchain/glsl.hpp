@@ -23,6 +23,8 @@ struct GlslOptions {
   std::vector<Path> include_folders;
   // `version` holds even if a pragma names another.
   bool forces_version = false;
+  // If set, it gets each file that #include reads, also when compiling fails.
+  std::vector<Path>* included = nullptr;
 };
 
 // Of glslang and SPIRV-Tools, which may be shared libraries.

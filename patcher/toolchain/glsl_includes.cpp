@@ -28,8 +28,8 @@ bool has_pragma_once(std::string_view text) {
 }  // namespace
 
 GlslIncludes::GlslIncludes(const std::string& file_name, std::string_view source,
-                           std::vector<Path> folders)
-    : folders_(std::move(folders)) {
+                           std::vector<Path> folders, std::vector<Path>* included)
+    : folders_(std::move(folders)), included_(included) {
   files_.push_back({file_name, without_links(file_name), std::string(source)});
 }
 
@@ -53,6 +53,7 @@ GlslIncludes::IncludeResult* GlslIncludes::include(std::string name, std::size_t
     }
     std::ranges::replace(name, '\\', '/');
     const Path path = find(name, includer, is_local);
+    if (included_ != nullptr) included_->push_back(path);
     File file{path, without_links(path), "", includer};
     if (!once_.contains(file.identity)) {
       refuse_cycle(file);

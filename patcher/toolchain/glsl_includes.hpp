@@ -18,7 +18,8 @@ class GlslIncludes final : public glslang::TShader::Includer {
  public:
   static constexpr const char* kRootLabel = "file#0";
 
-  GlslIncludes(const std::string& file_name, std::string_view source, std::vector<Path> folders);
+  GlslIncludes(const std::string& file_name, std::string_view source, std::vector<Path> folders,
+               std::vector<Path>* included);
 
   IncludeResult* includeLocal(const char* name, const char* includer, std::size_t depth) override;
   IncludeResult* includeSystem(const char* name, const char* includer, std::size_t depth) override;
@@ -44,6 +45,7 @@ class GlslIncludes final : public glslang::TShader::Includer {
   void refuse_cycle(const File& file) const;
 
   std::vector<Path> folders_;
+  std::vector<Path>* included_;
   std::deque<File> files_;
   std::deque<IncludeResult> results_;
   std::set<Path> once_;  // Those with #pragma once.

@@ -11,7 +11,7 @@ ROOT = Path(__file__).resolve().parents[2]
 LEVELS = [
     ["patcher/base"],
     ["patcher/os"],
-    ["patcher/spirv/binary"],
+    ["patcher/ipc", "patcher/spirv/binary"],
     ["patcher/spirv/ir"],
     ["patcher/spirv/analysis"],
     ["patcher/spirv/edit", "patcher/spirv/link"],
@@ -20,7 +20,7 @@ LEVELS = [
     ["patcher/round_trip", "patcher/rules"],
     ["patcher/engine"],
     ["patcher/api", "patcher/archive", "patcher/diff", "patcher/gpu", "patcher/launch"],
-    ["patcher/diagnose", "patcher/pyroveil"],
+    ["patcher/diagnose", "patcher/live", "patcher/pyroveil"],
     ["patcher/probe", "patcher/report"],
     ["patcher/find"],
     ["patcher/cli", "layer"],

@@ -1,7 +1,8 @@
 if(NOT TARGET shadermend)
   return()
 endif()
-shadermend_test(find SOURCES search_test.cpp wrong_verdicts_test.cpp LIBRARIES shadermend_find)
+shadermend_test(find SOURCES search_test.cpp wrong_verdicts_test.cpp live_search_test.cpp
+  LIBRARIES shadermend_find)
 
 find_library(VULKAN_LOADER vulkan HINTS $ENV{VULKAN_SDK}/lib REQUIRED)
 add_executable(find_client client/main.cpp)

@@ -56,6 +56,11 @@ constexpr std::pair<const char*, const char*> kCompletions[] = {
     {"patch --stage frag", "patch --stage fragment"},
     {"patch --no-validate wa", "patch --no-validate water fall.spv"},
     {"list safe-po", "list safe-pow"},
+    {"live cl", "live clear"},
+    {"live list --js", "live list --json"},
+    {"live patch 1c14 safe-po", "live patch 1c14 safe-pow"},
+    {"live save -o wa", "live save -o water fall.spv"},
+    {"answer un", "answer undo"},
     {"diff --color ne", "diff --color never"},
 };
 

@@ -11,6 +11,7 @@
 #include "find/environment.hpp"
 #include "find/found_rules.hpp"
 #include "find/journal.hpp"
+#include "find/live_application.hpp"
 #include "find/question.hpp"
 #include "find/search.hpp"
 #include "find/wording.hpp"
@@ -42,13 +43,17 @@ class Find final : public Command {
             "good if the command exits with 0, unless --test or --ask judges it. It notices a "
             "wrong "
             "verdict and makes that run again. Ctrl-C loses nothing: the same command line resumes "
-            "the search. If it finds no fix, the exit status is 1 and no rule is written.",
+            "the search. If it finds no fix, the exit status is 1 and no rule is written. With "
+            "--live it takes no command: it changes the shaders of an application that runs under "
+            "`shadermend run --live`, and asks after each change.",
         .examples = {"shadermend find -o fix.toml --timeout 60 -- ./benchmark",
                      "shadermend find -o fix.toml --test 'cmp out.png good.png' -- ./render",
                      "shadermend find -o fix.toml --ask --symptom flicker -- wine Game.exe",
-                     "shadermend find --paint -- ./game"},
+                     "shadermend find --paint -- ./game", "shadermend find --live -o fix.toml",
+                     "shadermend find --live --paint"},
         .arguments =
-            {{"-o,--output", &output_, "FILE", "Add the rules to this file; optional with --paint"},
+            {{"-o,--output", &output_, "FILE",
+              "Add the rules to this file; optional with --paint or --live"},
              {"--force", &force_, "",
               "Add to a read-only file, or replace one that is no rule file"},
              {"--symptom", &symptom_, symptom_syntax(), "Try the patches for this symptom first"},
@@ -57,6 +62,11 @@ class Find final : public Command {
              {"--ask", &procedure_.ask, "", "Ask you to judge each run"},
              {"--paint", &procedure_.paint, "",
               "Find the shader that draws something, by painting shaders magenta and asking"},
+             {"--live", &procedure_.live, "",
+              "Search in a running application, among the shaders in use"},
+             {"--pid", &pid_, "PID", "With --live: the application, if several are live"},
+             {"--shader", &procedure_.shader, "HASH",
+              "With --live: find the patch for this shader"},
              {"--timeout", &procedure_.timeout, "SECONDS", "A run that takes longer has failed"},
              {"--repeat", &repeat_, "N", "Call a set of rules good only after N good runs (1)"},
              {"-p,--patches", &patches_, patch_list_syntax(ListOf::Patches),
@@ -67,27 +77,48 @@ class Find final : public Command {
              {"--no-diagnose", &procedure_.no_diagnose, "", "Do not instrument the first run"},
              {"--restart", &restart_, "", "Discard the saved state of this search"},
              {"-v,--verbose", &procedure_.verbose, "", "Show what the commands print"}},
-        .command = &procedure_.command};
+        .command = &procedure_.command,
+        .is_command_optional = true};
   }
 
   int run() override {
     check_usage();
     procedure_.candidates = candidates();
     procedure_.kept = {.defects = joined(defects_, ","), .rules = joined(rules_, ":")};
+    procedure_.hunts_crash = symptom() == Symptom::Crash || symptom() == Symptom::Hang;
     const Signals signals;
-    const find::Workspace workspace(state_folder(), identity());
+    find::Questioner questioner(procedure_.paint, signals);
+    std::optional<find::LiveLink> link;
+    try {
+      if (procedure_.live)
+        link.emplace(find::LiveLink::Options{pid_, procedure_.timeout, procedure_.hunts_crash},
+                     signals);
+    } catch (const Stopped& stop) {
+      return stop.status;
+    }
+    const find::Workspace workspace(state_folder(), identity(link ? link->application().exe : ""));
     if (restart_) workspace.clear();
-    find::warn_of_ignored_variables();
+    if (!link) find::warn_of_ignored_variables();
 
     for (bool is_first = true;; is_first = false) {
-      find::Application application(procedure_, workspace, signals);
-      find::Journal journal(workspace.journal(), application);
+      find::Inventory inventory(workspace.dump());
+      find::Application launched(procedure_, workspace, inventory, questioner, signals);
+      std::optional<find::LiveApplication> running;
+      if (link) running.emplace(procedure_, workspace, inventory, questioner, *link, signals);
+      find::Journal journal(workspace.journal(),
+                            running ? static_cast<find::Subject&>(*running) : launched);
+      if (is_first && running && running->answers() == 0 && journal.runs() != 0) {
+        workspace.clear();  // It holds only a scene, which has changed since.
+        continue;
+      }
       if (is_first && journal.runs() != 0) {
         print_aside("Resuming after " + counted(journal.runs(), "run") +
                     "; --restart would start again.\n");
       }
       try {
-        return search(journal, application.inventory(), workspace);
+        return search(journal, inventory, workspace, [&] {
+          return running ? counted(running->answers(), "answer") : counted(journal.runs(), "run");
+        });
       } catch (const find::Undo&) {
         print_aside("Taking back the verdict of run " + std::to_string(journal.runs()) + ".\n");
         journal.forget_last_run();
@@ -97,18 +128,20 @@ class Find final : public Command {
 
  private:
   int search(find::Journal& journal, const find::Inventory& inventory,
-             const find::Workspace& workspace) const {
+             const find::Workspace& workspace, const std::function<std::string()>& effort) const {
     using Kind = find::Conclusion::Kind;
     // A search that has failed goes on by asking for one more verdict on everything.
-    find::Evidence evidence(journal, {repeat_, 1 + journal.failures(), procedure_.paint});
+    find::Evidence evidence(journal, {repeat_, 1 + journal.failures(),
+                                      procedure_.paint || procedure_.live, procedure_.live});
+    find::Ranking ranking = find::ranking_of(procedure_.candidates, symptom());
+    ranking.is_live = procedure_.live;
     int status = kExitFailure;
     try {
-      const find::Conclusion conclusion =
-          procedure_.paint
-              ? find::search_by_painting(evidence)
-              : find::search_for_fix(evidence, find::ranking_of(procedure_.candidates, symptom()));
+      const find::Conclusion conclusion = procedure_.paint
+                                              ? find::search_by_painting(evidence)
+                                              : find::search_for_fix(evidence, ranking);
       if (conclusion.kind == Kind::Found) {
-        report(conclusion, inventory, journal.runs());
+        report(conclusion, inventory, effort());
         workspace.clear();
         return kExitSuccess;
       }
@@ -136,7 +169,15 @@ class Find final : public Command {
   }
 
   void check_usage() const {
-    if (output_.empty() && !procedure_.paint) throw UsageError("missing -o FILE");
+    if (procedure_.live) {
+      check_live_usage();
+    } else {
+      if (procedure_.command.empty())
+        throw UsageError("missing the command to run; put it after --, or give --live");
+      if (pid_ != 0 || !procedure_.shader.empty())
+        throw UsageError("--pid and --shader need --live");
+      if (output_.empty() && !procedure_.paint) throw UsageError("missing -o FILE");
+    }
     if (procedure_.ask && !procedure_.test.empty()) {
       throw UsageError("--test and --ask cannot both judge the runs");
     }
@@ -148,6 +189,16 @@ class Find final : public Command {
     if (symptom() && procedure_.paint) throw UsageError("--symptom does not go with --paint");
     // Now, and not after an hour of searching.
     if (writes_file()) check_fix_file(output_, force_);
+  }
+
+  void check_live_usage() const {
+    if (!procedure_.command.empty()) {
+      throw UsageError(
+          "--live takes no command; start the application with `shadermend run --live`");
+    }
+    if (!defects_.empty() || !rules_.empty()) {
+      throw UsageError("with --live, --defects and --rules belong to `shadermend run --live`");
+    }
   }
 
   std::optional<Symptom> symptom() const {
@@ -178,13 +229,17 @@ class Find final : public Command {
 
   // Of all that gives the saved answers their meaning. --timeout, --repeat and --symptom may
   // change.
-  std::uint64_t identity() const {
+  std::uint64_t identity(const std::string& live_exe) const {
     Digest digest;
     digest.add(version());
     digest.add(fs::current_path().native());
     digest.add(std::uint64_t{procedure_.command.size()});
     for (const std::string& word : procedure_.command) digest.add(word);
     digest.add(procedure_.test);
+    if (procedure_.live) {
+      digest.add(live_exe);
+      digest.add(procedure_.shader);
+    }
     digest.add(procedure_.paint ? "paint" : procedure_.ask ? "ask" : "status");
     for (const PatchConfig& config : procedure_.candidates) digest.add(config.identity());
     for (const PatchConfig& defect : checked_list(procedure_.kept.defects, ListOf::Defects)) {
@@ -199,12 +254,12 @@ class Find final : public Command {
   }
 
   void report(const find::Conclusion& conclusion, const find::Inventory& inventory,
-              std::size_t runs) const {
+              const std::string& effort) const {
     const find::Candidates& all = procedure_.candidates;
     // Before the file, so that a failure to write it does not hide them.
     const auto say = is_standard_output(output_) ? print_aside : print;
     print_aside("\n");
-    say(find::findings_text(conclusion, all, inventory, !procedure_.paint));
+    say(find::findings_text(conclusion, all, inventory, !procedure_.paint && !procedure_.live));
     const std::vector<RuleDraft> rules = find::rules_of(conclusion.fix, all, inventory, true);
     std::string written;
     if (writes_file()) {
@@ -217,12 +272,16 @@ class Find final : public Command {
     } else if (!output_.empty()) {
       write_output(output_, rule_file_text(rules, kHeading));
     }
-    say("\nConfirmed after " + counted(runs, "run") + "." + written + "\n");
+    say("\nConfirmed after " + effort + "." + written + "\n");
+    if (procedure_.live && !procedure_.paint && output_.empty()) {
+      say("As a rule file, which -o would have written:\n\n" + rule_file_text(rules));
+    }
   }
 
   find::Procedure procedure_;
   std::string output_;
   unsigned repeat_ = 1;
+  unsigned pid_ = 0;
   bool restart_ = false;
   bool force_ = false;
   std::string symptom_;

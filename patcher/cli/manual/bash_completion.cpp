@@ -14,7 +14,9 @@ _shadermend() {
   local current=${words[last]} previous=${words[last - 1]}
   COMPREPLY=()
 
-  _shadermend_values "${words[1]}" -
+  local command=${words[1]}
+  if ((last > 2)) && _shadermend_has_subcommands "$command"; then command+=-${words[2]}; fi
+  _shadermend_values "$command" -
   for ((at = 2; at < last; at++)); do
     [[ ${words[at]} == -- && -n $takes_command ]] || continue
     if declare -F _command_offset >/dev/null; then
@@ -32,9 +34,9 @@ _shadermend() {
     _shadermend_values help ""
     choices+=" help --help --version"
   elif [[ $current == --*=* ]]; then
-    _shadermend_values "${words[1]}" "${current%%=*}"
+    _shadermend_values "$command" "${current%%=*}"
   elif [[ $current != -* ]]; then
-    _shadermend_values "${words[1]}" "$previous"
+    _shadermend_values "$command" "$previous"
   fi
   case $kind in
     file) compopt -o default ;;
@@ -66,25 +68,32 @@ std::string bash_completion() {
       "_shadermend_values() {\n  kind= choices= takes_command=\n  case $1:$2 in\n";
   Values commands{Values::Kind::Word};
   std::vector<std::string> launchers;
+  std::vector<std::string> groups;
   for (const Page& page : pages()) {
-    commands.words.push_back(page.name);
+    const std::string key = page.key();
+    if (!page.is_subcommand()) commands.words.push_back(key);
+    if (page.has_subcommands) groups.push_back(key);
     Values options{Values::Kind::Word};
     for (const Parameter& option : page.options) {
       options.words.insert(options.words.end(), option.names.begin(), option.names.end());
       if (option.values.kind == Values::Kind::None) continue;
-      text +=
-          branch(page.name + ":" + joined(option.names, " | " + page.name + ":"), option.values);
+      text += branch(key + ":" + joined(option.names, " | " + key + ":"), option.values);
     }
     if (page.takes_command) {
       launchers.push_back(page.name);
       options.words.emplace_back("--");
     }
-    text += branch(page.name + ":-", options);
-    text +=
-        branch(page.name + ":*", page.positionals.empty() ? options : page.positionals[0].values);
+    text += branch(key + ":-", options);
+    Values rest = page.positionals.empty() ? options : page.positionals[0].values;
+    if (page.is_subcommand() && page.positionals.size() > 1) {
+      text += branch(key + ":" + page.name.substr(page.name.find(' ') + 1), rest);
+      rest = page.positionals[1].values;
+    }
+    text += branch(key + ":*", rest);
   }
   return text + branch("help:*", commands) + "  esac\n  case $1 in " + joined(launchers, " | ") +
-         ") takes_command=1 ;; esac\n}\n" + kDriver;
+         ") takes_command=1 ;; esac\n}\n\n_shadermend_has_subcommands() {\n  case $1 in " +
+         joined(groups, " | ") + ") ;; *) false ;; esac\n}\n" + kDriver;
 }
 
 }  // namespace shadermend::manual

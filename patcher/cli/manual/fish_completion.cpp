@@ -7,9 +7,10 @@ namespace {
 constexpr const char* kHelpers = R"(# fish completion for shadermend, written by its build.
 
 # The cursor is among the command's own words.
-function __shadermend_in --argument-names name
+function __shadermend_in --argument-names name subcommand
     set -l words (commandline -opc)
     test "$words[2]" = $name; and not contains -- -- $words
+    and begin; test -z "$subcommand"; or test "$words[3]" = "$subcommand"; end
 end
 
 # Each argument, after the finished items of a list with commas.
@@ -55,9 +56,13 @@ std::string offer(const Values& values) {
 std::string fish_completion() {
   std::string text = kHelpers;
   for (const Page& page : pages()) {
-    text += "\ncomplete -c shadermend -n '__fish_use_subcommand; or __shadermend_in help' -a " +
-            page.name + " -d " + fish_word(page.summary) + "\n";
-    const std::string start = "complete -c shadermend -n '__shadermend_in " + page.name + "'";
+    if (!page.is_subcommand()) {
+      text += "\ncomplete -c shadermend -n '__fish_use_subcommand; or __shadermend_in help' -a " +
+              page.name + " -d " + fish_word(page.summary) + "\n";
+    }
+    const std::string start =
+        "complete -c shadermend -n '__shadermend_in " + page.name +
+        (page.has_subcommands ? "; and test (count (commandline -opc)) = 2'" : "'");
     for (const Parameter& option : page.options) {
       text += start;
       for (const std::string& name : option.names) {
@@ -66,7 +71,9 @@ std::string fish_completion() {
       if (option.values.kind != Values::Kind::None) text += " -r" + offer(option.values);
       text += " -d " + fish_word(option.help) + "\n";
     }
-    if (!page.positionals.empty()) text += start + offer(page.positionals[0].values) + "\n";
+    for (const Parameter& positional : page.positionals) {
+      text += start + offer(positional.values) + "\n";
+    }
   }
   return text;
 }

@@ -13,6 +13,7 @@ Values values_of(const Argument& argument) {
   const ValueSyntax& takes = argument.takes;
   if (!takes.words.empty()) return {takes.is_list ? Kind::WordList : Kind::Word, takes.words};
   if (takes.name == "FOLDER") return {Kind::Folder};
+  if (takes.name == "HASH") return {Kind::Text};
   const bool is_positional = argument.names[0] != '-';
   if (is_positional || takes.name == "FILE" || takes.name == "PATH" || takes.name == "OUT") {
     return {Kind::File};
@@ -20,8 +21,7 @@ Values values_of(const Argument& argument) {
   return {takes.name.empty() ? Kind::None : Kind::Text};
 }
 
-Page page_of(const std::string& name, const std::unique_ptr<Command>& command) {
-  const Syntax syntax = command->syntax();
+Page page_of(const std::string& name, const Syntax& syntax) {
   Page page{name, syntax.summary, syntax.details, syntax.examples};
   page.takes_command = syntax.command != nullptr;
   for (const Argument& argument : syntax.arguments) {
@@ -35,18 +35,35 @@ Page page_of(const std::string& name, const std::unique_ptr<Command>& command) {
     (argument.names[0] == '-' ? page.options : page.positionals).push_back(std::move(parameter));
   }
   page.options.push_back({{"-h", "--help"}, "", "Show this command's help"});
+  page.has_subcommands = !syntax.subcommands.empty();
+  if (page.has_subcommands) {
+    Texts names;
+    for (const NamedCommand& entry : syntax.subcommands) names.emplace_back(entry.name);
+    page.positionals.push_back(
+        {{"COMMAND"}, "", "One of " + joined(names), true, false, {Kind::Word, names}});
+  }
   return page;
+}
+
+void add_pages(std::vector<Page>& all, const std::string& name, Command& command) {
+  const Syntax syntax = command.syntax();
+  all.push_back(page_of(name, syntax));
+  for (const NamedCommand& entry : syntax.subcommands) {
+    add_pages(all, name + " " + std::string(entry.name), *entry.make());
+  }
 }
 
 }  // namespace
 
 std::vector<Page> pages() {
-  return {
-#define COMMAND(name) page_of(#name, name##_command()),
+  std::vector<Page> all;
+#define COMMAND(name) add_pages(all, #name, *name##_command());
 #include "cli/commands.inc"
 #undef COMMAND
-  };
+  return all;
 }
+
+std::string Page::key() const { return joined(split(name, " "), "-"); }
 
 std::string shell_word(const std::string& text) {
   std::string word = "'";

@@ -32,9 +32,14 @@ struct Page {
   std::vector<Parameter> options;
   std::vector<Parameter> positionals;
   bool takes_command = false;
+  bool has_subcommands = false;  // They are its one positional, and their pages follow.
+
+  bool is_subcommand() const { return name.find(' ') != name.npos; }
+  // Its name as one word: "live-list".
+  std::string key() const;
 };
 
-// One for each command.
+// One for each command and subcommand.
 std::vector<Page> pages();
 
 // `text` in single quotes, for bash and zsh.

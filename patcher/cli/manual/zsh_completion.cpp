@@ -49,9 +49,11 @@ std::vector<std::string> specifications_of(const Page& page) {
 std::string zsh_completion() {
   std::string commands;
   std::string branches;
+  std::vector<std::string> groups;
   for (const Page& page : pages()) {
-    commands += "  " + shell_word(page.name + ":" + page.summary) + "\n";
-    branches += "  " + page.name + ")\n    _arguments -S \\\n      " +
+    if (!page.is_subcommand()) commands += "  " + shell_word(page.name + ":" + page.summary) + "\n";
+    if (page.has_subcommands) groups.push_back(page.name);
+    branches += "  " + page.key() + ")\n    _arguments -S \\\n      " +
                 joined(specifications_of(page), " \\\n      ") + "\n    ;;\n";
   }
   return "#compdef shadermend\n# Written by shadermend's build.\n\nlocal -a subcommands=(\n" +
@@ -63,6 +65,11 @@ fi
 
 shift words
 ((CURRENT--))
+if ((CURRENT > 2)) && [[ $words[1] == ()" +
+         joined(groups, "|") + R"() ]]; then
+  words[1,2]=("$words[1]-$words[2]")
+  ((CURRENT--))
+fi
 case $words[1] in
   help) _describe command subcommands ;;
 )" + branches +

@@ -1,0 +1,2 @@
+shadermend_library(ipc)
+target_link_libraries(shadermend_ipc PUBLIC shadermend_os)

@@ -1,0 +1,2 @@
+shadermend_library(live)
+target_link_libraries(shadermend_live PUBLIC shadermend_engine shadermend_ipc PRIVATE shadermend_compiler)

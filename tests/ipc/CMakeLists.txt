@@ -1,0 +1,1 @@
+shadermend_test(ipc LIBRARIES shadermend_ipc)
