@@ -9,17 +9,18 @@ if(bits EQUAL 32)
 endif()
 file(RELATIVE_PATH library_dir ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_LIBDIR})
 
-set(sizes ${CMAKE_CURRENT_BINARY_DIR}/structure_sizes.inc)
-set(sizes_generator ${PROJECT_SOURCE_DIR}/scripts/generate/structure_sizes.py)
+set(structures
+  ${CMAKE_CURRENT_BINARY_DIR}/structure_sizes.inc ${CMAKE_CURRENT_BINARY_DIR}/structure_members.inc)
+set(generator ${PROJECT_SOURCE_DIR}/scripts/generate/vulkan_structures.py)
 set(vulkan_header ${VULKAN_INCLUDE_DIR}/vulkan/vulkan_core.h)
-add_custom_command(OUTPUT ${sizes}
-  COMMAND Python3::Interpreter ${sizes_generator} ${VULKAN_REGISTRY} ${vulkan_header} ${sizes}
-  DEPENDS ${sizes_generator} ${VULKAN_REGISTRY} ${vulkan_header}
+add_custom_command(OUTPUT ${structures}
+  COMMAND Python3::Interpreter ${generator} ${VULKAN_REGISTRY} ${vulkan_header} ${structures}
+  DEPENDS ${generator} ${VULKAN_REGISTRY} ${vulkan_header}
   VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/json/write_manifest.cpp)
-add_library(shadermend_layer MODULE ${sources} ${sizes})
+add_library(shadermend_layer MODULE ${sources} ${structures})
 shadermend_target(shadermend_layer)
 shadermend_device_tables(shadermend_layer feature_fields extension_features extension_dependencies)
 # A unit for each folder, since several features name their hooks after the same commands.

@@ -32,4 +32,17 @@ bool is_dynamic(const VkGraphicsPipelineCreateInfo& info, VkDynamicState state) 
   return std::find(states.begin(), states.end(), state) != states.end();
 }
 
+SubpassAttachments rendering_attachments(const VkGraphicsPipelineCreateInfo& info) {
+  const auto* rendering = find_in_chain<VkPipelineRenderingCreateInfo>(
+      info.pNext, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO);
+  if (rendering == nullptr) return {};
+  SubpassAttachments attachments{rendering->depthAttachmentFormat != VK_FORMAT_UNDEFINED ||
+                                     rendering->stencilAttachmentFormat != VK_FORMAT_UNDEFINED,
+                                 rendering->colorAttachmentCount};
+  for (const VkFormat format : array_of(rendering->pColorAttachmentFormats, attachments.colors)) {
+    if (format != VK_FORMAT_UNDEFINED) ++attachments.used_colors;
+  }
+  return attachments;
+}
+
 }  // namespace shadermend::layer

@@ -127,8 +127,9 @@ void remember_library(const Device& device, const VkGraphicsPipelineCreateInfo& 
     const auto subpasses = state.render_passes.find(info.renderPass);
     const bool known = subpasses && info.subpass < subpasses->size();
     if (known || info.renderPass == VK_NULL_HANDLE) {
-      library->graphics = keep_copy(device, *library, info, rasterizes,
-                                    known ? &(*subpasses)[info.subpass] : nullptr);
+      library->graphics =
+          keep_copy(device, *library, info,
+                    GraphicsContext{rasterizes, known ? &(*subpasses)[info.subpass] : nullptr});
     }
   }
   state.libraries.add(pipeline, std::move(library));

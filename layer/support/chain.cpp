@@ -7,13 +7,11 @@
 namespace shadermend::layer {
 namespace {
 
-std::size_t size_of(VkStructureType type) { return describe_structure(type).size; }
-
 // Makes `head` lead through copies to the structure of `type`, and returns the link before that.
 VkBaseInStructure* copy_up_to(Arena& arena, VkBaseInStructure& head, VkStructureType type) {
   VkBaseInStructure* last = &head;
   while (last->pNext != nullptr && last->pNext->sType != type) {
-    const std::size_t size = size_of(last->pNext->sType);
+    const std::size_t size = structure_size(last->pNext->sType);
     if (size == 0) return nullptr;
     auto* copy =
         static_cast<VkBaseInStructure*>(std::memcpy(arena.allocate(size), last->pNext, size));
@@ -25,11 +23,11 @@ VkBaseInStructure* copy_up_to(Arena& arena, VkBaseInStructure& head, VkStructure
 
 }  // namespace
 
-StructureInfo describe_structure(VkStructureType type) {
+std::size_t structure_size(VkStructureType type) {
   switch (type) {
 #include "structure_sizes.inc"
-    case VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO: return {sizeof(VkLayerDeviceCreateInfo)};
-    default: return {};
+    case VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO: return sizeof(VkLayerDeviceCreateInfo);
+    default: return 0;
   }
 }
 
@@ -37,7 +35,8 @@ void* edit_in_chain(Arena& arena, const void*& chain, VkStructureType type) {
   VkBaseInStructure head{.pNext = static_cast<const VkBaseInStructure*>(chain)};
   VkBaseInStructure* before = copy_up_to(arena, head, type);
   if (before == nullptr) return nullptr;
-  void* copy = std::memcpy(arena.allocate(size_of(type)), before->pNext, size_of(type));
+  void* copy =
+      std::memcpy(arena.allocate(structure_size(type)), before->pNext, structure_size(type));
   before->pNext = static_cast<VkBaseInStructure*>(copy);
   chain = head.pNext;
   return copy;

@@ -14,11 +14,8 @@ const T* find_in_chain(const void* chain, VkStructureType type) {
   return reinterpret_cast<const T*>(link);
 }
 
-struct StructureInfo {
-  std::size_t size = 0;         // 0 for a structure that this build does not know.
-  bool self_contained = false;  // It has no handle, and no pointer but pNext.
-};
-StructureInfo describe_structure(VkStructureType type);
+// 0 for a structure that this build does not know.
+std::size_t structure_size(VkStructureType type);
 
 // Points `chain` at a copy of itself as far as its structure of `type`, and returns the copy of
 // that one. Null, with `chain` as it was, if there is none or it follows one of unknown size.
