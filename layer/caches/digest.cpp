@@ -4,15 +4,16 @@
 #include "base/digest.hpp"
 #include "commands/table.hpp"
 #include "instrument/instrument.hpp"
+#include "live/live_device.hpp"
 #include "variants/variants.hpp"
 
 namespace shadermend::layer {
 namespace {
 
-// A dump must see every shader, so no binary from an earlier launch may match.
+// A dump or a live device must see every shader, so no binary from an earlier launch may match.
 std::uint64_t for_binaries(std::uint64_t digest, const Instance& instance, const Engine& engine) {
   const auto launch = static_cast<std::uint64_t>(instance.created.time_since_epoch().count());
-  return engine.records_names() ? digest ^ launch : digest;
+  return engine.records_names() || engine.live() ? digest ^ launch : digest;
 }
 
 void get_properties(Instance& instance, PFN_vkGetPhysicalDeviceProperties2 next,
@@ -66,7 +67,9 @@ std::uint64_t digest_of(const Device& device) {
 }
 
 std::uint64_t binary_digest_of(const Device& device) {
-  return for_binaries(digest_of(device), device.physical->instance, device.engine());
+  // Code with a switch holds an address on its own device.
+  const std::uint64_t switches = device.live ? device.live->shaders.switches_address() : 0;
+  return for_binaries(digest_of(device) ^ switches, device.physical->instance, device.engine());
 }
 
 void mix_into(std::span<std::uint8_t> key, std::uint64_t digest) {

@@ -60,7 +60,7 @@ void identify_code(const Device& device, PFN_vkGetShaderModuleCreateInfoIdentifi
   ShaderResult mended;
   try {
     if (const auto code = code_of(device, info->pCode, info->codeSize)) {
-      mended = device.engine().mend_without_log(*code, device.context());
+      mended = mend_on(device, *code, device.context(), std::nullopt);
       if (!mended.depends_on.empty()) return name_by_hash(device, *code, *identifier);
     }
   } catch (const std::bad_alloc&) {
@@ -71,10 +71,10 @@ void identify_code(const Device& device, PFN_vkGetShaderModuleCreateInfoIdentifi
   mask(device, *identifier);
 }
 
-// A dump must see every shader.
+// A dump must see every shader, and a live device needs its code.
 bool accepts_identifiers(const Device& device) {
   return device.identifiers && !device.identifiers->store.has_fallbacks() &&
-         !device.engine().records_names();
+         !device.engine().records_names() && !device.engine().live();
 }
 
 // `identify` asks the driver for the identifier of the code that it gets.

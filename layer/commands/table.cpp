@@ -10,6 +10,12 @@ extern const InstanceHooks feature_query_hooks;
 extern const InstanceHooks vendor_query_hooks;
 extern const InstanceHooks cache_property_hooks;
 
+extern const DeviceHooks live_object_hooks;
+extern const DeviceHooks live_pipeline_hooks;
+extern const DeviceHooks live_shader_object_hooks;
+extern const DeviceHooks live_command_buffer_hooks;
+extern const DeviceHooks live_generated_command_hooks;
+extern const DeviceHooks live_name_hooks;
 extern const DeviceHooks object_name_hooks;
 extern const DeviceHooks cache_vendor_hooks;
 extern const DeviceHooks retained_object_hooks;
@@ -46,6 +52,7 @@ bool configured(const Device& device) { return device.physical != nullptr; }
 bool reports_vendor(const Device& device) {
   return configured(device) && device.engine().device_actions().reported_vendor;
 }
+bool is_live(const Device& device) { return device.live != nullptr; }
 bool sees_shaders(const Device& device) { return device.active(); }
 bool keeps_libraries(const Device& device) { return device.keeps_libraries; }
 bool has_variants(const Device& device) { return device.variants != nullptr; }
@@ -64,7 +71,15 @@ constexpr Subscriber<Instance> kInstanceTable[] = {
 };
 
 constexpr Subscriber<Device> kDeviceTable[] = {
-    // First, so that the other rows forget an object only when it is really destroyed.
+    // First, so that to the other rows a substitute is like any pipeline of the application's.
+    {&live_object_hooks, is_live},
+    {&live_pipeline_hooks, is_live},
+    {&live_shader_object_hooks, is_live},
+    {&live_command_buffer_hooks, is_live},
+    {&live_generated_command_hooks, is_live},
+    {&live_name_hooks, is_live},
+
+    // Early, so that the other rows forget an object only when it is really destroyed.
     {&retained_object_hooks, keeps_libraries},
     {&render_pass_hooks, keeps_libraries},
     {&object_name_hooks, configured},

@@ -6,6 +6,7 @@
 #include "device/features.hpp"
 #include "device/lifetime.hpp"
 #include "diagnosis/lifetime.hpp"
+#include "live/lifetime.hpp"
 #include "pipelines/pipeline_library.hpp"
 #include "support/arrays.hpp"
 #include "variants/variants.hpp"
@@ -61,8 +62,9 @@ void prepare(Device& device, Arena& arena, VkDeviceCreateInfo& info) {
   warn_of_bypasses(device.log(), info);
   device.coarse_shading = enabled_coarse_shading(info);
   device.libraries = std::make_shared<LibraryState>(info);
-  device.keeps_libraries = device.engine().may_change_code() &&
-                           enables_extension(info, VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME);
+  device.keeps_libraries =
+      device.engine().live() || (device.engine().may_change_code() &&
+                                 enables_extension(info, VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME));
   if (device.engine().may_apply("num-workgroups")) {
     device.no_counts = why_no_workgroup_count(info);
     if (device.no_counts.empty())
@@ -108,6 +110,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
 
   auto device = std::make_unique<Device>();
   auto slot = std::make_unique<DispatchMap<Device>::Slot>();
+  allocator = device_allocator(instance, allocator);
   if (allocator != nullptr) device->allocator = *allocator;
   if (instance.configuration) {
     device->physical = &physical_device_of(instance, physical);
@@ -149,6 +152,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
   }
   start_diagnosis(*device, *info);
   device->identifiers = identifiers_for(*device, *info);
+  start_live(*device, *info);
   device->hooks.link(device_hook_table(), *device, [&](const char* name) {
     return link.pfnNextGetDeviceProcAddr(*handle, name);
   });
@@ -161,7 +165,10 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
 
 VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice handle, const VkAllocationCallbacks* allocator) {
   if (handle == VK_NULL_HANDLE) return;
+  end_live(devices.at(handle));
   const std::unique_ptr<Device> device = devices.remove(handle);
+  if (device->physical != nullptr)
+    allocator = device_allocator(device->physical->instance, allocator);
   device->counts.reset();
   end_diagnosis(*device);
   device->next.DestroyDevice(handle, allocator);

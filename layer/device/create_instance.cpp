@@ -9,6 +9,8 @@
 #include "device/physical_device.hpp"
 #include "diagnosis/lifetime.hpp"
 #include "engine/diagnosis.hpp"
+#include "live/lifetime.hpp"
+#include "live/snapshot.hpp"
 #include "os/environment.hpp"
 #include "settings/settings.hpp"
 #include "support/arrays.hpp"
@@ -44,6 +46,7 @@ void configure(Instance& instance, const VkInstanceCreateInfo& info) {
               "the settings file " + settings.file + " is in force");
   }
   for (const std::string& warning : settings.warnings) log.warn(warning);
+  if (settings.engine.live) instance.live = std::make_shared<LiveSettings>(settings);
   if (!instance.configuration.emplace(settings.engine, log).empty()) return;
 
   instance.configuration.reset();
@@ -100,7 +103,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* info,
   if (instance->configuration && instance->api_version < VK_API_VERSION_1_1) {
     add_extension(arena, edited, kProperties2);
     // Buffer addresses depend on it.
-    if (diagnosis_settings(*instance->configuration) != nullptr) {
+    if (instance->live || diagnosis_settings(*instance->configuration) != nullptr) {
       add_extension(arena, edited, VK_KHR_DEVICE_GROUP_CREATION_EXTENSION_NAME);
     }
   }
@@ -128,6 +131,7 @@ VKAPI_ATTR void VKAPI_CALL destroy_instance(VkInstance handle,
   if (handle == VK_NULL_HANDLE) return;
   const std::unique_ptr<Instance> instance = instances.remove(handle);
   instance->messengers.enter(Messengers::Phase::Destruction);
+  stop_live(*instance);
   stop_diagnoses(*instance);
   log_summary(*instance);
   instance->next.DestroyInstance(handle, allocator);

@@ -1,5 +1,6 @@
 #include "device/messenger.hpp"
 
+#include "device/own_work.hpp"
 #include "support/arrays.hpp"
 #include "support/chain.hpp"
 
@@ -52,7 +53,8 @@ void Messengers::remove(VkDebugUtilsMessengerEXT handle) {
 }
 
 void Messengers::warn(const std::string& line) {
-  if (!enabled_) return;
+  // Wine's callbacks can run only on its own threads.
+  if (!enabled_ || is_trying_live_change) return;
   std::vector<Messenger> listening;
   {
     const std::lock_guard lock(mutex_);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "caches/identifiers.hpp"
+#include "live/mending.hpp"
 
 namespace shadermend::layer {
 
@@ -33,6 +34,7 @@ std::string PatchedShaders::to_string() const {
 
 void warn_of_rejection(const Device& device, const PatchedShaders& shaders,
                        VkResult result) noexcept try {
+  if (device.live && note_live_fallback(result)) return;
   note_rejection(device);
   device.log().warn("the driver rejected patched shader " + shaders.to_string() + " (VkResult " +
                     std::to_string(result) + "); using the original");
@@ -47,6 +49,7 @@ void warn_of_rejection(const Device& device, Words original, VkResult result) no
 }
 
 void warn_of_no_memory(const Device& device) noexcept {
+  if (device.live && note_live_fallback(VK_ERROR_OUT_OF_HOST_MEMORY)) return;
   note_lack_of_memory(device);
   device.log().warn("out of memory: a shader goes to the driver unpatched");
 }

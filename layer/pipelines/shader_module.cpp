@@ -4,6 +4,7 @@
 #include "commands/table.hpp"
 #include "device/object_names.hpp"
 #include "pipelines/fallback.hpp"
+#include "pipelines/stage_host.hpp"
 #include "spirv/binary/declarations.hpp"
 
 namespace shadermend::layer {
@@ -14,7 +15,7 @@ std::optional<VkResult> create_mended(Device& device, PFN_vkCreateShaderModule n
                                       const VkShaderModuleCreateInfo& info, Words code,
                                       const VkAllocationCallbacks* allocator,
                                       VkShaderModule* module) {
-  const ShaderResult mended = device.engine().mend(code, device.context());
+  const ShaderResult mended = mend_on(device, code, device.context(), LogMode::First);
   if (!mended.changed() && mended.depends_on.empty()) return std::nullopt;
 
   // Most drivers compile only for a pipeline, and may reject the changed code then.

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "live/mending.hpp"
 #include "pipelines/workgroup_size.hpp"
 
 namespace shadermend::layer {
@@ -102,6 +103,12 @@ ShaderResult mend_for(const Device& device, Words code, const StageUse& use,
   const StageHost host(device, code, use);
   Context context = device.context(state);
   context.pipeline.host = &host;
+  return mend_on(device, code, context, log_mode);
+}
+
+ShaderResult mend_on(const Device& device, Words code, const Context& context,
+                     std::optional<LogMode> log_mode) {
+  if (device.live) return mend_live(device, code, context, log_mode);
   return log_mode ? device.engine().mend(code, context, *log_mode)
                   : device.engine().mend_without_log(code, context);
 }

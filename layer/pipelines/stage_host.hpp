@@ -9,6 +9,9 @@ namespace shadermend::layer {
 // logged by an earlier try, it stays out of the log.
 ShaderResult mend_for(const Device& device, Words code, const StageUse& use,
                       const PipelineState& state, std::optional<LogMode> log_mode);
+// The same for any context, such as a module's. All mending in the layer goes through this.
+ShaderResult mend_on(const Device& device, Words code, const Context& context,
+                     std::optional<LogMode> log_mode);
 
 // Each gives a copy of a create-info the subgroups that patches require. Throws std::bad_alloc.
 void require_subgroups(Arena& arena, VkPipelineShaderStageCreateInfo& stage,

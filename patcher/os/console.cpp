@@ -89,7 +89,9 @@ std::string two_columns(const std::vector<Row>& rows, std::size_t least_label_wi
 }
 
 Progress::Progress(std::string noun, std::size_t total)
-    : noun_(std::move(noun)), total_(total), visible_(::isatty(STDERR_FILENO) != 0) {
+    : noun_(std::move(noun)),
+      total_(total),
+      visible_(!noun_.empty() && ::isatty(STDERR_FILENO) != 0) {
   show(0);
 }
 

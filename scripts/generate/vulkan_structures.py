@@ -107,7 +107,9 @@ class Registry:
         if any(pointer_depth(each) and each.get("noautovalidity") for each in members[2:]):
             steps.insert(0, "require_pruned(s)")
         body = "".join(f"  copier.{step};\n" for step in steps)
-        return f"template <class Copier>\nvoid visit_members(Copier& copier, {name}& s) {{\n{body}}}\n"
+        return (
+            f"template <class Copier>\nvoid visit_members(Copier& copier, {name}& s) {{\n{body}}}\n"
+        )
 
 
 def main(registry_path: Path, header: Path, sizes: Path, members: Path) -> None:

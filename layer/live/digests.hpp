@@ -1,0 +1,17 @@
+// What tells whether a pipeline needs a new build. Each throws std::bad_alloc.
+#pragma once
+
+#include <span>
+
+#include "live/mending.hpp"
+
+namespace shadermend::layer {
+
+// Cheap. While it stays the same, so does the code.
+std::uint64_t inputs_digest(const Snapshot& snapshot, const Blueprint& blueprint,
+                            std::span<const BuildPointer> libraries);
+// Of the code itself.
+std::uint64_t code_digest(const Preview& preview, std::span<const BuildPointer> libraries);
+std::uint64_t switches_digest(const Preview& preview);
+
+}  // namespace shadermend::layer

@@ -1,0 +1,29 @@
+#include "live/live_pipeline.hpp"
+
+#include <thread>
+#include <utility>
+
+namespace shadermend::layer {
+
+Build::~Build() {
+  for (const std::uint64_t handle : handles) {
+    if (handle != 0) blueprint->destroy(device, handle);
+  }
+}
+
+BuildPointer LivePipeline::current() const {
+  ++readers_;
+  BuildPointer build = current_.load()->shared_from_this();
+  --readers_;
+  return build;
+}
+
+void LivePipeline::substitute(BuildPointer build) {
+  has_had_substitute = true;
+  current_ = build.get();
+  // A reader may have the old pointer, and not yet its own reference.
+  while (readers_ != 0) std::this_thread::yield();
+  owner_ = std::move(build);
+}
+
+}  // namespace shadermend::layer

@@ -1,0 +1,269 @@
+#include "live/update.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "barriers/barrier_state.hpp"
+#include "engine/shader_plan.hpp"
+#include "live/digests.hpp"
+#include "os/parallel.hpp"
+
+namespace shadermend::layer {
+namespace {
+
+using PipelinePointer = std::shared_ptr<LivePipeline>;
+
+std::vector<BuildPointer> current_libraries(const LivePipeline& pipeline) {
+  std::vector<BuildPointer> builds;
+  builds.reserve(pipeline.libraries.size());
+  for (const PipelinePointer& library : pipeline.libraries) builds.push_back(library->current());
+  return builds;
+}
+
+class Update {
+ public:
+  Update(LiveDevice& live, const Snapshot& previous, const Snapshot& snapshot)
+      : live_(live), previous_(previous), snapshot_(snapshot) {}
+
+  void run(ChangeReport& report) {
+    // Meanwhile the application may link a library that is about to be replaced.
+    do {
+      has_new_library_ = false;
+      const std::vector<PipelinePointer> stale = stale_pipelines();
+      for_each_in_parallel(stale.size(), "", [&](std::size_t index) { update(stale[index]); });
+      if (has_new_library_) live_.wait_for_creations();
+    } while (has_new_library_ && !live_.is_closed());
+    find_waiting();
+    for (const PipelinePointer& each : changed_) {
+      if (!each->runs_generated_commands || each->peek() == each->own.get()) continue;
+      note(Unreached::Kind::Fixed, *each->own->blueprint,
+           "commands that the device generates keep the code that the application created");
+    }
+    if (live_.device.barriers && !changed_.empty()) review_pass_barriers(*live_.device.barriers);
+
+    report.changed += static_cast<std::size_t>(std::ranges::count_if(
+        changed_, [](const PipelinePointer& each) { return !each->own->blueprint->is_library; }));
+    for (const auto& [what, pipelines] : unreached_) {
+      const auto& [kind, shader, reason] = what;
+      report.unreached.push_back({kind, shader, pipelines, reason});
+    }
+  }
+
+ private:
+  // The most used first, so that a long update shows at once.
+  std::vector<PipelinePointer> stale_pipelines() {
+    std::vector<LiveHandle> handles = live_.pipelines.values();
+    for (LiveHandle& each : live_.shader_objects.values()) handles.push_back(std::move(each));
+    std::multimap<std::uint64_t, PipelinePointer, std::greater<>> by_uses;
+    for (const LiveHandle& each : handles) {
+      if (each.index != 0 || live_.is_closed()) continue;
+      const Blueprint& blueprint = *each.pipeline->own->blueprint;
+      const std::lock_guard lock(each.pipeline->mutex);
+      if (inputs_digest(snapshot_, blueprint, current_libraries(*each.pipeline)) ==
+          each.pipeline->inputs_digest) {
+        continue;
+      }
+      std::uint64_t uses = ~std::uint64_t{0};
+      for (const ShaderPointer& shader : blueprint.all_shaders)
+        uses = std::min(uses, shader->uses.until(live_.shaders.last_use));
+      by_uses.emplace(uses, each.pipeline);
+    }
+    std::vector<PipelinePointer> stale;
+    stale.reserve(by_uses.size());
+    for (auto& [uses, pipeline] : by_uses) stale.push_back(std::move(pipeline));
+    return stale;
+  }
+
+  // Libraries come first. Each has a part of a pipeline, so they cannot nest deeply; but those of
+  // ray tracing can, and are reached through their own handles.
+  void update(const PipelinePointer& pipeline, unsigned depth = 0) {
+    constexpr unsigned kDeepest = 16;
+    if (live_.is_closed() || depth > kDeepest) return;
+    for (const PipelinePointer& library : pipeline->libraries) update(library, depth + 1);
+    const std::lock_guard lock(pipeline->mutex);
+    const Blueprint& blueprint = *pipeline->own->blueprint;
+    const std::vector<BuildPointer> libraries = current_libraries(*pipeline);
+    const std::uint64_t inputs = inputs_digest(snapshot_, blueprint, libraries);
+    if (inputs == pipeline->inputs_digest) return;
+
+    Preview preview = preview_of(live_.device, snapshot_, blueprint);
+    set_switches(pipeline, preview);
+    if (bring_in_force(pipeline, preview, libraries)) {
+      for (Preview::Shader& each : preview.shaders) {
+        note_unapplied(each);
+        each.shader->set_applied(snapshot_, std::move(each.applied), std::move(each.replacement));
+      }
+    }
+    pipeline->inputs_digest = inputs;
+  }
+
+  void set_switches(const PipelinePointer& pipeline, const Preview& preview) {
+    for (const Preview::Shader& each : preview.shaders)
+      live_.shaders.set_switch(snapshot_, *each.shader, each.setting);
+    const std::uint64_t digest = switches_digest(preview);
+    const std::lock_guard lock(mutex_);
+    if (std::exchange(pipeline->switches_digest, digest) != digest ||
+        std::ranges::any_of(pipeline->libraries, [&](const PipelinePointer& each) {
+          return switched_.contains(each);
+        })) {
+      switched_.insert(pipeline);
+      changed_.insert(pipeline);
+    }
+  }
+
+  // Returns whether the pipeline now has the code of the preview.
+  bool bring_in_force(const PipelinePointer& pipeline, const Preview& preview,
+                      const std::vector<BuildPointer>& libraries) {
+    const Blueprint& blueprint = *pipeline->own->blueprint;
+    bool has_errors = false;
+    for (const Preview::Shader& each : preview.shaders) {
+      has_errors |= !each.errors.empty();
+      if (!each.shader->has_new_plan(snapshot_)) continue;
+      for (const std::string& error : each.errors) note_error(*each.shader, error);
+    }
+    // One that never had a good version takes what can be done, as at a launch.
+    if (has_errors && !pipeline->has_errors) return false;
+
+    const std::uint64_t digest = code_digest(preview, libraries);
+    if (digest != pipeline->current()->code_digest) {
+      BuildPointer build = pipeline->own;
+      if (digest != build->code_digest) build = rebuild(pipeline, libraries, digest);
+      if (!build) return false;
+      pipeline->substitute(std::move(build));
+      if (blueprint.is_library) has_new_library_ = true;
+      const std::lock_guard lock(mutex_);
+      changed_.insert(pipeline);
+    }
+    pipeline->has_errors = has_errors;
+    return true;
+  }
+
+  // Null, with a note, if it cannot.
+  BuildPointer rebuild(const PipelinePointer& pipeline, const std::vector<BuildPointer>& libraries,
+                       std::uint64_t digest) {
+    const Blueprint& blueprint = *pipeline->own->blueprint;
+    if (!blueprint.recipe) {
+      note(Unreached::Kind::Fixed, blueprint, blueprint.why_fixed);
+      return nullptr;
+    }
+    const auto build = std::make_shared<Build>(live_.device, pipeline->own->blueprint);
+    build->pipeline = pipeline;
+    build->libraries = libraries;
+    build->code_digest = digest;
+    Handles linked;
+    for (const BuildPointer& library : libraries) linked.push_back(library->handles[0]);
+
+    MendingScope scope(snapshot_, MendingScope::Purpose::Rebuild);
+    const VkResult result =
+        blueprint.recipe->create(live_.device, blueprint.own_shaders, linked, build->handles);
+    if (result == VK_SUCCESS && !scope.fallback) return build;
+    note(Unreached::Kind::Rejected, blueprint,
+         "the driver rejected the new code (VkResult " +
+             std::to_string(scope.fallback.value_or(result)) + ")");
+    return nullptr;
+  }
+
+  void find_waiting() {
+    if (changed_.empty()) return;
+    std::set<PipelinePointer> waiting;
+    for (const auto& commands : live_.command_buffers.values()) {
+      for (const BuildPointer& build : commands->kept_builds(live_.records_again)) {
+        const PipelinePointer pipeline = build->pipeline.lock();
+        if (changed_.contains(pipeline) && pipeline->current()->code_digest != build->code_digest) {
+          waiting.insert(pipeline);
+        }
+      }
+    }
+    for (const PipelinePointer& pipeline : waiting) {
+      note(Unreached::Kind::Waiting, *pipeline->own->blueprint,
+           "the change waits for the application to record its commands again");
+    }
+  }
+
+  // One shader that needs a barrier at a render pass brings it to all. That must end with its
+  // patch.
+  void review_pass_barriers(BarrierState& barriers) {
+    if (!barriers.before_passes && !barriers.after_passes) return;
+    const auto review = [&](HostAction action, std::atomic<bool>& is_on) {
+      if (!is_on || asks_of_passes(barriers).has(action)) return;
+      is_on = false;
+      live_.wait_for_creations();
+      if (asks_of_passes(barriers).has(action)) is_on = true;
+    };
+    review(HostAction::BarrierBefore, barriers.before_passes);
+    review(HostAction::BarrierAfter, barriers.after_passes);
+  }
+
+  HostActions asks_of_passes(const BarrierState& barriers) const {
+    HostActions all;
+    const auto add = [&]<class Handle>(const HandleMap<Handle, const HostActions>& asked,
+                                       const std::vector<LiveHandle>& objects) {
+      for (const LiveHandle& each : objects) {
+        const BuildPointer build = each.pipeline->current();
+        const std::vector<ShaderPointer>& shaders = build->blueprint->all_shaders;
+        if (!shaders.empty() && shaders[0]->stage == Stage::Compute) continue;
+        if (const auto actions = asked.find(std::bit_cast<Handle>(build->handles[each.index])))
+          all |= *actions;
+      }
+    };
+    add(barriers.pipelines, live_.pipelines.values());
+    add(barriers.shaders, live_.shader_objects.values());
+    return all;
+  }
+
+  void note_unapplied(const Preview::Shader& previewed) {
+    const LiveShader& shader = *previewed.shader;
+    if (previewed.not_applied.empty() || !shader.has_new_plan(snapshot_)) return;
+    const ShaderPlan before = previous_.engine().plan_for(shader.code(), shader.entry_point());
+    for (const auto& each : previewed.not_applied) {
+      if (std::ranges::count(before.patch_set, each.first, &PatchConfig::identity) == 0) {
+        note(Unreached::Kind::Declined, shader, each.second);
+      }
+    }
+  }
+
+  void note_error(const LiveShader& shader, std::string_view error) {
+    // The engine speaks of a launch, where nothing came before.
+    constexpr std::string_view kAtLaunch = "the original is used, not ";
+    note(Unreached::Kind::Rejected, shader,
+         error.starts_with(kAtLaunch)
+             ? "it cannot use " + std::string(error.substr(kAtLaunch.size()))
+             : std::string(error));
+  }
+
+  // Against those of its shaders that the change is about.
+  void note(Unreached::Kind kind, const Blueprint& blueprint, const std::string& reason) {
+    for (const ShaderPointer& shader : blueprint.all_shaders) {
+      if (shader->has_new_plan(snapshot_)) note(kind, *shader, reason);
+    }
+  }
+
+  void note(Unreached::Kind kind, const LiveShader& shader, const std::string& reason) {
+    const std::lock_guard lock(mutex_);
+    ++unreached_[{kind, shader.hash, reason}];
+  }
+
+  LiveDevice& live_;
+  const Snapshot& previous_;
+  const Snapshot& snapshot_;
+  std::atomic<bool> has_new_library_{false};
+
+  std::mutex mutex_;
+  std::set<PipelinePointer> changed_;
+  std::set<PipelinePointer> switched_;
+  std::map<std::tuple<Unreached::Kind, std::uint64_t, std::string>, std::size_t> unreached_;
+};
+
+}  // namespace
+
+void update_device(LiveDevice& live, const LiveDevice::SnapshotPointer& snapshot,
+                   ChangeReport& report) {
+  const LiveDevice::SnapshotPointer previous = live.snapshot();
+  live.swap_snapshot(snapshot);
+  Update(live, *previous, *snapshot).run(report);
+}
+
+}  // namespace shadermend::layer
