@@ -98,14 +98,28 @@ void warn_of_some(const Log& log, const std::vector<std::string>& warnings, std:
   }
 }
 
+// An installed rule that names no application is about whichever one has its shaders.
+bool is_for_this_application(const State& state, const Rule& rule) {
+  return state.rules_are_named || !rule.application.exes.empty() || !rule.application.apps.empty();
+}
+
+void warn_of_unmatched_rewrites(State& state) {
+  PatchSet tried = state.patches;
+  for (const Rule& rule : state.rules.rules) {
+    const State::RuleTally& tally = state.tally_of(rule);
+    const bool was_used = rule.picks_shaders() ? tally.matched.raised() : tally.in_force.raised();
+    if (rule.patches && was_used && is_for_this_application(state, rule)) tried.add(*rule.patches);
+  }
+  warn_of_some(state.log, state.rewrite_tally.unmatched(tried), "more rewrite rule");
+}
+
 void warn_of_unused(State& state) {
   const std::string why = "; an update may have changed the hashes";
   std::vector<std::string> unused;
   for (const Rule& rule : state.rules.rules) {
     const State::RuleTally& tally = state.tally_of(rule);
     if (!rule.picks_shaders() || !tally.in_force.raised() || tally.matched.raised()) continue;
-    // An installed rule that names no application is about whichever one has its shaders.
-    if (!state.rules_are_named && rule.application.exes.empty() && rule.application.apps.empty()) {
+    if (!is_for_this_application(state, rule)) {
       state.log.info(rule.title() + " matched no shader");
       continue;
     }
@@ -123,6 +137,7 @@ void warn_of_unused(State& state) {
     unused.push_back("the replacement " + file.path.string() + " was never used" + why);
   }
   warn_of_some(state.log, unused, "more replacement");
+  warn_of_unmatched_rewrites(state);
 }
 
 std::string summary(State& state) {
@@ -140,7 +155,9 @@ std::string summary(State& state) {
       if (tally.declined != 0) text += ", declined " + counted(tally.declined, "time");
     }
   }
-  return text;
+  const std::vector<RuleSites> rewrites = state.rewrite_tally.totals();
+  return rewrites.empty() ? text
+                          : text + "; sites of rewrite's rules: " + rule_sites_text(rewrites);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "engine/diagnosis_settings.hpp"
 #include "engine/dump.hpp"
+#include "engine/rewrite_tally.hpp"
 #include "engine/rule_files.hpp"
 #include "engine/settings.hpp"
 
@@ -63,6 +64,7 @@ struct ConfigurationState {
   Flag saw_shaders;
   Flag used_cached_shaders;
   std::vector<RuleTally> rule_tallies;
+  RewriteTally rewrite_tally;
   std::map<const Patch*, PatchTally> patch_tallies;  // Has every patch and defect from the start.
   std::atomic<std::size_t> seen{0};                  // Counted only when the summary is logged.
   std::atomic<std::size_t> changed{0};

@@ -200,6 +200,7 @@ class Engine::State {
                       ShaderResult& result) {
     if (configuration.dump) configuration.dump->add_original(shader.hash(), shader.words);
     carry_out(shader, plan, context, result);
+    configuration.rewrite_tally.add(result.outcomes);
     if (!configuration.dump) return;
     std::vector<ShaderRecord::PatchOutcome> outcomes = recorded(result.outcomes, plan.patch_set);
     // The dump keeps the code without its checks, since that is what findings refer to.

@@ -1,6 +1,7 @@
 #include "engine/shader_result.hpp"
 
 #include "base/text.hpp"
+#include "engine/rewrite_tally.hpp"
 
 namespace shadermend {
 
@@ -10,7 +11,7 @@ std::string changes_text(const ShaderResult& result) {
   for (const Outcome& outcome : result.outcomes) {
     if (outcome.kind != Outcome::Kind::Applied) continue;
     changes.push_back(std::string(outcome.patch->name) + " (" + counted(outcome.sites, "site") +
-                      ")");
+                      (outcome.rules.empty() ? "" : ": " + rule_sites_text(outcome.rules)) + ")");
   }
   return joined(changes);
 }

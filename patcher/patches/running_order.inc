@@ -5,6 +5,7 @@ PATCH(round_trip)
 
 // Patches that decide how the builtin inputs below are seen, or add reads of them.
 PATCH(spec_constant)
+PATCH(rewrite)
 PATCH(force_sample_shading)
 PATCH(subgroup_size)
 PATCH(zero_locals)

@@ -174,6 +174,20 @@ std::vector<Word> linked_shaders(const std::vector<std::vector<Word>>& shaders,
   return words;
 }
 
+// A library has no stage, but glslang declares only one stage's inputs.
+std::optional<Stage> stage_of_missing_input(std::string_view errors) {
+  constexpr std::pair<std::string_view, Stage> kInputs[]{
+      {"gl_VertexIndex", Stage::Vertex},         {"gl_InstanceIndex", Stage::Vertex},
+      {"gl_LocalInvocationID", Stage::Compute},  {"gl_LocalInvocationIndex", Stage::Compute},
+      {"gl_GlobalInvocationID", Stage::Compute}, {"gl_WorkGroupID", Stage::Compute},
+      {"gl_NumWorkGroups", Stage::Compute},      {"gl_NumSubgroups", Stage::Compute},
+      {"gl_SubgroupID", Stage::Compute}};
+  for (const auto& [name, stage] : kInputs) {
+    if (errors.find("'" + std::string(name) + "' : undeclared") != errors.npos) return stage;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::string compiler_versions() {
@@ -209,13 +223,20 @@ std::vector<Word> compile_glsl_library(std::string_view source, const std::strin
                             .version = version,
                             .keep_uncalled = true,
                             .include_folders = include_folders};
+  Stage stage = Stage::Fragment;
   // The source is first compiled as it is, so that an error at its end names one of its own lines.
-  try {
-    return compile_glsl(source, Stage::Fragment, options);
-  } catch (const SourceError& error) {
-    if (std::string_view(error.what()).find("Missing entry point") == std::string_view::npos) throw;
+  for (;;) {
+    try {
+      return compile_glsl(source, stage, options);
+    } catch (const SourceError& error) {
+      const std::string_view text = error.what();
+      if (text.find("Missing entry point") != std::string_view::npos) break;
+      const std::optional<Stage> wanted = stage_of_missing_input(text);
+      if (!wanted || stage != Stage::Fragment) throw;
+      stage = *wanted;
+    }
   }
-  return compile_glsl(std::string(source) + "\n\nvoid main() {}\n", Stage::Fragment, options);
+  return compile_glsl(std::string(source) + "\n\nvoid main() {}\n", stage, options);
 }
 
 }  // namespace shadermend

@@ -7,6 +7,13 @@ endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/notices.cmake)
 
+install(DIRECTORY samples/library samples/rewrite samples/rules
+  DESTINATION share/shadermend/samples)
+file(GLOB installed_samples CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+  samples/library/* samples/rewrite/* samples/rules/*)
+list(TRANSFORM installed_samples PREPEND share/shadermend/)
+list(JOIN installed_samples " " installed_samples)
+
 file(RELATIVE_PATH library_dir ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_LIBDIR})
 configure_file(scripts/lib/uninstall.in uninstall @ONLY)
 install(PROGRAMS ${PROJECT_BINARY_DIR}/uninstall DESTINATION share/shadermend)

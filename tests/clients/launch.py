@@ -69,7 +69,7 @@ class Launch:
         """The patches of each changed shader, by hash. A killed client logs no summary."""
         found: dict[str, set[str]] = {}
         for shader, text in re.findall(r"^shadermend: shader (\w+)(.*)", self.log(), re.MULTILINE):
-            for patch in re.findall(r"([\w-]+) \(\d+ sites?\)", text):
+            for patch in re.findall(r"([\w-]+) \(\d+ sites?[):]", text):
                 found.setdefault(shader, set()).add(patch)
         return found
 

@@ -33,11 +33,10 @@ std::vector<const Patch*> quick_patches() {
 }
 
 std::string usual_config(const Patch& patch) {
-  std::map<std::string_view, std::string> options{{"emulate", ":library=math.spv"},
-                                                  {"fragcoord-flip-y", ":height=1080"},
-                                                  {"num-workgroups", ":count=4x3x2"},
-                                                  {"spec-constant", ":id=0:value=1"},
-                                                  {"subgroup-size", ":report=32"}};
+  std::map<std::string_view, std::string> options{
+      {"emulate", ":library=math.spv"},     {"rewrite", ":library=power.spv"},
+      {"fragcoord-flip-y", ":height=1080"}, {"num-workgroups", ":count=4x3x2"},
+      {"spec-constant", ":id=0:value=1"},   {"subgroup-size", ":report=32"}};
   return std::string(patch.name) + options[patch.name];
 }
 
@@ -52,7 +51,7 @@ PatchSet patch_set_from(const std::string& list) {
   const Patch* const only = find_patch(list);
   const ListOf kind = only && only->group == Group::Defects ? ListOf::Defects : ListOf::Patches;
   PatchList parsed =
-      parse_patch_list(list, kind, [](const std::string&) { return sample_library(); });
+      parse_patch_list(list, kind, [](const std::string& name) { return sample_library(name); });
   if (!parsed.errors.empty()) throw BadPatchConfig(parsed.errors.front());
   return std::move(parsed.patch_set);
 }
@@ -63,10 +62,13 @@ PatchSet every_patch() {
   return patch_set;
 }
 
-std::vector<Word> sample_library() {
+std::vector<Word> sample_library(const std::string& name) {
+  const std::string stem = name.substr(0, name.find('.'));
+  const std::string path =
+      SAMPLES + ((stem == "math" ? "/library/" : "/rewrite/") + stem + ".glsl");
   std::ostringstream source;
-  source << std::ifstream(SAMPLE_LIBRARY).rdbuf();
-  return compile_glsl_library(source.str(), SAMPLE_LIBRARY, kVersion1_0);
+  source << std::ifstream(path).rdbuf();
+  return compile_glsl_library(source.str(), path, kVersion1_3);
 }
 
 }  // namespace shadermend::test

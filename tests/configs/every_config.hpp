@@ -16,11 +16,12 @@ std::string usual_config(const Patch& patch);
 // Those of all patches and defects, and one more for each other keyword or truth value.
 std::vector<std::string> every_config();
 
-// Of patches, or of defects. Any library is the sample. Throws BadPatchConfig.
+// Of patches, or of defects. Libraries are the samples. Throws BadPatchConfig.
 PatchSet patch_set_from(const std::string& list);
 // Every patch with its usual options, and no defect.
 PatchSet every_patch();
 
-std::vector<Word> sample_library();
+// "math.spv" is samples/library/math.glsl, compiled; any other is in samples/rewrite.
+std::vector<Word> sample_library(const std::string& name);
 
 }  // namespace shadermend::test

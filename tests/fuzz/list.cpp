@@ -7,7 +7,7 @@ namespace shadermend::fuzz {
 namespace {
 
 std::string rewritten(std::string_view text, ListOf kind) {
-  static const std::vector<Word> kLibrary = test::sample_library();
+  static const std::vector<Word> kLibrary = test::sample_library("math.spv");
   const PatchList list = parse_patch_list(text, kind, [](const std::string&) { return kLibrary; });
   std::string to_string;
   for (const PatchConfig& config : list.patch_set) to_string += config.to_string() + ",";

@@ -8,7 +8,7 @@ namespace shadermend::fuzz {
 namespace {
 
 void load_and_match(std::string_view text) {
-  static const std::vector<Word> kModule = test::sample_library();
+  static const std::vector<Word> kModule = test::sample_library("math.spv");
   static const ModuleSummary kEnumerants = scan(kModule);
   const ParsedRules parsed =
       parse_rules(text, "fuzz.toml", [](const std::string&) { return kModule; });

@@ -1,6 +1,7 @@
 // Usage: fuzz_seeds FOLDER SOURCE...
 //
 // Writes the fuzzers' first inputs into FOLDER/TARGET, from the registry and from GLSL files.
+#include <algorithm>
 #include <map>
 
 #include "archive/archive_writer.hpp"
@@ -23,7 +24,8 @@ void write_compiled(const Path& folder, const Path& source) {
   const std::string text = read_file(source, kMaxModuleBytes);
   for (const Word version : {kVersion1_0, kVersion1_5}) {
     if (source.extension() == ".glsl") {
-      write_seed(folder / "library", bytes_of(compile_glsl_library(text, source, version)));
+      const Word with_subgroups = std::max(version, kVersion1_3);
+      write_seed(folder / "library", bytes_of(compile_glsl_library(text, source, with_subgroups)));
       continue;
     }
     const GlslOptions options{source, version, version == kVersion1_5};

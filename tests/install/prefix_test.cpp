@@ -41,6 +41,14 @@ TEST(Prefix, UninstallLeavesOnlyTheUsersFiles) {
   EXPECT_FALSE(fs::exists(copy / "share/doc/shadermend"));
 }
 
+TEST(Prefix, HasSamplesThatItsProgramCompiles) {
+  const Installed copy;
+  const std::string samples = copy / "share/shadermend/samples/";
+  EXPECT_EQ(files_in(samples + "rewrite"), files_in(source_folder() + "/samples/rewrite"));
+  succeed({copy.program(), "compile", samples + "rewrite/fuse.glsl", "-o", copy / "fuse.spv"});
+  succeed({copy.program(), "compile", samples + "library/math.glsl", "-o", copy / "math.spv"});
+}
+
 TEST(Prefix, HasTheLicenceOfEachLibraryThatIsCompiledIn) {
   if (!file_exists("/etc/debian_version")) skip("other systems may not keep every licence");
   const Installed copy;

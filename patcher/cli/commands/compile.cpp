@@ -8,7 +8,7 @@
 #include "os/console.hpp"
 #include "os/home.hpp"
 #include "pass/patch_config.hpp"
-#include "patches/functions/function_library.hpp"
+#include "patches/functions/rule_library.hpp"
 #include "spirv/binary/module_file.hpp"
 #include "toolchain/glsl.hpp"
 #include "toolchain/source_text.hpp"
@@ -40,9 +40,9 @@ class Compile final : public Command {
             "IN's name says what it is. A stage ends in .vert, .tesc, .tese, .geom, .frag, .comp, "
             ".task, .mesh, .rgen, .rint, .rahit, .rchit, .rmiss or .rcall, with or without .glsl "
             "after it. Assembly ends in .spvasm or .asm. Any other .glsl file is a library for "
-            "the `emulate` patch, and needs no main(). The output of `shadermend decompile` needs "
-            "no flags, whatever its name. #include looks beside the file that it is in, and then "
-            "in the folders of -I.",
+            "`emulate` and `rewrite`, and needs no main(). The output of `shadermend decompile` "
+            "needs no flags, whatever its name. #include looks beside the file that it is in, and "
+            "then in the folders of -I.",
         .examples = {"shadermend compile water.frag -o replace/1c14a8731e0f4f3d.spv",
                      "shadermend compile edited.spvasm -o edited.spv",
                      "shadermend compile math.glsl -o math.spv",
@@ -102,9 +102,9 @@ class Compile final : public Command {
     std::vector<Word> words = compile_glsl_library(source_, in_, target, include_folders());
     if (unchecked_) return words;
     try {
-      const FunctionLibrary checked(words);
+      check_library(words);
     } catch (const BadPatchConfig& error) {
-      const bool may_be_stage = source_.find("emulate_") == std::string::npos;
+      const bool may_be_stage = std::string_view(error.what()).starts_with("the library has no");
       throw FileError(
           in_, error.what() + std::string(may_be_stage ? "; for a shader, give --stage" : ""));
     }

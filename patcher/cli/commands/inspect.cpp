@@ -5,8 +5,10 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "cli/settings_arguments.hpp"
 #include "diff/listing.hpp"
 #include "engine/record.hpp"
+#include "engine/rewrite_tally.hpp"
 #include "engine/validation.hpp"
 #include "os/console.hpp"
 #include "os/parallel.hpp"
@@ -65,30 +67,51 @@ struct Inspection {
   std::vector<ShaderRecord::PatchOutcome> applying;
   std::vector<ShaderRecord::PatchOutcome> declining;
   Texts needing_options;
+  std::vector<RuleSites> rules;
 };
 
-// Each alone, with its defaults, on a device that has every feature.
-void try_patches(Words words, Inspection& inspection) {
+// A rule that matches nothing is listed too.
+std::vector<RuleSites> sites_of_every_rule(const PatchConfig& config, const Outcome& outcome) {
+  std::vector<RuleSites> rules;
+  for (const std::string& name : rewrite_rule_names(config)) {
+    const auto found = std::ranges::find(outcome.rules, name, &RuleSites::rule);
+    rules.push_back({name, found == outcome.rules.end() ? 0 : found->sites});
+  }
+  return rules;
+}
+
+// Alone, on a device that has every feature.
+void try_patch(Words words, const ModuleSummary& summary, const PatchConfig& config,
+               Inspection& inspection) {
+  PatchSet patch_set;
+  patch_set.add(config);
+  for (const Outcome& outcome :
+       apply_patches(words, summary, patch_set, {Features::all()}).outcomes) {
+    if (outcome.patch != &config.patch()) continue;
+    for (RuleSites& rule : sites_of_every_rule(config, outcome)) {
+      inspection.rules.push_back(std::move(rule));
+    }
+    if (outcome.kind == Outcome::Kind::NothingToDo) continue;
+    (outcome.kind == Outcome::Kind::Applied ? inspection.applying : inspection.declining)
+        .push_back({config.to_string(), outcome.kind, outcome.sites, outcome.reason});
+  }
+}
+
+void try_patches(Words words, const PatchSet& chosen, Inspection& inspection) {
   const ModuleSummary summary = scan(words);
+  for (const PatchConfig& config : chosen) try_patch(words, summary, config, inspection);
+  if (!chosen.empty()) return;
   for (const Patch* patch : all_patches()) {
     if (!patch->concerns(summary) || runs_compilers(*patch)) continue;
-    const std::string name(patch->name);
-    if (!parse_patch_list(name, ListOf::Patches).errors.empty()) {
-      inspection.needing_options.push_back(name);
-      continue;
-    }
-    PatchSet patch_set;
-    patch_set.add(PatchConfig(*patch));
-    for (const Outcome& outcome :
-         apply_patches(words, summary, patch_set, {Features::all()}).outcomes) {
-      if (outcome.patch != patch || outcome.kind == Outcome::Kind::NothingToDo) continue;
-      (outcome.kind == Outcome::Kind::Applied ? inspection.applying : inspection.declining)
-          .push_back({name, outcome.kind, outcome.sites, outcome.reason});
+    if (parse_patch_list(patch->name, ListOf::Patches).errors.empty()) {
+      try_patch(words, summary, PatchConfig(*patch), inspection);
+    } else {
+      inspection.needing_options.emplace_back(patch->name);
     }
   }
 }
 
-Inspection inspect(Words words) {
+Inspection inspect(Words words, const PatchSet& chosen) {
   Inspection inspection{describe_shader(words), spirv_version_text(words),
                         generator_text(words[2])};
   std::set<Word> capabilities;
@@ -106,7 +129,7 @@ Inspection inspect(Words words) {
   for (const Resource& resource : resources_of(words))
     inspection.resources.push_back(resource.text());
   inspection.complaint = validator_complaint(words, Features::all());
-  try_patches(words, inspection);
+  try_patches(words, chosen, inspection);
   return inspection;
 }
 
@@ -119,6 +142,10 @@ Json json_of(const Inspection& inspection) {
   Json applying = Json::array();
   for (const auto& outcome : inspection.applying) {
     applying.push_back({{"name", outcome.patch}, {"sites", outcome.sites}});
+  }
+  Json rules = Json::array();
+  for (const auto& [name, sites] : inspection.rules) {
+    rules.push_back({{"name", name}, {"sites", sites}});
   }
   Json declining = Json::array();
   for (const auto& outcome : inspection.declining) {
@@ -140,6 +167,7 @@ Json json_of(const Inspection& inspection) {
           {"valid", !inspection.complaint},
           {"complaint", inspection.complaint.value_or("")},
           {"patches", applying},
+          {"rewrite_rules", rules},
           {"declined", declining},
           {"need_options", inspection.needing_options}};
 }
@@ -178,9 +206,13 @@ std::string text_of(const Inspection& inspection) {
   }
   std::sort(patches.begin(), patches.end(),
             [](const Row& a, const Row& b) { return a.label < b.label; });
-  return two_columns(rows) + (patches.empty()
-                                  ? "\nNo patch would apply.\n"
-                                  : "\nPatches that would apply\n" + two_columns(patches));
+  std::vector<Row> rules;
+  for (const auto& [name, sites] : inspection.rules)
+    rules.push_back({name, counted(sites, "site")});
+  return two_columns(rows) +
+         (patches.empty() ? "\nNo patch would apply.\n"
+                          : "\nPatches that would apply\n" + two_columns(patches)) +
+         (rules.empty() ? "" : "\nRewrite rules\n" + two_columns(rules));
 }
 
 class Inspect final : public Command {
@@ -191,16 +223,21 @@ class Inspect final : public Command {
                 "Each patch is tried alone, with its defaults, as on a device with every feature.",
             .examples = {"shadermend inspect dump/1c14a8731e0f4f3d.spv",
                          "shadermend inspect game.foz --json",
+                         "shadermend inspect shader.spv -p rewrite:library=power.spv",
                          "shadermend inspect shader.spv --assembly > shader.spvasm"},
             .arguments = {
                 {"FILE", &file_, "",
                  "A SPIR-V file, a Fossilize archive, or a folder that holds either", true},
+                {"-p,--patches", &patches_, patch_list_syntax(ListOf::Patches),
+                 "Try only these, with their options, and count the sites of each rewrite rule"},
                 {"--json", &json_, "", "Print a JSON object, or an array of them"},
                 {"--assembly", &assembly_, "", "Print its code instead, to edit and compile"}}};
   }
 
   int run() override {
     if (json_ && assembly_) throw UsageError("choose --json or --assembly");
+    if (assembly_ && !patches_.empty()) throw UsageError("choose --patches or --assembly");
+    chosen_ = checked_list(joined(patches_, ","), ListOf::Patches);
     const ModuleList modules(file_);
     if (modules.is_collection()) return inspect_all(modules);
     const std::vector<Word> words = modules.read(0);
@@ -208,8 +245,8 @@ class Inspect final : public Command {
       if (assembly_) {
         print(assembly_of(words));
       } else {
-        print(json_ ? json_text(json_of(inspect(words)))
-                    : printable(file_) + "\n" + text_of(inspect(words)));
+        print(json_ ? json_text(json_of(inspect(words, chosen_)))
+                    : printable(file_) + "\n" + text_of(inspect(words, chosen_)));
       }
     } catch (const Malformed& error) {
       throw FileError(file_, error.what());
@@ -232,7 +269,8 @@ class Inspect final : public Command {
       Texts errors(texts.size());
       for_each_in_parallel(texts.size(), "module", [&](std::size_t at) {
         try {
-          texts[at] = description(modules.name(first + at), inspect(modules.read(first + at)));
+          texts[at] =
+              description(modules.name(first + at), inspect(modules.read(first + at), chosen_));
         } catch (const FileError& error) {
           errors[at] = error.what();
         } catch (const Malformed& error) {
@@ -268,6 +306,8 @@ class Inspect final : public Command {
   }
 
   std::string file_;
+  Texts patches_;
+  PatchSet chosen_;
   bool json_ = false;
   bool assembly_ = false;
 };

@@ -79,6 +79,7 @@ class Totals {
       Tally& tally = tallies_[outcome.patch->name];
       ++(outcome.kind == Kind::Applied ? tally.modules : tally.declined);
       tally.sites += outcome.sites;
+      for (const auto& [rule, sites] : outcome.rules) tally.rules[rule] += sites;
       if (outcome.kind != Kind::Declined) continue;
       declines_[std::string(outcome.patch->name) + " declined: " + outcome.reason].add(at,
                                                                                        result.file);
@@ -104,6 +105,9 @@ class Totals {
       }
       if (tally.declined != 0) parts.push_back("declined " + counted(tally.declined, "module"));
       rows.push_back({std::string(name), joined(parts)});
+      for (const auto& [rule, sites] : tally.rules) {
+        rows.push_back({"  " + rule, counted(sites, "site")});
+      }
     }
     return two_columns(rows) + counted(changed_ + unchanged_ + failed_, "module") + ": " +
            std::to_string(changed_) + " changed, " + std::to_string(unchanged_) + " unchanged, " +
@@ -115,6 +119,7 @@ class Totals {
     std::size_t modules = 0;
     std::size_t sites = 0;
     std::size_t declined = 0;
+    std::map<std::string, std::size_t> rules;
   };
   struct Files {
     void add(std::size_t at, const std::string& name) {

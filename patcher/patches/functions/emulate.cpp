@@ -5,6 +5,7 @@
 
 #include "pass/pass.hpp"
 #include "patches/functions/emulated_call.hpp"
+#include "patches/functions/rewrite_calls.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -22,28 +23,8 @@ std::string missing_overload(FunctionLibrary::Overload overload, const BuiltinUs
 
 class Emulator {
  public:
-  Emulator(Pass& pass, const FunctionLibrary& library)
-      : module_(pass.module()),
-        library_(library),
-        linker_(library.code(), module_, pass.options().identity()) {}
-
-  bool has_run_before() const { return !linker_.earlier_functions().empty(); }
-
-  // Not the library's own uses of a builtin: they stay, so that a function can wrap its builtin.
-  std::vector<Instruction> uses() const {
-    std::vector<Enumerant> wanted(library_.triggers().begin(), library_.triggers().end());
-    wanted.emplace_back(spv::OpFunction);
-    std::vector<Instruction> found;
-    bool in_library = false;
-    for (const Instruction instruction : module_.find(wanted)) {
-      if (instruction.op() == spv::OpFunction) {
-        in_library = std::ranges::binary_search(linker_.earlier_functions(), instruction.id());
-      } else if (!in_library) {
-        found.push_back(instruction);
-      }
-    }
-    return found;
-  }
+  Emulator(Module& module, const FunctionLibrary& library, Linker& linker)
+      : module_(module), library_(library), linker_(linker) {}
 
   Value replace(Builder& b, Instruction old) {
     const Callee& callee = callee_for(old);
@@ -106,7 +87,9 @@ class Emulator {
         continue;
       }
       if (fit <= best_fit) continue;
-      if (const std::string lack = lack_for(overload.function->requirements, old); !lack.empty()) {
+      const bool is_derivative = old.op() >= spv::OpDPdx && old.op() <= spv::OpFwidthCoarse;
+      const std::string lack = linker_.lack(overload.function->requirements, is_derivative);
+      if (!lack.empty()) {
         unsupported = signature_text(*overload.function) + " needs " + lack +
                       ", which this shader does not have";
         continue;
@@ -129,15 +112,9 @@ class Emulator {
             pair ? pair : old.type(), best.builtin};
   }
 
-  std::string lack_for(const LinkRequirements& needs, Instruction old) const {
-    const bool has_derivatives = module_.summary().stages == Stages{Stage::Fragment} ||
-                                 (old.op() >= spv::OpDPdx && old.op() <= spv::OpFwidthCoarse);
-    return needs.derivatives && !has_derivatives ? "derivatives" : linker_.lack(needs);
-  }
-
   Module& module_;
   const FunctionLibrary& library_;
-  Linker linker_;
+  Linker& linker_;
   std::map<Key, Callee> callees_;
   std::string unsupported_;
 };
@@ -149,14 +126,23 @@ void check(const PatchConfig& config) {
 
 void run(Pass& pass) {
   const auto& library = pass.options().kept<FunctionLibrary>();
-  Emulator emulator(pass, library);
-  for (const Instruction use : emulator.uses()) {
+  Linker linker(library.code(), pass.module());
+  // Not the library's own uses of a builtin: they stay, so that a function can wrap its builtin.
+  const std::vector<Instruction> uses = linker.find_outside_library(library.overloaded());
+  const RewriteSites on_images = find_sites(pass.module(), library.image_rules(), linker);
+  for (const std::uint32_t sites :
+       replace_sites(on_images, library.image_rules().names().size(), linker)) {
+    pass.count(sites);
+  }
+  Emulator emulator(pass.module(), library, linker);
+  for (const Instruction use : uses) {
     const auto make = [&](Builder& b, Instruction old) { return emulator.replace(b, old); };
     if (Builder::replace(use, make)) pass.count();
   }
-  if (emulator.unsupported().empty()) return;
-  if (emulator.has_run_before()) return pass.remark(emulator.unsupported());
-  pass.leave(emulator.unsupported());
+  const std::string& left = on_images.left.empty() ? emulator.unsupported() : on_images.left;
+  if (left.empty()) return;
+  if (linker.has_linked_before()) return pass.remark(left);
+  pass.leave(left);
 }
 
 }  // namespace
@@ -174,9 +160,9 @@ extern constexpr Patch emulate{
         "uses, once each.",
     .declines =
         "It leaves a use of a builtin if the library has no overload for its types, or if the "
-        "function needs a capability, a SPIR-V version or derivatives that the shader does not "
-        "have. Shaders from Direct3D 10, 11 and 12 call few builtins: to change their pow, emulate "
-        "exp2 and log2, and to change their normalize, emulate inversesqrt.",
+        "function needs a capability, a SPIR-V version, an input or derivatives that the shader "
+        "does not have. Shaders from Direct3D 10, 11 and 12 call few builtins: to change their "
+        "pow, emulate exp2 and log2, and to change their normalize, emulate inversesqrt.",
     .options = {{.name = "library",
                  .type = OptionType::Module,
                  .summary = "The compiled library, with a function emulate_NAME for each builtin.",

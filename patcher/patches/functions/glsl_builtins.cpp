@@ -270,7 +270,10 @@ std::string_view why_irreplaceable(std::string_view name) {
     return std::any_of(prefixes.begin(), prefixes.end(),
                        [&](std::string_view prefix) { return name.starts_with(prefix); });
   };
-  if (starts_with_any({"texture", "texel", "image", "subpassLoad"})) return "it takes a resource";
+  if (starts_with_any({"imageStore", "imageAtomic"})) return "it writes to memory";
+  if (starts_with_any({"textureProj", "textureGatherOffsets", "subpassLoad"})) {
+    return "write a rule for the patch `rewrite` instead";
+  }
   if (starts_with_any({"atomic", "interpolateAt"})) return "it takes a variable, not a value";
   if (starts_with_any({"barrier", "memoryBarrier", "groupMemoryBarrier", "Emit", "End"})) {
     return "it computes no value";

@@ -16,8 +16,16 @@ class LibraryReader {
     needs_.resize(heads_.size());
     for (Word item = 0; item < heads_.size(); ++item) read_item(item);
     pass_needs_up();
-    for (Library::Function& function : library_.functions_)
+    std::vector<bool> is_used(heads_.size());
+    for (const Library::Item& item : library_.items_) {
+      // A library's main() may call its functions only to keep them from being removed.
+      if (item.name == "main") continue;
+      for (const Word used : item.uses) is_used[used] = true;
+    }
+    for (Library::Function& function : library_.functions_) {
       function.requirements = needs_[function.item];
+      function.is_called = is_used[function.item];
+    }
   }
 
  private:
@@ -44,6 +52,7 @@ class LibraryReader {
     } else {
       first_local_ = library_.id_count_;
       read_line(item, head);
+      describe_global(item);
     }
     library_.items_[item].end_line = static_cast<Word>(library_.lines_.size());
     std::vector<Word>& uses = library_.items_[item].uses;
@@ -56,12 +65,33 @@ class LibraryReader {
     }
   }
 
+  void describe_global(Word number) {
+    const Instruction head = heads_[number];
+    Library::Item& item = library_.items_[number];
+    if (!needs_[number].fault.empty()) return;
+    if (head.op() == spv::OpVariable) {
+      if (needs_[number].inputs.empty()) {
+        needs_[number].fault = "uses a local variable outside its function";
+      } else {
+        item.input = needs_[number].inputs.front();
+      }
+    }
+    const auto is_opaque = [&](Word used) { return library_.items_[used].opaque; };
+    const bool is_image = head.op() >= spv::OpTypeImage && head.op() <= spv::OpTypeSampledImage;
+    item.opaque = is_image || std::ranges::any_of(item.uses, is_opaque);
+    if (item.opaque && !is_image && head.op() != spv::OpTypePointer &&
+        head.op() != spv::OpTypeFunction) {
+      needs_[number].fault = "uses an array or a struct of samplers or images";
+    }
+  }
+
   void read_function(Word item) {
     const Instruction head = heads_[item];
     const std::string_view name = module_.name(head.id());
     Library::Function function{.name = std::string(name.substr(0, name.find('('))),
                                .result = Shape::of(head.type()),
-                               .item = item};
+                               .item = item,
+                               .id = head.id()};
     first_local_ = library_.id_count_;
     std::vector<Instruction> body{head};
     for (Instruction line = head; line.op() != spv::OpFunctionEnd;) {
@@ -72,7 +102,8 @@ class LibraryReader {
       if (line.op() != spv::OpFunctionParameter) continue;
       const bool by_pointer = line.type().op() == spv::OpTypePointer;
       const Type type = by_pointer ? line.type().pointee() : line.type();
-      function.parameters.push_back({Shape::of(type), by_pointer});
+      const OpaqueShape opaque = OpaqueShape::of(type);
+      function.parameters.push_back({Shape::of(type), by_pointer && !opaque, opaque});
     }
     for (const Instruction line : body) read_line(item, line);
     const auto is_label = [](Instruction line) { return line.op() == spv::OpLabel; };
@@ -139,6 +170,8 @@ class LibraryReader {
   std::vector<LinkRequirements> needs_;
 };
 
-Library::Library(Words words) { LibraryReader(words, *this); }
+Library::Library(Words words) : tag_("library " + hash_text(module_hash(words)) + "#") {
+  LibraryReader(words, *this);
+}
 
 }  // namespace shadermend

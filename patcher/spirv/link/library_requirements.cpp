@@ -1,6 +1,8 @@
 // Which instructions can move from one module to another, and on what terms.
 #include <algorithm>
 
+#include "spirv/analysis/computation.hpp"
+#include "spirv/analysis/pointers.hpp"
 #include "spirv/link/library.hpp"
 
 namespace shadermend {
@@ -22,9 +24,11 @@ bool is_plain(spv::Op op) {
     case spv::OpAccessChain:
     case spv::OpInBoundsAccessChain:
     case spv::OpBitcast:
+    case spv::OpSampledImage:
+    case spv::OpImage:
     case spv::OpUnreachable: return true;
     default:
-      return within(op, spv::OpTypeVoid, spv::OpTypeMatrix) ||
+      return within(op, spv::OpTypeVoid, spv::OpTypeSampledImage) ||
              within(op, spv::OpConstantTrue, spv::OpConstantComposite) ||
              within(op, spv::OpFunction, spv::OpFunctionCall) ||
              within(op, spv::OpVectorExtractDynamic, spv::OpTranspose) ||
@@ -103,7 +107,59 @@ std::string fault_of_variable(Instruction variable) {
   }
 }
 
+void add_needs_of_variable(LinkRequirements& requirements, Instruction variable) {
+  const auto builtin = variable.module().decoration_value(variable.id(), spv::DecorationBuiltIn);
+  const LibraryInput* const input = builtin && variable.word(3) == spv::StorageClassInput
+                                        ? find_library_input(*builtin)
+                                        : nullptr;
+  if (input == nullptr) {
+    requirements.fault = fault_of_variable(variable);
+    return;
+  }
+  requirements.add(input);
+  if (input->capability == spv::CapabilityShader) return;
+  requirements.version = kVersion1_3;
+  if (input->capability != spv::CapabilityGroupNonUniform) requirements.add(input->capability);
+}
+
+void add_needs_of_image_access(LinkRequirements& requirements, Instruction access) {
+  const Computation computation = Computation::of(access);
+  if (computation.key == 0) requirements.fault = "uses a coherent or volatile image";
+  requirements.derivatives = operation_traits(computation.key).takes_derivatives;
+  requirements.reads_storage_image = access.op() == spv::OpImageRead;
+  if (access.op() >= spv::OpImageQuerySizeLod) {
+    requirements.add(spv::CapabilityImageQuery);
+  } else if (const std::size_t mask_at = position_of_image_operands(access.op()) + 3;
+             mask_at < access.size()) {
+    const Word mask = access.word(mask_at);
+    if ((mask & (Word{spv::ImageOperandsOffsetMask} | spv::ImageOperandsConstOffsetsMask)) != 0) {
+      requirements.add(spv::CapabilityImageGatherExtended);
+    }
+    if ((mask & spv::ImageOperandsMinLodMask) != 0) requirements.add(spv::CapabilityMinLod);
+    if (mask >= spv::ImageOperandsSignExtendMask) requirements.version = kVersion1_4;
+  }
+}
+
+// The linker keeps track of these by itself, and so only through the plainest instructions.
+bool moves_image_unseen(Instruction instruction) {
+  switch (instruction.op()) {
+    case spv::OpFunctionParameter:
+    case spv::OpLoad:
+    case spv::OpCopyObject:
+    case spv::OpSampledImage:
+    case spv::OpImage: return false;
+    default:
+      if (grammar::layout_of(instruction.op()).result_at != 2) return false;
+      const Type type = instruction.type();
+      return bool(OpaqueShape::of(type.op() == spv::OpTypePointer ? type.pointee() : type));
+  }
+}
+
 }  // namespace
+
+void LinkRequirements::add(const LibraryInput* input) {
+  if (std::ranges::find(inputs, input) == inputs.end()) inputs.push_back(input);
+}
 
 void LinkRequirements::add(spv::Capability capability) {
   if (std::find(capabilities.begin(), capabilities.end(), capability) == capabilities.end()) {
@@ -113,6 +169,8 @@ void LinkRequirements::add(spv::Capability capability) {
 
 void LinkRequirements::add(const LinkRequirements& other) {
   for (const spv::Capability capability : other.capabilities) add(capability);
+  for (const LibraryInput* input : other.inputs) add(input);
+  reads_storage_image |= other.reads_storage_image;
   version = std::max(version, other.version);
   derivatives |= other.derivatives;
   if (fault.empty()) fault = other.fault;
@@ -129,12 +187,17 @@ LinkRequirements needs_of(Instruction instruction) {
       requirements.add(width_capability(scalar));
     }
   } else if (op == spv::OpVariable) {
-    requirements.fault = fault_of_variable(instruction);
+    add_needs_of_variable(requirements, instruction);
   } else if (op == spv::OpTypePointer) {
-    if (instruction.word(2) != spv::StorageClassFunction)
+    const Word storage = instruction.word(2);
+    const bool is_to_image = storage == spv::StorageClassUniformConstant &&
+                             OpaqueShape::of(Type(instruction.module(), instruction.word(3)));
+    if (storage != spv::StorageClassFunction && storage != spv::StorageClassInput && !is_to_image)
       requirements.fault = "uses a pointer to memory";
-  } else if (within(op, spv::OpTypeImage, spv::OpTypeSampledImage)) {
-    requirements.fault = "uses a resource";
+  } else if (operation_traits(operation_key(instruction)).takes_image) {
+    add_needs_of_image_access(requirements, instruction);
+  } else if (interpolates(instruction.glsl())) {
+    requirements.fault = "interpolates an input";
   } else if (within(op, spv::OpSpecConstantTrue, spv::OpSpecConstantOp)) {
     requirements.fault = named("the specialization constant", instruction);
   } else if (op == spv::OpExtInstImport) {
@@ -150,6 +213,9 @@ LinkRequirements needs_of(Instruction instruction) {
     const std::string_view name = grammar::name_of(grammar::Vocabulary::Opcode, op);
     requirements.fault =
         "uses " + (name.empty() ? "opcode " + std::to_string(op) : std::string(name));
+  }
+  if (requirements.fault.empty() && moves_image_unseen(instruction)) {
+    requirements.fault = "chooses, stores or returns a sampler or an image";
   }
   return requirements;
 }

@@ -7,6 +7,7 @@
 #include "pass/patch_list.hpp"
 #include "patches/functions/function_library.hpp"
 #include "spirv/binary/depth_limits.hpp"
+#include "spirv/link/linker.hpp"
 #include "support/harness.hpp"
 #include "support/paths.hpp"
 #include "support/with_layer.hpp"
@@ -317,15 +318,17 @@ TEST_F(Emulate, RefusesABadLibraryWithTheFunctionAndTheCause) {
        "emulate_sin(float) uses the resource 'Tuning'"},
       {"float seed; float emulate_sin(float x) { return seed += x; }",
        "emulate_sin(float) uses the global variable 'seed'"},
-      {"float emulate_sin(float x) { return gl_FragCoord.x; }",
-       "emulate_sin(float) uses the input or output 'gl_FragCoord'"},
+      {"float emulate_sin(float x) { return gl_SampleID; }",
+       "emulate_sin(float) uses the input or output 'gl_SampleID'"},
       {"layout(constant_id = 0) const float k = 1; float emulate_sin(float x) { return k; }",
        "emulate_sin(float) uses the specialization constant 'k'"},
       {"float emulate_sin(float x) { if (x > 0) discard; return x; }",
        "emulate_sin(float) uses OpKill"},
       {"float emulate_sqrtt(float x) { return x; }", "emulate_sqrtt names no builtin"},
       {"float emulate_sqrtt(float x) { return x; }", "'sqrt'"},
-      {"vec4 emulate_texture(vec2 x) { return x.xyxy; }", "texture: it takes a resource"},
+      {"vec4 emulate_texture(vec2 x) { return x.xyxy; }",
+       "vec4 emulate_texture(vec2) has the signature of no"},
+      {"void emulate_imageStore(int x) {}", "imageStore: it writes to memory"},
       {"int emulate_sqrt(int x) { return x; }", "int emulate_sqrt(int) has the signature of no"},
       {"vec3 emulate_min(vec3 a, float b) { return a; }", "take two vectors"},
       {"float my_sqrt(float x) { return x; }", "no function called emulate_NAME"}};
@@ -346,7 +349,7 @@ TEST_F(Emulate, LinksAChainOfCallsUpToTheLimit) {
   const Library library(call_chain(kDepth));
   const Shader shader = compute("result = x;");
   Module module(shader.words, scan(shader.words));
-  Linker(library, module, "library").link(library.functions().front());
+  Linker(library, module).link(library.functions().front());
   EXPECT_EQ(count(from_words(module.write()), spv::OpFunction), kDepth + 1);
 }
 

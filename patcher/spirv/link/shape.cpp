@@ -1,4 +1,4 @@
-#include "spirv/link/library.hpp"
+#include "spirv/link/shape.hpp"
 
 namespace shadermend {
 

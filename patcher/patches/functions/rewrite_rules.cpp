@@ -1,0 +1,141 @@
+#include "patches/functions/rewrite_rules.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "spirv/analysis/pointers.hpp"
+
+namespace shadermend {
+namespace {
+
+using Term = Pattern::Term;
+using Kind = Term::Kind;
+
+constexpr std::uint64_t kAnything = ~std::uint64_t{0};
+constexpr std::array kAssemblingOpcodes{spv::OpLoad,
+                                        spv::OpBitcast,
+                                        spv::OpVectorShuffle,
+                                        spv::OpCompositeConstruct,
+                                        spv::OpCompositeExtract,
+                                        spv::OpCompositeInsert,
+                                        spv::OpIsHelperInvocationEXT};
+
+// The lowest bit is for loads and all else that is no computation, which is most operands.
+std::uint64_t bit_for(std::uint64_t number) {
+  return std::uint64_t{2} << ((number * 0x9E3779B97F4A7C15 >> 32) * 63 >> 32);
+}
+
+std::uint64_t signatures_of(const Pattern& pattern, Pattern::TermIndex index) {
+  const Term& term = pattern.operation_behind(index);
+  if (term.kind == Kind::Constant) return bit_for(term.number);
+  std::uint64_t bits = term.forms.empty() ? kAnything : 0;
+  for (const Pattern::Form& form : term.forms) bits |= bit_for(form.key);
+  return bits;
+}
+
+void add_once(std::vector<Enumerant>& list, Enumerant enumerant) {
+  const auto is_same = [&](Enumerant other) {
+    return other.slot() == enumerant.slot() && other.op() == enumerant.op();
+  };
+  if (std::ranges::none_of(list, is_same)) list.push_back(enumerant);
+}
+
+// Empty for a parameter or a constant.
+std::vector<Enumerant> enumerants_for(const Term& term) {
+  std::vector<Enumerant> list;
+  for (const Pattern::Form& form : term.forms) {
+    add_once(list, enumerant_of_operation(form.key));
+    if (form.key == spv::OpFMul) add_once(list, spv::OpVectorTimesScalar);
+  }
+  if (term.kind != Kind::Input) return list;
+  list.emplace_back(enumerant<spv::BuiltIn>(static_cast<Word>(term.number)));
+  if (term.number == spv::BuiltInHelperInvocation) list.emplace_back(spv::OpIsHelperInvocationEXT);
+  return list;
+}
+
+// A plain copy of a value is not where it is picked or put together.
+bool assembles(Instruction instruction) {
+  if (instruction.op() != spv::OpLoad) {
+    return std::ranges::count(kAssemblingOpcodes, instruction.op()) != 0;
+  }
+  const Instruction pointer = instruction.arg(0).definition();
+  return is_access_chain(pointer.op()) ||
+         (pointer.op() == spv::OpVariable && pointer.word(3) == spv::StorageClassInput);
+}
+
+}  // namespace
+
+std::uint64_t signature_of(const ValueOrigins& origins, ValuePart part) {
+  const ValuePart origin = origins.of(part);
+  if (const OperationKey key = operation_key(origins.module().definition(origin.value))) {
+    return bit_for(key);
+  }
+  const auto bits = origins.constant(origin);
+  return bits ? bit_for(*bits) : 1;
+}
+
+void RewriteRules::add(const std::string& rule, Pattern pattern,
+                       const Library::Function& replacement) {
+  const auto number = static_cast<std::size_t>(std::ranges::find(names_, rule) - names_.begin());
+  if (number == names_.size()) names_.push_back(rule);
+  overloads_.push_back({std::move(pattern), &replacement, number});
+}
+
+void RewriteRules::index() {
+  // A rule's overload for a whole vector comes before the one for scalars.
+  std::ranges::stable_sort(overloads_, {}, [](const Overload& overload) {
+    return std::pair(overload.rule, overload.pattern.serves_vectors());
+  });
+  candidates_.resize(kOperationKeys);
+  for (const Overload& overload : overloads_) index(overload);
+}
+
+void RewriteRules::index(const Overload& overload) {
+  const Pattern& pattern = overload.pattern;
+  std::vector<std::vector<Enumerant>>& needs = needs_.emplace_back();
+  for (const Term& term : pattern.terms) {
+    // A subtraction can stand for a negation.
+    const OperationKey key = term.forms.empty() ? 0 : term.forms.front().key;
+    if (key != 0 && key != spv::OpFNegate && key != spv::OpSNegate) {
+      needs.push_back(enumerants_for(term));
+    }
+  }
+  for (const Pattern::TermIndex result : pattern.results) {
+    for (const Enumerant last : enumerants_for(pattern.operation_behind(result))) {
+      add_once(triggers_, last);
+      if (!pattern.is_assembled) add_once(roots_, last);
+    }
+  }
+  const Candidate unfiltered{&overload, {kAnything, kAnything, kAnything}};
+  if (pattern.is_assembled) {
+    for (const spv::Op op : kAssemblingOpcodes) add_once(roots_, op);
+    candidates_[0].push_back(unfiltered);
+    candidates_[spv::OpBitcast].push_back(unfiltered);
+    return;
+  }
+  for (const Pattern::Form& form : pattern.root()->forms) {
+    Candidate& candidate = candidates_[form.key].emplace_back(unfiltered);
+    for (const Pattern::Operand& operand : form.operands) {
+      if (pattern.root()->kind != Kind::ByComponent || operand.position >= kSignedOperands)
+        continue;
+      candidate.operands[operand.position] = signatures_of(pattern, operand.term);
+    }
+  }
+}
+
+bool RewriteRules::may_match(const ModuleSummary& summary) const {
+  const auto has_any = [&](const std::vector<Enumerant>& alternatives) {
+    return std::ranges::any_of(alternatives, [&](Enumerant each) { return summary.has(each); });
+  };
+  return has_any(triggers_) && std::ranges::any_of(needs_, [&](const auto& operations) {
+           return std::ranges::all_of(operations, has_any);
+         });
+}
+
+std::span<const RewriteRules::Candidate> RewriteRules::candidates(Instruction root) const {
+  const OperationKey key = operation_key(root);
+  if (key == 0 && !assembles(root)) return {};
+  return candidates_[key];
+}
+
+}  // namespace shadermend
