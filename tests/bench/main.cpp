@@ -16,12 +16,13 @@ struct Section {
   void (*add_rows)(Table&);
 };
 
-constexpr std::array<Section, 10> kSections{{
+constexpr std::array<Section, 11> kSections{{
     {"core", "The core", core},
     {"patches", "Each patch on the modules that it changes, against the null pass", each_patch},
     {"memory", "Peak memory", memory},
     {"growth", "A module ten times larger", growth},
     {"rules", "Rules", rules},
+    {"rewrite", "Rewrite rules, against the null pass", rewrite_rules},
     {"layer", "Through the loader", layer},
     {"threads", "Threads", threads},
     {"shaders", "A shader's run time under each neutral patch", shader_cost},

@@ -10,6 +10,7 @@ void each_patch(Table& table);
 void memory(Table& table);
 void growth(Table& table);
 void rules(Table& table);
+void rewrite_rules(Table& table);
 void layer(Table& table);
 void threads(Table& table);
 void shader_cost(Table& table);

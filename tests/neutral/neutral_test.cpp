@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <functional>
 #include <iterator>
@@ -7,6 +9,8 @@
 #include "pass/registry.hpp"
 #include "program.hpp"
 #include "support/harness.hpp"
+#include "support/process.hpp"
+#include "toolchain/glsl.hpp"
 
 namespace shadermend::test {
 namespace {
@@ -171,6 +175,45 @@ TEST_P(Neutral, TheProgramsGiveThePatchesWork) {
   EXPECT_GT(count(Subject(GetParam(), 1, true).shader(), spv::OpPhi), 0);
 }
 
+// Rules that replace an expression with `tail` after it. Each has two or three operations, and a
+// statement of these programs starts from what earlier ones stored, so many run through variables.
+std::string rewriting(const TempFolder& folder, std::string_view tail) {
+  std::string source;
+  std::size_t count = 0;
+  const auto add = [&](std::string_view type, std::string_view parameters, std::string_view text) {
+    source += fmt::format(
+        "{0} match_r{1}({2}) {{ return {3}; }}\n{0} replace_r{1}({2}) {{ return ({3}){4}; }}\n",
+        type, count++, parameters, text, type == "uint" ? tail : "");
+  };
+  for (const char* text : {"a + a", "a - a", "a ^ a", "a * a"}) add("uint", "uint a", text);
+  constexpr std::string_view kThree = "uint a, uint b, uint c";
+  for (const char* inner : {"(a + b)", "(a ^ b)", "(a - b)", "(a * b)"}) {
+    for (const char* outer :
+         {"({} + c) + a", "{} * 5u + c", "{} + c", "{} ^ c", "{} * c", "{} & c", "{} | c", "{} - c",
+          "c - {}", "{} % c", "{} / c", "{} << c", "{} >> c", "~{} ^ c"}) {
+      add("uint", kThree, fmt::format(fmt::runtime(outer), inner));
+    }
+    add("bool", kThree, fmt::format("{} < c", inner));
+    add("uvec3", "uint a, uint b, uvec2 c", fmt::format("uvec3({}, c)", inner));
+  }
+  add("float", "float a, float b, float c", "a * b + c");
+  add("float", "uint a, uint b", "float(a & b)");
+  const auto library = compile_glsl_library("#version 450\n" + source, "rules.glsl", kVersion1_0);
+  return "rewrite:library=" + folder.write("rules.spv", library);
+}
+
+// A result can change only if a rule's parameter is given the wrong value.
+TEST_P(Neutral, RewritingExpressionsAsThemselvesChangesNoResult) {
+  const TempFolder folder;
+  const std::string identities = rewriting(folder, "");
+  for (int done = 0; done < 2; ++done) {
+    const std::uint64_t seed = next_seed();
+    Subject subject(GetParam(), seed, seed % 4 == 1);
+    EXPECT_GT(try_patch(subject.shader(), identities).sites(), 20);
+    EXPECT_TRUE(subject.survives(applying(identities)));
+  }
+}
+
 bool some_program_notices(Stage stage, const Change& change) {
   for (std::uint64_t seed = 0; seed < 2 * kQuickPrograms; ++seed) {
     if (!Subject(stage, seed, false, true).survives(change)) return true;
@@ -181,6 +224,11 @@ bool some_program_notices(Stage stage, const Change& change) {
 TEST_P(Neutral, TheComparisonNoticesAWrongProduct) {
   EXPECT_TRUE(some_program_notices(
       GetParam(), [](const Shader& shader) { return defective(shader, "no-mul-high"); }));
+}
+
+TEST(ComputePrograms, ShowRewriteRulesThatAreNoIdentities) {
+  const TempFolder folder;
+  EXPECT_TRUE(some_program_notices(Stage::Compute, applying(rewriting(folder, " & 0x7FFFFFFFu"))));
 }
 
 TEST(FragmentPrograms, ShowPatchesThatAreNotNeutral) {
