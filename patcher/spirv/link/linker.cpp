@@ -4,8 +4,6 @@
 #include <charconv>
 #include <set>
 
-#include "spirv/link/function_copy.hpp"
-
 namespace shadermend {
 namespace {
 
@@ -167,7 +165,7 @@ Id Linker::link(const Library::Function& function, const LinkOptions& options) {
     waiting_.pop_back();
     copy_globals_of(number);
     const Library::Item& item = library_.items_[number];
-    const Id label = FunctionCopy(*this, own_options).write(item, id);
+    const Id label = copy_function(item, own_options, id);
     const bool has_no_options = own_options == LinkOptions();
     module_.add_name(label, library_.tag_ + (has_no_options ? std::to_string(number) : ""));
     if (!item.name.empty()) module_.add_name(id, item.name);

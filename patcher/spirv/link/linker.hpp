@@ -54,6 +54,8 @@ class Linker {
   Id instance_of(Word item, const LinkOptions& options);
   void copy_globals_of(Word function);
   void copy_global(Word item);
+  // Returns the first label of the copy.
+  Id copy_function(const Library::Item& function, const LinkOptions& options, Id id);
   bool asks_if_helper(Word library_id) const;
   std::span<const Library::Operand> operands_of(const Library::Line& line) const {
     return std::span(library_.operands_).subspan(line.first, line.count);
