@@ -7,8 +7,6 @@
 #include <csignal>
 #include <fstream>
 
-#include "os/worker.hpp"
-
 namespace shadermend {
 namespace {
 
@@ -26,33 +24,37 @@ std::uint64_t address_space_in_use() {
   return pages * static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE));
 }
 
+void send_in_pieces(const Worker& self, std::string_view text) {
+  constexpr std::size_t kMessageBytes = std::size_t{32} << 10;
+  self.send(text.size());
+  for (std::size_t at = 0; at < text.size(); at += kMessageBytes) {
+    self.send_text(text.substr(at, kMessageBytes));
+  }
+}
+
 }  // namespace
 
-std::string run_isolated(const std::function<std::string()>& work, unsigned seconds) {
-  constexpr std::size_t kMessageBytes = std::size_t{32} << 10;
-  Worker worker([&](const Worker& self) {
-    lower_limit(RLIMIT_CPU, seconds);
-    lower_limit(RLIMIT_AS, address_space_in_use() + (std::uint64_t{4} << 30));
-    const std::string result = work();
-    self.send(result.size());
-    for (std::size_t at = 0; at < result.size(); at += kMessageBytes) {
-      self.send_text(std::string_view(result).substr(at, kMessageBytes));
-    }
-  });
+Isolated::Isolated(const std::function<std::string()>& work, unsigned seconds)
+    : seconds_(seconds), worker_([&](const Worker& self) {
+        lower_limit(RLIMIT_CPU, seconds);
+        lower_limit(RLIMIT_AS, address_space_in_use() + (std::uint64_t{4} << 30));
+        send_in_pieces(self, work());
+      }) {}
 
+std::string Isolated::result() {
   // The limit on processor time ends it first, unless the machine is very busy.
-  const double patience = 10.0 * seconds;
+  const double patience = 10.0 * seconds_;
   std::size_t size = 0;
   std::string result;
-  Worker::Arrival arrival = worker.receive(size, patience);
+  Worker::Arrival arrival = worker_.receive(size, patience);
   for (std::string part; arrival == Worker::Arrival::Message; result += part) {
     if (result.size() == size) return result;
-    arrival = worker.receive_text(part, patience);
+    arrival = worker_.receive_text(part, patience);
   }
-  const Ending ending = worker.end();
+  const Ending ending = worker_.end();
   const int signal = ending.kind == Ending::Kind::Signal ? ending.number : 0;
   if (arrival == Worker::Arrival::TimedOut || signal == SIGXCPU) {
-    throw Crashed("it took more than " + std::to_string(seconds) + " seconds", signal == SIGXCPU);
+    throw Crashed("it took more than " + std::to_string(seconds_) + " seconds", signal == SIGXCPU);
   }
   constexpr int kFaults[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL};
   throw Crashed(ending.text(), std::ranges::count(kFaults, signal) != 0);

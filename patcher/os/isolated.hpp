@@ -5,6 +5,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "os/worker.hpp"
+
 namespace shadermend {
 
 // The text is such as "signal 11 (Segmentation fault)".
@@ -14,8 +16,21 @@ class Crashed : public std::runtime_error {
   bool is_own_fault;  // Else something killed it, and another try may succeed.
 };
 
-// What `work` returns in a copy of this process, which must have no other threads. The copy gets
-// that many seconds of processor time, and 4 GiB. Throws Crashed and std::system_error.
-std::string run_isolated(const std::function<std::string()>& work, unsigned seconds);
+// Starts `work` in a copy of this process, which must have no other threads. The copy gets that
+// many seconds of processor time, and 4 GiB. Throws std::system_error.
+class Isolated {
+ public:
+  Isolated(const std::function<std::string()>& work, unsigned seconds);
+  // Waits for what `work` returns. Throws Crashed.
+  std::string result();
+
+ private:
+  unsigned seconds_;
+  Worker worker_;
+};
+
+inline std::string run_isolated(const std::function<std::string()>& work, unsigned seconds) {
+  return Isolated(work, seconds).result();
+}
 
 }  // namespace shadermend
