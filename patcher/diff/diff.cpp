@@ -70,6 +70,19 @@ Listing renumbered(const Listing& after, const Listing& before, std::uint64_t fi
   return result;
 }
 
+std::string line_text(const DiffLine& line, bool colour) {
+  // An OpSource can hold a whole file.
+  constexpr std::size_t kLongestContext = 200;
+  if (line.kind == Kind::Gap) return coloured("@@ " + line.text + " @@", Colour::Cyan, colour);
+  const std::string text = static_cast<char>(line.kind) + indented(line.text);
+  if (line.kind != Kind::Same) {
+    return coloured(text, line.kind == Kind::Added ? Colour::Green : Colour::Red, colour);
+  }
+  return text.size() > kLongestContext ? printable(text.substr(0, kLongestContext)) + "..." : text;
+}
+
+}  // namespace
+
 Diff diff_listings(const Listing& before, const Listing& after) {
   std::vector<LinePair> pairs = align(before, after);
   Diff diff{.removed = before.size() - pairs.size(), .added = after.size() - pairs.size()};
@@ -84,19 +97,6 @@ Diff diff_listings(const Listing& before, const Listing& after) {
   }
   return diff;
 }
-
-std::string line_text(const DiffLine& line, bool colour) {
-  // An OpSource can hold a whole file.
-  constexpr std::size_t kLongestContext = 200;
-  if (line.kind == Kind::Gap) return coloured("@@ " + line.text + " @@", Colour::Cyan, colour);
-  const std::string text = static_cast<char>(line.kind) + indented(line.text);
-  if (line.kind != Kind::Same) {
-    return coloured(text, line.kind == Kind::Added ? Colour::Green : Colour::Red, colour);
-  }
-  return text.size() > kLongestContext ? printable(text.substr(0, kLongestContext)) + "..." : text;
-}
-
-}  // namespace
 
 Diff diff_modules(Words before, Words after, Ids ids) {
   const Listing old_listing = listing_of(before);

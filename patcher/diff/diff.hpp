@@ -25,6 +25,7 @@ struct Diff {
   bool renumbered = false;
 };
 
+Diff diff_listings(const std::vector<std::string>& before, const std::vector<std::string>& after);
 // Patches keep a module's ids, and knowing that saves a second alignment.
 enum class Ids : std::uint8_t { Kept, MayDiffer };
 Diff diff_modules(Words before, Words after, Ids ids = Ids::MayDiffer);

@@ -92,23 +92,37 @@ Path record_path(const Path& folder, std::uint64_t hash) {
   return folder / (hash_text(hash) + ".json");
 }
 
-DumpContents read_dump(const Path& folder) {
-  DumpContents contents;
+std::vector<std::uint64_t> dumped_hashes(const Path& folder) {
+  std::vector<std::uint64_t> hashes;
   for (const Path& path : list_folder(folder)) {
     const std::optional<std::uint64_t> hash = parse_hash(path.stem().native());
-    if (!hash || path != original_path(folder, *hash)) continue;
-    std::error_code ignored;
-    try {
-      if (std::filesystem::exists(record_path(folder, *hash), ignored)) {
-        add_missing_names(folder, contents.records.emplace_back(read_record(folder, *hash)));
-        continue;
-      }
-    } catch (const FileError& error) {
-      contents.errors.emplace_back(error.what());
+    if (hash && path == original_path(folder, *hash)) hashes.push_back(*hash);
+  }
+  return hashes;
+}
+
+ShaderRecord describe_dumped(const Path& folder, std::uint64_t hash,
+                             std::vector<std::string>& errors) {
+  std::error_code ignored;
+  try {
+    if (std::filesystem::exists(record_path(folder, hash), ignored)) {
+      ShaderRecord record = read_record(folder, hash);
+      add_missing_names(folder, record);
+      return record;
     }
+  } catch (const FileError& error) {
+    errors.emplace_back(error.what());
+  }
+  ShaderRecord record = describe_shader(read_module(original_path(folder, hash)));
+  record.hash = hash;
+  return record;
+}
+
+DumpContents read_dump(const Path& folder) {
+  DumpContents contents;
+  for (const std::uint64_t hash : dumped_hashes(folder)) {
     try {
-      contents.records.push_back(describe_shader(read_module(path)));
-      contents.records.back().hash = *hash;
+      contents.records.push_back(describe_dumped(folder, hash, contents.errors));
     } catch (const FileError& error) {
       contents.errors.emplace_back(error.what());
     }

@@ -84,12 +84,18 @@ Path record_path(const Path& folder, std::uint64_t hash);
 void write_record(const Path& folder, const ShaderRecord& record);
 ShaderRecord read_record(const Path& folder, std::uint64_t hash);
 
+// In order. Throws FileError.
+std::vector<std::uint64_t> dumped_hashes(const Path& folder);
+// A shader without a record, as a crash can leave it, is described from its words. So is one whose
+// record is damaged, which adds to `errors`. Throws FileError if that fails too.
+ShaderRecord describe_dumped(const Path& folder, std::uint64_t hash,
+                             std::vector<std::string>& errors);
+
 struct DumpContents {
   std::vector<ShaderRecord> records;  // By hash.
   std::vector<std::string> errors;    // One for each file that could not be read.
 };
-// A shader without a record, as a crash can leave it, is described from its words. Throws FileError
-// if the folder itself cannot be read.
+// Throws FileError if the folder itself cannot be read.
 DumpContents read_dump(const Path& folder);
 
 }  // namespace shadermend

@@ -1,22 +1,18 @@
+// Writes a report. Its memory grows with the number of shaders, and not with their code.
 #pragma once
 
-#include <functional>
-#include <span>
-#include <string>
+#include "base/callback.hpp"
+#include "report/index.hpp"
 
-#include "diagnose/finding.hpp"
-#include "engine/record.hpp"
+namespace shadermend::report {
 
-namespace shadermend {
+// One page, whatever its size, in pieces.
+void stream_report(const Source& source, const Index& index,
+                   Callback<void(std::string_view)> write);
 
-struct ReportSource {
-  Path folder;  // Of the patched variants.
-  // The application's code, by its hash. Throws FileError.
-  std::function<std::vector<Word>(std::uint64_t)> read_original;
-};
+// Whole or not at all. If the code is more than `page_limit` bytes, it goes in a folder beside the
+// page, whose path is returned. Throws FileError, and Stopped on Ctrl-C.
+std::optional<Path> write_report(const Source& source, const Index& index, const Path& page,
+                                 std::uint64_t page_limit);
 
-// A page that needs no other file.
-std::string report_page(const ReportSource& source, std::span<const ShaderRecord> records,
-                        std::span<const diagnose::Finding> findings);
-
-}  // namespace shadermend
+}  // namespace shadermend::report

@@ -1,81 +1,70 @@
 #include "report/report.hpp"
 
-#include <unordered_map>
-#include <unordered_set>
+#include <fstream>
 
-#include "archive/module_list.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
-#include "diagnose/read_findings.hpp"
 #include "os/console.hpp"
+#include "os/signals.hpp"
 
 namespace shadermend {
 namespace {
 
-// Adds the archives' modules that the dump lacks. Returns the place of each in `modules`.
-std::unordered_map<std::uint64_t, std::size_t> add_archived(const ModuleList& modules,
-                                                            DumpContents& dump) {
-  std::unordered_set<std::uint64_t> known;
-  for (const ShaderRecord& record : dump.records) known.insert(record.hash);
-  std::unordered_map<std::uint64_t, std::size_t> places;
-  for (std::size_t at = 0; at < modules.size(); ++at) {
-    if (!modules.is_archived(at)) continue;
-    try {
-      ShaderRecord record = describe_shader(modules.read(at));
-      if (!known.insert(record.hash).second) continue;
-      places[record.hash] = at;
-      dump.records.push_back(std::move(record));
-    } catch (const FileError& error) {
-      dump.errors.emplace_back(error.what());
-    }
-  }
-  return places;
-}
-
 class Report final : public Command {
  public:
   Syntax syntax() override {
-    return {.summary = "Make one HTML page of a dump: its shaders, and what patches did to them",
+    return {.summary = "Make an HTML page of a dump: its shaders, and what patches did to them",
+            .details =
+                "The code of a large dump goes in a folder beside the page: report_files for "
+                "report.html. Standard output always gets one page.",
             .examples = {"shadermend run -p neutral --dump shaders -- ./game",
                          "shadermend report shaders -o report.html"},
             .arguments = {
-                {"DUMP", &folder_, "PATH",
+                {"DUMP", &input_, "PATH",
                  "A folder that --dump wrote, a Fossilize archive, or a folder of archives", true},
                 {"-o,--output", &out_, "FILE", "The page to write", true},
+                {"--page-limit", &page_mebibytes_, "MIB",
+                 "The most code that the page itself holds (32)"},
                 {"--force", &force_, "", kForceHelp}}};
   }
 
-  int run() override {
+  int run() override try {
+    if (!is_standard_output(out_)) refuse_folder(out_);
     if (!force_) refuse_to_destroy(out_, FileKind::Report);
-    const bool is_dump = !is_archive(folder_);
-    DumpContents dump = is_dump ? read_dump(folder_) : DumpContents();
-    const ModuleList modules(folder_);
-    for (const std::string& error : modules.errors()) print_warning(error);
-    const auto archived = add_archived(modules, dump);
-    for (const std::string& error : dump.errors) print_warning(error);
-    if (dump.records.empty()) {
-      if (!is_dump) throw FileError(folder_, "the archive holds no shader that can be read");
-      throw FileError(folder_, "no dumped shader there; `shadermend run --dump` writes them");
+    const report::Source source(input_, {});
+    const report::Index index = report::index_of(source);
+    if (is_standard_output(out_)) {
+      report::stream_report(source, index, print);
+      return kExitSuccess;
     }
-    const diagnose::Findings found =
-        is_dump ? diagnose::read_findings(folder_) : diagnose::Findings();
-    for (const std::string& warning : found.warnings) print_warning(warning);
-    const auto read_original = [&](std::uint64_t hash) {
-      const auto place = archived.find(hash);
-      return place != archived.end() ? modules.read(place->second)
-                                     : read_module(unedited_path(folder_, hash));
-    };
-    write_output(out_, report_page({folder_, read_original}, dump.records, found.findings));
-    if (!is_standard_output(out_)) {
-      print(printable(out_) + ": " + counted(dump.records.size(), "shader") + "\n");
+    const std::optional<Path> folder = write(source, index);
+    print(printable(out_) + ": " + counted(index.shaders, "shader") + "\n");
+    if (folder) {
+      print("Their code is in " + printable(folder->native()) +
+            ", which must stay beside the page.\n");
     }
     return kExitSuccess;
+  } catch (const Stopped& stop) {
+    return stop.status;
   }
 
  private:
-  std::string folder_;
+  std::optional<Path> write(const report::Source& source, const report::Index& index) const {
+    std::error_code ignored;
+    if (!std::filesystem::is_other(out_, ignored)) {
+      return report::write_report(source, index, out_, std::uint64_t{page_mebibytes_} << 20);
+    }
+    std::ofstream pipe(out_, std::ios::binary);
+    report::stream_report(source, index, [&](std::string_view text) {
+      if (!(pipe << text << std::flush)) throw FileError(out_, last_error_text());
+    });
+    return std::nullopt;
+  }
+
+  std::string input_;
   std::string out_;
+  unsigned page_mebibytes_ = 32;
   bool force_ = false;
 };
 
