@@ -79,6 +79,7 @@ void prepare(Device& device, Arena& arena, VkDeviceCreateInfo& info) {
   device.features = enabled_features(physical, info);
   device.variants = variant_state_for(device, info);
   device.robust_buffers = has_robust_buffers(info);
+  device.max_uniform_range = physical.properties.limits.maxUniformBufferRange;
   // A heap can map a buffer by its address alone, and 64-bit indices reach past a 32-bit length.
   device.no_array_length = enables_extension(info, "VK_EXT_descriptor_heap") ||
                            enables_extension(info, "VK_EXT_shader_64bit_indexing");

@@ -30,7 +30,8 @@ struct Device {
   }
 
   Context context(const PipelineState& pipeline = {}) const {
-    return {features, pipeline, robust_buffers, instrumentation, no_array_length};
+    return {features,        pipeline,        robust_buffers,
+            instrumentation, no_array_length, max_uniform_range};
   }
 
   VkDevice handle = VK_NULL_HANDLE;
@@ -45,6 +46,7 @@ struct Device {
   Features features;
   bool robust_buffers = false;
   bool no_array_length = false;
+  Word max_uniform_range = 0;
   VkPhysicalDeviceSubgroupSizeControlProperties subgroup_limits{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
   Word subgroup_size = 0;  // Like the limits, known only if subgroups can be controlled.

@@ -152,9 +152,30 @@ Features float_controls(const PhysicalDevice& physical) {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
   if (is_available(physical, kFloatControls)) physical.query_properties(&controls);
   Features features;
-  if (controls.shaderSignedZeroInfNanPreserveFloat16) features.add(Feature::PreserveNan16);
-  if (controls.shaderSignedZeroInfNanPreserveFloat32) features.add(Feature::PreserveNan32);
-  if (controls.shaderSignedZeroInfNanPreserveFloat64) features.add(Feature::PreserveNan64);
+  const auto add_widths = [&](Feature for_halves, std::array<VkBool32, 3> flags) {
+    for (std::size_t at = 0; at < flags.size(); ++at) {
+      if (flags[at]) features.add(static_cast<Feature>(static_cast<std::size_t>(for_halves) + at));
+    }
+  };
+#define WIDTHS(name) {controls.name##16, controls.name##32, controls.name##64}
+  add_widths(Feature::RoundToEven16, WIDTHS(shaderRoundingModeRTEFloat));
+  add_widths(Feature::RoundToZero16, WIDTHS(shaderRoundingModeRTZFloat));
+  add_widths(Feature::PreserveDenormals16, WIDTHS(shaderDenormPreserveFloat));
+  add_widths(Feature::FlushDenormals16, WIDTHS(shaderDenormFlushToZeroFloat));
+  // The independence means nothing without a mode, and 0 is one of its values.
+  const auto add_independence = [&, has_modes = !features.empty()](
+                                    VkShaderFloatControlsIndependence value, Feature all,
+                                    Feature singles) {
+    if (has_modes && value == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL) features.add(all);
+    if (has_modes && value == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY)
+      features.add(singles);
+  };
+  add_independence(controls.roundingModeIndependence, Feature::IndependentRounding,
+                   Feature::IndependentRounding32);
+  add_independence(controls.denormBehaviorIndependence, Feature::IndependentDenormals,
+                   Feature::IndependentDenormals32);
+  add_widths(Feature::PreserveNan16, WIDTHS(shaderSignedZeroInfNanPreserveFloat));
+#undef WIDTHS
   return features;
 }
 

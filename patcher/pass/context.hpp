@@ -30,6 +30,23 @@ enum class Feature : std::uint8_t {
   BufferDeviceAddress,
   VertexStores,
   FragmentStores,
+  RoundToEven16,
+  RoundToEven32,
+  RoundToEven64,
+  RoundToZero16,
+  RoundToZero32,
+  RoundToZero64,
+  PreserveDenormals16,
+  PreserveDenormals32,
+  PreserveDenormals64,
+  FlushDenormals16,
+  FlushDenormals32,
+  FlushDenormals64,
+  // Every width can have its own mode; or 32 bits can, while 16 and 64 share one.
+  IndependentRounding,
+  IndependentRounding32,
+  IndependentDenormals,
+  IndependentDenormals32,
   // The rest only choose the validator's options.
   ScalarBlockLayout,
   UniformBufferStandardLayout,
@@ -58,6 +75,22 @@ inline constexpr auto kFeatureNames = std::to_array<std::string_view>({
     "bufferDeviceAddress",
     "vertexPipelineStoresAndAtomics",
     "fragmentStoresAndAtomics",
+    "shaderRoundingModeRTEFloat16",
+    "shaderRoundingModeRTEFloat32",
+    "shaderRoundingModeRTEFloat64",
+    "shaderRoundingModeRTZFloat16",
+    "shaderRoundingModeRTZFloat32",
+    "shaderRoundingModeRTZFloat64",
+    "shaderDenormPreserveFloat16",
+    "shaderDenormPreserveFloat32",
+    "shaderDenormPreserveFloat64",
+    "shaderDenormFlushToZeroFloat16",
+    "shaderDenormFlushToZeroFloat32",
+    "shaderDenormFlushToZeroFloat64",
+    "roundingModeIndependence",
+    "roundingModeIndependence32BitOnly",
+    "denormBehaviorIndependence",
+    "denormBehaviorIndependence32BitOnly",
     "scalarBlockLayout",
     "uniformBufferStandardLayout",
     "workgroupMemoryExplicitLayoutScalarBlockLayout",
@@ -149,6 +182,7 @@ struct Context {
   const Instrumentation* instrumentation = nullptr;
   // The device has an extension under which OpArrayLength can be invalid, or too narrow.
   bool no_array_length = false;
+  Word max_uniform_range = ~Word{0};  // In bytes. Offline there is no limit.
 };
 
 }  // namespace shadermend

@@ -20,6 +20,7 @@ class Pass {
   bool has(Feature feature) const { return context_.features.has(feature); }
   bool has_robust_buffers() const { return context_.robust_buffers; }
   bool allows_array_length() const { return !context_.no_array_length; }
+  Word max_uniform_range() const { return context_.max_uniform_range; }
   void require(Feature feature) const;  // Declines without it.
   // Name the part that is read: the layer then patches again for a pipeline that differs in it.
   const PipelineState& pipeline(PipelinePart part);

@@ -4,11 +4,13 @@
 PATCH(round_trip)
 
 // Patches that decide how the builtin inputs below are seen, or add reads of them.
+PATCH(spec_composites)
 PATCH(spec_constant)
 PATCH(rewrite)
 PATCH(force_sample_shading)
 PATCH(subgroup_size)
 PATCH(zero_locals)
+PATCH(shared_barriers)
 PATCH(zero_shared)
 
 // Builtin inputs. A later patch is nearer the driver.
@@ -19,6 +21,8 @@ PATCH(compute_builtins)
 PATCH(num_workgroups)
 
 // Instructions.
+PATCH(inline_images)
+PATCH(hoist_derivatives)
 PATCH(isnan)
 PATCH(legacy_mul)
 PATCH(safe_trig)
@@ -36,6 +40,7 @@ PATCH(mul_extended)
 PATCH(lower_pack)
 PATCH(lower_bits)
 PATCH(explicit_lod)
+PATCH(long_arrays)
 PATCH(clamp_index)
 PATCH(strong_barriers)
 
@@ -64,6 +69,7 @@ PATCH(nonuniform)
 PATCH(coherent)
 PATCH(invariant_position)
 PATCH(full_precision)
+PATCH(float_controls)
 PATCH(precise_math)
 PATCH(preserve_nan)
 

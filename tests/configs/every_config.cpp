@@ -19,7 +19,11 @@ void add_variants(const Patch& patch, std::vector<std::string>& configs) {
     std::istringstream values(is_boolean ? "true|false" : std::string(option.keywords));
     for (std::string value; std::getline(values, value, '|');) {
       if (value == option.fallback) continue;
-      configs.push_back(usual_config(patch) + ":" + std::string(option.name) + "=" + value);
+      const std::string usual = usual_config(patch);
+      const std::string given = ":" + std::string(option.name) + "=";
+      // A value takes the place of the usual one.
+      const std::string variant = usual.substr(0, usual.find(given)) + given + value;
+      if (variant != usual) configs.push_back(variant);
     }
   }
 }
@@ -34,9 +38,10 @@ std::vector<const Patch*> quick_patches() {
 
 std::string usual_config(const Patch& patch) {
   std::map<std::string_view, std::string> options{
-      {"emulate", ":library=math.spv"},     {"rewrite", ":library=power.spv"},
-      {"fragcoord-flip-y", ":height=1080"}, {"num-workgroups", ":count=4x3x2"},
-      {"spec-constant", ":id=0:value=1"},   {"subgroup-size", ":report=32"}};
+      {"emulate", ":library=math.spv"},    {"rewrite", ":library=power.spv"},
+      {"float-controls", ":rounding=rte"}, {"fragcoord-flip-y", ":height=1080"},
+      {"num-workgroups", ":count=4x3x2"},  {"spec-constant", ":id=0:value=1"},
+      {"subgroup-size", ":report=32"}};
   return std::string(patch.name) + options[patch.name];
 }
 

@@ -1,5 +1,6 @@
 // An implicit level of detail comes from derivatives, which are undefined in divergent flow.
 #include "pass/pass.hpp"
+#include "spirv/analysis/uniformity.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -38,14 +39,24 @@ bool make_explicit(Builder& b, Instruction sample) {
   return true;
 }
 
-void run(Pass& pass) { pass.edit(make_explicit); }
+void run(Pass& pass) {
+  if (pass.options().text("where") == "all") return pass.edit(make_explicit);
+  if (!can_diverge(pass.module().summary())) return;
+  const ControlFlow flow(pass.module());
+  const Uniformity uniformity(flow, UniformScope::Quad);
+  if (uniformity.gave_up())
+    pass.remark("the flow is too intricate to follow, so all samples count");
+  pass.edit([&](Builder& b, Instruction sample) {
+    return uniformity.is_divergent_at(sample) && make_explicit(b, sample);
+  });
+}
 
 }  // namespace
 
 extern constexpr Patch explicit_lod{
     .name = "explicit-lod",
     .group = Group::Control,
-    .summary = "Makes every sample with an implicit level of detail read level 0.",
+    .summary = "Makes samples with an implicit level of detail read level 0.",
     .mends =
         "Pixels or lines sparkle along edges, because a texture is sampled in divergent control "
         "flow, where its derivatives are undefined.",
@@ -55,6 +66,13 @@ extern constexpr Patch explicit_lod{
     .declines =
         "It leaves samples with an explicit level or gradients. A bias is dropped; a sample with "
         "a minimum level reads that level.",
+    .options = {{.name = "where",
+                 .type = OptionType::Keyword,
+                 .summary = "With divergent, only samples that part of a quad can reach without "
+                            "the rest: in a branch or loop, or after a discard. The others keep "
+                            "their mipmaps.",
+                 .fallback = "all",
+                 .keywords = "all|divergent"}},
     .triggers = {spv::OpImageSampleImplicitLod, spv::OpImageSampleDrefImplicitLod,
                  spv::OpImageSampleProjImplicitLod, spv::OpImageSampleProjDrefImplicitLod,
                  spv::OpImageSparseSampleImplicitLod, spv::OpImageSparseSampleDrefImplicitLod,

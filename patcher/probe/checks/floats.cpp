@@ -106,6 +106,9 @@ std::vector<Check> precision_checks() {
                     .functions = "mediump float mediump_sum(mediump float a, mediump float b) {"
                                  "  return a + b;"
                                  "}"}})},
+      {"rounding", "float-controls:rounding=rte:width=32", Basis::Assumption,
+       "a sum is rounded to the nearest float",
+       evaluating({{"x + y", {{{1, 0x1.8p-24}, 1 + 0x1p-23}, {{1, -0x1p-26}, 1}}}})},
       {"float-to-integer", "saturate-convert", Basis::Assumption,
        "conversion to an integer saturates, and NaN becomes 0",
        evaluating(

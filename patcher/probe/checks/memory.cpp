@@ -100,6 +100,32 @@ CheckProgram exchange(const std::string& qualifier, const std::string& barriers)
                   .describe = called("what another lane wrote before the barrier")});
 }
 
+CheckProgram exchange_with_no_barrier() {
+  std::vector<Word> expected(kLanes);
+  std::iota(expected.rbegin(), expected.rend(), 1);
+  return filling({.source = std::string(kWorkgroup) + R"(
+      shared uint letters[128];
+      void main() {
+        uint lane = gl_LocalInvocationID.x;
+        letters[lane] = lane + 1;
+        results[lane] = letters[127 - lane];
+      })",
+                  .expected = expected,
+                  .describe = called("what another lane stored in shared memory")});
+}
+
+CheckProgram index_past_the_last_array() {
+  std::vector<Word> given(64);
+  std::iota(given.begin(), given.end(), 0);
+  given[0] = 9;
+  return filling({.source = R"(
+      layout(binding = 1) uniform Given { uvec4 index; uvec4 rows[4]; };
+      void main() { results[0] = rows[index.x].x; })",
+                  .expected = {40},
+                  .dispatch = {{{gpu::uniform(1, given)}}},
+                  .describe = called("element 9 of a buffer that is declared with 4")});
+}
+
 }  // namespace
 
 std::vector<Check> memory_checks() {
@@ -112,6 +138,12 @@ std::vector<Check> memory_checks() {
        uninitialised_shared()},
       {"index-past-end", "clamp-index", Basis::Undefined,
        "an index past an array's end does not read its neighbour", index_past_the_end()},
+      {"short-array", "long-arrays", Basis::Undefined,
+       "an index past a block's last array reads the rest of the buffer",
+       index_past_the_last_array()},
+      {"missing-barrier", "shared-barriers", Basis::Undefined,
+       "lanes can exchange values through shared memory with no barrier",
+       exchange_with_no_barrier()},
       {"divergent-descriptor", "nonuniform", Basis::Undefined,
        "lanes may index a descriptor array differently without nonuniformEXT",
        divergent_descriptors()},

@@ -68,6 +68,7 @@ VKAPI_ATTR void VKAPI_CALL GetPhysicalDeviceProperties(VkPhysicalDevice,
           .deviceType = VK_PHYSICAL_DEVICE_TYPE_CPU};
   std::snprintf(out->deviceName, sizeof out->deviceName, "Mock device");
   out->limits.maxBoundDescriptorSets = 8;
+  out->limits.maxUniformBufferRange = 16384;
   out->limits.maxDescriptorSetUniformBuffers = 72;
   out->limits.maxDescriptorSetUniformBuffersDynamic = 8;
   out->limits.maxPerStageDescriptorUniformBuffers = 12;
@@ -82,6 +83,7 @@ void report_float_controls(T* out) {
   const Names& features = behaviour().features;
   out->shaderSignedZeroInfNanPreserveFloat32 =
       features.contains("shaderSignedZeroInfNanPreserveFloat32");
+  out->shaderRoundingModeRTZFloat32 = features.contains("shaderRoundingModeRTZFloat32");
 }
 
 template <class T>

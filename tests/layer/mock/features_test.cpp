@@ -209,5 +209,24 @@ TEST_F(Features, NanIsPreservedOnlyWhereTheDeviceCan) {
   EXPECT_FALSE(asks_to_preserve());
 }
 
+TEST_F(Features, RoundingIsSetOnlyWhereTheDeviceCan) {
+  create("float-controls:rounding=rtz", 1);
+  EXPECT_EQ(received(), fragment);
+  EXPECT_EQ(request().extensions, mock::Names{});
+  mock::behaviour().features.insert("shaderRoundingModeRTZFloat32");
+  create("float-controls:rounding=rtz", 1);
+  EXPECT_EQ(count_lines(disassemble(received()), "RoundingModeRTZ 32"), 1);
+  EXPECT_EQ(request().extensions, mock::Names{"VK_KHR_shader_float_controls"});
+}
+
+TEST_F(Features, AUniformArrayGrowsToTheDevicesLimit) {
+  const Code indexing = compile_glsl(R"(#version 450
+    layout(binding = 0) uniform Bones { vec4 row[6]; };
+    void main() { gl_Position = row[gl_VertexIndex]; })",
+                                     Stage::Vertex);
+  create("long-arrays");
+  EXPECT_EQ(count_lines(disassemble(Module(device(), indexing).received()), "uint 1024"), 1);
+}
+
 }  // namespace
 }  // namespace shadermend::layer_test

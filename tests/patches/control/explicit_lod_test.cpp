@@ -82,6 +82,29 @@ TEST(ExplicitLod, ASparseSampleReadsTheFirstLevelAndKeepsItsResidency) {
   }
 }
 
+// Red is a sample that the whole quad takes, and green the one under test.
+void expect_green_level(const std::string& code, float green) {
+  for (const bool optimize : {false, true}) {
+    const Shader shader =
+        fragment("color = vec4(texture(tex, uv * 4).r, 0, 0, 0);" + code,
+                 {.declarations = "void take() { color.g = texture(tex, uv.yx * 4).r; }",
+                  .optimize = optimize});
+    const Shader mended = try_patch(shader, "explicit-lod:where=divergent");
+    const gpu::Texture texture = gpu::mip_levels(0, {{0.25F}, {0.5F}, {0.75F}});
+    Draw work{.resources = pushed({{1, 0, 0, 0}})};
+    work.resources.textures = {texture};
+    EXPECT_EQ(draw({mended}, work).at(1, 1), (Vec4{0.75F, green, 0, 0})) << code;
+  }
+}
+
+TEST(ExplicitLod, WhereDivergentKeepsTheOtherSamplesMipmaps) {
+  expect_green_level("if (color.r > 0.5) take();", 0.25F);
+  expect_green_level("if (uv.x < 0) discard; take();", 0.25F);
+  expect_green_level("for (float x = 0; x < uv.x; ++x) take();", 0.25F);
+  expect_green_level("if (u[0].x > 0) take();", 0.75F);
+  expect_green_level("if (uv.x < 0) color.b = 1; take();", 0.75F);
+}
+
 TEST(ExplicitLod, LeavesExplicitLevelsGradientsAndGathers) {
   const Shader shader =
       sampling("textureLod(tex, far, 1) + textureGrad(tex, far, uv, uv) + textureGather(tex, far)");

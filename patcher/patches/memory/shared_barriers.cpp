@@ -1,0 +1,169 @@
+// A shader that was tried only on one wide subgroup can pass values through shared memory with no
+// barrier. Only where the whole workgroup is sure to arrive can it wait without a hang, so the
+// barrier for an access in divergent flow goes before the flow diverges.
+#include <algorithm>
+#include <numeric>
+
+#include "pass/pass.hpp"
+#include "patches/memory/access_graph.hpp"
+#include "patches/memory/waiting_loops.hpp"
+
+namespace shadermend::patches {
+
+extern const Patch coherent;
+
+namespace {
+
+using Index = AccessGraph::Index;
+using Node = AccessGraph::Node;
+
+enum class Barrier : std::uint8_t { None, Subgroup, Workgroup };
+
+// Visits all the nodes, and again each that visit() pushes. Sets only grow, by a bounded number of
+// bits, so the time is linear.
+template <class Visit>
+void until_stable(std::size_t count, bool backwards, Visit visit) {
+  std::vector<Index> pending(count);
+  std::iota(pending.begin(), pending.end(), 0);
+  if (!backwards) std::ranges::reverse(pending);
+  std::vector<bool> is_pending(count, true);
+  const auto push = [&](Index index) {
+    if (!is_pending[index]) pending.push_back(index);
+    is_pending[index] = true;
+  };
+  while (!pending.empty()) {
+    const Index index = pending.back();
+    pending.pop_back();
+    is_pending[index] = false;
+    visit(index, push);
+  }
+}
+
+bool grow(Accesses& set, Accesses more) {
+  const Accesses before = set;
+  set = set | more;
+  return set != before;
+}
+
+// For each node, its accesses and those that can follow before the flow is uniform again.
+std::vector<Accesses> accesses_ahead(const AccessGraph& graph) {
+  const std::vector<Node>& nodes = graph.nodes();
+  std::vector<Accesses> ahead(nodes.size());
+  until_stable(nodes.size(), true, [&](Index index, auto push) {
+    const Node& node = nodes[index];
+    grow(ahead[index], node.accesses);
+    if (node.is_uniform) return;
+    graph.for_each_predecessor(node, [&](Index from) {
+      if (grow(ahead[from], ahead[index].without(node.ordered_in_workgroup))) push(from);
+    });
+  });
+  return ahead;
+}
+
+// The barrier that each node needs before it.
+std::vector<Barrier> place_barriers(const AccessGraph& graph, bool may_use_workgroup) {
+  const std::vector<Node>& nodes = graph.nodes();
+  const std::vector<Accesses> ahead = accesses_ahead(graph);
+  // What no barrier of each scope has followed yet, as a node is reached.
+  std::vector<Accesses> in_workgroup(nodes.size());
+  std::vector<Accesses> in_subgroup(nodes.size());
+  std::vector<Barrier> barriers(nodes.size());
+  until_stable(nodes.size(), false, [&](Index index, auto push) {
+    const Node& node = nodes[index];
+    Barrier& barrier = barriers[index];
+    const Accesses due = ahead[index].without(node.ordered_in_workgroup);
+    if (node.is_uniform && may_use_workgroup) {
+      if (in_workgroup[index].conflict_with(due)) barrier = Barrier::Workgroup;
+    } else if (in_subgroup[index].feed(node.accesses)) {
+      barrier = Barrier::Subgroup;
+    }
+    const Accesses wide = barrier == Barrier::Workgroup ? Accesses() : in_workgroup[index];
+    const Accesses narrow = barrier != Barrier::None ? Accesses() : in_subgroup[index];
+    graph.for_each_successor(node, [&](Index to) {
+      if (grow(in_workgroup[to], wide.without(node.ordered_in_workgroup) | node.accesses)) push(to);
+      if (grow(in_subgroup[to], narrow.without(node.ordered_in_subgroup) | node.accesses)) push(to);
+    });
+  });
+  return barriers;
+}
+
+// Under the Vulkan memory model, a barrier orders only the accesses that are marked so.
+void make_non_private(const Node& node) {
+  const Instruction access = node.instruction;
+  if ((node.accesses.all() & Accesses::kShared) == 0) return;
+  if (access.op() != spv::OpLoad && access.op() != spv::OpStore) return;
+  const std::size_t mask_at = access.op() == spv::OpLoad ? 4 : 3;
+  if (access.size() == mask_at) access.add_word(0);
+  access.set_word(mask_at, access.word(mask_at) | spv::MemoryAccessNonPrivatePointerMask);
+}
+
+void run(Pass& pass) {
+  Module& module = pass.module();
+  const bool with_buffers = pass.options().boolean("buffers");
+  if (!with_buffers && !module.summary().has(spv::StorageClassWorkgroup)) return;
+  const ControlFlow flow(module);
+  const AccessGraph graph(flow, with_buffers);
+  const bool may_wait = has_waiting_loop(flow);
+  const std::vector<Node>& nodes = graph.nodes();
+  const std::vector<Barrier> barriers = place_barriers(graph, !may_wait);
+
+  const bool vulkan_model = module.has_capability(spv::CapabilityVulkanMemoryModel);
+  Word semantics =
+      Word{spv::MemorySemanticsAcquireReleaseMask} | spv::MemorySemanticsWorkgroupMemoryMask;
+  if (with_buffers) semantics |= spv::MemorySemanticsUniformMemoryMask;
+  if (vulkan_model) {
+    semantics |= Word{spv::MemorySemanticsMakeAvailableMask} | spv::MemorySemanticsMakeVisibleMask;
+  }
+  for (std::size_t index = 0; index < nodes.size(); ++index) {
+    if (barriers[index] == Barrier::None) continue;
+    const bool is_wide = barriers[index] == Barrier::Workgroup;
+    if (!is_wide) {
+      pass.remark(may_wait ? "a loop may wait for another invocation, so it orders only subgroups"
+                           : "in divergent flow it orders only subgroups");
+    }
+    Builder::before(nodes[index].instruction)
+        .statement(spv::OpControlBarrier,
+                   {module.uint(is_wide ? spv::ScopeWorkgroup : spv::ScopeSubgroup).id(),
+                    module.uint(spv::ScopeWorkgroup).id(), module.uint(semantics).id()});
+    pass.count();
+  }
+  if (pass.report.sites == 0) return;
+  if (vulkan_model) std::ranges::for_each(nodes, make_non_private);
+  if (with_buffers) pass.also_apply(coherent);
+}
+
+constexpr std::array<Enumerant, 1> kSharedMemory{spv::StorageClassWorkgroup};
+
+}  // namespace
+
+extern constexpr Patch shared_barriers{
+    .name = "shared-barriers",
+    .group = Group::Memory,
+    .summary = "Adds the barriers that order shared memory between a workgroup's invocations.",
+    .mends =
+        "Tiles flicker, or lighting and reductions are wrong, because one invocation reads what "
+        "another stored with no barrier between them. Such shaders work where one subgroup holds "
+        "the whole workgroup.",
+    .cost =
+        "The workgroup waits wherever a variable is read after a write, or written after any "
+        "access, even if each invocation keeps to its own element.",
+    .declines =
+        "It adds a workgroup barrier only where all invocations are sure to arrive. Between two "
+        "accesses in divergent flow, and in a shader with a loop that may wait for memory to "
+        "change, it adds a "
+        "subgroup barrier, which cannot hang but orders only that subgroup.",
+    .options = {{.name = "buffers",
+                 .type = OptionType::Boolean,
+                 .summary = "Does the same for storage buffers, and brings in coherent.",
+                 .fallback = "false"}},
+    .stages = kWorkgroupStages,
+    .triggers = {spv::StorageClassWorkgroup, spv::StorageClassStorageBuffer,
+                 spv::DecorationBufferBlock, spv::CapabilityPhysicalStorageBufferAddresses},
+    .check =
+        [](const PatchConfig& options) {
+          if (!options.boolean("buffers")) options.keep(nullptr, kSharedMemory);
+        },
+    .run = run,
+};
+
+}  // namespace shadermend::patches

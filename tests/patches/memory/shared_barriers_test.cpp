@@ -1,0 +1,155 @@
+#include "spirv/ir/module.hpp"
+#include "support/harness.hpp"
+
+namespace shadermend::test {
+namespace {
+
+constexpr Word kGroupSize = 64;
+
+// got[64] holds the number 3, and `mail` follows it.
+Shader in_workgroup(const std::string& body, const std::string& functions = {},
+                    bool optimize = false, Word version = kVersion1_3) {
+  return glsl(Stage::Compute,
+              R"(
+    layout(local_size_x = 64) in;
+    layout(binding = 0) buffer B { uint got[64]; uint n; uint mail[64]; };
+    shared uint slot[65];  // The optimiser would give it the type of `got`, with its stride.
+    shared uint total;
+    #define me gl_LocalInvocationIndex
+  )" + functions + "void main() {" +
+                  body + "}",
+              {.version = version, .optimize = optimize});
+}
+
+template <class Expected>
+bool fills(const Shader& shader, Expected expected) {
+  std::vector<Word> buffer(2 * kGroupSize + 1);
+  buffer[kGroupSize] = 3;
+  buffer = run_on(shader, buffer);
+  for (Word me = 0; me < kGroupSize; ++me) {
+    if (buffer[me] != expected(me)) return false;
+  }
+  return true;
+}
+
+template <class Expected>
+void expect_ordered(const std::string& body, Expected expected, const std::string& functions = {},
+                    const char* list = "shared-barriers") {
+  for (const bool optimize : {false, true}) {
+    const Shader shader = in_workgroup(body, functions, optimize);
+    EXPECT_TRUE(fills(patched(shader, list), expected)) << body;
+    // Old shared memory can hold the right values by chance.
+    EXPECT_FALSE(fills(try_patch(shader, "zero-shared"), expected)) << body;
+  }
+}
+
+std::size_t barriers_in(const Shader& shader, spv::Scope scope) {
+  Module module(shader.words, scan(shader.words));
+  return std::ranges::count_if(module.find({spv::OpControlBarrier}), [&](Instruction barrier) {
+    return barrier.arg(0).constant() == Word{scope};
+  });
+}
+
+Word mirrored(Word me) { return 163 - me; }
+
+TEST(SharedBarriers, OrdersAStoreBeforeALoad) {
+  const std::string body = "slot[me] = 100 + me; got[me] = slot[63 - me];";
+  expect_ordered(body, mirrored);
+  for (const Word version : kVersions) {
+    const Shader mended = patched(in_workgroup(body, {}, false, version), "shared-barriers");
+    EXPECT_EQ(count(mended, spv::OpControlBarrier), 1U);
+  }
+}
+
+TEST(SharedBarriers, WaitsWhereTheFlowIsStillUniform) {
+  expect_ordered("slot[me] = 100 + me; if (me < 9) got[me] = slot[63 - me];",
+                 [](Word me) { return me < 9 ? mirrored(me) : 0; });
+  expect_ordered("if (me == 63) total = 7; if (me > 9) return; got[me] = total;",
+                 [](Word me) { return me > 9 ? 0U : 7U; });
+}
+
+TEST(SharedBarriers, InLoops) {
+  expect_ordered("for (uint i = 1; i <= n; ++i) { slot[me] = i * me; got[me] += slot[63 - me]; }",
+                 [](Word me) { return 6 * (63 - me); });
+  expect_ordered(
+      "slot[me] = me;"
+      "for (uint s = 32; s > 0; s >>= 1) if (me < s) slot[me] += slot[me + s];"
+      "got[me] = slot[0];",
+      [](Word) { return 2016U; });
+}
+
+TEST(SharedBarriers, AroundAtomics) {
+  expect_ordered("if (me == 63) total = 5; atomicAdd(total, 1); got[me] = total;",
+                 [](Word) { return 69U; });
+}
+
+TEST(SharedBarriers, ThroughCalls) {
+  expect_ordered(
+      "put(); if (me != n) got[me] = take();", [](Word me) { return me != 3 ? mirrored(me) : 0; },
+      "void put() { slot[me] = 100 + me; } uint take() { return slot[63 - me]; }");
+}
+
+TEST(SharedBarriers, InBuffersIfAsked) {
+  const std::string body = "mail[me] = 100 + me; got[me] = mail[63 - me];";
+  expect_ordered(body, mirrored, {}, "shared-barriers:buffers=true");
+  EXPECT_FALSE(try_patch(in_workgroup(body), "shared-barriers").changed);
+}
+
+TEST(SharedBarriers, NeverWaitsForInvocationsThatMayNotCome) {
+  const std::string exchange = "slot[me] = 100 + me; got[me] = slot[me ^ 1];";
+  for (const std::string& body :
+       {"if (me < 10) {" + exchange + "}", "if (me >= 10) return;" + exchange,
+        "for (uint i = me; i < 10; ++i) {" + exchange + "if (i < 99) break; }"}) {
+    for (const bool optimize : {false, true}) {
+      const Shader mended = patched(in_workgroup(body, {}, optimize), "shared-barriers");
+      EXPECT_EQ(barriers_in(mended, spv::ScopeWorkgroup), 0U) << body;
+      EXPECT_EQ(barriers_in(mended, spv::ScopeSubgroup), 1U) << body;
+      EXPECT_TRUE(fills(mended, [](Word me) { return me < 10 ? 100 + (me ^ 1) : 0; })) << body;
+    }
+  }
+}
+
+TEST(SharedBarriers, MixesBothKinds) {
+  expect_ordered(
+      "slot[me] = 1;"
+      "if (me >= 60) { slot[me] = me; slot[me] += slot[me ^ 1] & 64; }"
+      "got[me] = slot[63];",
+      [](Word) { return 63U; });
+}
+
+TEST(SharedBarriers, NeverWaitsInsideALock) {
+  for (const std::string wait :
+       {"while (atomicExchange(total, 1) != 0) {}", "while (atomicExchange(mail[0], 1) != 0) {}",
+        "uint spins = 0; while (total != me) ++spins; mail[me] = spins;",
+        "uint seen; do { seen = got[me] = slot[me] & 1; } while (seen == 0);",
+        "while (!is_my_turn()) got[me] = 1;",
+        "for (uint sum = 0; sum == 0;) { sum = 0; for (int i = 0; i < 4; ++i) got[me] = sum |= "
+        "slot[i]; }"}) {
+    for (const bool optimize : {false, true}) {
+      const Shader lock = in_workgroup(wait + "slot[0] += 1; got[me] = slot[0]; total = me + 1;",
+                                       "bool is_my_turn() { return total == me; }", optimize);
+      EXPECT_EQ(barriers_in(patched(lock, "shared-barriers"), spv::ScopeWorkgroup), 0U) << wait;
+    }
+  }
+}
+
+TEST(SharedBarriers, ALoopThatCountsOrFollowsLinksIsNoLock) {
+  expect_ordered("if (me == 63) total = 4; for (uint i = 0; i < total; ++i) got[me] += i;",
+                 [](Word) { return 6U; });
+  expect_ordered(
+      "slot[me] = me + 1; for (uint at = me; at != 64 && at != 0;) {"
+      "  got[me] += 1; at = slot[at]; }",
+      [](Word me) { return me == 0 ? 0 : 64 - me; });
+}
+
+TEST(SharedBarriers, LeavesAShaderThatHasItsBarriers) {
+  const Shader shader = in_workgroup(R"(
+    slot[me] = me;
+    barrier();
+    for (uint s = 32; s > 0; s >>= 1) { if (me < s) slot[me] += slot[me + s]; barrier(); }
+    got[me] = slot[0];)");
+  EXPECT_FALSE(try_patch(shader, "shared-barriers").changed);
+}
+
+}  // namespace
+}  // namespace shadermend::test
