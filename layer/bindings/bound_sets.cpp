@@ -1,28 +1,29 @@
 #include "bindings/bound_sets.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 namespace shadermend::layer {
 namespace {
 
-enum class Kind : std::uint8_t { Image, Buffer, TexelBuffer, Structure, StructureNv };
+enum class PushedKind : std::uint8_t { Image, Buffer, TexelBuffer, Structure, StructureNv };
 
-Kind kind_of(VkDescriptorType type) {
+PushedKind kind_of(VkDescriptorType type) {
   switch (type) {
     case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER:
-    case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER: return Kind::Buffer;
+    case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER: return PushedKind::Buffer;
     case VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER:
-    case VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER: return Kind::TexelBuffer;
-    case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR: return Kind::Structure;
-    case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_NV: return Kind::StructureNv;
-    default: return Kind::Image;
+    case VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER: return PushedKind::TexelBuffer;
+    case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR: return PushedKind::Structure;
+    case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_NV: return PushedKind::StructureNv;
+    default: return PushedKind::Image;
   }
 }
 
 std::size_t size_of(VkDescriptorType type) {
   switch (kind_of(type)) {
-    case Kind::Image: return sizeof(VkDescriptorImageInfo);
-    case Kind::Buffer: return sizeof(VkDescriptorBufferInfo);
+    case PushedKind::Image: return sizeof(VkDescriptorImageInfo);
+    case PushedKind::Buffer: return sizeof(VkDescriptorBufferInfo);
     default: return sizeof(std::uint64_t);  // A handle.
   }
 }
@@ -34,11 +35,11 @@ using StructuresNv = VkWriteDescriptorSetAccelerationStructureNV;
 
 const void* descriptors_of(const VkWriteDescriptorSet& write) {
   switch (kind_of(write.descriptorType)) {
-    case Kind::Buffer: return write.pBufferInfo;
-    case Kind::TexelBuffer: return write.pTexelBufferView;
-    case Kind::Structure:
+    case PushedKind::Buffer: return write.pBufferInfo;
+    case PushedKind::TexelBuffer: return write.pTexelBufferView;
+    case PushedKind::Structure:
       return find_in_chain<Structures>(write.pNext, kStructures)->pAccelerationStructures;
-    case Kind::StructureNv:
+    case PushedKind::StructureNv:
       return find_in_chain<StructuresNv>(write.pNext, kStructuresNv)->pAccelerationStructures;
     default: return write.pImageInfo;
   }
@@ -53,8 +54,7 @@ void BoundSets::bind(LayoutPointer layout, std::uint32_t first_set,
        .first_set = first_set,
        .serial = ++serial_,
        .sets = {sets.begin(), sets.end()},
-       .dynamic_offsets = {dynamic_offsets.begin(), dynamic_offsets.end()}},
-      sets.size());
+       .dynamic_offsets = {dynamic_offsets.begin(), dynamic_offsets.end()}});
 }
 
 void BoundSets::push(LayoutPointer layout, std::uint32_t set,
@@ -73,11 +73,12 @@ void BoundSets::push(LayoutPointer layout, std::uint32_t set,
            call.where.dstArrayElement == where.dstArrayElement &&
            call.where.descriptorCount <= where.descriptorCount;
   });
-  add({.layout = std::move(layout),
+  add({.kind = Call::Kind::Push,
+       .layout = std::move(layout),
        .first_set = set,
-       .where = where,
-       .descriptors = std::move(descriptors)},
-      1);
+       .where = {where.dstBinding, where.dstArrayElement, where.descriptorCount,
+                 where.descriptorType, 0, size},
+       .descriptors = std::move(descriptors)});
 }
 
 void BoundSets::push(LayoutPointer layout, std::uint32_t set, const VkWriteDescriptorSet& write) {
@@ -87,33 +88,112 @@ void BoundSets::push(LayoutPointer layout, std::uint32_t set, const VkWriteDescr
        descriptors_of(write));
 }
 
+void BoundSets::set_offset(LayoutPointer layout, std::uint32_t set, std::uint32_t buffer,
+                           VkDeviceSize offset) {
+  add({.kind = Call::Kind::Offset,
+       .layout = std::move(layout),
+       .first_set = set,
+       .serial = ++serial_,
+       .buffer = buffer,
+       .offset = offset});
+}
+
+void BoundSets::embed_samplers(LayoutPointer layout, std::uint32_t set) {
+  add({.kind = Call::Kind::Samplers,
+       .layout = std::move(layout),
+       .first_set = set,
+       .serial = ++serial_});
+}
+
+void BoundSets::forget_offsets() noexcept {
+  std::erase_if(calls_, [](const Call& call) { return call.kind == Call::Kind::Offset; });
+}
+
 void BoundSets::clear() noexcept {
   calls_.clear();
   owners_.clear();
 }
 
-void BoundSets::add(Call call, std::size_t set_count) {
+void BoundSets::add(Call call) {
   if (!call.layout) return;
+  const std::size_t set_count = call.set_count();
   owners_.resize(std::max(owners_.size(), call.first_set + set_count));
   std::fill_n(owners_.data() + call.first_set, set_count, call.serial);
-  std::erase_if(calls_, [&](const Call& each) { return !has_effect(each); });
+  // No layout has both sets and descriptor buffers, so each disturbs all of the other kind.
+  std::erase_if(calls_, [&](const Call& each) {
+    return !has_effect(each) || each.layout->is_for_buffers != call.layout->is_for_buffers;
+  });
   calls_.push_back(std::move(call));
 }
 
 bool BoundSets::has_effect(const Call& call) const {
   const std::uint64_t* first = owners_.data() + call.first_set;
-  const std::uint64_t* last = first + (call.serial == kPushed ? 1 : call.sets.size());
+  const std::uint64_t* last = first + call.set_count();
   return std::find(first, last, call.serial) != last;
 }
 
-void BoundSets::repeat(const Device& device, VkCommandBuffer commands, const Call& call) {
-  if (call.serial != kPushed) {
-    device.next.CmdBindDescriptorSets(
-        commands, VK_PIPELINE_BIND_POINT_COMPUTE, call.layout->handle, call.first_set,
-        static_cast<std::uint32_t>(call.sets.size()), call.sets.data(),
-        static_cast<std::uint32_t>(call.dynamic_offsets.size()), call.dynamic_offsets.data());
-    return;
+BoundSets::Bound BoundSets::bound_at(std::uint32_t set) const {
+  if (set >= owners_.size()) return {};
+  const auto call = std::ranges::find(calls_, owners_[set], &Call::serial);
+  if (call == calls_.end() || call->kind != Call::Kind::Bind) return {};
+  const auto& layouts = call->layout->sets;
+  std::span<const std::uint32_t> offsets = call->dynamic_offsets;
+  for (std::uint32_t earlier = call->first_set; earlier < set && earlier < layouts.size();
+       ++earlier) {
+    if (call->sets[earlier - call->first_set] == VK_NULL_HANDLE || !layouts[earlier]) continue;
+    offsets = offsets.subspan(static_cast<std::size_t>(
+        std::min<std::uint64_t>(layouts[earlier]->dynamic_offsets, offsets.size())));
   }
+  return {call->sets[set - call->first_set], offsets};
+}
+
+void BoundSets::for_each_push(
+    std::uint32_t set,
+    Callback<void(const VkDescriptorUpdateTemplateEntry&, const void*)> visit) const {
+  for (const Call& call : calls_) {
+    if (call.kind == Call::Kind::Push && call.first_set == set)
+      visit(call.where, call.descriptors.data());
+  }
+}
+
+bool BoundSets::uses_buffer(std::uint32_t buffer, std::size_t set_count) const {
+  return std::ranges::any_of(calls_, [&](const Call& call) {
+    return call.kind == Call::Kind::Offset && call.buffer == buffer && call.first_set < set_count;
+  });
+}
+
+bool BoundSets::all_use(const LayoutPointer& layout) const {
+  return std::ranges::all_of(calls_, [&](const Call& call) { return call.layout == layout; });
+}
+
+void BoundSets::repeat(const Device& device, VkCommandBuffer commands, UsedLayouts& used,
+                       std::optional<std::uint32_t> except) const {
+  for (const Call& call : calls_) {
+    used.insert(call.layout);
+    VkPipelineLayout layout = call.layout->handle;
+    switch (call.kind) {
+      case Call::Kind::Bind:
+        device.next.CmdBindDescriptorSets(
+            commands, point_, layout, call.first_set, static_cast<std::uint32_t>(call.sets.size()),
+            call.sets.data(), static_cast<std::uint32_t>(call.dynamic_offsets.size()),
+            call.dynamic_offsets.data());
+        break;
+      case Call::Kind::Push: repeat_push(device, commands, call); break;
+      case Call::Kind::Offset:
+        if (call.buffer == except) break;
+        device.next.CmdSetDescriptorBufferOffsetsEXT(commands, point_, layout, call.first_set, 1,
+                                                     &call.buffer, &call.offset);
+        break;
+      case Call::Kind::Samplers:
+        device.next.CmdBindDescriptorBufferEmbeddedSamplersEXT(commands, point_, layout,
+                                                               call.first_set);
+        break;
+    }
+  }
+}
+
+void BoundSets::repeat_push(const Device& device, VkCommandBuffer commands,
+                            const Call& call) const {
   const void* data = call.descriptors.data();
   const std::uint32_t count = call.where.descriptorCount;
   const Structures structures{kStructures, nullptr, count,
@@ -126,14 +206,20 @@ void BoundSets::repeat(const Device& device, VkCommandBuffer commands, const Cal
                              .descriptorCount = count,
                              .descriptorType = call.where.descriptorType};
   switch (kind_of(write.descriptorType)) {
-    case Kind::Image: write.pImageInfo = static_cast<const VkDescriptorImageInfo*>(data); break;
-    case Kind::Buffer: write.pBufferInfo = static_cast<const VkDescriptorBufferInfo*>(data); break;
-    case Kind::TexelBuffer: write.pTexelBufferView = static_cast<const VkBufferView*>(data); break;
-    case Kind::Structure: write.pNext = &structures; break;
-    case Kind::StructureNv: write.pNext = &structures_nv; break;
+    case PushedKind::Image:
+      write.pImageInfo = static_cast<const VkDescriptorImageInfo*>(data);
+      break;
+    case PushedKind::Buffer:
+      write.pBufferInfo = static_cast<const VkDescriptorBufferInfo*>(data);
+      break;
+    case PushedKind::TexelBuffer:
+      write.pTexelBufferView = static_cast<const VkBufferView*>(data);
+      break;
+    case PushedKind::Structure: write.pNext = &structures; break;
+    case PushedKind::StructureNv: write.pNext = &structures_nv; break;
   }
-  device.next.CmdPushDescriptorSetKHR(commands, VK_PIPELINE_BIND_POINT_COMPUTE, call.layout->handle,
-                                      call.first_set, 1, &write);
+  device.next.CmdPushDescriptorSetKHR(commands, point_, call.layout->handle, call.first_set, 1,
+                                      &write);
 }
 
 }  // namespace shadermend::layer

@@ -1,29 +1,67 @@
-#include "bindings/workgroup_count.hpp"
+#include <algorithm>
+
+#include "bindings/host_feed.hpp"
 #include "commands/table.hpp"
 #include "support/arrays.hpp"
 
 namespace shadermend::layer {
 namespace {
 
-DescriptorTally tally_of(const VkDescriptorSetLayoutCreateInfo& info) {
-  DescriptorTally tally;
-  // Such sets have limits of their own, which are far higher but for dynamic buffers. They have
-  // none.
-  if (info.flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT) return tally;
-  for (const auto& binding : array_of(info.pBindings, info.bindingCount)) {
-    const VkDescriptorType type = binding.descriptorType;
-    const bool dynamic = type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC;
-    const bool uniform = dynamic || type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
-    const bool compute = (binding.stageFlags & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
-    if (dynamic) tally.dynamic_uniform_buffers += binding.descriptorCount;
-    if (uniform) tally.uniform_buffers += binding.descriptorCount;
-    if (uniform && compute) tally.compute_uniform_buffers += binding.descriptorCount;
-    if (compute && type != VK_DESCRIPTOR_TYPE_SAMPLER &&
-        type != VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK) {
-      tally.compute_resources += binding.descriptorCount;
+// Which of the device's limits the layer's set would break; empty if none.
+std::string_view broken_limit(const PrivateLayout& layout) {
+  const VkPhysicalDeviceLimits& limits = layout.feed.device.physical->properties.limits;
+  const HostHeap& heap = layout.feed.heap;
+  if (layout.sets.size() >= std::min(limits.maxBoundDescriptorSets, host_block::kMaxSets + 1)) {
+    return "the pipeline layout has no free descriptor set";
+  }
+  if (layout.is_for_buffers) {
+    // Each set may be in a buffer of its own, and push descriptors in one more.
+    const auto& buffers = heap.buffer_limits();
+    if (!heap.has_descriptor_buffers() ||
+        layout.sets.size() + (buffers.bufferlessPushDescriptors ? 0 : 1) >=
+            std::min(buffers.maxDescriptorBufferBindings,
+                     buffers.maxResourceDescriptorBufferBindings)) {
+      return "the device cannot bind another descriptor buffer";
     }
   }
-  return tally;
+  DescriptorTally sum;
+  for (const auto& set : layout.sets) {
+    if (set) sum.add(set->tally);
+  }
+  const bool adds_storage = heap.use().has_ranges && !layout.is_for_buffers;
+  bool no_uniform = sum.total.uniform_buffers >= limits.maxDescriptorSetUniformBuffers ||
+                    sum.dynamic_uniform_buffers >= limits.maxDescriptorSetUniformBuffersDynamic;
+  bool no_storage = sum.total.storage_buffers >= limits.maxDescriptorSetStorageBuffers;
+  for (std::size_t stage = 0; stage < sum.by_stage.size(); ++stage) {
+    if ((heap.use().stages >> stage & 1) == 0) continue;
+    const DescriptorTally::Counts& counts = sum.by_stage[stage];
+    no_uniform |= counts.uniform_buffers >= limits.maxPerStageDescriptorUniformBuffers ||
+                  counts.resources >= limits.maxPerStageResources;
+    no_storage |= counts.storage_buffers >= limits.maxPerStageDescriptorStorageBuffers ||
+                  counts.resources + 1 >= limits.maxPerStageResources;
+  }
+  if (no_uniform) return "the pipeline layout has no room for another uniform buffer";
+  return adds_storage && no_storage ? "the pipeline layout has no room for another storage buffer"
+                                    : "";
+}
+
+std::shared_ptr<PrivateLayout> create_private(const HostFeed& feed,
+                                              const VkPipelineLayoutCreateInfo& info,
+                                              bool for_buffers) {
+  auto layout = std::make_shared<PrivateLayout>(feed, info, for_buffers);
+  if (feed.supplied.empty()) return layout;
+  const Device& device = feed.device;
+  const VkAllocationCallbacks* allocator = device.allocator_or(nullptr);
+  Arena arena(allocator);
+  const VkPipelineLayoutCreateInfo own =
+      layout->has_own_set() ? layout->with_own_set(arena, info) : info;
+  VkPipelineLayout handle = VK_NULL_HANDLE;
+  // Running out of memory is the only way in which this can fail.
+  if (device.next.CreatePipelineLayout(device.handle, &own, allocator, &handle) != VK_SUCCESS) {
+    throw std::bad_alloc();
+  }
+  layout->handle = handle;
+  return layout;
 }
 
 VkResult create_set_layout(const Device& device, PFN_vkCreateDescriptorSetLayout next,
@@ -32,14 +70,15 @@ VkResult create_set_layout(const Device& device, PFN_vkCreateDescriptorSetLayout
   const VkResult result = next(handle, info, allocator, layout);
   if (result != VK_SUCCESS) return result;
   return track_or_destroy(device, *layout, allocator, device.next.DestroyDescriptorSetLayout, [&] {
-    device.counts->set_layouts.add(*layout, std::make_shared<DescriptorTally>(tally_of(*info)));
+    device.feed->set_layouts.add(
+        *layout, std::make_shared<SetLayout>(*info, device.feed->describes_bindings));
   });
 }
 
 void destroy_set_layout(const Device& device, PFN_vkDestroyDescriptorSetLayout next,
                         VkDevice handle, VkDescriptorSetLayout layout,
                         const VkAllocationCallbacks* allocator) {
-  device.counts->set_layouts.remove(layout);
+  device.feed->set_layouts.remove(layout);
   next(handle, layout, allocator);
 }
 
@@ -50,70 +89,73 @@ VkResult create_layout(const Device& device, PFN_vkCreatePipelineLayout next, Vk
   const VkResult result = next(handle, info, allocator, layout);
   if (result != VK_SUCCESS) return result;
   return track_or_destroy(device, *layout, allocator, device.next.DestroyPipelineLayout, [&] {
-    device.counts->layouts.add(*layout, device.counts->make_layout(*info));
+    device.feed->layouts.add(*layout, PrivateLayout::create(*device.feed, *info));
   });
 }
 
 void destroy_layout(const Device& device, PFN_vkDestroyPipelineLayout next, VkDevice handle,
                     VkPipelineLayout layout, const VkAllocationCallbacks* allocator) {
-  device.counts->layouts.remove(layout);
+  device.feed->layouts.remove(layout);
   next(handle, layout, allocator);
 }
 
 }  // namespace
 
+PrivateLayout::PrivateLayout(const HostFeed& owner, const VkPipelineLayoutCreateInfo& info,
+                             bool for_buffers)
+    : feed(owner),
+      host{.own_set = info.setLayoutCount, .refusals = owner.refusals},
+      is_for_buffers(for_buffers),
+      has_independent_sets((info.flags & VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT) != 0) {
+  std::uint64_t transient = 0;
+  for (VkDescriptorSetLayout each : array_of(info.pSetLayouts, info.setLayoutCount)) {
+    const auto& set = sets.emplace_back(feed.set_layouts.find(each));
+    if (!set) continue;
+    is_for_buffers |= set->is_for_buffers;
+    transient += set->transient;
+    for (const DescriptorBinding& binding : set->bindings) {
+      bindings.emplace_back(binding).set = static_cast<Word>(sets.size() - 1);
+    }
+  }
+  host.bindings = bindings;
+
+  if (is_for_buffers) {
+    host.refusals.add(kSetInputs, "the layer cannot see what a descriptor buffer holds");
+  }
+  if (transient > kMostTransientRanges) {
+    host.refusals.add({HostInput::BufferRanges},
+                      "the layout has more than 1,024 dynamic or pushed storage buffers");
+  }
+  if (feed.has_descriptor_heaps && sets.empty()) {
+    host.refusals.add(HostInputs::all(), "a descriptor set would disturb the descriptor heaps");
+  }
+  if (has_own_set()) host.refusals.add(HostInputs::all(), broken_limit(*this));
+}
+
 PrivateLayout::~PrivateLayout() {
   if (handle == VK_NULL_HANDLE) return;
-  device.next.DestroyPipelineLayout(device.handle, handle, device.allocator_or(nullptr));
+  feed.device.next.DestroyPipelineLayout(feed.device.handle, handle,
+                                         feed.device.allocator_or(nullptr));
 }
 
-FreeSet WorkgroupCountState::free_set_in(const VkPipelineLayoutCreateInfo& info) const {
-  const VkPhysicalDeviceLimits& limits = device_.physical->properties.limits;
-  if (info.setLayoutCount >= limits.maxBoundDescriptorSets) {
-    return {.refusal = "the pipeline layout has no free descriptor set"};
-  }
-  DescriptorTally sum;
-  for (VkDescriptorSetLayout layout : array_of(info.pSetLayouts, info.setLayoutCount)) {
-    const auto tally = set_layouts.find(layout);
-    if (!tally) continue;
-    sum.uniform_buffers += tally->uniform_buffers;
-    sum.dynamic_uniform_buffers += tally->dynamic_uniform_buffers;
-    sum.compute_uniform_buffers += tally->compute_uniform_buffers;
-    sum.compute_resources += tally->compute_resources;
-  }
-  if (sum.uniform_buffers >= limits.maxDescriptorSetUniformBuffers ||
-      sum.dynamic_uniform_buffers >= limits.maxDescriptorSetUniformBuffersDynamic ||
-      sum.compute_uniform_buffers >= limits.maxPerStageDescriptorUniformBuffers ||
-      sum.compute_resources >= limits.maxPerStageResources) {
-    return {.refusal = "the pipeline layout has no room for another uniform buffer"};
-  }
-  return {.count_set = info.setLayoutCount};
-}
-
-VkPipelineLayoutCreateInfo WorkgroupCountState::with_count_set(
-    Arena& arena, VkPipelineLayoutCreateInfo info) const {
-  VkDescriptorSetLayout* sets = arena.copy_array(info.pSetLayouts, info.setLayoutCount, 1);
-  sets[info.setLayoutCount++] = slots.set_layout();
-  info.pSetLayouts = sets;
+VkPipelineLayoutCreateInfo PrivateLayout::with_own_set(Arena& arena,
+                                                       VkPipelineLayoutCreateInfo info) const {
+  VkDescriptorSetLayout* all = arena.copy_array(info.pSetLayouts, info.setLayoutCount, 1);
+  all[info.setLayoutCount++] = feed.heap.set_layout(is_for_buffers);
+  info.pSetLayouts = all;
   return info;
 }
 
-LayoutPointer WorkgroupCountState::make_layout(const VkPipelineLayoutCreateInfo& info) const {
-  auto layout = std::make_shared<PrivateLayout>(device_, free_set_in(info));
-  const VkAllocationCallbacks* allocator = device_.allocator_or(nullptr);
-  Arena arena(allocator);
-  const VkPipelineLayoutCreateInfo own =
-      layout->free_set.count_set ? with_count_set(arena, info) : info;
-  VkPipelineLayout handle = VK_NULL_HANDLE;
-  // Running out of memory is the only way in which this can fail.
-  if (device_.next.CreatePipelineLayout(device_.handle, &own, allocator, &handle) != VK_SUCCESS) {
-    throw std::bad_alloc();
+LayoutPointer PrivateLayout::create(const HostFeed& feed, const VkPipelineLayoutCreateInfo& info) {
+  const std::shared_ptr<PrivateLayout> layout = create_private(feed, info, false);
+  const auto is_null = [](const auto& set) { return set == nullptr; };
+  if (feed.heap.device_has_descriptor_buffers() && std::ranges::all_of(layout->sets, is_null)) {
+    layout->for_buffers_too = create_private(feed, info, true);
   }
-  layout->handle = handle;
   return layout;
 }
 
-extern const DeviceHooks count_layout_hooks{
+extern const DeviceHooks feed_layout_hooks{
     SHADERMEND_HOOK(vkCreateDescriptorSetLayout, create_set_layout),
     SHADERMEND_HOOK(vkDestroyDescriptorSetLayout, destroy_set_layout),
     SHADERMEND_HOOK(vkCreatePipelineLayout, create_layout),

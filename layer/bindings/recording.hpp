@@ -3,53 +3,94 @@
 #pragma once
 
 #include <array>
+#include <atomic>
+#include <optional>
 
-#include "bindings/bound_sets.hpp"
-#include "bindings/workgroup_count.hpp"
+#include "bindings/block.hpp"
+#include "bindings/bound_buffers.hpp"
 
 namespace shadermend::layer {
 
+// What is not noexcept throws std::bad_alloc.
 class Recording {
  public:
-  Recording(WorkgroupCountState& counts, VkCommandBuffer commands)
-      : counts_(counts), commands_(commands) {}
+  Recording(HostFeed& feed, VkCommandBuffer commands) : feed_(feed), commands_(commands) {}
   ~Recording() { reset(); }
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
 
-  // The command buffer is not pending, so its slots can go to others.
+  // The command buffer is not pending, so its blocks can go to others.
   void reset() noexcept;
-  // Null for a compute shader that does not read the count.
-  void bind_shader(LayoutPointer layout) noexcept;
-  bool reads_count() const { return layout_ != nullptr; }
+  // Nothing more will be recorded.
+  void end() noexcept;
 
-  // The rest throw std::bad_alloc. A slot is this command buffer's until it is reset.
-  Slot empty_slot();
-  Slot slot_holding(const std::array<std::uint32_t, 3>& count);
-  // Around a dispatch.
-  void bind_slot(const Device& device, Slot slot);
-  void restore_sets(const Device& device);
+  // The program is null if it reads nothing.
+  void bind_pipeline(BindPoint point, ProgramPointer program) noexcept;
+  void bind_shader(VkShaderStageFlagBits stage, ProgramPointer program) noexcept;
+  BoundSets& sets(BindPoint point) { return points_[point].sets; }
+  void bind_descriptor_buffers(std::span<const VkDescriptorBufferBindingInfoEXT> infos);
 
-  BoundSets bound_sets;
+  // Around a dispatch or draw. The first returns whether it bound anything.
+  bool bind_inputs(BindPoint point, const Workgroups& workgroups);
+  void restore(BindPoint point);
+
+  void set_render_bottom(Word bottom) noexcept { render_bottom_ = bottom; }
+  // Before vkCmdExecuteCommands. A secondary learns its render area only now.
+  void execute(const std::shared_ptr<Recording>& secondary);
+
   // A command could not be recorded, which vkEndCommandBuffer must report.
   bool failed = false;
+  bool is_simultaneous = false;
+  bool suspends_rendering = false;
 
  private:
-  WorkgroupCountState& counts_;
-  VkCommandBuffer commands_;
-  LayoutPointer layout_;
-  std::unordered_set<LayoutPointer> used_layouts_;
+  // A block in the heap, and the descriptor for it if it is bound through a descriptor buffer.
+  struct Slot {
+    const HostHeap::Generation* generation = nullptr;
+    std::uint32_t block = 0;
+    std::optional<std::uint32_t> descriptor;
+  };
+  struct Point {
+    explicit Point(BindPoint point) : sets(point) {}
 
-  std::vector<Slot> pages_;
-  std::uint32_t used_slots_ = 0;
-  std::optional<Slot> last_direct_slot_;
-  std::array<std::uint32_t, 3> last_direct_count_{};
+    BoundSets sets;
+    ProgramPointer pipeline;
+    std::array<ProgramPointer, 8> shaders;  // By the number of the stage's bit.
+    FedProgram bound;                       // The sum of those.
+    Block last_block;
+    std::optional<Slot> last_slot;
+  };
+
+  void sum_programs(BindPoint point) noexcept;
+  Slot write_block(bool for_buffers);
+  void copy_count(const Slot& slot, const Workgroups& workgroups) const;
+  void bind_slot(BindPoint point, const Slot& slot);
+  // The calls that binding descriptor buffers undoes.
+  void repeat_offsets(std::optional<std::uint32_t> except);
+  void inherit(Word render_bottom, unsigned depth);
+
+  HostFeed& feed_;
+  VkCommandBuffer commands_;
+  std::array<Point, kBindPoints> points_{Point(kGraphicsPoint), Point(kComputePoint),
+                                         Point(kRayPoint)};
+  BoundBuffers buffers_;
+  UsedLayouts used_layouts_;
+
+  Block block_;
+  std::vector<HostHeap::Piece> pages_;
+  std::uint32_t page_used_ = 0;
+
+  Word render_bottom_ = 0;  // 0 in a secondary that continues another's render pass.
+  // The blocks, and the nested secondaries, that then wait for it. Several primaries may bring it.
+  std::vector<std::uint32_t> waiting_blocks_;
+  std::vector<std::weak_ptr<Recording>> waiting_secondaries_;
+  std::atomic<Word> inherited_bottom_ = 0;
 };
 
 // Calls record(Recording&). A command has no result, so running out of memory is noted for later.
 template <class Record>
 void with_recording(const Device& device, VkCommandBuffer commands, Record record) {
-  const std::shared_ptr<Recording> recording = device.counts->recordings.find(commands);
+  const std::shared_ptr<Recording> recording = device.feed->recordings.find(commands);
   if (!recording) return;
   try {
     record(*recording);

@@ -2,6 +2,7 @@
 #include "caches/digest.hpp"
 
 #include "base/digest.hpp"
+#include "bindings/host_feed.hpp"
 #include "commands/table.hpp"
 #include "instrument/instrument.hpp"
 #include "live/live_device.hpp"
@@ -57,10 +58,14 @@ std::uint64_t digest_of(const Device& device) {
   digest.add((device.features & engine.wants()).bits());
   digest.add(device.variants ? device.variants->varying : 0);
   digest.add(static_cast<std::uint64_t>(device.coarse_shading));
+  if (device.feed) {
+    digest.add(device.feed->supplied.bits());
+    digest.add(std::uint64_t{device.feed->heap.use().stages});
+  }
   // Instrumented code would write to another device's address.
   if (device.instrumentation != nullptr) digest.add(device.instrumentation->table_address);
-  for (const bool flag : {device.robust_buffers && engine.may_apply("clamp-index"),
-                          device.no_array_length, device.counts != nullptr}) {
+  for (const bool flag :
+       {device.robust_buffers && engine.may_apply("clamp-index"), device.no_array_length}) {
     digest.add(std::uint64_t{flag});
   }
   return digest.value();

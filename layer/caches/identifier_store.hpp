@@ -20,7 +20,7 @@ struct StoredStage {
   std::uint32_t depends_on = 0;
   std::uint32_t actions = 0;
   std::uint32_t subgroup_size = 0;
-  std::uint8_t reads_count = 0;
+  std::uint8_t inputs = 0;
   std::uint8_t is_patched = 0;
   std::uint16_t identifier_size = 0;
   std::array<std::uint8_t, VK_MAX_SHADER_MODULE_IDENTIFIER_SIZE_EXT> identifier{};  // The driver's.

@@ -94,12 +94,12 @@ void store(const Device& device, StoredStage stage, Identify identify) noexcept 
 void remember_stage(const Device& device, const StageUse& use, const PipelineState& state,
                     Words original, const ShaderResult& mended) noexcept {
   if (!accepts_identifiers(device) || mended.depends_on.empty()) return;
-  const auto& [reads_count, subgroup_size, actions] = mended.requirements;
+  const auto& [inputs, subgroup_size, actions] = mended.requirements;
   const StoredStage stage{.key = stage_key(device, module_hash(original), use, state),
                           .depends_on = static_cast<std::uint32_t>(mended.depends_on.bits()),
                           .actions = static_cast<std::uint32_t>(actions.bits()),
                           .subgroup_size = subgroup_size,
-                          .reads_count = reads_count && mended.changed(),
+                          .inputs = static_cast<std::uint8_t>(mended.changed() ? inputs.bits() : 0),
                           .is_patched = mended.changed() || mended.requirements.change_stage()};
   store(device, stage, [&](Identifier* identifier) {
     const VkShaderModuleCreateInfo info = with_code({VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO},
@@ -141,7 +141,8 @@ std::optional<IdentifiedStage> resolve_identifier(const Device& device, Arena& a
     given->pIdentifier = arena.copy(stored->identifier)->data();
     const auto actions = HostActions::from_bits(stored->actions);
     require_subgroups(arena, stage, {.subgroup_size = stored->subgroup_size, .actions = actions});
-    identified = {PipelineParts::from_bits(stored->depends_on), stored->reads_count != 0, actions,
+    identified = {PipelineParts::from_bits(stored->depends_on),
+                  HostInputs::from_bits(stored->inputs), actions,
                   stored->is_patched != 0 ? shader : std::nullopt};
   } else {
     std::uint8_t* const bytes = arena.copy_array(given->pIdentifier, given->identifierSize);

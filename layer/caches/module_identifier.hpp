@@ -22,7 +22,7 @@ void remember_stage(const Device& device, const StageUse& use, const PipelineSta
 
 struct IdentifiedStage {
   PipelineParts depends_on;
-  bool reads_count = false;
+  HostInputs inputs;
   HostActions actions;
   std::optional<std::uint64_t> patched_shader;  // Its hash, where that is known.
 };

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "barriers/barrier_state.hpp"
-#include "bindings/workgroup_count.hpp"
+#include "bindings/host_feed.hpp"
 #include "caches/digest.hpp"
 #include "commands/table.hpp"
 #include "engine/cached_shaders.hpp"
@@ -18,7 +18,7 @@ struct Header {
   static constexpr std::uint32_t kMagic = 0x646E6D73;  // "smnd"
 
   std::uint32_t magic = kMagic;
-  std::uint16_t reads_count = 0;
+  std::uint16_t inputs = 0;
   std::uint16_t actions = 0;
   std::uint64_t digest = 0;
 };
@@ -40,10 +40,11 @@ VkResult get_binary(const Device& device, PFN_vkGetShaderBinaryDataEXT next, VkD
   *size = result == VK_SUCCESS ? sizeof(Header) + own_size : 0;
   if (result == VK_SUCCESS && data != nullptr) {
     const auto actions = device.barriers ? device.barriers->shaders.find(shader) : nullptr;
-    const Header header{
-        .reads_count = device.counts && device.counts->shaders.find(handle_bits(shader)),
-        .actions = static_cast<std::uint16_t>(actions ? actions->bits() : 0),
-        .digest = binary_digest_of(device)};
+    const ProgramPointer fed =
+        device.feed ? device.feed->shaders.find(handle_bits(shader)) : nullptr;
+    const Header header{.inputs = static_cast<std::uint16_t>(fed ? fed->inputs.bits() : 0),
+                        .actions = static_cast<std::uint16_t>(actions ? actions->bits() : 0),
+                        .digest = binary_digest_of(device)};
     std::memcpy(data, &header, sizeof header);
   }
   return result;
@@ -60,7 +61,7 @@ std::optional<ShaderBinary> open_shader_binary(const Device& device,
     return std::nullopt;
   note_cached_shader(*device.physical->instance.configuration);
   return ShaderBinary{static_cast<const std::byte*>(info.pCode) + sizeof header,
-                      info.codeSize - sizeof header, header.reads_count != 0,
+                      info.codeSize - sizeof header, HostInputs::from_bits(header.inputs),
                       HostActions::from_bits(header.actions)};
 }
 

@@ -8,7 +8,7 @@ namespace shadermend::layer {
 struct ShaderBinary {
   const void* data;
   std::size_t size;
-  bool reads_count;
+  HostInputs inputs;
   HostActions actions;
 };
 

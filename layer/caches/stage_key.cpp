@@ -1,6 +1,7 @@
 #include "caches/stage_key.hpp"
 
 #include "base/digest.hpp"
+#include "pass/host_layout.hpp"
 #include "support/arrays.hpp"
 
 namespace shadermend::layer {
@@ -21,6 +22,13 @@ void add(Digest& digest, const std::optional<Number>& number) {
 template <class... Parts>
 void add_all(Digest& digest, const Parts&... parts) {
   (add(digest, parts), ...);
+}
+
+void add_layout(Digest& digest, const HostLayout& layout) {
+  add_all(digest, layout.own_set, layout.refusals.supplied().bits());
+  for (const auto& [set, binding, count, is_variable, ranges, first_range] : layout.bindings) {
+    add_all(digest, set, binding, count, is_variable, ranges, first_range);
+  }
 }
 
 // What decides whether a subgroup size, or full subgroups, can be required.
@@ -47,12 +55,12 @@ std::uint64_t stage_key(const Device& device, std::uint64_t shader, const StageU
                         const PipelineState& state) {
   // By position, so that a new member cannot be left out: it would bring back the wrong code.
   const auto& [stage, entry, sample_shading, last_stage, negative_one_to_one, coarse_shading,
-               alpha_to_coverage, count_set, count_unavailable, host, robust_storage,
-               robust_uniform] = state;
+               alpha_to_coverage, layout, has_task_stage, host, robust_storage, robust_uniform] =
+      state;
   Digest digest;
   add_all(digest, shader, stage, entry, sample_shading, last_stage, negative_one_to_one,
-          coarse_shading, alpha_to_coverage, count_set, count_unavailable, robust_storage,
-          robust_uniform);
+          coarse_shading, alpha_to_coverage, has_task_stage, robust_storage, robust_uniform);
+  if (layout != nullptr) add_layout(digest, *layout);
   if (device.engine().may_apply("subgroup-size") || device.engine().may_apply("full-subgroups"))
     add_subgroup_terms(digest, device, use);
   return digest.value();

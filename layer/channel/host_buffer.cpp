@@ -8,8 +8,17 @@ namespace shadermend::layer {
 
 std::unique_ptr<HostBuffer> HostBuffer::create(const Device& device, const VkDeviceCreateInfo& info,
                                                std::size_t bytes) {
+  return create(device, queue_families_of(info), bytes,
+                VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT);
+}
+
+std::unique_ptr<HostBuffer> HostBuffer::create(const Device& device,
+                                               std::span<const std::uint32_t> families,
+                                               std::size_t bytes, VkBufferUsageFlags usage) {
+  const bool has_address = (usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT) != 0;
   auto buffer = std::make_unique<HostBuffer>(device);
-  if (!buffer->create_buffer(info, bytes) || !buffer->map_memory() || !buffer->find_address()) {
+  if (!buffer->create_buffer(shared_buffer_info(bytes, usage, families)) ||
+      !buffer->map_memory(has_address) || (has_address && !buffer->find_address())) {
     return nullptr;
   }
   std::memset(buffer->mapped_, 0, bytes);
@@ -21,11 +30,7 @@ HostBuffer::~HostBuffer() {
   device_.next.FreeMemory(device_.handle, memory_, device_.allocator_or(nullptr));
 }
 
-bool HostBuffer::create_buffer(const VkDeviceCreateInfo& device_info, std::size_t bytes) {
-  const std::vector<std::uint32_t> families = queue_families_of(device_info);
-  const VkBufferCreateInfo info = shared_buffer_info(
-      bytes, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
-      families);
+bool HostBuffer::create_buffer(const VkBufferCreateInfo& info) {
   VkBuffer buffer = VK_NULL_HANDLE;
   if (device_.next.CreateBuffer(device_.handle, &info, device_.allocator_or(nullptr), &buffer) !=
       VK_SUCCESS) {
@@ -35,7 +40,7 @@ bool HostBuffer::create_buffer(const VkDeviceCreateInfo& device_info, std::size_
   return true;
 }
 
-bool HostBuffer::map_memory() {
+bool HostBuffer::map_memory(bool has_address) {
   VkMemoryRequirements needs{};
   device_.next.GetBufferMemoryRequirements(device_.handle, buffer_, &needs);
   // The host reads it often, which is very slow without its cache.
@@ -45,8 +50,8 @@ bool HostBuffer::map_memory() {
   if (!type) return false;
   const VkMemoryAllocateFlagsInfo flags{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, nullptr,
                                         VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-  const VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, needs.size,
-                                  *type};
+  const VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                  has_address ? &flags : nullptr, needs.size, *type};
   VkDeviceMemory memory = VK_NULL_HANDLE;
   if (device_.next.AllocateMemory(device_.handle, &info, device_.allocator_or(nullptr), &memory) !=
       VK_SUCCESS) {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 
 #include "device/device.hpp"
 
@@ -15,18 +16,23 @@ class HostBuffer {
   // have bufferDeviceAddress. Null if the driver refuses. Throws std::bad_alloc.
   static std::unique_ptr<HostBuffer> create(const Device& device, const VkDeviceCreateInfo& info,
                                             std::size_t bytes);
+  // For any use, and open to those queue families. It has an address only if `usage` says so.
+  static std::unique_ptr<HostBuffer> create(const Device& device,
+                                            std::span<const std::uint32_t> families,
+                                            std::size_t bytes, VkBufferUsageFlags usage);
   explicit HostBuffer(const Device& device) : device_(device) {}
   // No submitted work may still use it.
   ~HostBuffer();
   HostBuffer(const HostBuffer&) = delete;
   HostBuffer& operator=(const HostBuffer&) = delete;
 
+  VkBuffer handle() const { return buffer_; }
   void* mapped() const { return mapped_; }
   std::uint64_t address() const { return address_; }
 
  private:
-  bool create_buffer(const VkDeviceCreateInfo& device_info, std::size_t bytes);
-  bool map_memory();
+  bool create_buffer(const VkBufferCreateInfo& info);
+  bool map_memory(bool has_address);
   bool find_address();
 
   const Device& device_;

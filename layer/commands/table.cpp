@@ -1,6 +1,8 @@
 // To subscribe a feature, define its list of hooks in its own file, and give it a row here.
 #include "commands/table.hpp"
 
+#include "bindings/host_feed.hpp"
+
 namespace shadermend::layer {
 
 extern const InstanceHooks messenger_hooks;
@@ -32,11 +34,20 @@ extern const DeviceHooks shader_object_hooks;
 extern const DeviceHooks module_identifier_hooks;
 extern const DeviceHooks pipeline_binary_hooks;
 extern const DeviceHooks shader_binary_hooks;
-extern const DeviceHooks count_layout_hooks;
-extern const DeviceHooks count_command_buffer_hooks;
-extern const DeviceHooks count_descriptor_hooks;
-extern const DeviceHooks count_dispatch_hooks;
-extern const DeviceHooks count_indirect_buffer_hooks;
+extern const DeviceHooks feed_layout_hooks;
+extern const DeviceHooks feed_command_buffer_hooks;
+extern const DeviceHooks feed_program_hooks;
+extern const DeviceHooks feed_descriptor_hooks;
+extern const DeviceHooks feed_descriptor_buffer_hooks;
+extern const DeviceHooks feed_set_hooks;
+extern const DeviceHooks feed_update_hooks;
+extern const DeviceHooks feed_buffer_hooks;
+extern const DeviceHooks feed_memory_hooks;
+extern const DeviceHooks feed_render_pass_hooks;
+extern const DeviceHooks feed_dispatch_hooks;
+extern const DeviceHooks feed_mesh_hooks;
+extern const DeviceHooks feed_draw_hooks;
+extern const DeviceHooks feed_ray_hooks;
 extern const DeviceHooks barrier_hooks;
 extern const DeviceHooks diagnosis_hooks;
 
@@ -57,9 +68,33 @@ bool sees_shaders(const Device& device) { return device.active(); }
 bool keeps_libraries(const Device& device) { return device.keeps_libraries; }
 bool has_variants(const Device& device) { return device.variants != nullptr; }
 bool has_identifiers(const Device& device) { return device.identifiers != nullptr; }
-bool supplies_counts(const Device& device) { return device.counts != nullptr; }
 bool adds_barriers(const Device& device) { return device.barriers != nullptr; }
 bool diagnoses(const Device& device) { return device.diagnosis != nullptr; }
+
+bool knows_layouts(const Device& device) { return device.feed != nullptr; }
+bool feeds_any(const Device& device, HostInputs inputs) {
+  return device.feed && device.feed->supplied.has_any(inputs);
+}
+bool feeds(const Device& device) { return feeds_any(device, HostInputs::all()); }
+template <BindPoint Point>
+bool feeds_at(const Device& device) {
+  return device.feed && device.feed->feeds(Point);
+}
+bool feeds_descriptor_buffers(const Device& device) {
+  return feeds(device) && device.feed->heap.device_has_descriptor_buffers();
+}
+bool feeds_from_sets(const Device& device) { return feeds_any(device, kSetInputs); }
+bool feeds_ranges(const Device& device) { return feeds_any(device, {HostInput::BufferRanges}); }
+bool feeds_from_buffers(const Device& device) {
+  return feeds_any(device, {HostInput::WorkgroupCount, HostInput::BufferRanges});
+}
+bool feeds_mesh_counts(const Device& device) { return device.feed && device.feed->counts_meshes; }
+bool feeds_from_passes(const Device& device) {
+  return feeds_mesh_counts(device) || feeds_any(device, {HostInput::RenderArea});
+}
+bool feeds_every_draw(const Device& device) {
+  return feeds_any(device, kSetInputs | HostInputs{HostInput::RenderArea});
+}
 
 constexpr Subscriber<Instance> kInstanceTable[] = {
     {&messenger_hooks, enabled},
@@ -99,11 +134,20 @@ constexpr Subscriber<Device> kDeviceTable[] = {
     {&pipeline_binary_hooks, sees_shaders},
     {&shader_binary_hooks, sees_shaders},
 
-    {&count_layout_hooks, supplies_counts},
-    {&count_command_buffer_hooks, supplies_counts},
-    {&count_descriptor_hooks, supplies_counts},
-    {&count_dispatch_hooks, supplies_counts},
-    {&count_indirect_buffer_hooks, supplies_counts},
+    {&feed_layout_hooks, knows_layouts},
+    {&feed_command_buffer_hooks, feeds},
+    {&feed_program_hooks, feeds},
+    {&feed_descriptor_hooks, feeds},
+    {&feed_descriptor_buffer_hooks, feeds_descriptor_buffers},
+    {&feed_set_hooks, feeds_from_sets},
+    {&feed_update_hooks, feeds_ranges},
+    {&feed_buffer_hooks, feeds_from_buffers},
+    {&feed_memory_hooks, feeds_mesh_counts},
+    {&feed_render_pass_hooks, feeds_from_passes},
+    {&feed_dispatch_hooks, feeds_at<kComputePoint>},
+    {&feed_mesh_hooks, feeds_at<kGraphicsPoint>},
+    {&feed_draw_hooks, feeds_every_draw},
+    {&feed_ray_hooks, feeds_at<kRayPoint>},
 
     {&barrier_hooks, adds_barriers},
     {&diagnosis_hooks, diagnoses},

@@ -1,5 +1,5 @@
 #include "barriers/barrier_state.hpp"
-#include "bindings/workgroup_count.hpp"
+#include "bindings/host_feed.hpp"
 #include "caches/identifiers.hpp"
 #include "commands/table.hpp"
 #include "device/device.hpp"
@@ -65,12 +65,9 @@ void prepare(Device& device, Arena& arena, VkDeviceCreateInfo& info) {
   device.keeps_libraries =
       device.engine().live() || (device.engine().may_change_code() &&
                                  enables_extension(info, VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME));
-  if (device.engine().may_apply("num-workgroups")) {
-    device.no_counts = why_no_workgroup_count(info);
-    if (device.no_counts.empty())
-      device.counts = std::make_shared<WorkgroupCountState>(device, info);
-  }
+  device.feed = HostFeed::create(device, info);
   Features wanted = device.engine().wants();
+  if (device.feed) wanted |= device.feed->wants();
   // Vulkan forbids enabling the feature beside its forerunner.
   if (enables_extension(info, VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME)) {
     wanted.remove(Feature::BufferDeviceAddress);
@@ -147,10 +144,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
 
   device->handle = *handle;
   device->next.load(*handle, link.pfnNextGetDeviceProcAddr);
-  if (device->counts && !device->counts->slots.start()) {
-    device->counts.reset();
-    device->no_counts = "the driver refused the layer's descriptor set layout";
-  }
+  if (device->feed) device->feed->start();
   start_diagnosis(*device, *info);
   device->identifiers = identifiers_for(*device, *info);
   start_live(*device, *info);
@@ -170,7 +164,7 @@ VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice handle, const VkAllocationCal
   const std::unique_ptr<Device> device = devices.remove(handle);
   if (device->physical != nullptr)
     allocator = device_allocator(device->physical->instance, allocator);
-  device->counts.reset();
+  device->feed.reset();
   end_diagnosis(*device);
   device->next.DestroyDevice(handle, allocator);
 }

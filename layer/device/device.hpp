@@ -8,12 +8,12 @@ namespace shadermend::layer {
 
 struct BarrierState;
 class Diagnosis;
+class HostFeed;
 struct Identifiers;
 struct KeptModule;
 struct LibraryState;
 class LiveDevice;
 struct VariantState;
-class WorkgroupCountState;
 
 struct Device {
   static Device& of(const void* dispatchable);
@@ -59,9 +59,8 @@ struct Device {
   // Null unless a configured patch depends on state that comes only with a draw.
   std::shared_ptr<VariantState> variants;
 
-  // Null unless the layer supplies NumWorkgroups. Then `no_counts` may say why it cannot.
-  std::shared_ptr<WorkgroupCountState> counts;
-  std::string_view no_counts;
+  // Null unless a configured patch asks about layouts, or reads what the host feeds it.
+  std::shared_ptr<HostFeed> feed;
 
   // Null unless some shader may get `command-barrier`.
   std::shared_ptr<BarrierState> barriers;

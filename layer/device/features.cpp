@@ -235,6 +235,13 @@ Features enabled_features(const PhysicalDevice& physical, const VkDeviceCreateIn
   return features;
 }
 
+bool has_robust_access(const VkDeviceCreateInfo& info) {
+  const VkPhysicalDeviceFeatures2* all = find_features2(info);
+  const VkPhysicalDeviceFeatures* features =
+      all != nullptr ? &all->features : info.pEnabledFeatures;
+  return features != nullptr && features->robustBufferAccess != VK_FALSE;
+}
+
 bool has_robust_buffers(const VkDeviceCreateInfo& info) {
   const auto* robustness = find_in_chain<VkPhysicalDeviceRobustness2FeaturesEXT>(
       info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT);

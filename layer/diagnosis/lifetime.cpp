@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "device/features.hpp"
 #include "diagnosis/diagnosis.hpp"
 #include "engine/diagnosis.hpp"
 #include "support/chain.hpp"
@@ -27,15 +28,6 @@ void stop_each(Test is_wanted) {
   for (const Running& each : *running) {
     if (is_wanted(each.instance)) each.device->diagnosis->stop();
   }
-}
-
-// Of either version: the first also lets a correct shader read past the end.
-bool asks_for_robustness(const VkDeviceCreateInfo& info) {
-  const auto* all = find_in_chain<VkPhysicalDeviceFeatures2>(
-      info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
-  const VkPhysicalDeviceFeatures* features =
-      all != nullptr ? &all->features : info.pEnabledFeatures;
-  return features != nullptr && features->robustBufferAccess != VK_FALSE;
 }
 
 std::string missing_features(const Device& device) {
@@ -63,7 +55,7 @@ void start(Device& device, const VkDeviceCreateInfo& info, const DiagnosisSettin
   if (!table) return device.log().warn("cannot diagnose on " + log.device + ": " + log.refusal);
 
   const Instrumentation instrumentation{table->address(), settings.loop_limit,
-                                        asks_for_robustness(info)};
+                                        has_robust_access(info)};
   const std::lock_guard lock(running_mutex);
   if (running_in != getpid()) running = new std::vector<Running>;
   running_in = getpid();

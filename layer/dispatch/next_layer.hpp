@@ -23,7 +23,10 @@
   X(DestroyDescriptorPool) X(AllocateDescriptorSets) X(UpdateDescriptorSets) X(CreateBuffer) \
   X(DestroyBuffer) X(GetBufferMemoryRequirements) X(AllocateMemory) X(FreeMemory) \
   X(BindBufferMemory) X(MapMemory) X(FreeCommandBuffers) X(CmdBindDescriptorSets) \
-  X(CmdPushDescriptorSetKHR) X(CmdPipelineBarrier) X(CmdCopyBuffer)
+  X(CmdPushDescriptorSetKHR) X(CmdPipelineBarrier) X(CmdCopyBuffer) \
+  X(GetBufferDeviceAddressKHR) X(GetDescriptorEXT) X(GetDescriptorSetLayoutSizeEXT) \
+  X(GetDescriptorSetLayoutBindingOffsetEXT) X(CmdBindDescriptorBuffersEXT) \
+  X(CmdSetDescriptorBufferOffsetsEXT) X(CmdBindDescriptorBufferEmbeddedSamplersEXT)
 // clang-format on
 
 namespace shadermend::layer {

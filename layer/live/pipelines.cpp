@@ -96,6 +96,7 @@ struct PipelineRecipe final : Recipe {
     for (DrawState state = 0; state <= conditions; ++state) {
       if ((state & ~conditions) != 0) continue;
       Rewrite rewrite(device, nullptr, CodeVersion::Patched, std::nullopt, state);
+      rewrite.is_rehearsal = true;
       Info copy = info;
       const std::span<StageInfo> stages = editable_stages(rewrite.arena, copy);
       for (std::size_t i = 0; i < stages.size(); ++i)

@@ -103,10 +103,9 @@ std::optional<Stage> last_stage_of(const VkPipelineShaderStageCreateInfo* stages
   return last_position_stage(present);
 }
 
-bool has_fragment_stage(const GraphicsInfo& info) {
-  return std::ranges::any_of(array_of(info.pStages, info.stageCount), [](const auto& each) {
-    return each.stage == VK_SHADER_STAGE_FRAGMENT_BIT;
-  });
+bool lists_stage(const GraphicsInfo& info, VkShaderStageFlagBits stage) {
+  return std::ranges::any_of(array_of(info.pStages, info.stageCount),
+                             [&](const auto& each) { return each.stage == stage; });
 }
 
 // Whatever its shaders are.
@@ -146,6 +145,8 @@ Changes Rewrite::shaders(GraphicsInfo& info) {
   if (void* copy = edit_in_chain(arena, info.pNext, kLinked)) {
     static_cast<Linked*>(copy)->pLibraries = others;
     changes.edited = true;
+  } else if (changes.needs_fitting) {
+    changes.cannot_link = true;
   } else if (version_ == CodeVersion::Original) {
     device.log().warn(
         "a pipeline's libraries follow a structure that the layer does not know, so they stay "
@@ -159,6 +160,8 @@ Changes Rewrite::shaders(GraphicsInfo& info) {
 
 void Rewrite::graphics_stages(GraphicsInfo& info, Changes& changes) {
   const Subsets subsets = own_subsets(info);
+  changes.shares_layout =
+      is_library(info) && (subsets.pre_rasterization || subsets.fragment_shader);
   const bool rasterizes = !discards(device, info);
   if (!subsets.pre_rasterization && !(subsets.fragment_shader && rasterizes)) return;
 
@@ -167,9 +170,10 @@ void Rewrite::graphics_stages(GraphicsInfo& info, Changes& changes) {
   bool sample_shading_varies = false;
   if (subsets.pre_rasterization) {
     state.last_stage = last_stage_of(info.pStages, info.stageCount);
+    state.has_task_stage = lists_stage(info, VK_SHADER_STAGE_TASK_BIT_EXT);
     depth_range_varies = rasterizes && read_depth_range(info, draw_state_, state);
   }
-  if (subsets.fragment_shader && rasterizes && has_fragment_stage(info)) {
+  if (subsets.fragment_shader && rasterizes && lists_stage(info, VK_SHADER_STAGE_FRAGMENT_BIT)) {
     sample_shading_varies = read_sample_shading(info, draw_state_, state);
     state.alpha_to_coverage = may_have_alpha_to_coverage(info);
     if (may_shade_coarsely(device, info)) state.coarse_shading = device.coarse_shading;

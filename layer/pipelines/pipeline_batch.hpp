@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "barriers/barrier_state.hpp"
-#include "bindings/workgroup_count.hpp"
+#include "bindings/host_feed.hpp"
 #include "caches/identifiers.hpp"
 #include "engine/cached_shaders.hpp"
 #include "pipelines/fallback.hpp"
@@ -30,6 +30,12 @@ class PipelineBatch {
     try {
       rewrite_all();
     } catch (const std::bad_alloc&) {
+      // Libraries may have the layer's set, and then the application's own layout does not fit.
+      if (device_.keeps_libraries && kBindPointOf<Info> != kComputePoint && device_.feed &&
+          device_.feed->feeds(kBindPointOf<Info>)) {
+        std::fill_n(pipelines_, infos_.size(), VkPipeline{});
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+      }
       warn_of_no_memory(device_);
       changes_ = nullptr;
     }
@@ -45,7 +51,8 @@ class PipelineBatch {
       const Changes changes = has_binaries(info.pNext) ? Changes{} : rewrite_.pipeline(info);
       if (changes.has_identifier && is_library(info)) device_.identifiers->in_libraries = true;
       if (has_binaries(info.pNext)) note_cached_shader(*device_.physical->instance.configuration);
-      if (!changes.edited && !changes.needs_code && changes.patched.empty()) continue;
+      if (!changes.edited && !changes.needs_code && !changes.cannot_link && changes.patched.empty())
+        continue;
       if (changes_ == nullptr) {
         copies_ = rewrite_.arena.copy_array(infos_.data(), infos_.size());
         changes_ = rewrite_.arena.template copy_array<Changes>(nullptr, 0, infos_.size());
@@ -62,7 +69,8 @@ class PipelineBatch {
 
   VkResult create_changed() {
     std::fill_n(pipelines_, infos_.size(), VkPipeline{});
-    if (any([](const Changes& each) { return each.needs_code; })) return create_missing({});
+    if (any([](const Changes& each) { return each.needs_code || each.cannot_link; }))
+      return create_missing({});
 
     const VkResult result = create_({copies_, infos_.size()}, pipelines_);
     if (!may_be_rejection(result)) return result;
@@ -84,9 +92,10 @@ class PipelineBatch {
     for (std::size_t i = 0; i < infos_.size(); ++i) {
       if (pipelines_[i] != VK_NULL_HANDLE) continue;
       // The application then sends the code.
-      VkResult result = changes_[i].needs_code ? VK_PIPELINE_COMPILE_REQUIRED
-                        : known                ? *known
-                                               : create_alone(copies_[i], pipelines_[i]);
+      VkResult result = changes_[i].needs_code    ? VK_PIPELINE_COMPILE_REQUIRED
+                        : changes_[i].cannot_link ? VK_ERROR_UNKNOWN
+                        : known                   ? *known
+                                                  : create_alone(copies_[i], pipelines_[i]);
       if (may_be_rejection(result) && !changes_[i].patched.empty()) {
         warn_of_rejection(device_, changes_[i].patched, result);
         result = create_original(infos_[i], pipelines_[i], changes_[i]);
@@ -102,7 +111,7 @@ class PipelineBatch {
   VkResult create_original(Info info, VkPipeline& pipeline, Changes& changes) try {
     Rewrite rewrite(device_, allocator_, CodeVersion::Original, std::nullopt);
     changes = rewrite.pipeline(info);
-    return create_alone(info, pipeline);
+    return changes.cannot_link ? VK_ERROR_UNKNOWN : create_alone(info, pipeline);
   } catch (const std::bad_alloc&) {
     return VK_ERROR_OUT_OF_HOST_MEMORY;
   }
@@ -150,6 +159,11 @@ class PipelineBatch {
 
   VkResult finish(std::size_t i) try {
     if (device_.barriers) note_barriers(i);
+    if (changes_ != nullptr && changes_[i].layout != nullptr && pipelines_[i]) {
+      device_.feed->add_pipeline(pipelines_[i], kBindPointOf<Info>,
+                                 {changes_[i].layout->shared_from_this(), changes_[i].inputs},
+                                 is_library(infos_[i]));
+    }
     if constexpr (std::is_same_v<Info, VkGraphicsPipelineCreateInfo>) {
       if (!pipelines_[i]) return VK_SUCCESS;
       remember_library(device_, infos_[i], pipelines_[i],
@@ -163,9 +177,6 @@ class PipelineBatch {
       // An unchanged batch may be deferred, and then the driver is still writing the handles.
       if (changes_ == nullptr || !pipelines_[i]) return VK_SUCCESS;
       remember_library(device_, infos_[i], pipelines_[i], changes_[i].patched, allocator_);
-    } else if constexpr (std::is_same_v<Info, VkComputePipelineCreateInfo>) {
-      if (changes_ == nullptr || !changes_[i].reads_count || !pipelines_[i]) return VK_SUCCESS;
-      device_.counts->pipelines.add(pipelines_[i], device_.counts->layouts.find(infos_[i].layout));
     }
     return VK_SUCCESS;
   } catch (const std::bad_alloc&) {
@@ -178,7 +189,7 @@ class PipelineBatch {
     Info info = own;
     Changes changes = rewrite.pipeline(info);
     if (changes.needs_code) return VK_PIPELINE_COMPILE_REQUIRED;
-    const VkResult result = create_alone(info, variant);
+    const VkResult result = changes.cannot_link ? VK_ERROR_UNKNOWN : create_alone(info, variant);
     if (!may_be_rejection(result) || changes.patched.empty()) return result;
     warn_of_rejection(device_, changes.patched, result);
     return create_original(own, variant, changes);

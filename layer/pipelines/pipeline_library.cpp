@@ -1,5 +1,10 @@
 #include "pipelines/pipeline_library.hpp"
 
+#include <list>
+#include <mutex>
+#include <utility>
+
+#include "bindings/host_feed.hpp"
 #include "commands/table.hpp"
 #include "pipelines/graphics_state.hpp"
 #include "pipelines/rewrite.hpp"
@@ -24,6 +29,17 @@ struct Library {
   std::vector<RetainedObjects::Reference> objects;
   // The same library with the application's code, once it has been needed.
   std::atomic<VkPipeline> original{};
+
+  // The same library with the layout of a link that has the layer's set in another place.
+  struct Fitted {
+    LayoutPointer layout;
+    CodeVersion version;
+    DrawState draw_state;
+    VkPipeline handle = VK_NULL_HANDLE;
+    HostInputs inputs;
+  };
+  std::mutex fitted_mutex;
+  std::list<Fitted> fitted;
 };
 
 namespace {
@@ -80,6 +96,46 @@ VkPipeline original_of(Device& device, Library& library) {
   return library.original;
 }
 
+bool has_own_set(const Device& device, VkPipeline library) {
+  return device.feed && device.feed->libraries.find(library);
+}
+
+// Gives `fitted` its handle, unless the library cannot be created with that layout.
+template <class Info>
+void create_fitted(Device& device, const Library& library, Info info, VkPipelineLayout layout,
+                   Library::Fitted& fitted) {
+  Rewrite rewrite(device, library.allocator, fitted.version, LogMode::Repeat, fitted.draw_state);
+  info.layout = layout;
+  const Changes changes = rewrite.pipeline(info);
+  if (changes.needs_code || changes.cannot_link) return;
+  fitted.inputs = changes.inputs;
+  VkPipeline pipeline = VK_NULL_HANDLE;
+  const auto lock = device.libraries->retained.use(library.objects);
+  if (lock && create(device, info, library.allocator, &pipeline) == VK_SUCCESS)
+    fitted.handle = pipeline;
+}
+
+// `layout` is the application's for `wanted.layout`. Null if it cannot be made.
+const Library::Fitted* fitted_of(Device& device, Library& library, VkPipelineLayout layout,
+                                 Library::Fitted wanted) {
+  {
+    const std::lock_guard lock(library.fitted_mutex);
+    for (const Library::Fitted& each : library.fitted) {
+      if (each.layout == wanted.layout && each.version == wanted.version &&
+          each.draw_state == wanted.draw_state)
+        return &each;
+    }
+  }
+  std::list<Library::Fitted> made{std::move(wanted)};
+  if (library.graphics) create_fitted(device, library, *library.graphics, layout, made.back());
+  if (library.ray_tracing)
+    create_fitted(device, library, *library.ray_tracing, layout, made.back());
+  if (made.back().handle == VK_NULL_HANDLE) return nullptr;
+  const std::lock_guard lock(library.fitted_mutex);
+  library.fitted.splice(library.fitted.end(), made);
+  return &library.fitted.back();
+}
+
 void destroy_pipeline(const Device& device, PFN_vkDestroyPipeline next, VkDevice handle,
                       VkPipeline pipeline, const VkAllocationCallbacks* allocator) {
   // What it retains is to outlive it.
@@ -88,6 +144,10 @@ void destroy_pipeline(const Device& device, PFN_vkDestroyPipeline next, VkDevice
   next(handle, pipeline, allocator);
   if (VkPipeline original = library ? library->original.exchange(VK_NULL_HANDLE) : VK_NULL_HANDLE) {
     device.next.DestroyPipeline(handle, original, allocator);
+  }
+  if (!library) return;
+  for (const Library::Fitted& each : std::exchange(library->fitted, {})) {
+    device.next.DestroyPipeline(handle, each.handle, allocator);
   }
 }
 
@@ -119,11 +179,12 @@ void remember_library(const Device& device, const VkGraphicsPipelineCreateInfo& 
                       const VkAllocationCallbacks* allocator) {
   if (!is_library(info)) return;
   const bool rasterizes = !discards(device, info);
-  if (rasterizes && patched.empty()) return;
+  const bool may_be_needed = !patched.empty() || has_own_set(device, pipeline);
+  if (rasterizes && !may_be_needed) return;
   LibraryState& state = *device.libraries;
   auto library = std::make_shared<Library>(device, patched, allocator);
   library->discards = !rasterizes;
-  if (!patched.empty()) {
+  if (may_be_needed) {
     const auto subpasses = state.render_passes.find(info.renderPass);
     const bool known = subpasses && info.subpass < subpasses->size();
     if (known || info.renderPass == VK_NULL_HANDLE) {
@@ -138,11 +199,42 @@ void remember_library(const Device& device, const VkGraphicsPipelineCreateInfo& 
 void remember_library(const Device& device, const VkRayTracingPipelineCreateInfoKHR& info,
                       VkPipeline pipeline, const PatchedShaders& patched,
                       const VkAllocationCallbacks* allocator) {
-  if (!is_library(info) || patched.empty()) return;
+  if (!is_library(info) || (patched.empty() && !has_own_set(device, pipeline))) return;
   LibraryState& state = *device.libraries;
   auto library = std::make_shared<Library>(device, patched, allocator);
   if (!state.shares_group_handles) library->ray_tracing = keep_copy(device, *library, info);
   state.libraries.add(pipeline, std::move(library));
+}
+
+// With independent sets, a library's layout may have fewer sets than the link's.
+VkPipeline Rewrite::fitting_library(VkPipeline library, Changes& changes) {
+  const ProgramPointer fed = device.feed ? device.feed->libraries.find(library) : nullptr;
+  if (!fed) return VK_NULL_HANDLE;
+  changes.shares_layout = true;
+  if (!layout_) {
+    layout_ = fed->layout;
+    host_layout_ = layout_->host;
+  }
+  if (is_rehearsal) return VK_NULL_HANDLE;
+  if (!host_layout_.refusals.supplied().empty() &&
+      host_layout_.own_set == fed->layout->host.own_set) {
+    changes.inputs |= fed->inputs;
+    return VK_NULL_HANDLE;
+  }
+
+  changes.needs_fitting = true;
+  const auto kept = device.libraries->libraries.find(library);
+  if (const Library::Fitted* fitted =
+          kept && own_layout_ != VK_NULL_HANDLE
+              ? fitted_of(device, *kept, own_layout_, {layout_, version_, draw_state_})
+              : nullptr) {
+    changes.inputs |= fitted->inputs;
+    return fitted->handle;
+  }
+  changes.cannot_link = true;
+  device.log().warn(
+      "a pipeline library cannot be created again with the layout of the pipeline that links it");
+  return VK_NULL_HANDLE;
 }
 
 const VkPipeline* Rewrite::libraries(const VkPipelineLibraryCreateInfoKHR& linked,
@@ -150,16 +242,16 @@ const VkPipeline* Rewrite::libraries(const VkPipelineLibraryCreateInfoKHR& linke
   VkPipeline* copies = nullptr;
   for (std::uint32_t i = 0; i < linked.libraryCount; ++i) {
     const auto library = device.libraries->libraries.find(linked.pLibraries[i]);
-    if (!library || library->patched.empty()) continue;
-    VkPipeline other = VK_NULL_HANDLE;
-    if (version_ == CodeVersion::Original) {
-      other = original_of(device, *library);
-    } else {
+    const bool is_patched = library && !library->patched.empty();
+    VkPipeline other = fitting_library(linked.pLibraries[i], changes);
+    if (is_patched && version_ == CodeVersion::Original) {
+      if (other == VK_NULL_HANDLE) other = original_of(device, *library);
+    } else if (is_patched) {
       changes.patched.add(library->patched);
       if (const auto variants =
               device.variants ? device.variants->pipelines.find(linked.pLibraries[i]) : nullptr) {
         changes.on_draws.add(variants->dependence);
-        other = variants->handles[draw_state_];
+        if (other == VK_NULL_HANDLE) other = variants->handles[draw_state_];
       }
     }
     if (other == VK_NULL_HANDLE || other == linked.pLibraries[i]) continue;

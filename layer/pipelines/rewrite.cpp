@@ -26,7 +26,9 @@ void Rewrite::stages(const StageInfo*& all, std::uint32_t count, const PipelineS
   }
 }
 
-bool Rewrite::stage(StageInfo& info, const PipelineState& state, Changes& changes) {
+bool Rewrite::stage(StageInfo& info, const PipelineState& pipeline, Changes& changes) {
+  PipelineState state = pipeline;
+  if (device.feed) state.layout = &host_layout_;
   if (info.module != VK_NULL_HANDLE) {
     const auto kept = device.kept_modules.find(info.module);
     return kept && kept_stage(info, *kept, state, changes);
@@ -48,7 +50,7 @@ bool Rewrite::identified_stage(StageInfo& info, const PipelineState& state, Chan
   }
   changes.has_identifier = true;
   changes.depends_on |= identified->depends_on;
-  changes.reads_count |= identified->reads_count;
+  changes.inputs |= identified->inputs;
   changes.patched.actions |= identified->actions;
   if (identified->patched_shader) changes.patched.add(*identified->patched_shader);
   return true;
@@ -58,7 +60,7 @@ bool Rewrite::kept_stage(StageInfo& info, const KeptModule& kept, const Pipeline
                          Changes& changes) {
   if (version_ == CodeVersion::Patched) {
     // Of these, only the patches can tell whether the answer stays the same.
-    constexpr PipelineParts kAlways{PipelinePart::Entry, PipelinePart::WorkgroupCount,
+    constexpr PipelineParts kAlways{PipelinePart::Entry, PipelinePart::Layout,
                                     PipelinePart::SubgroupSize, PipelinePart::HostActions};
     const StageUse use = use_of(info);
     const PipelineState state = state_for(use, pipeline);
@@ -90,7 +92,7 @@ bool Rewrite::use_mended(StageInfo& info, Words original, const ShaderResult& me
       warn_of_rejection(device, original, result);
       return false;
     }
-    changes.reads_count |= mended.requirements.workgroup_count;
+    changes.inputs |= mended.requirements.inputs;
   }
   if (!mended.changed() && !mended.requirements.change_stage()) return false;
   require_subgroups(arena, info, mended.requirements);

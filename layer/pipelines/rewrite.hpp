@@ -1,25 +1,42 @@
 // Turns copies of pipelines' create-infos into what the driver is to get.
 #pragma once
 
+#include "bindings/bind_point.hpp"
+#include "pass/host_layout.hpp"
 #include "pipelines/fallback.hpp"
 #include "pipelines/stage_host.hpp"
 #include "variants/variants.hpp"
 
 namespace shadermend::layer {
 
+struct PrivateLayout;
+
 // What rewriting did to one create-info.
 struct Changes {
   bool edited = false;          // The copy differs from the application's.
   bool needs_code = false;      // A stage has an identifier that the layer cannot use.
   bool has_identifier = false;  // A stage has one that it can.
-  bool reads_count = false;     // The layer must supply NumWorkgroups.
   PatchedShaders patched;       // Its own, and those of the libraries that it links.
   PipelineParts depends_on;
   Dependence on_draws;
+
+  HostInputs inputs;  // What its shaders read from the host, and those of its libraries.
+  // It has to fit other libraries: it is one with shaders, or links one that has the layer's set.
+  bool shares_layout = false;
+  // The one with the layer's set, if it got that. It lasts as long as the application's call.
+  const PrivateLayout* layout = nullptr;
+  bool needs_fitting = false;  // A library has the layer's set in another place.
+  bool cannot_link = false;    // And no other can take its place.
 };
 
 // Original is for a second try, after the driver has rejected patched code.
 enum class CodeVersion : std::uint8_t { Patched, Original };
+
+template <class Info>
+inline constexpr BindPoint kBindPointOf =
+    std::is_same_v<Info, VkGraphicsPipelineCreateInfo>  ? kGraphicsPoint
+    : std::is_same_v<Info, VkComputePipelineCreateInfo> ? kComputePoint
+                                                        : kRayPoint;
 
 // Owns the copies and temporary modules of one call. It allocates nothing until it changes
 // something. Throws std::bad_alloc.
@@ -43,6 +60,7 @@ class Rewrite {
 
   Device& device;
   Arena arena;
+  bool is_rehearsal = false;  // No pipeline will follow, so it creates no library either.
 
  private:
   using StageInfo = VkPipelineShaderStageCreateInfo;
@@ -56,6 +74,11 @@ class Rewrite {
   Changes shaders(VkComputePipelineCreateInfo& info);
   Changes shaders(VkRayTracingPipelineCreateInfoKHR& info);
   Changes shaders(VkRayTracingPipelineCreateInfoNV& info);
+  // Before and after those, on a device that feeds shaders.
+  void find_layout(VkPipelineLayout own, std::uint64_t flags);
+  void add_own_set(VkPipelineLayout& layout, BindPoint point, Changes& changes) const;
+  // A library with the layer's set where this pipeline has it; null if `library` is one itself.
+  VkPipeline fitting_library(VkPipeline library, Changes& changes);
   // The libraries to link in place of those of `linked`, or null if they all stay.
   const VkPipeline* libraries(const VkPipelineLibraryCreateInfoKHR& linked, Changes& changes);
   void graphics_stages(VkGraphicsPipelineCreateInfo& info, Changes& changes);
@@ -65,7 +88,7 @@ class Rewrite {
   void stages(const StageInfo*& all, std::uint32_t count, const PipelineState& state,
               Changes& changes);
   // Returns whether it edited `info`.
-  bool stage(StageInfo& info, const PipelineState& state, Changes& changes);
+  bool stage(StageInfo& info, const PipelineState& pipeline, Changes& changes);
   bool kept_stage(StageInfo& info, const KeptModule& kept, const PipelineState& state,
                   Changes& changes);
   bool inline_stage(StageInfo& info, const VkShaderModuleCreateInfo& module,
@@ -80,6 +103,11 @@ class Rewrite {
   std::optional<LogMode> log_mode_;
   DrawState draw_state_;
   Temporary* temporaries_ = nullptr;
+
+  // Of the pipeline in hand: the application's layout, the layer's, and what patches learn of it.
+  VkPipelineLayout own_layout_ = VK_NULL_HANDLE;
+  std::shared_ptr<const PrivateLayout> layout_;
+  HostLayout host_layout_;
 };
 
 // For any kind of pipeline's create-info.
@@ -107,7 +135,9 @@ void clear_pipeline_flags(Arena& arena, Info& info, VkPipelineCreateFlags flags)
 
 template <class Info>
 Changes Rewrite::pipeline(Info& info) {
+  if (device.feed) find_layout(info.layout, pipeline_flags(info));
   Changes changes = shaders(info);
+  if (device.feed) add_own_set(info.layout, kBindPointOf<Info>, changes);
   // Also where the shader is in a library, since linking may compile it again.
   if (changes.patched.actions.has(HostAction::NoOptimization)) {
     info.flags |= VK_PIPELINE_CREATE_DISABLE_OPTIMIZATION_BIT;

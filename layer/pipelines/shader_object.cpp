@@ -2,7 +2,7 @@
 
 #include "barriers/barrier_state.hpp"
 #include "base/digest.hpp"
-#include "bindings/workgroup_count.hpp"
+#include "bindings/host_feed.hpp"
 #include "caches/shader_binary.hpp"
 #include "commands/table.hpp"
 #include "device/object_names.hpp"
@@ -38,6 +38,18 @@ VkPipelineLayoutCreateInfo layout_of(const ShaderInfo& info) {
           .pPushConstantRanges = info.pPushConstantRanges};
 }
 
+// A graphics shader may be bound beside one that is, and must then have the same layout.
+bool may_be_generated(const HostFeed& feed, const ShaderInfo& info) {
+  return bind_point_of(info.stage) == kGraphicsPoint
+             ? feed.has_generated_commands
+             : (info.flags & VK_SHADER_CREATE_INDIRECT_BINDABLE_BIT_EXT) != 0;
+}
+
+bool follows_task(const Device& device, const ShaderInfo& info) {
+  return device.feed && device.feed->has_task_shaders &&
+         (info.flags & VK_SHADER_CREATE_NO_TASK_SHADER_BIT_EXT) == 0;
+}
+
 void destroy_shader(Device& device, PFN_vkDestroyShaderEXT next, VkDevice handle,
                     VkShaderEXT shader, const VkAllocationCallbacks* allocator) {
   device.shader_hashes.remove(handle_bits(shader));
@@ -65,9 +77,10 @@ class Attempt {
       if (infos_[i].codeType == VK_SHADER_CODE_TYPE_BINARY_EXT) {
         refused_binary = !unwrap(i);
         if (refused_binary) return VK_ERROR_INCOMPATIBLE_SHADER_BINARY_EXT;
-      } else if (infos_[i].codeType == VK_SHADER_CODE_TYPE_SPIRV_EXT &&
-                 version == CodeVersion::Patched) {
-        mend(i, log_mode);
+      } else if (infos_[i].codeType == VK_SHADER_CODE_TYPE_SPIRV_EXT) {
+        const HostInputs inputs =
+            version == CodeVersion::Patched ? mend(i, log_mode) : HostInputs();
+        if (!add_own_set(i, inputs)) throw std::bad_alloc();
       }
     }
     const VkResult result =
@@ -115,7 +128,7 @@ class Attempt {
     edit(i).pCode = binary->data;
     edit(i).codeSize = binary->size;
     if (device_.barriers) actions_.emplace_back(i, binary->actions);
-    return !binary->reads_count || (device_.counts && supply_count(i));
+    return add_own_set(i, binary->inputs);
   }
 
   PipelineState state_of(const ShaderInfo& info) const {
@@ -124,21 +137,19 @@ class Attempt {
     PipelineState state{.last_stage = last_stage(last, draw_state),
                         .negative_one_to_one = (draw_state & kNegativeOneToOne) != 0,
                         .alpha_to_coverage = true,
-                        .count_unavailable = device_.no_counts};
+                        .has_task_stage = follows_task(device_, info)};
     if (device_.coarse_shading != CoarseShading::DensityMap ||
         (info.flags & VK_SHADER_CREATE_FRAGMENT_DENSITY_MAP_ATTACHMENT_BIT_EXT)) {
       state.coarse_shading = device_.coarse_shading;
     }
-    if (device_.counts && info.stage == VK_SHADER_STAGE_COMPUTE_BIT) {
-      device_.counts->free_set_in(layout_of(info)).describe(state);
-    }
     return state;
   }
 
-  void mend(std::size_t i, std::optional<LogMode> log_mode) {
+  // Returns what the shader then reads from the host.
+  HostInputs mend(std::size_t i, std::optional<LogMode> log_mode) {
     const ShaderInfo& info = infos_[i];
     const std::optional<Words> code = code_of(device_, info.pCode, info.codeSize);
-    if (!code) return;
+    if (!code) return {};
     const StageUse use{
         .stage = info.stage,
         .entry = info.pName,
@@ -148,10 +159,17 @@ class Attempt {
             (info.flags & VK_SHADER_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT_EXT) != 0,
         .full_subgroups = (info.flags & VK_SHADER_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT) != 0,
         .is_shader_object = true};
-    ShaderResult mended = mend_for(device_, *code, use, state_for(use, state_of(info)), log_mode);
-    if (!mended.changed() && !mended.requirements.change_stage()) return;
+    PipelineState state = state_of(info);
+    std::optional<PrivateLayout> layout;
+    if (device_.feed) {
+      state.layout = &layout.emplace(*device_.feed, layout_of(info), false).host;
+      if (may_be_generated(*device_.feed, info))
+        layout->host.refusals.add(HostInputs::all(), kGeneratedRefusal);
+    }
+    ShaderResult mended = mend_for(device_, *code, use, state_for(use, state), log_mode);
+    if (!mended.changed() && !mended.requirements.change_stage()) return {};
 
-    if (mended.requirements.workgroup_count && !supply_count(i)) throw std::bad_alloc();
+    const HostInputs inputs = mended.changed() ? mended.requirements.inputs : HostInputs();
     require_subgroups(arena_, edit(i), mended.requirements);
     if (device_.barriers) actions_.emplace_back(i, mended.requirements.actions);
     if (mended.changed()) {
@@ -160,16 +178,23 @@ class Attempt {
       edit(i).codeSize = words.size_bytes();
     }
     patched.add(*code);
+    return inputs;
   }
 
-  bool supply_count(std::size_t i) {
-    auto layout = device_.counts->make_layout(layout_of(infos_[i]));
-    if (!layout->free_set.count_set) return false;
-    const VkPipelineLayoutCreateInfo wider =
-        device_.counts->with_count_set(arena_, layout_of(infos_[i]));
+  // Graphics shaders that are bound together must have equal layouts, so all of them get the set.
+  // Returns whether the shader can have its inputs.
+  bool add_own_set(std::size_t i, HostInputs inputs) {
+    const ShaderInfo& info = infos_[i];
+    if (!device_.feed || may_be_generated(*device_.feed, info)) return inputs.empty();
+    if (inputs.empty() &&
+        (bind_point_of(info.stage) == kComputePoint || !device_.feed->feeds(kGraphicsPoint)))
+      return true;
+    LayoutPointer layout = PrivateLayout::create(*device_.feed, layout_of(info));
+    if (!layout->has_own_set()) return inputs.empty();
+    const VkPipelineLayoutCreateInfo wider = layout->with_own_set(arena_, layout_of(info));
     edit(i).setLayoutCount = wider.setLayoutCount;
     edit(i).pSetLayouts = wider.pSetLayouts;
-    counted_.emplace_back(i, std::move(layout));
+    if (!inputs.empty()) fed_.emplace_back(i, FedProgram{std::move(layout), inputs});
     return true;
   }
 
@@ -179,8 +204,9 @@ class Attempt {
         device_.barriers->add_shader(shaders_[i], actions,
                                      infos_[i].stage != VK_SHADER_STAGE_COMPUTE_BIT);
     }
-    for (const auto& [i, layout] : counted_) {
-      if (shaders_[i]) device_.counts->shaders.add(handle_bits(shaders_[i]), layout);
+    for (const auto& [i, program] : fed_) {
+      if (shaders_[i])
+        device_.feed->add_shader(shaders_[i], bind_point_of(infos_[i].stage), program);
     }
     for (std::size_t i = 0; i < infos_.size(); ++i) {
       if (!shaders_[i] || infos_[i].codeType != VK_SHADER_CODE_TYPE_SPIRV_EXT) continue;
@@ -198,7 +224,7 @@ class Attempt {
   Arena arena_;
   ShaderInfo* copies_ = nullptr;
   std::vector<std::vector<Word>> code_;
-  std::vector<std::pair<std::size_t, std::shared_ptr<const PrivateLayout>>> counted_;
+  std::vector<std::pair<std::size_t, FedProgram>> fed_;
   std::vector<std::pair<std::size_t, HostActions>> actions_;
 };
 

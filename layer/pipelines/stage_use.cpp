@@ -58,9 +58,7 @@ PipelineState state_for(const StageUse& use, const PipelineState& state) {
     own.coarse_shading = CoarseShading::None;
     own.alpha_to_coverage = false;
   }
-  if (own.stage == Stage::Task || own.stage == Stage::Mesh) {
-    own.count_unavailable = "the layer supplies the count only to compute shaders";
-  }
+  if (own.stage != Stage::Mesh) own.has_task_stage = false;
   return own;
 }
 

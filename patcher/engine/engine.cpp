@@ -204,7 +204,7 @@ class Engine::State {
     if (!configuration.dump) return;
     std::vector<ShaderRecord::PatchOutcome> outcomes = recorded(result.outcomes, plan.patch_set);
     // The dump keeps the code without its checks, since that is what findings refer to.
-    std::vector<Word> instrumented = add_checks(shader, context, result, outcomes);
+    std::vector<Word> instrumented = add_checks(shader, plan, context, result, outcomes);
     configuration.dump->add_variant(
         record_of(shader.words),
         {.pipeline = pipeline_text(context.pipeline, result.depends_on, shader.summary.stages),
@@ -214,10 +214,12 @@ class Engine::State {
     if (!instrumented.empty()) result.words = std::move(instrumented);
   }
 
-  std::vector<Word> add_checks(const ScannedShader& shader, const Context& context,
+  std::vector<Word> add_checks(const ScannedShader& shader, const ShaderPlan& plan, Context context,
                                ShaderResult& result,
                                std::vector<ShaderRecord::PatchOutcome>& outcomes) const {
     if (context.instrumentation == nullptr) return {};
+    // The checks come after the patch that would hide their lengths from the driver.
+    context.no_array_length |= plan.patch_set.has(*find_patch("array-length"));
     InstrumentedShader instrumented =
         try_to_instrument(result.changed() ? result.words : shader.words, shader.hash(), context,
                           configuration.validate);
@@ -303,6 +305,18 @@ bool Engine::may_change_code() const {
 bool Engine::may_apply(std::string_view patch) const {
   const Patch* const found = find_patch(patch);
   return found != nullptr && (live() || state_->possible.has(*found));
+}
+
+bool Engine::may_apply_without(std::string_view patch, std::string_view option) const {
+  const auto lacks_option = [&](const PatchSet& patch_set) {
+    return std::ranges::any_of(patch_set, [&](const PatchConfig& config) {
+      return config.patch().name == patch && !config.has(option);
+    });
+  };
+  return may_apply(patch) && (live() || lacks_option(state_->configuration.patches) ||
+                              std::ranges::any_of(state_->rules(), [&](const Rule* rule) {
+                                return rule->patches && lacks_option(*rule->patches);
+                              }));
 }
 
 Features Engine::wants() const {

@@ -33,6 +33,8 @@ class Engine {
   bool may_change_code() const;
   // Some shader may get this patch.
   bool may_apply(std::string_view patch) const;
+  // And get it with that option left out.
+  bool may_apply_without(std::string_view patch, std::string_view option) const;
   // Features that those patches would use.
   Features wants() const;
   const DeviceActions& device_actions() const;

@@ -35,7 +35,7 @@ void log_outcomes(ConfigurationState& configuration, const Context& context,
   const bool provisional =
       !context.pipeline.stage &&
       result.depends_on.has_any(
-          {PipelinePart::WorkgroupCount, PipelinePart::SubgroupSize, PipelinePart::HostActions});
+          {PipelinePart::Layout, PipelinePart::SubgroupSize, PipelinePart::HostActions});
   for (const Outcome& outcome : result.outcomes) {
     ConfigurationState::PatchTally& tally = configuration.patch_tallies.at(outcome.patch);
     const std::string_view name = outcome.patch->name;
@@ -75,7 +75,7 @@ std::string pipeline_text(const PipelineState& pipeline, PipelineParts read, Sta
   if (parts.has(PipelinePart::DepthRange)) texts.emplace_back("depth from -1 to 1");
   if (parts.has(PipelinePart::CoarseShading)) texts.emplace_back("coarse shading");
   if (parts.has(PipelinePart::AlphaToCoverage)) texts.emplace_back("alpha to coverage");
-  if (parts.has(PipelinePart::WorkgroupCount)) texts.emplace_back("workgroup count");
+  if (parts.has(PipelinePart::Layout)) texts.emplace_back("its layout");
   if (parts.has(PipelinePart::SubgroupSize)) texts.emplace_back("subgroup size");
   if (parts.has(PipelinePart::Robustness)) texts.emplace_back("its own robustness");
   return joined(texts);

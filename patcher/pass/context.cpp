@@ -19,7 +19,7 @@ PipelineParts differences(const PipelineState& state, Stages module_stages) {
   if (state.negative_one_to_one) parts.add(PipelinePart::DepthRange);
   if (state.coarse_shading != CoarseShading::None) parts.add(PipelinePart::CoarseShading);
   if (state.alpha_to_coverage) parts.add(PipelinePart::AlphaToCoverage);
-  if (state.count_set || !state.count_unavailable.empty()) parts.add(PipelinePart::WorkgroupCount);
+  if (state.layout) parts.add(PipelinePart::Layout);
   if (state.host) parts |= {PipelinePart::SubgroupSize, PipelinePart::HostActions};
   if (state.robust_storage_buffers.has_value() || state.robust_uniform_buffers.has_value()) {
     parts.add(PipelinePart::Robustness);

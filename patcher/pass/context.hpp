@@ -111,6 +111,11 @@ enum class CoarseShading : std::uint8_t { None, ShadingRate, DensityMap, Shading
 enum class HostAction : std::uint8_t { FullSubgroups, NoOptimization, BarrierBefore, BarrierAfter };
 using HostActions = EnumSet<HostAction>;
 
+// What the layer can feed to a running shader: see host_layout.hpp.
+enum class HostInput : std::uint8_t { WorkgroupCount, RenderArea, BufferRanges, DescriptorCounts };
+using HostInputs = EnumSet<HostInput>;
+struct HostLayout;
+
 // The defaults describe a shader that is in no pipeline yet, or a file patched offline.
 struct PipelineState {
   // The entry point that the pipeline uses.
@@ -127,10 +132,9 @@ struct PipelineState {
   // Alpha to coverage is on, or may be turned on after the shader has been compiled.
   bool alpha_to_coverage = false;
 
-  // The set at whose binding 0 the layer supplies NumWorkgroups, as three words in a uniform
-  // buffer; or why it cannot. Neither: there is no layer, or no pipeline yet.
-  std::optional<Word> count_set;
-  std::string_view count_unavailable;
+  // What the layer can feed to the shader. Null: there is no layer, or no pipeline yet.
+  const HostLayout* layout = nullptr;
+  bool has_task_stage = false;  // Only for a mesh shader.
 
   // Says why the layer cannot do something for this stage; the text is empty if it can. Null: there
   // is no layer, or no pipeline yet.
@@ -158,7 +162,7 @@ enum class PipelinePart : std::uint8_t {
   DepthRange,
   CoarseShading,
   AlphaToCoverage,
-  WorkgroupCount,
+  Layout,
   SubgroupSize,
   Robustness,
   HostActions,

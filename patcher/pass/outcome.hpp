@@ -27,8 +27,8 @@ struct Outcome {
 
 // What the patched code needs from the layer.
 struct HostRequirements {
-  bool workgroup_count = false;  // It reads PipelineState::count_set.
-  Word subgroup_size = 0;        // To require of the driver; 0 for none.
+  HostInputs inputs;       // Those that it reads.
+  Word subgroup_size = 0;  // To require of the driver; 0 for none.
   HostActions actions;
 
   // They hold even where the code stays as it is.

@@ -75,6 +75,7 @@ constexpr const Patch* kBlackPixels[] = {
 };
 constexpr const Patch* kHang[] = {
     &clamp_index,
+    &clamp_descriptor,
     &loop_limit,
     &coherent,
     &saturate_convert,
@@ -115,7 +116,9 @@ constexpr const Patch* kGarbage[] = {
     &full_subgroups,
     &no_optimize,
     &compute_builtins,
+    &clamp_descriptor,
     &num_workgroups,
+    &array_length,
     &mul_extended,
     &lower_bits,
     &lower_pack,
@@ -132,6 +135,7 @@ constexpr const Patch* kGarbage[] = {
     &no_derived_builtins,
     &no_mul_high,
     &no_num_workgroups,
+    &no_array_length,
 };
 constexpr const Patch* kMisplaced[] = {
     &fragcoord_half_pixel,
@@ -144,6 +148,7 @@ constexpr const Patch* kMisplaced[] = {
 };
 constexpr const Patch* kCrash[] = {
     &clamp_index,
+    &clamp_descriptor,
     &safe_div,
     &no_optimize,
     &private_io,
@@ -155,6 +160,7 @@ constexpr const Patch* kCrash[] = {
     &mul_extended,
     &lower_bits,
     &scalarize,
+    &array_length,
     &spec_constant,
 };
 // clang-format on

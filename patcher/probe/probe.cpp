@@ -68,7 +68,7 @@ bool apply(gpu::Shader& shader, const PatchSet& patch_set, const Context& contex
 
 std::vector<gpu::Shader> shaders_for(const Check& check, bool patched, const PatchSet& defects,
                                      Features features) {
-  const Context context{features, {.count_set = kCountSet}};
+  const Context context{features, {.layout = &kProbeLayout}};
   std::vector<gpu::Shader> shaders = check.shaders;
   if (patched) {
     const PatchList list = parse_patch_list(check.patch, ListOf::Patches);

@@ -20,6 +20,7 @@ KEPT = {
 EDITED = {
     "VkBufferCreateInfo",
     "VkDeviceCreateInfo",
+    "VkMemoryAllocateInfo",
     "VkRayTracingPipelineCreateInfoNV",
     "VkShaderModuleCreateInfo",
 }

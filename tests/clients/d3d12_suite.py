@@ -15,6 +15,7 @@ MENDS = {
     "dirty-memory": "zero-locals,zero-shared",
     "folded-isnan": "isnan",
     "integer-fragcoord": "fragcoord-half-pixel",
+    "no-array-length": "array-length",
     "no-derived-builtins": "compute-builtins",
     "no-mul-high": "mul-extended",
     "no-num-workgroups": "num-workgroups",

@@ -40,8 +40,8 @@ std::string usual_config(const Patch& patch) {
   std::map<std::string_view, std::string> options{
       {"emulate", ":library=math.spv"},    {"rewrite", ":library=power.spv"},
       {"float-controls", ":rounding=rte"}, {"fragcoord-flip-y", ":height=1080"},
-      {"num-workgroups", ":count=4x3x2"},  {"spec-constant", ":id=0:value=1"},
-      {"subgroup-size", ":report=32"}};
+      {"clamp-descriptor", ":count=1000"}, {"num-workgroups", ":count=4x3x2"},
+      {"spec-constant", ":id=0:value=1"},  {"subgroup-size", ":report=32"}};
   return std::string(patch.name) + options[patch.name];
 }
 

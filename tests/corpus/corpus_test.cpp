@@ -3,13 +3,16 @@
 
 #include <algorithm>
 #include <fstream>
+#include <functional>
 #include <iostream>
 #include <map>
 #include <random>
 
 #include "configs/every_config.hpp"
 #include "pass/apply.hpp"
+#include "pass/host_layout.hpp"
 #include "pass/registry.hpp"
+#include "spirv/binary/resources.hpp"
 #include "support/corpus.hpp"
 #include "support/marks.hpp"
 #include "support/paths.hpp"
@@ -121,6 +124,42 @@ TEST(Corpus, StaysValidUnderNeutral) {
   const Tally tally = check_corpus(patch_set_from("neutral"));
   tally.print("neutral");
   expect_usual_counts("neutral", tally);
+}
+
+// As in the layer, with a layout in which every binding is a variable array of storage buffers.
+void for_each_in_layout(const std::function<void(const CorpusModule&, const Context&)>& visit) {
+  for (const CorpusModule& module : corpus()) {
+    std::vector<DescriptorBinding> bindings;
+    for (const Resource& each : resources_of(module.words)) {
+      if (each.kind != Resource::Kind::Binding || each.set >= host_block::kMaxSets) continue;
+      bindings.push_back({each.set, each.number, 1000, true, Ranges::Stored, 1000 * each.number});
+    }
+    const HostLayout layout{.own_set = host_block::kMaxSets, .bindings = bindings};
+    visit(module, {Features::all(), {.layout = &layout}});
+  }
+}
+
+TEST(Corpus, StaysValidWithWhatTheLayerFeeds) {
+  for (const std::string patch :
+       {"array-length", "clamp-descriptor", "fragcoord-flip-y", "num-workgroups"}) {
+    const PatchSet patch_set = patch_set_from(patch);
+    Tally tally;
+    for_each_in_layout([&](const CorpusModule& module, const Context& context) {
+      check(module, patch_set, context, tally);
+    });
+    tally.print("layer/" + patch);
+    expect_usual_counts("layer/" + patch, tally);
+  }
+}
+
+TEST(Corpus, LosesEveryArrayLengthInTheLayer) {
+  const PatchSet patch_set = patch_set_from("array-length,clamp-index");
+  for_each_in_layout([&](const CorpusModule& module, const Context& context) {
+    const Patched patched = apply(module.words, patch_set, context);
+    const Words words = patched.words.empty() ? Words(module.words) : Words(patched.words);
+    EXPECT_FALSE(scan(words).has(spv::OpArrayLength)) << module.name;
+    if (kJudgesOutput && !patched.words.empty()) expect_valid(module.words, words, module.name);
+  });
 }
 
 TEST(Corpus, StaysValidUnderEverythingAtOnce) {

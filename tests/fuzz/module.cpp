@@ -4,6 +4,7 @@
 #include "configs/every_config.hpp"
 #include "fuzz/input.hpp"
 #include "pass/apply.hpp"
+#include "pass/host_layout.hpp"
 #include "toolchain/spirv_tools.hpp"
 
 namespace shadermend::fuzz {
@@ -29,8 +30,11 @@ void patch(Words words) {
   Context context{random() % 4 == 0 ? Features() : Features::all()};
   context.pipeline.sample_shading = random() % 4 == 0;
   if (random() % 2 == 0) {
-    patch_set.add(test::patch_set_from("num-workgroups"));
-    context.pipeline.count_set = 3;
+    patch_set.add(test::patch_set_from("num-workgroups,fragcoord-flip-y,clamp-descriptor"));
+    static constexpr std::array<DescriptorBinding, 2> kBindings{
+        {{0, 0, 1, false, Ranges::Transient}, {0, 1, 8, true, Ranges::Stored}}};
+    static constexpr HostLayout kLayout{.own_set = 3, .bindings = kBindings};
+    context.pipeline.layout = &kLayout;
   }
   const Patched patched = apply_patches(words, summary, patch_set, context);
 

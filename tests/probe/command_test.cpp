@@ -160,6 +160,7 @@ TEST(Probe, FindsEachSimulatedDefectAndVerifiesItsMend) {
                                     {"folded-isnan", "isnan", "differs"},
                                     {"no-mul-high", "mul-extended", "broken"},
                                     {"no-num-workgroups", "num-workgroups", "broken"},
+                                    {"no-array-length", "array-length", "broken"},
                                     {"dirty-memory", "zero-locals,zero-shared", "differs"}};
   ASSERT_EQ(std::size(simulations), all_defects().size());
   for (const auto& [defect, checks, verdict] : simulations) {

@@ -1,16 +1,18 @@
 // OpenGL's window coordinates start at the lower left. All that is measured along y turns with
 // them.
-#include "pass/pass.hpp"
+#include "pass/host_reader.hpp"
 #include "spirv/analysis/function_stages.hpp"
 #include "spirv/edit/builtins.hpp"
 
 namespace shadermend::patches {
 namespace {
 
-std::uint32_t mirror_input(Module& module, spv::BuiltIn builtin, double extent) {
+std::uint32_t mirror_input(Module& module, spv::BuiltIn builtin,
+                           Callback<Operand(Builder&)> extent) {
   return change_input(module, {Stage::Fragment}, builtin,
                       [&](Builder& b, const EntryPoint&, Value real) {
-                        return b.insert(real, 1, b.sub(extent, b.extract(real, 1)));
+                        const Value y = b.extract(real, 1);
+                        return b.insert(real, 1, b.sub(extent(b), y));
                       });
 }
 
@@ -46,8 +48,16 @@ void run(Pass& pass) {
     }
     pass.count();
   }
-  pass.count(mirror_input(module, spv::BuiltInFragCoord, pass.options().integer("height")));
-  pass.count(mirror_input(module, spv::BuiltInSamplePosition, 1));
+  HostReader host(pass, HostInput::RenderArea,
+                  "only the layer knows the render area, and only in a pipeline: give height=N");
+  pass.count(mirror_input(module, spv::BuiltInFragCoord, [&](Builder& b) -> Operand {
+    if (pass.options().has("height")) return static_cast<double>(pass.options().integer("height"));
+    return b.op(spv::OpConvertUToF, module.float_type(),
+                {host.block(b, host_block::kRenderBottom)});
+  }));
+  pass.count(
+      mirror_input(module, spv::BuiltInSamplePosition, [](Builder&) { return Operand(1.0); }));
+  host.finish({Stage::Fragment});
 }
 
 }  // namespace
@@ -61,14 +71,17 @@ extern constexpr Patch fragcoord_flip_y{
     .mends =
         "Screen-space effects are upside down, or bumps are lit from the wrong side, because the "
         "shader was written for OpenGL's window coordinates.",
-    .cost = "Each value that is flipped takes one subtraction or negation.",
+    .cost =
+        "Each value that is flipped takes one subtraction or negation. Without `height`, the layer "
+        "binds one more descriptor set at each draw of a shader that reads FragCoord.",
     .declines =
-        "It declines if a function that takes a y derivative is shared with a compute shader.",
+        "It declines if a function that takes a y derivative is shared with a compute shader. "
+        "Without `height`, it declines a shader that reads FragCoord outside the layer, and where "
+        "the layer cannot add its descriptor set to the pipeline.",
     .options = {{.name = "height",
                  .type = OptionType::Integer,
-                 .summary = "The height of the render target in pixels; y becomes height - y. If "
-                            "targets differ in height, give each shader its own with a rule.",
-                 .required = true,
+                 .summary = "A fixed height in pixels; y becomes height - y. Without it, y counts "
+                            "up from the lower edge of each draw's render area.",
                  .min = 1,
                  .max = 65536}},
     .stages = {Stage::Fragment},

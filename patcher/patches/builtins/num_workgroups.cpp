@@ -3,8 +3,9 @@
 #include <charconv>
 
 #include "base/spelling.hpp"
-#include "pass/pass.hpp"
+#include "pass/host_reader.hpp"
 #include "spirv/edit/builtins.hpp"
+#include "spirv/edit/host_memory.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -31,38 +32,54 @@ void check(const PatchConfig& config) {
   if (config.has("count")) stated_count(config);
 }
 
-Value declare_count_buffer(Pass& pass) {
-  const PipelineState& pipeline = pass.pipeline(PipelinePart::WorkgroupCount);
-  if (!pipeline.count_set) {
-    Pass::decline(pipeline.count_unavailable.empty()
-                      ? "only the layer knows the count, and only in a pipeline: give count=XxYxZ"
-                      : std::string(pipeline.count_unavailable));
+// Nothing can be copied inside a render pass, so these stages read the draw's arguments themselves.
+Value drawn_count(Pass& pass, HostReader& host, Builder& b, const EntryPoint& entry) {
+  host.require();
+  if (entry.stage() == Stage::Mesh && pass.pipeline(PipelinePart::Layout).has_task_stage) {
+    Pass::decline("a task shader gives this mesh shader its count, which the layer cannot know");
   }
-  pass.report.requirements.workgroup_count = true;
+  pass.require(Feature::BufferDeviceAddress);
   Module& module = pass.module();
-  const Type block = module.type(spv::OpTypeStruct, {module.uint_type(3).id()});
-  module.decorate(block.id(), spv::DecorationBlock);
-  module.decorate(block.id(), spv::DecorationOffset, {0}, 0);
-  const Value buffer = module.add_variable(spv::StorageClassUniform, block);
-  module.decorate(buffer.id(), spv::DecorationDescriptorSet, {*pipeline.count_set});
-  module.decorate(buffer.id(), spv::DecorationBinding, {0});
-  return buffer;
+  const Value draw = read_builtin(b, entry, spv::BuiltInDrawIndex, module.uint_type());
+  const Value step = b.mul(draw, host.block(b, host_block::kCountStride));
+  const Value first = host.block(b, host_block::kCountAddress, 2);
+  const Value low = b.add(b.extract(first, 0), step);
+  const Value carry = b.select(b.compare(spv::OpULessThan, low, step), module.uint(1), 0);
+  const Value address = b.construct(first.type(), {low, b.add(b.extract(first, 1), carry)});
+
+  const Id word = module.uint_type().id();
+  const Type arguments = module.type(spv::OpTypeStruct, {word, word, word});
+  module.decorate(arguments.id(), spv::DecorationBlock);
+  for (Word axis = 0; axis < 3; ++axis) {
+    module.decorate(arguments.id(), spv::DecorationOffset, {4 * axis}, axis);
+    module.decorate(arguments.id(), spv::DecorationNonWritable, {}, axis);
+  }
+  const Value pointer = pointer_to_address(b, address, arguments);
+  return b.each_component(module.uint_type(3), [&](Word axis) {
+    const std::array<Word, 3> operands{b.access(pointer, axis).id(), spv::MemoryAccessAlignedMask,
+                                       4};
+    return b.op(spv::OpLoad, module.uint_type(), operands);
+  });
 }
 
 void run(Pass& pass) {
   Module& module = pass.module();
-  Value buffer;
+  HostReader host(pass, HostInput::WorkgroupCount,
+                  "only the layer knows the count, and only in a pipeline: give count=XxYxZ");
   const auto count = [&](Builder& b, const EntryPoint& entry) {
     if (pass.options().has("count")) {
       const auto [x, y, z] = stated_count(pass.options());
       return module.composite(module.uint_type(3),
                               {module.uint(x), module.uint(y), module.uint(z)});
     }
-    if (!buffer) buffer = declare_count_buffer(pass);
-    entry.add_to_interface(buffer);
-    return b.load(b.access(buffer, Word{0}));
+    // The entry point of another stage does not run, and is to ask for no feature.
+    const bool is_drawn = entry.stage() != Stage::Compute &&
+                          pass.pipeline(PipelinePart::Entry).stage == entry.stage();
+    return is_drawn ? drawn_count(pass, host, b, entry)
+                    : host.block(b, host_block::kWorkgroupCount, 3);
   };
   pass.count(replace_input(module, kWorkgroupStages, spv::BuiltInNumWorkgroups, count));
+  host.finish(kWorkgroupStages);
 }
 
 }  // namespace
@@ -77,11 +94,12 @@ extern constexpr Patch num_workgroups{
         "dispatches, because the driver reports a wrong gl_NumWorkGroups.",
     .cost =
         "The shader loads the count from a uniform buffer, and the layer binds one more "
-        "descriptor set at each of its dispatches. An indirect dispatch also gets a 12-byte copy "
-        "between two barriers.",
+        "descriptor set at each of its dispatches or draws. An indirect dispatch also gets a "
+        "12-byte copy between two barriers. Once a task or mesh shader reads the count, each "
+        "render pass lies between two barriers.",
     .declines =
-        "Unless `count` is given, it declines outside the layer, and where the layer cannot add "
-        "its descriptor set to the pipeline.",
+        "Unless `count` is given, it declines outside the layer, where the layer cannot add "
+        "its descriptor set to the pipeline, and in a mesh shader that follows a task shader.",
     .options = {{.name = "count",
                  .type = OptionType::Text,
                  .summary = "A fixed count such as 8x4x1, for a shader whose dispatch is known."}},

@@ -59,6 +59,12 @@ CheckProgram invocation_ids() {
                   }});
 }
 
+// The layer's block, which starts with these words.
+gpu::Buffer block_with(std::vector<Word> words) {
+  words.resize(host_block::kWords);
+  return gpu::uniform(kBlockBinding, words, kProbeLayout.own_set);
+}
+
 CheckProgram workgroup_count(bool indirect) {
   const std::vector<Word> count{5, 3, 2};
   return filling({.source = R"(
@@ -67,12 +73,26 @@ CheckProgram workgroup_count(bool indirect) {
         for (uint axis = 0; axis < 3; ++axis) results[axis] = gl_NumWorkGroups[axis];
       })",
                   .expected = count,
-                  .dispatch = {.resources = {{gpu::uniform(0, count, kCountSet)}},
+                  .dispatch = {.resources = {{block_with(count)}},
                                .groups = {count[0], count[1], count[2]},
                                .indirect = indirect},
                   .describe = [](std::size_t axis) {
                     return fmt::format("gl_NumWorkGroups.{}", "xyz"[axis]);
                   }});
+}
+
+// The buffer ends inside its eighth element.
+CheckProgram run_time_length() {
+  constexpr Word kBytes = 16 + 7 * 8 + 4;
+  gpu::Buffer heap = gpu::storage<Word>(kHeapBinding, {kBytes});
+  heap.set = kProbeLayout.own_set;
+  return filling(
+      {.source = R"(
+      layout(binding = 1) buffer Given { uint head[3]; uvec2 tail[]; };
+      void main() { results[0] = tail.length(); })",
+       .expected = {7},
+       .dispatch = {{{gpu::storage(1, std::vector<Word>(kBytes / 4)), block_with({}), heap}}},
+       .describe = [](std::size_t) { return "the length of a run-time array"; }});
 }
 
 CheckProgram outputs_as_variables() {
@@ -126,6 +146,8 @@ std::vector<Check> builtin_checks() {
        "gl_NumWorkGroups is the dispatch's count", workgroup_count(false)},
       {"indirect-count", "num-workgroups", Basis::Specification,
        "gl_NumWorkGroups is an indirect dispatch's count", workgroup_count(true)},
+      {"run-time-length", "array-length", Basis::Specification,
+       "a run-time array's length follows from its buffer's range", run_time_length()},
       {"io-variables", "private-io", Basis::Specification,
        "inputs and outputs can be indexed, and outputs read back", outputs_as_variables()},
       {"written-depth", "clamp-depth", Basis::Specification,

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "gpu/device.hpp"
+#include "pass/host_layout.hpp"
 
 namespace shadermend::probe {
 
@@ -22,8 +23,10 @@ enum class Basis : std::uint8_t {
 // What was seen instead of the expected values; nothing if they came.
 using Complaint = std::optional<std::string>;
 
-// Where a check supplies the workgroup count, as the layer would.
-inline constexpr Word kCountSet = 1;
+// A check supplies in set 1 what the layer would. Only binding 1 of its own set has a range there.
+inline constexpr std::array<DescriptorBinding, 1> kProbeBindings{
+    {{0, 1, 1, false, Ranges::Stored}}};
+inline constexpr HostLayout kProbeLayout{.own_set = 1, .bindings = kProbeBindings};
 
 struct CheckProgram {
   std::vector<std::pair<Stage, std::string>> sources;  // GLSL 4.50, without the #version line.

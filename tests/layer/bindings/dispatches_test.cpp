@@ -190,7 +190,7 @@ TEST(WorkgroupCountState, ReuseTheSlotsOfCommandBuffersThatAreResetOrFreed) {
   const auto record = [&](VkCommandBuffer commands) {
     Rig::begin(commands);
     rig.start_counting(commands);
-    for (std::uint32_t x = 1; x <= 3000; ++x) vkCmdDispatch(commands, x, 1, 1);
+    for (std::uint32_t x = 1; x <= 20000; ++x) vkCmdDispatch(commands, x, 1, 1);
     EXPECT_EQ(vkEndCommandBuffer(commands), VK_SUCCESS);
   };
   const auto live_after_reset = [&] {

@@ -152,9 +152,14 @@ TEST(CountLayouts, WithNoRoomForAUniformBufferDecline) {
   expect_declined(rig, rig.layout({rig.set_layout, uniforms}), "no room for another uniform");
 }
 
-TEST(CountLayouts, DeclineOnADeviceWithDescriptorBuffers) {
-  Rig rig({.device = {{VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME}}});
-  expect_declined(rig, rig.plain_layout, VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME);
+TEST(CountLayouts, ServeOnADeviceWithDescriptorHeaps) {
+  const VkPhysicalDeviceVulkan12Features features{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+      .bufferDeviceAddress = VK_TRUE};
+  Rig rig({.device = {{"VK_EXT_descriptor_heap", VK_KHR_MAINTENANCE_5_EXTENSION_NAME}, &features}});
+  expect_set_restored(rig, rig.set_layout, [&](auto commands, auto layout, const auto& other) {
+    Rig::bind(commands, layout, 1, other);
+  });
 }
 
 TEST(CountShaderObjects, GetTheirCountFromSpirvAndFromABinary) {

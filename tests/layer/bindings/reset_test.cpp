@@ -15,8 +15,8 @@ void expect_slots_reused(const std::function<VkResult(Rig&, VkCommandBuffer)>& r
   for (VkCommandBuffer commands : buffers) {
     Rig::begin(commands);
     rig.start_counting(commands);
-    // More than half of the slots in one of those buffers.
-    for (std::uint32_t x = 1; x <= 3000; ++x) vkCmdDispatch(commands, x, 1, 1);
+    // Their blocks fill more than half of the first of those buffers.
+    for (std::uint32_t x = 1; x <= 20000; ++x) vkCmdDispatch(commands, x, 1, 1);
     ASSERT_EQ(vkEndCommandBuffer(commands), VK_SUCCESS);
     ASSERT_EQ(reset(rig, commands), VK_SUCCESS);
     live.push_back(callbacks.live());

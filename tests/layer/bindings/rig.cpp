@@ -60,10 +60,7 @@ Rig::Rig(const RigOptions& options)
   const VkCommandPoolCreateInfo pool_info{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
                                           VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT};
   check(vkCreateCommandPool(*device, &pool_info, nullptr, &pool));
-  const VkDescriptorPoolSize size{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 8};
-  const VkDescriptorPoolCreateInfo sets_info{
-      VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, size.descriptorCount, 1, &size};
-  check(vkCreateDescriptorPool(*device, &sets_info, nullptr, &descriptor_pool_));
+  descriptor_pool_ = descriptor_pool();
   set_layout = own(create_set_layout());
   plain_layout = layout({set_layout});
   counting = pipeline(kReadsCount, plain_layout);
@@ -72,7 +69,6 @@ Rig::Rig(const RigOptions& options)
 
 Rig::~Rig() {
   vkDestroyCommandPool(*device, pool, nullptr);
-  vkDestroyDescriptorPool(*device, descriptor_pool_, nullptr);
   for (; !clean_ups_.empty(); clean_ups_.pop_back()) clean_ups_.back()();
   device.reset();
   for (const std::string& text : messages.texts) ADD_FAILURE() << "Validation says: " << text;
@@ -86,8 +82,12 @@ Rig::Buffer Rig::buffer(VkBufferUsageFlags usage, const void* next) {
   check(vkCreateBuffer(*device, &info, nullptr, &made.handle));
   VkMemoryRequirements needs{};
   vkGetBufferMemoryRequirements(*device, made.handle, &needs);
-  const VkMemoryAllocateInfo request{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size,
-                                     coherent_type(instance->physical_device(), needs)};
+  const VkMemoryAllocateFlagsInfo addressed{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, nullptr,
+                                            VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+  const VkMemoryAllocateInfo request{
+      VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+      usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT ? &addressed : nullptr, needs.size,
+      coherent_type(instance->physical_device(), needs)};
   VkDeviceMemory memory{};
   check(vkAllocateMemory(*device, &request, nullptr, &memory));
   clean_ups_.emplace_back([this, made, memory] {
@@ -98,9 +98,7 @@ Rig::Buffer Rig::buffer(VkBufferUsageFlags usage, const void* next) {
   check(vkMapMemory(*device, memory, 0, VK_WHOLE_SIZE, 0, reinterpret_cast<void**>(&made.data)));
   std::fill_n(made.data, kResults, Result{});
 
-  const VkDescriptorSetAllocateInfo set_info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
-                                             nullptr, descriptor_pool_, 1, &set_layout};
-  check(vkAllocateDescriptorSets(*device, &set_info, &made.set));
+  made.set = allocate(descriptor_pool_, set_layout);
   const VkDescriptorBufferInfo whole{made.handle, 0, VK_WHOLE_SIZE};
   VkWriteDescriptorSet write = storage_write(whole);
   write.dstSet = made.set;
@@ -115,6 +113,50 @@ VkDescriptorSetLayout Rig::create_set_layout(VkDescriptorSetLayoutCreateFlags fl
                                              nullptr, flags, 1, &binding};
   VkDescriptorSetLayout made{};
   check(vkCreateDescriptorSetLayout(*device, &info, nullptr, &made));
+  return made;
+}
+
+VkDescriptorSetLayout Rig::set_layout_of(
+    const std::vector<VkDescriptorSetLayoutBinding>& bindings,
+    VkDescriptorSetLayoutCreateFlags flags,
+    const std::vector<VkDescriptorBindingFlags>& binding_flags) {
+  const VkDescriptorSetLayoutBindingFlagsCreateInfo more{
+      VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO, nullptr,
+      static_cast<std::uint32_t>(binding_flags.size()), binding_flags.data()};
+  const VkDescriptorSetLayoutCreateInfo info{
+      VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, &more, flags,
+      static_cast<std::uint32_t>(bindings.size()), bindings.data()};
+  VkDescriptorSetLayout made{};
+  check(vkCreateDescriptorSetLayout(*device, &info, nullptr, &made));
+  return own(made);
+}
+
+VkDescriptorPool Rig::descriptor_pool(VkDescriptorPoolCreateFlags flags,
+                                      std::uint32_t descriptors) {
+  const std::array<VkDescriptorPoolSize, 3> sizes{{{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, descriptors},
+                                                   {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC, 8},
+                                                   {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, 8}}};
+  const VkDescriptorPoolCreateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                        nullptr,
+                                        flags,
+                                        16,
+                                        sizes.size(),
+                                        sizes.data()};
+  VkDescriptorPool made{};
+  check(vkCreateDescriptorPool(*device, &info, nullptr, &made));
+  at_end([this, made] { vkDestroyDescriptorPool(*device, made, nullptr); });
+  return made;
+}
+
+VkDescriptorSet Rig::allocate(VkDescriptorPool from, VkDescriptorSetLayout with,
+                              std::uint32_t variable_count) const {
+  const VkDescriptorSetVariableDescriptorCountAllocateInfo count{
+      VK_STRUCTURE_TYPE_DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_ALLOCATE_INFO, nullptr, 1,
+      &variable_count};
+  const VkDescriptorSetAllocateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                         variable_count != 0 ? &count : nullptr, from, 1, &with};
+  VkDescriptorSet made{};
+  check(vkAllocateDescriptorSets(*device, &info, &made));
   return made;
 }
 
@@ -140,13 +182,14 @@ VkPipelineLayout Rig::layout(const std::vector<VkDescriptorSetLayout>& sets) {
   return made;
 }
 
-std::vector<std::uint32_t> Rig::code(const std::string& body) {
+std::vector<std::uint32_t> Rig::code(const std::string& body, const std::string& declarations) {
   const bool has_other = body.find("other") != body.npos;
   return test::glsl(
              Stage::Compute,
-             std::string("layout(local_size_x = 1) in;\n"
-                         "layout(push_constant) uniform P { uint index, unused[30], last; };\n"
-                         "layout(set = 0, binding = 0) buffer A { uvec4 results[]; };\n") +
+             declarations +
+                 ("layout(local_size_x = 1) in;\n"
+                  "layout(push_constant) uniform P { uint index, unused[30], last; };\n"
+                  "layout(set = 0, binding = 0) buffer A { uvec4 results[]; };\n") +
                  (has_other ? "layout(set = 1, binding = 0) buffer B { uvec4 other[]; };\n" : "") +
                  "void main() { " + body + " }")
       .words;
@@ -154,7 +197,11 @@ std::vector<std::uint32_t> Rig::code(const std::string& body) {
 
 VkPipeline Rig::pipeline(const std::string& body, VkPipelineLayout with,
                          VkPipelineCreateFlags flags) {
-  const std::vector<std::uint32_t> words = code(body);
+  return pipeline(code(body), with, flags);
+}
+
+VkPipeline Rig::pipeline(const std::vector<std::uint32_t>& words, VkPipelineLayout with,
+                         VkPipelineCreateFlags flags) {
   const VkShaderModuleCreateInfo module{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0,
                                         words.size() * sizeof words[0], words.data()};
   VkComputePipelineCreateInfo info{

@@ -1,5 +1,6 @@
 // A compute application on a real driver, with the layer on top and synchronization validation
 // beneath. The driver is made to report a NumWorkgroups of 0, so a right count is the layer's.
+// Settings can choose another patch and its defect.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -28,6 +29,21 @@ inline VkWriteDescriptorSet storage_write(const VkDescriptorBufferInfo& buffer) 
           .descriptorCount = 1,
           .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
           .pBufferInfo = &buffer};
+}
+
+inline VkDescriptorSetLayoutBinding storage_binding(
+    std::uint32_t binding, std::uint32_t count = 1,
+    VkDescriptorType type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER) {
+  return {binding, type, count, VK_SHADER_STAGE_COMPUTE_BIT};
+}
+
+// It points into `buffers`.
+inline VkWriteDescriptorSet storage_write(
+    VkDescriptorSet set, std::uint32_t binding, std::uint32_t element,
+    const std::vector<VkDescriptorBufferInfo>& buffers,
+    VkDescriptorType type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER) {
+  return {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,     nullptr, set,     binding,       element,
+          static_cast<std::uint32_t>(buffers.size()), type,    nullptr, buffers.data()};
 }
 
 struct RigOptions {
@@ -59,8 +75,22 @@ class Rig {
   VkPipelineLayout layout(const std::vector<VkDescriptorSetLayout>& sets);
   VkPipeline pipeline(const std::string& body, VkPipelineLayout with,
                       VkPipelineCreateFlags flags = 0);
+  VkPipeline pipeline(const std::vector<std::uint32_t>& words, VkPipelineLayout with,
+                      VkPipelineCreateFlags flags = 0);
+  // `binding_flags` has an entry for each binding, or none.
+  VkDescriptorSetLayout set_layout_of(
+      const std::vector<VkDescriptorSetLayoutBinding>& bindings,
+      VkDescriptorSetLayoutCreateFlags flags = 0,
+      const std::vector<VkDescriptorBindingFlags>& binding_flags = {});
+  // With room for a few sets and dynamic buffers, and for that many storage buffers.
+  VkDescriptorPool descriptor_pool(VkDescriptorPoolCreateFlags flags = 0,
+                                   std::uint32_t descriptors = 64);
+  VkDescriptorSet allocate(VkDescriptorPool from, VkDescriptorSetLayout with,
+                           std::uint32_t variable_count = 0) const;
+  void at_end(std::function<void()> clean_up) { clean_ups_.push_back(std::move(clean_up)); }
   VkCommandBuffer commands(VkCommandBufferLevel level = VK_COMMAND_BUFFER_LEVEL_PRIMARY);
-  static std::vector<std::uint32_t> code(const std::string& body);
+  static std::vector<std::uint32_t> code(const std::string& body,
+                                         const std::string& declarations = "");
 
   static void begin(VkCommandBuffer commands, VkCommandBufferUsageFlags usage = 0);
   static void bind(VkCommandBuffer commands, VkPipelineLayout with, std::uint32_t set,

@@ -17,6 +17,16 @@ void bind_shader_objects(VkCommandBuffer commands, const Program& program, const
   set_shader_object_state(device, commands);
 }
 
+// The pipeline's groups are the ray generation shader and then the callable one.
+void trace(Session& session, const Program& program) {
+  const auto regions = group_regions(session, program.pipeline(), 2);
+  const VkStridedDeviceAddressRegionKHR none{};
+  DEVICE_COMMAND(session.device(), vkCmdTraceRaysKHR)
+  (session.submission().commands, &regions[0], &none, &none, &regions[1], 1, 1, 1);
+}
+
+}  // namespace
+
 VkRenderPass empty_render_pass(gpu::Submission& submission) {
   const VkSubpassDescription subpass{};
   return submission.make<VkRenderPass>(
@@ -52,16 +62,6 @@ void draw(gpu::Submission& submission, VkDevice device, const Way& way, VkRender
   }
   (makes_shader_objects(way.route) ? vkCmdEndRendering : vkCmdEndRenderPass)(submission.commands);
 }
-
-// The pipeline's groups are the ray generation shader and then the callable one.
-void trace(Session& session, const Program& program) {
-  const auto regions = group_regions(session, program.pipeline(), 2);
-  const VkStridedDeviceAddressRegionKHR none{};
-  DEVICE_COMMAND(session.device(), vkCmdTraceRaysKHR)
-  (session.submission().commands, &regions[0], &none, &none, &regions[1], 1, 1, 1);
-}
-
-}  // namespace
 
 VkDescriptorSetLayout buffer_set_layout(gpu::Submission& submission) {
   const VkDescriptorSetLayoutBinding binding{0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,

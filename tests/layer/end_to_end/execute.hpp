@@ -9,6 +9,9 @@ Report execute(const Way& way);
 // The same for a recipe that the caller has changed.
 Report execute(Session& session, const Way& way, Recipe recipe);
 
+VkRenderPass empty_render_pass(gpu::Submission& submission);
+// One draw over kArea with what is bound, in a render pass of its own.
+void draw(gpu::Submission& submission, VkDevice device, const Way& way, VkRenderPass render_pass);
 // One storage buffer at binding 0, for every stage.
 VkDescriptorSetLayout buffer_set_layout(gpu::Submission& submission);
 // All the state that a draw with shader objects needs, for triangles over kArea.

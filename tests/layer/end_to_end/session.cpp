@@ -50,6 +50,7 @@ DeviceOptions options_for(const Way& way, DeviceOptions options, Sealed& memory)
                    .geometryShader = way.has(VK_SHADER_STAGE_GEOMETRY_BIT),
                    .tessellationShader = way.has(VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT),
                    .sampleRateShading = way.kind == std::string_view("Multisampled"),
+                   .multiDrawIndirect = way.has(VK_SHADER_STAGE_MESH_BIT_EXT),
                    .vertexPipelineStoresAndAtomics = VK_TRUE,
                    .fragmentStoresAndAtomics = VK_TRUE}});
   options.features = nullptr;
@@ -58,6 +59,7 @@ DeviceOptions options_for(const Way& way, DeviceOptions options, Sealed& memory)
 }
 
 bool is_expected(const std::string& message) {
+  if (message.find("a task shader gives this mesh shader") != std::string::npos) return true;
   // Old validation loses a fragment shader library's multisample state, with or without the layer.
   return message.find("simulated defects are on") != std::string::npos ||
          (test::stack() == "system" && message.find("renderpass-06631") != std::string::npos);

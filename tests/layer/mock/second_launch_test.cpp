@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "layer/support/mock_test.hpp"
+#include "pass/host_layout.hpp"
 #include "support/text.hpp"
 
 namespace shadermend::layer_test {
@@ -167,6 +168,7 @@ TEST_P(SecondLaunch, RequiresTheSubgroupSizeAgain) {
 }
 
 TEST_P(SecondLaunch, SuppliesTheWorkgroupCountAgain) {
+  const HostLayout no_sets;
   Use use{kCompute, compile_glsl(R"(#version 460
       layout(local_size_x = 1) in;
       layout(binding = 0) buffer Result { uvec3 count; };
@@ -180,7 +182,7 @@ TEST_P(SecondLaunch, SuppliesTheWorkgroupCountAgain) {
     ASSERT_EQ(vkCreatePipelineLayout(device(), &info, nullptr, &use.layout), VK_SUCCESS);
     if (!is_second) identifier = identify(use.code);
     const auto batch = is_second ? load(use, *identifier) : compile(use);
-    EXPECT_EQ(batch->codes()[0], mended(use.code, "num-workgroups", {.count_set = 0}));
+    EXPECT_EQ(batch->codes()[0], mended(use.code, "num-workgroups", {.layout = &no_sets}));
     vkDestroyPipelineLayout(device(), use.layout, nullptr);
     // The pipeline, and the layer's own layout, which only a pipeline that reads the count keeps.
     EXPECT_EQ(mock::live_objects(device()), before + 2) << is_second;

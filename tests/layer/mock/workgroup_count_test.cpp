@@ -1,5 +1,6 @@
 // What lavapipe cannot show of num-workgroups: which commands are hooked, and where it declines.
 #include "layer/support/mock_test.hpp"
+#include "pass/host_layout.hpp"
 
 namespace shadermend::layer_test {
 namespace {
@@ -9,12 +10,12 @@ class WorkgroupCount : public MockTest {
   bool is_hooked(const char* name) const {
     return vkGetDeviceProcAddr(device(), name) != mock::own_command(device(), name);
   }
-  static Code reader(Stage stage, const std::string& declarations = {}) {
-    return compile_glsl("#version 460\n" + declarations + R"(
+  static Code reader() {
+    return compile_glsl(R"(#version 460
       layout(local_size_x = 1) in;
       layout(binding = 0) buffer Result { uvec3 count; };
       void main() { count = gl_NumWorkGroups; })",
-                        stage, {.version = kVersion1_4});
+                        Stage::Compute, {.version = kVersion1_4});
   }
 };
 
@@ -33,10 +34,9 @@ TEST_F(WorkgroupCount, CommandsAreHookedOnlyWhileItIsConfigured) {
 }
 
 TEST_F(WorkgroupCount, DeclinesAndHooksNothingWhereItCannotFollowTheCommands) {
-  const Recipe recipe{{{VK_SHADER_STAGE_COMPUTE_BIT, reader(Stage::Compute)}}};
+  const Recipe recipe{{{VK_SHADER_STAGE_COMPUTE_BIT, reader()}}};
   for (const char* extension :
-       {"VK_EXT_descriptor_buffer", "VK_EXT_descriptor_heap", "VK_EXT_device_generated_commands",
-        "VK_KHR_device_address_commands"}) {
+       {"VK_EXT_device_generated_commands", "VK_KHR_device_address_commands"}) {
     mock::behaviour().extensions.insert(extension);
     start("num-workgroups", {}, {.extensions = {extension}});
     EXPECT_EQ(codes(Program(device(), Route::Module, recipe)), codes(recipe));
@@ -45,27 +45,18 @@ TEST_F(WorkgroupCount, DeclinesAndHooksNothingWhereItCannotFollowTheCommands) {
   }
 }
 
-TEST_F(WorkgroupCount, DeclinesInAMeshShader) {
-  start("num-workgroups", {}, {.extensions = {"VK_EXT_mesh_shader"}});
-  const Recipe recipe{{{VK_SHADER_STAGE_MESH_BIT_EXT,
-                        reader(Stage::Mesh,
-                               "#extension GL_EXT_mesh_shader : require\n"
-                               "layout(points, max_vertices = 1, max_primitives = 1) out;")}}};
-  EXPECT_EQ(codes(Program(device(), Route::Module, recipe)), codes(recipe));
-  EXPECT_EQ(lines_with("only to compute shaders"), 1) << log();
-}
-
 TEST_F(WorkgroupCount, ARejectedShaderFallsBackAndTheLayersLayoutsGoWithTheApplications) {
   start("num-workgroups", {}, DeviceOptions{});
   const std::size_t before = mock::live_objects(device());
-  Recipe recipe{{{VK_SHADER_STAGE_COMPUTE_BIT, reader(Stage::Compute)}}};
+  Recipe recipe{{{VK_SHADER_STAGE_COMPUTE_BIT, reader()}}};
+  const HostLayout no_sets;
   const Code& code = recipe.sources[0].code;
   const VkPipelineLayoutCreateInfo info{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO};
   ASSERT_EQ(vkCreatePipelineLayout(device(), &info, nullptr, &recipe.layout), VK_SUCCESS);
   for (const Route route : {Route::Module, Route::Inline}) {
     mock::behaviour().on_compile = nullptr;
     EXPECT_EQ(codes(Program(device(), route, recipe)).at(VK_SHADER_STAGE_COMPUTE_BIT),
-              mended(code, "num-workgroups", {.count_set = 0}));
+              mended(code, "num-workgroups", {.layout = &no_sets}));
     mock::behaviour().on_compile = [&](const mock::Shader& shader) {
       return shader.code == code ? VK_SUCCESS : VK_ERROR_UNKNOWN;
     };

@@ -213,6 +213,11 @@ void Program::create_graphics(VkGraphicsPipelineLibraryFlagsEXT subset) {
         const_cast<void*>(recipe_.next), subset});
     info.flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
   }
+  if (recipe_.fragment_layout != VK_NULL_HANDLE) {
+    info.layout = subset == kPreRasterization ? recipe_.pre_rasterization_layout
+                  : subset == kFragmentShader ? recipe_.fragment_layout
+                                              : VK_NULL_HANDLE;
+  }
   if (route_ == Route::OptimizedLibrary) {
     info.flags |= VK_PIPELINE_CREATE_RETAIN_LINK_TIME_OPTIMIZATION_INFO_BIT_EXT;
   }

@@ -57,6 +57,9 @@ struct Recipe {
   VkPipelineLayout layout = VK_NULL_HANDLE;
   VkRenderPass render_pass = VK_NULL_HANDLE;
   std::vector<VkDynamicState> dynamic_states;
+  // For libraries with independent sets, in place of `layout`.
+  VkPipelineLayout pre_rasterization_layout = VK_NULL_HANDLE;
+  VkPipelineLayout fragment_layout = VK_NULL_HANDLE;
 };
 VkPipelineBindPoint bind_point_of(const Recipe& recipe);
 

@@ -43,6 +43,19 @@ layout(binding = 0) buffer Report { float nan, one, infinity, unused; };
 #define REPORT_IDS
 )";
 
+constexpr std::string_view kMeasuring = R"(
+layout(binding = 0) buffer Report {
+  vec4 unused;
+  uint lengths[16];
+  vec2 frag_coords[4];
+  uvec4 counts[][8];
+};
+#define TEST_NANS lengths[STAGE] = 0x100 | counts.length()
+#define IS_FIRST (gl_LocalInvocationID.xy == uvec2(0))
+#define REPORT_COORD
+#define REPORT_IDS counts[STAGE][0] = uvec4(gl_NumWorkGroups, 1)
+)";
+
 struct StageText {
   Stage stage;
   Word version;
@@ -126,6 +139,7 @@ const Code& compiled(VkShaderStageFlagBits stage, std::string_view macros) {
 Stage stage_of(VkShaderStageFlagBits stage) { return text_of(stage).stage; }
 const Code& reporting_shader(VkShaderStageFlagBits stage) { return compiled(stage, kReporting); }
 const Code& faulty_shader(VkShaderStageFlagBits stage) { return compiled(stage, kFaulty); }
+const Code& measuring_shader(VkShaderStageFlagBits stage) { return compiled(stage, kMeasuring); }
 const Code& plain_shader(VkShaderStageFlagBits stage) { return compiled(stage, kPlain); }
 
 Code mended(const Code& code, std::string_view patches, const PipelineState& pipeline) {

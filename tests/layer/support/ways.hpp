@@ -36,6 +36,8 @@ Stage stage_of(VkShaderStageFlagBits stage);
 const Code& reporting_shader(VkShaderStageFlagBits stage);
 // Stores the root of a negative number.
 const Code& faulty_shader(VkShaderStageFlagBits stage);
+// Stores kRan and the length of `ids` in `nan_tests`, and NumWorkgroups in the first of its `ids`.
+const Code& measuring_shader(VkShaderStageFlagBits stage);
 // None of the three concerns it.
 const Code& plain_shader(VkShaderStageFlagBits stage);
 

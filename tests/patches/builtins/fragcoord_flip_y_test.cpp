@@ -1,3 +1,4 @@
+#include "pass/host_layout.hpp"
 #include "support/interfaces.hpp"
 
 namespace shadermend::test {
@@ -75,8 +76,26 @@ TEST(FragcoordFlipY, LeavesAComputeShadersDerivatives) {
       "no window"));
 }
 
-TEST(FragcoordFlipY, NeedsAHeight) {
-  EXPECT_TRUE(contains(list_errors("fragcoord-flip-y"), "height"));
+TEST(FragcoordFlipY, ReadsTheRenderAreaFromTheLayersBlock) {
+  const HostLayout layout;
+  for (const Word version : kVersions) {
+    const Shader shader = glsl(
+        Stage::Fragment,
+        "layout(location = 0) out vec4 color; void main() { color = vec4(gl_FragCoord.xy, 0, 1); }",
+        {.version = version});
+    const Shader mended = patched(shader, "fragcoord-flip-y", in_pipeline({.layout = &layout}));
+    EXPECT_EQ(mended.requirements.inputs, HostInputs{HostInput::RenderArea});
+    const Picture picture =
+        draw({mended}, {.resources = {{gpu::uniform(0, std::vector<Word>{0, 0, 0, 720})}}});
+    EXPECT_TRUE(shows(picture, [](float x, float y) { return Vec4{x + 0.5F, 719.5F - y, 0, 1}; }));
+  }
+}
+
+TEST(FragcoordFlipY, NeedsAHeightOfflineOnlyForFragCoord) {
+  EXPECT_TRUE(contains(try_patch(fragment("color = gl_FragCoord;"), "fragcoord-flip-y").declined(),
+                       "height=N"));
+  EXPECT_TRUE(
+      patched(fragment("color = vec4(dFdy(uv.y));"), "fragcoord-flip-y").depends_on.empty());
   EXPECT_TRUE(contains(list_errors("fragcoord-flip-y:height=0"), "65536"));
 }
 

@@ -1,4 +1,5 @@
-// The SPIR-V side. tests/layer/workgroup_count has the layer's.
+// The SPIR-V side. tests/layer/bindings has the layer's.
+#include "pass/host_layout.hpp"
 #include "support/harness.hpp"
 
 namespace shadermend::test {
@@ -6,6 +7,7 @@ namespace {
 
 using Numbers = std::vector<Word>;
 constexpr std::string_view kNoNumWorkgroups = "no-num-workgroups";
+constexpr HostLayout kOneSet{.own_set = 1};
 
 // Reads the count whole, by a constant index and by a run-time one.
 Shader count_reader(Word version = kVersion1_3) {
@@ -29,7 +31,7 @@ TEST(NumWorkgroups, TakesAStatedCount) {
   for (const Word version : kVersions) {
     const Shader mended = patched(count_reader(version), "num-workgroups:count=5X6x70000");
     EXPECT_EQ(count(mended, spv::BuiltInNumWorkgroups), 0);
-    EXPECT_FALSE(mended.requirements.workgroup_count);
+    EXPECT_TRUE(mended.requirements.inputs.empty());
     EXPECT_TRUE(mended.depends_on.empty());
     EXPECT_EQ(read_count(defective(mended, kNoNumWorkgroups)), (Numbers{5, 6, 70000, 6, 2, 70000}));
   }
@@ -38,12 +40,12 @@ TEST(NumWorkgroups, TakesAStatedCount) {
 TEST(NumWorkgroups, ReadsTheLayersBuffer) {
   for (const Word version : kVersions) {
     const Shader mended =
-        patched(count_reader(version), "num-workgroups", in_pipeline({.count_set = 1}));
+        patched(count_reader(version), "num-workgroups", in_pipeline({.layout = &kOneSet}));
     EXPECT_EQ(count(mended, spv::BuiltInNumWorkgroups), 0);
-    EXPECT_TRUE(mended.requirements.workgroup_count);
-    EXPECT_TRUE(mended.depends_on.has(PipelinePart::WorkgroupCount));
+    EXPECT_TRUE(mended.requirements.inputs.has(HostInput::WorkgroupCount));
+    EXPECT_TRUE(mended.depends_on.has(PipelinePart::Layout));
     const gpu::Resources resources{
-        {gpu::storage(0, Numbers{9, 9, 9, 9, 0, 9}), gpu::uniform(0, Numbers{11, 12, 13}, 1)}};
+        {gpu::storage(0, Numbers{9, 9, 9, 9, 0, 9}), gpu::uniform(0, Numbers{11, 12, 13, 0}, 1)}};
     EXPECT_EQ(gpu::values_of<Word>(dispatch(mended, {resources}).buffers[0].bytes),
               (Numbers{11, 12, 13, 12, 0, 11}));
   }
@@ -53,16 +55,17 @@ TEST(NumWorkgroups, DeclinesWhereNobodySuppliesTheCount) {
   const Shader offline = try_patch(count_reader(), "num-workgroups");
   EXPECT_FALSE(offline.changed);
   EXPECT_TRUE(contains(offline.declined(), "count=XxYxZ"));
-  EXPECT_TRUE(offline.depends_on.has(PipelinePart::WorkgroupCount));
-  const Context full = in_pipeline({.count_unavailable = "no set is free"});
+  EXPECT_TRUE(offline.depends_on.has(PipelinePart::Layout));
+  const HostLayout layout{.refusals = HostRefusals("no set is free")};
+  const Context full = in_pipeline({.layout = &layout});
   EXPECT_EQ(try_patch(count_reader(), "num-workgroups", full).declined(), "no set is free");
 }
 
 TEST(NumWorkgroups, AsksNothingForAShaderThatDoesNotReadIt) {
   const Shader shader =
-      try_patch(compute("result = x;"), "num-workgroups", in_pipeline({.count_set = 1}));
+      try_patch(compute("result = x;"), "num-workgroups", in_pipeline({.layout = &kOneSet}));
   EXPECT_FALSE(shader.changed);
-  EXPECT_FALSE(shader.requirements.workgroup_count);
+  EXPECT_TRUE(shader.requirements.inputs.empty());
   EXPECT_EQ(shader.declined(), "");
 }
 
@@ -115,10 +118,10 @@ TEST(NumWorkgroups, ServesASignedVariableThatTwoEntryPointsShare) {
     %5 = OpFunctionCall %void %save
     OpReturn
     OpFunctionEnd)");
-  const Shader mended = patched(shader, "num-workgroups", in_pipeline({.count_set = 1}));
+  const Shader mended = patched(shader, "num-workgroups", in_pipeline({.layout = &kOneSet}));
   EXPECT_EQ(count(mended, spv::StorageClassUniform), 1);
   const gpu::Resources resources{
-      {gpu::storage(0, Numbers(3)), gpu::uniform(0, Numbers{4, 5, 6}, 1)}};
+      {gpu::storage(0, Numbers(3)), gpu::uniform(0, Numbers{4, 5, 6, 0}, 1)}};
   for (const char* entry : {"main", "other"}) {
     const gpu::Resources after = dispatch(with_entry(mended, entry), {resources});
     EXPECT_EQ(gpu::values_of<Word>(after.buffers[0].bytes), (Numbers{4, 5, 6}));

@@ -1,0 +1,36 @@
+// Gives a pipeline the layout that has the layer's descriptor set, where it needs that.
+#include "bindings/host_feed.hpp"
+#include "pipelines/rewrite.hpp"
+
+namespace shadermend::layer {
+
+void Rewrite::find_layout(VkPipelineLayout own, std::uint64_t flags) {
+  own_layout_ = own;
+  layout_ = device.feed->layouts.find(own);
+  if (layout_ && layout_->for_buffers_too &&
+      (flags & VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT)) {
+    layout_ = layout_->for_buffers_too;
+  }
+  host_layout_ = layout_ ? layout_->host : HostLayout{.refusals = device.feed->refusals};
+  const auto refuse = [&](std::string_view reason) {
+    host_layout_.refusals.add(HostInputs::all(), reason);
+  };
+  if (!layout_) refuse("the pipeline has no layout");
+  if (flags & VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_EXT) refuse(kGeneratedRefusal);
+  // A link may need it created again, and the layer cannot keep what such callbacks destroy.
+  if (layout_ && layout_->has_independent_sets && (flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) &&
+      allocator_ != nullptr) {
+    refuse("the library has both independent sets and allocation callbacks");
+  }
+}
+
+// The layouts of libraries that are linked must agree, and one cannot know what the others read.
+void Rewrite::add_own_set(VkPipelineLayout& layout, BindPoint point, Changes& changes) const {
+  if (host_layout_.refusals.supplied().empty()) return;
+  if (changes.inputs.empty() && !(changes.shares_layout && device.feed->feeds(point))) return;
+  layout = layout_->handle;
+  changes.layout = layout_.get();
+  changes.edited = true;
+}
+
+}  // namespace shadermend::layer
