@@ -47,15 +47,16 @@ Json detail_json(const Source& source, std::size_t at, const ShaderRecord& recor
 }  // namespace
 
 std::string details_of(const Source& source, const Part& part, const Decompiler& decompiler) {
-  Json details = Json::object();
+  std::string text;
   for (const std::size_t at : part) {
     std::vector<std::string> said_already;
     ShaderRecord record = source.record(at, said_already);
     // A shader with no record still has its code to show.
     if (record.variants.empty()) record.variants.emplace_back();
-    details[hash_text(record.hash)] = detail_json(source, at, record, decompiler);
+    text += (text.empty() ? "{\"" : ",\"") + hash_text(record.hash) +
+            "\":" + json_text(detail_json(source, at, record, decompiler), -1);
   }
-  return json_text(details, -1);
+  return text + "}";
 }
 
 }  // namespace shadermend::report

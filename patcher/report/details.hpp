@@ -6,7 +6,7 @@
 
 namespace shadermend::report {
 
-// JSON, by hash.
+// JSON, by hash. The part must not be empty.
 std::string details_of(const Source& source, const Part& part, const Decompiler& decompiler);
 
 }  // namespace shadermend::report

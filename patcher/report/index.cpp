@@ -14,6 +14,8 @@ namespace {
 
 // As text, with its GLSL, a part is some ten times as large.
 constexpr std::uint64_t kBytesInAPart = std::uint64_t{512} << 10;
+// Its rule and its outcomes take room too.
+constexpr std::uint64_t kLeastBytesOfAShader = 1024;
 
 // What the filter of results knows the shader by, the most telling first.
 std::vector<std::string> results_of(const ShaderRecord& record) {
@@ -59,7 +61,8 @@ class Indexer {
 
   void add(std::size_t at, const ShaderRecord& record) {
     if (!known_.insert(record.hash).second) return;
-    const std::uint64_t bytes = record.bytes * std::max<std::size_t>(record.variants.size(), 1);
+    const std::uint64_t bytes = std::max(record.bytes, kLeastBytesOfAShader) *
+                                std::max<std::size_t>(record.variants.size(), 1);
     if (index_.parts.empty() || bytes_in_part_ + bytes > kBytesInAPart) {
       index_.parts.emplace_back();
       bytes_in_part_ = 0;

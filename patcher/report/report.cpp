@@ -17,7 +17,8 @@ void stream_report(const Source& source, const Index& index,
 
 std::optional<Path> write_report(const Source& source, const Index& index, const Path& page,
                                  std::uint64_t page_limit) {
-  refuse_read_only_folder(page.parent_path());
+  std::error_code ignored;
+  if (!is_symlink(page, ignored)) refuse_read_only_folder(page.parent_path());
   const Signals signals;
   PartFolder folder(page);
   std::vector<std::string> held;

@@ -11,8 +11,7 @@ for (const kind of kinds) {
   if (kind.suspect) kind.results.push("suspect");
   kind.isChanged = kind.results.includes("changed");
   kind.patches = [...kind.applied, ...kind.declined].map(patchName);
-  kind.words = [kind.entries, ...kind.stages, kind.results[0], ...kind.patches,
-    kind.declined.length ? "declined" : ""].join("\n").toLowerCase();
+  kind.words = [kind.entries, ...kind.stages, ...kind.results, ...kind.patches].join("\n").toLowerCase();
   // Suspects come first, then findings, then what was changed, or should have been.
   const isDull = kind.results.join() === "unchanged";
   kind.interest = [kind.suspect, kind.findings > 0, !isDull, true].indexOf(true);

@@ -26,6 +26,10 @@ function tagsOf({ kind }) {
   ].filter(Boolean);
 }
 
+function markRow(row, shader) {
+  Object.assign(row, { tabIndex: -1, ariaCurrent: shader.hash === state.shader ? "true" : null });
+}
+
 function rowOf(shader) {
   const row = element("tr");
   for (const { key, value, tags } of columns) {
@@ -34,14 +38,13 @@ function rowOf(shader) {
     else cell.title = cell.textContent = key === "bytes" ? grouped(shader.bytes) : value(shader);
     row.append(cell);
   }
-  row.onclick = () => {
-    openShader(shader);
-    row.focus();
-  };
+  row.onclick = () => openRow(placeOf(row));
+  markRow(row, shader);
   return row;
 }
 
 const rowsBetween = (first, end) => listed.slice(first, end).map(rowOf);
+const placeOf = (row) => firstBuilt + row.sectionRowIndex;
 const openPlace = () => listed.findIndex((shader) => shader.hash === state.shader);
 
 function buildRowsInView() {
@@ -86,25 +89,27 @@ function setList(matches) {
   byId("list").scrollTop = 0;
 }
 
-// The open shader's row is the list's one tab stop.
-function showOpenRow() {
-  const place = openPlace();
+// That row becomes the list's one tab stop.
+function showRow(place) {
   const at = Math.max(place, 0);
   const built = byId("rows").children;
   if (!built[at - firstBuilt]) {
     firstBuilt = Math.max(0, at - ROWS_AT_A_TIME);
     byId("rows").replaceChildren(...rowsBetween(firstBuilt, at + ROWS_AT_A_TIME));
   }
+  [...built].forEach((row, offset) => markRow(row, listed[firstBuilt + offset]));
   const row = built[at - firstBuilt];
-  if (!row) return;
-  for (const other of byId("rows").querySelectorAll("[tabindex]")) {
-    if (other !== row) Object.assign(other, { tabIndex: -1, ariaCurrent: null });
-  }
-  Object.assign(row, { tabIndex: 0, ariaCurrent: place < 0 ? null : "true" });
-  row.scrollIntoView({ block: "nearest" });
+  if (row) Object.assign(row, { tabIndex: 0 }).scrollIntoView({ block: "nearest" });
 }
 
 const focusList = () => byId("rows").querySelector("[tabindex='0']")?.focus();
+
+function openRow(place, gesture) {
+  const { hash } = listed[place];
+  if (hash !== state.shader) go({ shader: hash, variant: "" }, gesture);
+  showRow(place);
+  focusList();
+}
 
 function moveInList(event) {
   const step = {
@@ -113,5 +118,5 @@ function moveInList(event) {
   }[event.key];
   if (step === undefined || event.altKey || event.metaKey) return;
   event.preventDefault();
-  openShader(listed[Math.max(0, Math.min(openPlace() + step, listed.length - 1))], "keys");
+  openRow(Math.max(0, Math.min(placeOf(event.target) + step, listed.length - 1)), "keys");
 }

@@ -18,13 +18,10 @@ function showFilters() {
 
 // `matches` saves searching again.
 function show(matches) {
-  const hadFocus = byId("rows").contains(document.activeElement);
   const listFor = addressOf({ ...state, shader: "", variant: "", view: "", whole: "" });
   if (listFor !== listedFor) setList(matches ?? matchesOf(state));
   listedFor = listFor;
   showFilters();
-  showOpenRow();
-  if (hadFocus) focusList();
   showOpenShader();
 }
 
@@ -33,31 +30,32 @@ function go(changes, gesture, matches) {
   show(matches);
 }
 
-function openShader({ hash }, gesture) {
-  go(hash === state.shader ? {} : { shader: hash, variant: "" }, gesture);
-}
+// The best match of a search, or else the first row.
+const firstOf = (matches, { search, sort }) => (search ? matches : sorted(matches, sort))[0];
 
-// A search opens its best match. A filter keeps the open shader if it can.
+// A filter keeps the open shader if it can.
 function filterBy(changes, gesture) {
-  const matches = matchesOf({ ...state, ...changes });
+  const next = { ...state, ...changes };
+  const matches = matchesOf(next);
   const kept = !changes.search && matches.find(({ hash }) => hash === state.shader);
-  const shader = kept || (changes.search ? matches : sorted(matches, state.sort))[0];
-  go({ ...changes, shader: shader?.hash ?? "", variant: "" }, gesture, matches);
+  go({ ...changes, shader: (kept || firstOf(matches, next))?.hash ?? "", variant: "" }, gesture, matches);
+  showRow(openPlace());
 }
 
-// Sorting is a way to find the largest, say, so it opens the first.
 function sortBy(key) {
-  const sort = state.sort === key ? `-${key}` : key;
-  const matches = matchesOf(state);
-  go({ sort, shader: sorted(matches, sort)[0]?.hash ?? "", variant: "" }, null, matches);
+  go({ sort: state.sort === key ? `-${key}` : key });
+  showRow(0);
 }
 
 function followAddress() {
+  const hadFocus = byId("rows").contains(document.activeElement);
   readAddress();
   const matches = matchesOf(state);
-  state.shader ||= (state.search ? matches : sorted(matches, state.sort))[0]?.hash ?? "";
+  state.shader ||= firstOf(matches, state)?.hash ?? "";
   writeAddress();
   show(matches);
+  showRow(openPlace());
+  if (hadFocus) focusList();
 }
 
 for (const { key, label } of columns) {
