@@ -33,7 +33,7 @@ endforeach()
 target_include_directories(shadermend_layer PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(shadermend_layer PRIVATE
   VK_NO_PROTOTYPES SHADERMEND_LAYER_VERSION="${PROJECT_VERSION}")
-target_link_libraries(shadermend_layer PRIVATE shadermend_engine vulkan_headers)
+target_link_libraries(shadermend_layer PRIVATE shadermend_engine shadermend_ipc vulkan_headers)
 # Applications bring C++ runtimes of their own, so this one is private. It allocates when it is
 # loaded and never frees, so the library stays loaded.
 target_link_options(shadermend_layer PRIVATE -static-libstdc++

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <thread>
 
+#include "control/control.hpp"
 #include "engine/cached_shaders.hpp"
 #include "live/heap_allocator.hpp"
 #include "live/process.hpp"
@@ -34,6 +35,7 @@ void stop_live_at_exit() try {
 void withdraw(LiveDevice& live) {
   live.close();
   LiveProcess::get().remove(live);
+  stop_control(live.device);
   const std::lock_guard wait(live.work);
 }
 
@@ -54,6 +56,7 @@ void start_live(Device& device, const VkDeviceCreateInfo& info) noexcept try {
   device.live = std::move(live);
   // Later snapshots have tallies of their own, so this one cannot tell that a rule was never used.
   note_cached_shader(*instance.configuration);
+  start_control(device);
   if (live_in.exchange(getpid()) == 0 && std::atexit(stop_live_at_exit) != 0) {
     device.log().warn("out of memory: a live change may still be at work when the process exits");
   }

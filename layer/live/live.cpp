@@ -4,6 +4,7 @@
 #include <map>
 
 #include "engine/configuration_state.hpp"
+#include "engine/last_good.hpp"
 #include "live/process.hpp"
 #include "live/update.hpp"
 
@@ -59,7 +60,8 @@ ChangeReport put_in_force(const std::string& live_rules, const std::string& dump
   LiveProcess& process = LiveProcess::get();
   const std::lock_guard turn(process.changing);
   ChangeReport report;
-  if (!live_rules.empty()) report.errors = parse_rules(live_rules, "live", module_loader()).errors;
+  if (!live_rules.empty())
+    report.errors = LastGood::of_process().rules(live_rules, "live", {}).errors;
   if (!report.errors.empty()) return report;
 
   const LiveOverrides overrides{live_rules, dump};

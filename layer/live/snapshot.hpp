@@ -1,6 +1,7 @@
 // One configuration of a live device. It never changes: another takes its place.
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,6 +15,8 @@ namespace shadermend::layer {
 struct LiveSettings {
   explicit LiveSettings(const LayerSettings& from);
 
+  // Before any file of the settings is read.
+  std::chrono::system_clock::time_point created = std::chrono::system_clock::now();
   Settings settings;
   // Apart from the instance's, whose listeners must not be called on the layer's own threads.
   Log log;

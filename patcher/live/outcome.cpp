@@ -33,9 +33,7 @@ void print_shortfalls(const ipc::Reply& reply, bool expected_to_apply) {
       names.push_back(hash_text(hash));
     }
     const std::size_t more = hashes.size() - names.size();
-    const char* const verb = reason.first == ShortfallKind::Waiting  ? ": the change waits: "
-                             : reason.first == ShortfallKind::Failed ? ": not changed: "
-                                                                     : ": ";
+    const char* const verb = reason.first == ShortfallKind::Failed ? ": not changed: " : ": ";
     print_warning((hashes.size() == 1 ? "shader " : "shaders ") + joined(names) +
                   (more == 0 ? "" : " and " + std::to_string(more) + " more") + verb +
                   reason.second);
@@ -44,6 +42,10 @@ void print_shortfalls(const ipc::Reply& reply, bool expected_to_apply) {
 
 std::string outcome_text(const ipc::Reply& reply) {
   std::string text = counted(reply.changed_pipelines, "pipeline") + " changed";
+  // Some applications create a pipeline for each use.
+  if (reply.changed_pipelines == 0 && reply.shortfalls.empty()) {
+    return text + "; it holds for those that are created from now on";
+  }
   for (const ShortfallKind kind : {ShortfallKind::Waiting, ShortfallKind::Failed}) {
     if (std::ranges::count(reply.shortfalls, kind, &ipc::Shortfall::kind) == 0) continue;
     text += kind == ShortfallKind::Waiting ? "; some wait for the application to record again"

@@ -125,7 +125,13 @@ class LivePatch final : public LiveCommand {
     live::Client client = connect();
     const ipc::Change change{live::select_shaders(shader_, client.shaders()),
                              settings_variables({.patches = patches_})["SHADERMEND_PATCHES"]};
-    const ipc::Reply reply = client.call({RequestKind::Add, change});
+    ipc::Reply reply = client.call({RequestKind::Add, change});
+    // Of all shaders, it is no news that some have nothing for a patch.
+    if (change.shaders.kind == ipc::Selector::Kind::All && reply.changed_pipelines != 0) {
+      std::erase_if(reply.shortfalls, [](const ipc::Shortfall& each) {
+        return each.why.ends_with(" found nothing to change");
+      });
+    }
     live::print_shortfalls(reply, true);
     print(printable(patches_) + " on " + live::selection_text(change.shaders) + ": " +
           live::outcome_text(reply) + ".\n");
