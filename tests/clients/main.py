@@ -18,6 +18,7 @@ from comparison import Comparison, Verdict
 from d3d12_suite import d3d12_suite
 from dxvk import dxvk_d3d9, dxvk_d3d11
 from dxvk_find import dxvk_find
+from live import LIVE_CLIENTS, live_client
 from piglit import GROUPS, piglit
 
 APPLICATIONS = {
@@ -52,7 +53,7 @@ def read_arguments() -> argparse.Namespace:
     parser.add_argument("--jobs", type=count, default=os.cpu_count())
     parser.add_argument("clients", nargs="*")
     arguments = parser.parse_intermixed_args()
-    known = [*APPLICATIONS, "dxvk-find", *GROUPS]
+    known = [*APPLICATIONS, "dxvk-find", *LIVE_CLIENTS, *GROUPS]
     for name in arguments.clients:
         if name not in known:
             parser.error(f"unknown client '{name}'; there are {', '.join(known)}")
@@ -133,6 +134,8 @@ def try_client(name: str, arguments: argparse.Namespace) -> bool | None:
     try:
         if name == "dxvk-find":
             return dxvk_find(built / "bin/shadermend", folder, arguments.match)
+        if name in LIVE_CLIENTS:
+            return live_client(name, built / "bin/shadermend", folder)
         if name in GROUPS:
             client = piglit(name, arguments.sample, arguments.match)
         else:

@@ -93,7 +93,10 @@ int main(int argc, char** argv) {
     ID3D11DeviceContext_Draw(c, 4, 4);
     ID3D11DeviceContext_CopyResource(c, (ID3D11Resource*)copy, (ID3D11Resource*)back);
     IDXGISwapChain_Present(sc, 0, 0);
-    if (frames > 2) Sleep(50);
+    if (frames <= 2) continue;
+    puts("presented");
+    fflush(stdout);
+    Sleep(50);
   }
   D3D11_MAPPED_SUBRESOURCE map;
   int black = 0, magenta = 0;
