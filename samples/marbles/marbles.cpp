@@ -1,5 +1,8 @@
 // A small renderer with bloom, which knows nothing of the layer. shaders/marble.frag has a bug.
+#include <chrono>
 #include <iostream>
+#include <string_view>
+#include <thread>
 
 #include "gpu/device.hpp"
 #include "png/png.hpp"
@@ -32,7 +35,7 @@ class Renderer {
   };
 };
 
-Image render() {
+Image render(Renderer& renderer) {
   const Code sky{
 #include "sky.frag.inc"
   };
@@ -51,7 +54,6 @@ Image render() {
   const Code tone{
 #include "tone.frag.inc"
   };
-  Renderer renderer;
   Image scene = renderer.pass(floor, {renderer.pass(sky)});
   scene = renderer.pass(marble, {scene}, {2.5F});
   Image glow = renderer.pass(bright, {scene});
@@ -65,13 +67,17 @@ Image render() {
 
 int main(int argc, char** argv) {
   using namespace shadermend::sample;
-  if (argc != 2 || argv[1][0] == '-') {
-    std::cerr << "Usage: marbles OUT.png\n";
+  const bool loops = argc > 1 && std::string_view(argv[1]) == "--loop";
+  if (argc != (loops ? 3 : 2) || argv[argc - 1][0] == '-') {
+    std::cerr << "Usage: marbles [--loop] OUT.png\n"
+                 "With --loop it draws the picture again and again, until it is ended.\n";
     return 2;
   }
   try {
-    write_png(argv[1], bitmap_of(render(), kSize));
-    return 0;
+    for (Renderer renderer;; std::this_thread::sleep_for(std::chrono::milliseconds(50))) {
+      write_png(argv[argc - 1], bitmap_of(render(renderer), kSize));
+      if (!loops) return 0;
+    }
   } catch (const std::exception& error) {
     std::cerr << "marbles: " << error.what() << "\n";
     return 1;
