@@ -47,32 +47,47 @@ const void* descriptors_of(const VkWriteDescriptorSet& write) {
 
 }  // namespace
 
+BoundSets::Call BoundSets::take_overwritten(Callback<bool(const Call&)> is_overwritten) {
+  const auto found = std::ranges::find_if(calls_, is_overwritten);
+  if (found == calls_.end()) return {};
+  Call call = std::move(*found);
+  calls_.erase(found);
+  return call;
+}
+
 void BoundSets::bind(LayoutPointer layout, std::uint32_t first_set,
                      std::span<const VkDescriptorSet> sets,
                      std::span<const std::uint32_t> dynamic_offsets) {
-  add({.layout = std::move(layout),
-       .first_set = first_set,
-       .serial = ++serial_,
-       .sets = {sets.begin(), sets.end()},
-       .dynamic_offsets = {dynamic_offsets.begin(), dynamic_offsets.end()}});
+  Call call = take_overwritten([&](const Call& each) {
+    return each.kind == Call::Kind::Bind && each.first_set == first_set &&
+           each.sets.size() <= sets.size();
+  });
+  call.layout = std::move(layout);
+  call.first_set = first_set;
+  call.serial = ++serial_;
+  call.sets.assign(sets.begin(), sets.end());
+  call.dynamic_offsets.assign(dynamic_offsets.begin(), dynamic_offsets.end());
+  add(std::move(call));
 }
 
 void BoundSets::push(LayoutPointer layout, std::uint32_t set,
                      const VkDescriptorUpdateTemplateEntry& where, const void* data) {
   if (data == nullptr || where.descriptorCount == 0) return;
   const std::size_t size = size_of(where.descriptorType);
-  std::vector<std::byte> descriptors(size * where.descriptorCount);
-  for (std::size_t i = 0; i < where.descriptorCount; ++i) {
-    std::memcpy(&descriptors[i * size],
-                static_cast<const std::byte*>(data) + where.offset + i * where.stride, size);
-  }
   // Pushes add up, so an earlier one goes only if this one overwrites all of it.
-  std::erase_if(calls_, [&](const Call& call) {
+  const auto is_overwritten = [&](const Call& call) {
     return call.serial == kPushed && call.first_set == set &&
            call.where.dstBinding == where.dstBinding &&
            call.where.dstArrayElement == where.dstArrayElement &&
            call.where.descriptorCount <= where.descriptorCount;
-  });
+  };
+  std::vector<std::byte> descriptors = take_overwritten(is_overwritten).descriptors;
+  std::erase_if(calls_, is_overwritten);
+  descriptors.resize(size * where.descriptorCount);
+  for (std::size_t i = 0; i < where.descriptorCount; ++i) {
+    std::memcpy(&descriptors[i * size],
+                static_cast<const std::byte*>(data) + where.offset + i * where.stride, size);
+  }
   add({.kind = Call::Kind::Push,
        .layout = std::move(layout),
        .first_set = set,

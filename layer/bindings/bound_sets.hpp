@@ -78,6 +78,8 @@ class BoundSets {
     VkDeviceSize offset = 0;
   };
 
+  // Removes the first such call, so that its memory serves the next. An empty one if there is none.
+  Call take_overwritten(Callback<bool(const Call&)> is_overwritten);
   void add(Call call);
   bool has_effect(const Call& call) const;
   void repeat_push(const Device& device, VkCommandBuffer commands, const Call& call) const;

@@ -13,7 +13,7 @@ void free_buffers(const Device& device, PFN_vkFreeCommandBuffers next, VkDevice 
   const auto members = device.feed->command_pools.find(pool);
   for (VkCommandBuffer commands : array_of(buffers, count)) {
     if (members) members->erase(commands);
-    device.feed->recordings.remove(commands);
+    device.feed->recordings.remove(handle_bits(commands));
   }
   next(handle, pool, count, buffers);
 }
@@ -27,7 +27,7 @@ VkResult allocate_buffers(const Device& device, PFN_vkAllocateCommandBuffers nex
     const auto members = members_of(feed.command_pools, info->commandPool);
     for (VkCommandBuffer commands : array_of(buffers, info->commandBufferCount)) {
       members->insert(commands);
-      feed.recordings.add(commands, std::make_shared<Recording>(feed, commands));
+      feed.recordings.add(handle_bits(commands), std::make_shared<Recording>(feed, commands));
     }
     return VK_SUCCESS;
   } catch (const std::bad_alloc&) {
@@ -41,7 +41,7 @@ VkResult allocate_buffers(const Device& device, PFN_vkAllocateCommandBuffers nex
 void destroy_pool(const Device& device, PFN_vkDestroyCommandPool next, VkDevice handle,
                   VkCommandPool pool, const VkAllocationCallbacks* allocator) {
   if (const auto members = device.feed->command_pools.find(pool)) {
-    for (VkCommandBuffer commands : *members) device.feed->recordings.remove(commands);
+    for (VkCommandBuffer commands : *members) device.feed->recordings.remove(handle_bits(commands));
     device.feed->command_pools.remove(pool);
   }
   next(handle, pool, allocator);
@@ -93,7 +93,8 @@ void execute_secondaries(const Device& device, PFN_vkCmdExecuteCommands next,
                          const VkCommandBuffer* secondaries) {
   with_recording(device, commands, [&](Recording& recording) {
     for (VkCommandBuffer secondary : array_of(secondaries, count)) {
-      if (const auto known = device.feed->recordings.find(secondary)) recording.execute(known);
+      if (const auto* known = device.feed->recordings.find(handle_bits(secondary)))
+        recording.execute(*known);
     }
   });
   next(commands, count, secondaries);

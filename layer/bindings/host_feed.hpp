@@ -8,6 +8,7 @@
 #include "bindings/bind_point.hpp"
 #include "bindings/host_heap.hpp"
 #include "bindings/private_layout.hpp"
+#include "support/bind_map.hpp"
 
 namespace shadermend::layer {
 
@@ -92,7 +93,7 @@ class HostFeed {
   // The application keeps two threads from using a pool at once, so its members need no lock.
   HandleMap<VkDescriptorPool, std::unordered_set<VkDescriptorSet>> descriptor_pools;
   HandleMap<VkCommandPool, std::unordered_set<VkCommandBuffer>> command_pools;
-  HandleMap<VkCommandBuffer, Recording> recordings;
+  BindMap<std::shared_ptr<Recording>, 11> recordings;
 };
 
 // The members of a pool, of which there may be none yet. Throws std::bad_alloc.

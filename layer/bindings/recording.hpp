@@ -90,12 +90,13 @@ class Recording {
 // Calls record(Recording&). A command has no result, so running out of memory is noted for later.
 template <class Record>
 void with_recording(const Device& device, VkCommandBuffer commands, Record record) {
-  const std::shared_ptr<Recording> recording = device.feed->recordings.find(commands);
-  if (!recording) return;
+  const auto* found = device.feed->recordings.find(handle_bits(commands));
+  if (found == nullptr) return;
+  Recording& recording = **found;
   try {
-    record(*recording);
+    record(recording);
   } catch (const std::bad_alloc&) {
-    recording->failed = true;
+    recording.failed = true;
   }
 }
 
