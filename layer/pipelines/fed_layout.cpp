@@ -3,8 +3,17 @@
 #include "pipelines/rewrite.hpp"
 
 namespace shadermend::layer {
+namespace {
 
-void Rewrite::find_layout(VkPipelineLayout own, std::uint64_t flags) {
+bool has_unknown_structure(const void* chain) {
+  const auto* link = static_cast<const VkBaseInStructure*>(chain);
+  while (link != nullptr && structure_size(link->sType) != 0) link = link->pNext;
+  return link != nullptr;
+}
+
+}  // namespace
+
+void Rewrite::find_layout(VkPipelineLayout own, std::uint64_t flags, const void* chain) {
   own_layout_ = own;
   layout_ = device.feed->layouts.find(own);
   if (layout_ && layout_->for_buffers_too &&
@@ -17,11 +26,13 @@ void Rewrite::find_layout(VkPipelineLayout own, std::uint64_t flags) {
   };
   if (!layout_) refuse("the pipeline has no layout");
   if (flags & VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_EXT) refuse(kGeneratedRefusal);
+  if (!layout_ || !layout_->has_independent_sets || !(flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR))
+    return;
   // A link may need it created again, and the layer cannot keep what such callbacks destroy.
-  if (layout_ && layout_->has_independent_sets && (flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) &&
-      allocator_ != nullptr) {
+  if (allocator_ != nullptr)
     refuse("the library has both independent sets and allocation callbacks");
-  }
+  if (has_unknown_structure(chain))
+    refuse("the library has independent sets, and a structure that the layer does not know");
 }
 
 // The layouts of libraries that are linked must agree, and one cannot know what the others read.
@@ -31,6 +42,9 @@ void Rewrite::add_own_set(VkPipelineLayout& layout, BindPoint point, Changes& ch
   layout = layout_->handle;
   changes.layout = layout_.get();
   changes.edited = true;
+  // An identifier would not serve to create a library again for another layout.
+  changes.needs_code |=
+      changes.has_identifier && changes.shares_layout && layout_->has_independent_sets;
 }
 
 }  // namespace shadermend::layer

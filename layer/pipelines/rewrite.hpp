@@ -75,7 +75,7 @@ class Rewrite {
   Changes shaders(VkRayTracingPipelineCreateInfoKHR& info);
   Changes shaders(VkRayTracingPipelineCreateInfoNV& info);
   // Before and after those, on a device that feeds shaders.
-  void find_layout(VkPipelineLayout own, std::uint64_t flags);
+  void find_layout(VkPipelineLayout own, std::uint64_t flags, const void* chain);
   void add_own_set(VkPipelineLayout& layout, BindPoint point, Changes& changes) const;
   // A library with the layer's set where this pipeline has it; null if `library` is one itself.
   VkPipeline fitting_library(VkPipeline library, Changes& changes);
@@ -135,7 +135,7 @@ void clear_pipeline_flags(Arena& arena, Info& info, VkPipelineCreateFlags flags)
 
 template <class Info>
 Changes Rewrite::pipeline(Info& info) {
-  if (device.feed) find_layout(info.layout, pipeline_flags(info));
+  if (device.feed) find_layout(info.layout, pipeline_flags(info), info.pNext);
   Changes changes = shaders(info);
   if (device.feed) add_own_set(info.layout, kBindPointOf<Info>, changes);
   // Also where the shader is in a library, since linking may compile it again.
