@@ -167,7 +167,7 @@ unsigned Evidence::failures_with_patches() const {
 std::optional<Evidence::Lead> Evidence::best_lead() const {
   const auto rank = [&](const Tally& tally) {
     std::size_t size = 0;
-    for (const auto& [patches, shaders] : tally.experiment) {
+    for (const auto& [patches, shaders, device_change] : tally.experiment) {
       size += patches.size() * (shaders.empty() ? shaders_.size() + 1 : shaders.size());
     }
     return std::tuple(tally.good <= tally.bad, size, tally.bad);

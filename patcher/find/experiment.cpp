@@ -26,6 +26,7 @@ std::uint64_t digest_of(const Experiment& experiment) {
     for (const std::uint64_t patch : rule.patches) digest.add(patch);
     digest.add(std::uint64_t{rule.shaders.size()});
     for (const std::uint64_t id : rule.shaders) digest.add(id);
+    if (rule.device_change) digest.add(std::uint64_t{*rule.device_change});
   }
   return digest.value();
 }

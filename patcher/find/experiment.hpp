@@ -3,6 +3,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,8 @@ struct ExperimentRule {
 
   Indices patches;    // Positions among the candidates.
   ShaderIds shaders;  // Empty: every shader.
+  // In place of both: a position among device_candidates().
+  std::optional<std::size_t> device_change;
 };
 
 // The rules of one run; none for a run without patches.
@@ -99,6 +102,7 @@ struct Conclusion {
   Indices tried;           // The candidates that change some shader.
   Indices breakers;        // Those seen to break the run in a new way.
   std::size_t shaders = 0;
+  std::size_t device_changes = 0;  // That were tried in vain.
 };
 
 }  // namespace shadermend::find

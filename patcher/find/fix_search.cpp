@@ -47,14 +47,27 @@ class FixSearch {
     }
     if (is_healthy) return Kind::NeverFailed;
     if (evidence_.shader_count() == 0) return Kind::NoShaders;
-    if (applicable().empty()) return Kind::NothingApplies;
+    if (applicable().empty()) return change_device(Kind::NothingApplies);
     if (evidence_.is_live()) return search_live();
 
     std::optional<Experiment> fix = follow_leads();
     if (!fix) fix = narrow_from_guesses();
-    if (!fix) return Kind::NotFound;
+    if (!fix) return change_device(Kind::NotFound);
     conclusion_.fix = without_needless_patches(*fix);
     return confirm(conclusion_.fix) ? Kind::Found : Kind::Unsure;
+  }
+
+  // One at a time, since an application may refuse to start without something that is hidden.
+  Kind change_device(Kind otherwise) {
+    for (std::size_t at = 0; at < ranking_.device_changes; ++at) {
+      const Experiment change{{.device_change = at}};
+      if (is_good(change, {Phase::Patches, kRunsToConfirm, ranking_.device_changes - at - 1})) {
+        conclusion_.fix = change;
+        return confirm(change) ? Kind::Found : Kind::Unsure;
+      }
+    }
+    conclusion_.device_changes = ranking_.device_changes;
+    return ranking_.device_changes == 0 ? otherwise : Kind::NotFound;
   }
 
   Kind search_live() {
@@ -298,9 +311,9 @@ class FixSearch {
 
   Pairs pairs_in(const Experiment& experiment) const {
     Pairs pairs;
-    for (const auto& [patches, shaders] : experiment) {
-      for (const std::uint64_t shader : shaders) {
-        for (const std::size_t patch : patches) {
+    for (const ExperimentRule& rule : experiment) {
+      for (const std::uint64_t shader : rule.shaders) {
+        for (const std::size_t patch : rule.patches) {
           if (evidence_.changes(patch, shader)) pairs.push_back({shader, patch});
         }
       }

@@ -1,6 +1,7 @@
 #include "find/found_rules.hpp"
 
 #include "base/text.hpp"
+#include "find/device_candidates.hpp"
 
 namespace shadermend::find {
 namespace {
@@ -18,9 +19,11 @@ std::string origin_text(const ShaderRecord& record, bool with_hash) {
 std::vector<RuleDraft> rules_of(const Experiment& experiment, const Candidates& candidates,
                                 const Inventory& inventory, bool is_final) {
   std::vector<RuleDraft> rules;
-  for (const auto& [patches, shaders] : experiment) {
+  for (const auto& [patches, shaders, device_change] : experiment) {
+    const DeviceActions actions =
+        device_change ? device_candidates().at(*device_change) : DeviceActions{};
     if (shaders.empty() && !is_final) {
-      rules.push_back({.patches = spellings(candidates, patches)});
+      rules.push_back({.patches = spellings(candidates, patches), .device_actions = actions});
       continue;
     }
     std::map<std::string, std::vector<ShaderRecord>> by_exe;
@@ -33,6 +36,8 @@ std::vector<RuleDraft> rules_of(const Experiment& experiment, const Candidates& 
       RuleDraft& rule = rules.emplace_back(rule_for_shaders(records));
       if (shaders.empty()) rule.shaders.clear();
       rule.patches = spellings(candidates, patches);
+      rule.device_actions = actions;
+      if (device_change) rule.name = actions_text(actions);
       rule.comment = origin_text(records[0], shaders.size() == 1);
       if (shaders.size() != 1 || records[0].title().empty()) continue;
       std::vector<std::string_view> names;

@@ -14,7 +14,8 @@ struct Ranking {
   // All at once come first: that leaves the most answers for halving, and a spoilt trial costs
   // little.
   bool is_live = false;
-  bool is_spoilt_by_all = false;  // That first trial broke something else, so its parts come next.
+  bool is_spoilt_by_all = false;   // That first trial broke something else, so its parts come next.
+  std::size_t device_changes = 0;  // How many of device_candidates() to try if no patch helps.
 };
 
 // The likeliest first, none twice. `breakers` are among `patches`.

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "diff/diff.hpp"
+#include "find/device_candidates.hpp"
 #include "os/console.hpp"
 #include "spirv/binary/declarations.hpp"
 #include "spirv/binary/module_file.hpp"
@@ -22,7 +23,8 @@ std::string patches_text(const Indices& patches, const Candidates& candidates) {
 std::string experiment_text(const Experiment& experiment, const Candidates& candidates) {
   std::vector<std::string> parts;
   parts.reserve(experiment.size());
-  for (const auto& [patches, shaders] : experiment) {
+  for (const auto& [patches, shaders, device_change] : experiment) {
+    if (device_change) return actions_text(device_candidates().at(*device_change));
     parts.push_back(patches_text(patches, candidates) + " on " +
                     (shaders.empty() ? "every shader" : counted(shaders.size(), "shader")));
   }
@@ -96,8 +98,9 @@ std::string verdict_line(std::string_view verdict, const std::string& why,
 
 std::string findings_text(const Conclusion& conclusion, const Candidates& candidates,
                           const Inventory& inventory, bool diffs) {
-  std::string text = "Found: " + experiment_text(conclusion.fix, candidates) + ", of " +
-                     std::to_string(conclusion.shaders) + ".\n";
+  std::string text = "Found: " + experiment_text(conclusion.fix, candidates);
+  if (conclusion.fix.at(0).device_change) return text + ".\n";
+  text += ", of " + std::to_string(conclusion.shaders) + ".\n";
   if (!conclusion.is_minimal) {
     return text + wrapped(
                       "So many shaders need it that the search is unsure of each one, and the "
@@ -105,7 +108,7 @@ std::string findings_text(const Conclusion& conclusion, const Candidates& candid
                       "`shadermend probe`.");
   }
   std::size_t shown = 0;
-  for (const auto& [patches, shaders] : conclusion.fix) {
+  for (const auto& [patches, shaders, device_change] : conclusion.fix) {
     if (shaders.empty()) {
       text += "No list of shaders mends it: they may differ from run to run.\n";
     }
@@ -128,7 +131,7 @@ std::string lead_text(const Evidence::Lead& lead, const Candidates& candidates,
               ? ", as the checks in the first run suggest.\n"
               : ", " + std::string(verdict_name(Verdict::Good, painting)) + " in " +
                     std::to_string(lead.good) + " of " + counted(lead.votes, "verdict") + ".\n";
-  for (const auto& [patches, shaders] : lead.experiment) {
+  for (const auto& [patches, shaders, device_change] : lead.experiment) {
     const std::vector<std::string> names = spellings(candidates, patches);
     if (shaders.empty() && patches.size() > kMostPatchesNamed) {
       text += "  " + wrapped(printable(joined(names)), 2);
@@ -160,7 +163,11 @@ std::string failure_text(const Conclusion& conclusion, const Candidates& candida
     default: break;
   }
   if (painting) return "no single fragment shader was seen to draw it";
-  std::string text = "nothing mends it: tried " + joined(spellings(candidates, conclusion.tried));
+  std::vector<std::string> tried = spellings(candidates, conclusion.tried);
+  if (conclusion.device_changes != 0) {
+    tried.push_back(counted(conclusion.device_changes, "change") + " to the device");
+  }
+  std::string text = "nothing mends it: tried " + joined(tried);
   if (!conclusion.breakers.empty()) {
     text += "; it broke in another way with " + joined(spellings(candidates, conclusion.breakers));
   }

@@ -108,6 +108,16 @@ class Find : public Program {
   const std::string pow_file = folder.write("pow.spv", needs_safe_pow);
 };
 
+TEST_F(Find, ChangesTheDeviceWhenNoPatchHelps) {
+  folder.write("good.spv", shader_that_wants("x < 0"));
+  const Environment environment{{"CLIENT_FAILS_ON", "shaderInt16"}};
+  const Ran ran = find({}, "$0 good.spv", {.environment = environment});
+  EXPECT_TRUE(contains(ran.out, "Found: hiding shaderInt16.\n")) << ran.err;
+  EXPECT_TRUE(contains(read_file(folder / "fix.toml"), "exe = \"find_client\""));
+  EXPECT_EQ(run({"run", "--", client, "good.spv"}, environment).status, 1);
+  EXPECT_EQ(run({"run", "--rules", "fix.toml", "--", client, "good.spv"}, environment).status, 0);
+}
+
 TEST_F(Find, OnePatchOnOneShaderOfAThousandTakesAtMost25Runs) {
   add_decoys(999);
   const Ran ran = find({}, "$0 decoys pow.spv");

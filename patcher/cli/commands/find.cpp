@@ -8,6 +8,7 @@
 #include "engine/fix_file.hpp"
 #include "engine/rule_files.hpp"
 #include "find/application.hpp"
+#include "find/device_candidates.hpp"
 #include "find/environment.hpp"
 #include "find/found_rules.hpp"
 #include "find/journal.hpp"
@@ -135,6 +136,8 @@ class Find final : public Command {
                                       procedure_.paint || procedure_.live, procedure_.live});
     find::Ranking ranking = find::ranking_of(procedure_.candidates, symptom());
     ranking.is_live = procedure_.live;
+    if (patches_.empty() && !procedure_.live)
+      ranking.device_changes = find::device_candidates().size();
     int status = kExitFailure;
     try {
       const find::Conclusion conclusion = procedure_.paint

@@ -1,5 +1,6 @@
 // An application for `find` to search. It runs each FILE.spv, a compute shader that must turn the
-// words {-1.0, 0} into {-1.0, 1}, and only creates the modules in each FOLDER.
+// words {-1.0, 0} into {-1.0, 1}, and only creates the modules in each FOLDER. With
+// CLIENT_FAILS_ON, it fails on a device with that feature.
 #include <vulkan/vulkan_core.h>
 
 #include <bit>
@@ -59,7 +60,10 @@ bool gives_one(const fs::path& path) {
   gpu::Device device({.application = name != nullptr ? name : "client"});
   const std::vector<Word> before{std::bit_cast<Word>(-1.0F), 0};
   const gpu::Dispatch dispatch{{.buffers = {gpu::storage(0, before)}}};
-  return gpu::values_of<Word>(device.run({words_of(path)}, dispatch).buffers[0].bytes)[1] == 1;
+  const Word result =
+      gpu::values_of<Word>(device.run({words_of(path)}, dispatch).buffers[0].bytes)[1];
+  const char* const feature = std::getenv("CLIENT_FAILS_ON");
+  return result == 1 && (feature == nullptr || !device.has(feature));
 }
 
 }  // namespace
