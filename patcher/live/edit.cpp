@@ -10,7 +10,7 @@
 #include "os/console.hpp"
 #include "os/replace_file.hpp"
 #include "os/terminal.hpp"
-#include "toolchain/decompile.hpp"
+#include "toolchain/decompile_isolated.hpp"
 
 namespace shadermend::live {
 namespace {
@@ -22,7 +22,7 @@ constexpr std::chrono::seconds kQuickestEdit{5};
 std::string decompiled(Client& client, std::uint64_t hash) {
   const std::vector<Word> words = client.code_of(hash);
   try {
-    return decompile(words);
+    return decompile_isolated(words);
   } catch (const DecompileError& error) {
     throw std::runtime_error("shader " + hash_text(hash) +
                              " cannot be decompiled: " + error.what());

@@ -9,7 +9,7 @@
 #include "os/isolated.hpp"
 #include "report/details.hpp"
 #include "report/page.hpp"
-#include "toolchain/decompile.hpp"
+#include "toolchain/decompile_isolated.hpp"
 
 namespace shadermend::report {
 namespace {
@@ -22,29 +22,12 @@ constexpr unsigned kMostProcesses = 16;
 
 std::string decompile_here(Words module) { return decompile(module); }
 
-std::string decompile_in_child(Words module) try {
-  // The first letter tells GLSL from a complaint.
-  const std::string answer = run_isolated(
-      [&]() -> std::string {
-        try {
-          return "+" + decompile(module);
-        } catch (const DecompileError& error) {
-          return std::string("-") + error.what();
-        }
-      },
-      kSecondsToDecompile);
-  if (answer.starts_with('-')) throw DecompileError(answer.substr(1));
-  return answer.substr(1);
-} catch (const Crashed& crash) {
-  throw DecompileError(std::string("SPIRV-Cross did not finish: ") + crash.what());
-}
-
 // A process for each module costs more than decompiling a small one, so that is the second try.
 std::string details_despite_crashes(const Source& source, const Part& part) try {
   return run_isolated([&] { return details_of(source, part, decompile_here); },
                       kSecondsToDecompile);
 } catch (const Crashed&) {
-  return details_of(source, part, decompile_in_child);
+  return details_of(source, part, decompile_isolated);
 }
 
 }  // namespace

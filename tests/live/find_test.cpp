@@ -77,6 +77,7 @@ TEST_F(LiveFind, FindsAFixThatWorksAtTheNextLaunch) {
   EXPECT_TRUE(contains(find.output(),
                        "Shader " + hashes[kBroken] + ", fragment, without a name: safe-pow"));
   EXPECT_TRUE(is_clean());
+  EXPECT_TRUE(contains(find.output(), "live patch " + hashes[kBroken] + " safe-pow`"));
   EXPECT_FALSE(file_exists(folder / "fix.toml.search"));
   start({"--rules", "fix.toml"});
   EXPECT_TRUE(is_right(screen()[kBroken], kBroken));

@@ -279,6 +279,18 @@ class Find final : public Command {
     if (procedure_.live && !procedure_.paint && output_.empty()) {
       say("As a rule file, which -o would have written:\n\n" + rule_file_text(rules));
     }
+    if (procedure_.live) suggest_commands(conclusion.fix, inventory);
+  }
+
+  // The search leaves the application as it found it.
+  void suggest_commands(const find::Experiment& fix, const find::Inventory& inventory) const {
+    if (fix.size() != 1 || fix[0].shaders.size() != 1) return;
+    const std::string hash = hash_text(inventory.records(fix[0].shaders).at(0).hash);
+    const std::string pid = pid_ == 0 ? "" : " --pid " + std::to_string(pid_);
+    const std::string patch = "`shadermend live patch " + hash + " ";
+    const std::string list = joined(find::spellings(procedure_.candidates, fix[0].patches), ",");
+    print_aside(procedure_.paint ? patch + "hide" + pid + "` hides it, and `live edit` edits it.\n"
+                                 : patch + printable(list) + pid + "` applies it now.\n");
   }
 
   find::Procedure procedure_;
