@@ -67,13 +67,14 @@ Accesses AccessGraph::accesses_of(Instruction instruction) {
 
 AccessGraph::Node AccessGraph::node_for(Instruction instruction) {
   Node node{instruction};
-  if (instruction.op() != spv::OpControlBarrier) {
+  const bool is_fence = fences_count_ && instruction.op() == spv::OpMemoryBarrier;
+  if (!is_fence && instruction.op() != spv::OpControlBarrier) {
     node.accesses = accesses_of(instruction);
     return node;
   }
-  std::uint64_t semantics = instruction.arg(2).constant().value_or(0);
+  std::uint64_t semantics = instruction.arg(is_fence ? 1 : 2).constant().value_or(0);
   // As in GLSL's memoryBarrierBuffer(); barrier();
-  for (Instruction at = instruction.previous(); at.op() == spv::OpMemoryBarrier;
+  for (Instruction at = instruction.previous(); !is_fence && at.op() == spv::OpMemoryBarrier;
        at = at.previous()) {
     semantics |= at.arg(1).constant().value_or(0);
   }
@@ -81,14 +82,14 @@ AccessGraph::Node AccessGraph::node_for(Instruction instruction) {
     node.ordered_in_subgroup = Accesses::kShared;
   if (semantics & spv::MemorySemanticsUniformMemoryMask)
     node.ordered_in_subgroup |= Accesses::kBuffers;
-  if (instruction.arg(0).constant() == Word{spv::ScopeWorkgroup}) {
+  if (!is_fence && instruction.arg(0).constant() == Word{spv::ScopeWorkgroup}) {
     node.ordered_in_workgroup = node.ordered_in_subgroup;
   }
   return node;
 }
 
-AccessGraph::AccessGraph(const ControlFlow& flow, bool with_buffers)
-    : module_(flow.module()), with_buffers_(with_buffers) {
+AccessGraph::AccessGraph(const ControlFlow& flow, bool with_buffers, bool fences_count)
+    : module_(flow.module()), with_buffers_(with_buffers), fences_count_(fences_count) {
   std::optional<Uniformity> uniformity;
   if (can_diverge(module_.summary())) uniformity.emplace(flow, UniformScope::Workgroup);
   nodes_.reserve(2 * std::size_t{flow.end()} + 16);

@@ -53,7 +53,8 @@ class AccessGraph {
     Index first_in = 0;
   };
 
-  AccessGraph(const ControlFlow& flow, bool with_buffers);
+  // With `fences_count`, an OpMemoryBarrier is enough to order a subgroup.
+  AccessGraph(const ControlFlow& flow, bool with_buffers, bool fences_count);
 
   const std::vector<Node>& nodes() const { return nodes_; }
   template <class Visit>
@@ -78,6 +79,7 @@ class AccessGraph {
 
   Module& module_;
   bool with_buffers_;
+  bool fences_count_;
   std::map<std::uint64_t, Word> shared_numbers_;
   std::map<std::uint64_t, Word> buffer_numbers_;
   std::vector<Node> nodes_;

@@ -102,7 +102,10 @@ void run(Pass& pass) {
   const bool with_buffers = pass.options().boolean("buffers");
   if (!with_buffers && !module.summary().has(spv::StorageClassWorkgroup)) return;
   const ControlFlow flow(module);
-  const AccessGraph graph(flow, with_buffers);
+  // Lavapipe makes the whole workgroup wait at a subgroup's control barrier, and loses work if some
+  // subgroups meet it more often than others.
+  const bool subgroups_wait = pass.options().text("divergent") == "wait";
+  const AccessGraph graph(flow, with_buffers, !subgroups_wait);
   const bool may_wait = has_waiting_loop(flow);
   const std::vector<Node>& nodes = graph.nodes();
   const std::vector<Barrier> barriers = place_barriers(graph, !may_wait);
@@ -121,10 +124,15 @@ void run(Pass& pass) {
       pass.remark(may_wait ? "a loop may wait for another invocation, so it orders only subgroups"
                            : "in divergent flow it orders only subgroups");
     }
-    Builder::before(nodes[index].instruction)
-        .statement(spv::OpControlBarrier,
-                   {module.uint(is_wide ? spv::ScopeWorkgroup : spv::ScopeSubgroup).id(),
-                    module.uint(spv::ScopeWorkgroup).id(), module.uint(semantics).id()});
+    const Id workgroup = module.uint(spv::ScopeWorkgroup).id();
+    const Id order = module.uint(semantics).id();
+    Builder b = Builder::before(nodes[index].instruction);
+    if (is_wide || subgroups_wait) {
+      const Id waiting = is_wide ? workgroup : module.uint(spv::ScopeSubgroup).id();
+      b.statement(spv::OpControlBarrier, {waiting, workgroup, order});
+    } else {
+      b.statement(spv::OpMemoryBarrier, {workgroup, order});
+    }
     pass.count();
   }
   if (pass.report.sites == 0) return;
@@ -150,12 +158,19 @@ extern constexpr Patch shared_barriers{
     .declines =
         "It adds a workgroup barrier only where all invocations are sure to arrive. Between two "
         "accesses in divergent flow, and in a shader with a loop that may wait for memory to "
-        "change, it adds a "
-        "subgroup barrier, which cannot hang but orders only that subgroup.",
+        "change, it adds a barrier that cannot hang but orders only a subgroup.",
     .options = {{.name = "buffers",
                  .type = OptionType::Boolean,
                  .summary = "Does the same for storage buffers, and brings in coherent.",
-                 .fallback = "false"}},
+                 .fallback = "false"},
+                {.name = "divergent",
+                 .type = OptionType::Keyword,
+                 .summary =
+                     "The barrier for a subgroup. A fence orders its accesses, which is enough "
+                     "where its lanes run in step. With wait it is a control barrier, for GPUs "
+                     "whose lanes can drift apart; lavapipe runs that wrongly.",
+                 .fallback = "fence",
+                 .keywords = "fence|wait"}},
     .stages = kWorkgroupStages,
     .triggers = {spv::StorageClassWorkgroup, spv::StorageClassStorageBuffer,
                  spv::DecorationBufferBlock, spv::CapabilityPhysicalStorageBufferAddresses},

@@ -33,6 +33,12 @@ struct VariablePlace {
 
 struct CannotFollow {};
 
+// It neither makes a pointer nor writes through one.
+constexpr bool only_computes(spv::Op op) {
+  return op == spv::OpLoad || (op >= spv::OpVectorShuffle && op <= spv::OpCompositeInsert) ||
+         (is_arithmetic(op) && op != spv::OpSelect);
+}
+
 }  // namespace
 
 class Uniformity::Interpreter {
@@ -48,6 +54,8 @@ class Uniformity::Interpreter {
         steps_left_(kStepsPerInstruction * module_.summary().instructions + kLeastSteps) {}
 
   void run() {
+    state_.reserve(kUsualSlots);
+    saved_.reserve(kUsualSlots * std::min<std::size_t>(flow_.end(), 256));
     read_globals();
     const std::vector<PartMask> initial = state_;
     for (const EntryPoint& entry : entry_points(module_)) {
@@ -59,7 +67,7 @@ class Uniformity::Interpreter {
 
  private:
   static constexpr std::size_t kStepsPerInstruction = 64, kLeastSteps = 1 << 18;
-  static constexpr std::size_t kMasksPerStep = 8;
+  static constexpr std::size_t kMasksPerStep = 8, kUsualSlots = 64;
   static constexpr unsigned kMaxDepth = 32;  // Of calls, which use the host's stack.
   static constexpr PartMask kAll = ~PartMask{0};
 
@@ -295,10 +303,16 @@ class Uniformity::Interpreter {
     const grammar::Layout& layout = grammar::layout_of(op);
     if (!layout.known) return run_unknown(frame, instruction);
     if (layout.result_at == 0) return run_statement(frame, instruction);
-    const Id id = instruction.word(layout.result_at);
+    if (words.size() <= layout.result_at) reject_operand(instruction, layout.result_at);
+    const Id id = words[layout.result_at];
     result_.seen_[id] |= frame.is_divergent ? kDivergent : kUniform;
     if (layout.result_at == 1) return;
     const bool was_divergent = frame.is_divergent;
+    // Most code is in divergent flow, where only pointers and calls need a closer look.
+    if (was_divergent && only_computes(op)) {
+      masks_[id] = full(words[1]);
+      return;
+    }
     const PartMask mask = evaluate(frame, instruction, words);
     // A variable's address is the same for all, wherever it is declared.
     masks_[id] = (was_divergent && op != spv::OpVariable ? kAll : mask) & full(words[1]);

@@ -294,7 +294,21 @@ class EarlyValues::Search {
     return Effect::None;
   }
 
-  // Whether no way from a block's dominator to the block writes it.
+  // A translator changes part of a register by loading and storing all of it.
+  bool stores_it_back(const Trail& wanted, Instruction store, BlockIndex block, std::size_t depth) {
+    const Words inside = Words(wanted.indices).subspan(depth);
+    Trail trail{store.arg(1), Indices(inside.begin(), inside.end()), 0};
+    while (flow_.block_of(trail.value.id()) == block && owner_.spend()) {
+      const Instruction source = trail.value.definition();
+      if (source.op() == spv::OpLoad) {
+        return source.arg(0) == store.arg(0) && std::ranges::equal(trail.indices, inside);
+      }
+      if (!only_moves(source.op()) || !step_back(trail)) break;
+    }
+    return false;
+  }
+
+  // Whether no way from a block's dominator to the block changes it.
   bool survives_to(const Trail& wanted, BlockIndex block, std::size_t frame) {
     std::set<BlockIndex> seen{flow_[block].dominator};
     std::vector<BlockIndex> pending{block};
@@ -306,7 +320,10 @@ class EarlyValues::Search {
         pending.push_back(from);
         for (Instruction at = flow_[from].label; at != flow_[from].terminator; at = at.next()) {
           std::size_t depth = 0;
-          if (!owner_.spend() || effect_on(wanted, at, frame, depth) != Effect::None) return false;
+          const Effect effect =
+              owner_.spend() ? effect_on(wanted, at, frame, depth) : Effect::Unknown;
+          if (effect == Effect::Unknown) return false;
+          if (effect == Effect::Stores && !stores_it_back(wanted, at, from, depth)) return false;
         }
       }
     }

@@ -48,6 +48,17 @@ TEST(HoistDerivatives, OutOfLoopsAndAheadOfDiscardsAndReturns) {
                  "void clip(bool keep) { if (!keep) discard; }");
 }
 
+TEST(HoistDerivatives, FromARegisterWhoseOtherPartsALoopChanges) {
+  const auto looping = [](const std::string& kept) {
+    return fragment("vec4 r = vec4(uv * 2, 0, 0); while (r.z < uv.x) r = vec4(" + kept +
+                    ", r.z + 1, dFdx(r.x)); color = r;");
+  };
+  const Shader mended = patched(looping("r.xy"), "hoist-derivatives");
+  EXPECT_EQ(divergent_derivatives(mended), 0U);
+  EXPECT_NEAR(draw({mended}).at(1, 1)[3], 0.5F, 1e-5);
+  EXPECT_FALSE(try_patch(looping("r.yx"), "hoist-derivatives").changed);
+}
+
 TEST(HoistDerivatives, OutOfCalls) {
   expect_hoisted("float all = slope(uv.x); if (odd) color.x = all + both(uv.x * 2);", 0.25F + 2,
                  "float slope(float v) { return dFdx(v); }"

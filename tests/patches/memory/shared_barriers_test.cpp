@@ -101,12 +101,29 @@ TEST(SharedBarriers, NeverWaitsForInvocationsThatMayNotCome) {
        {"if (me < 10) {" + exchange + "}", "if (me >= 10) return;" + exchange,
         "for (uint i = me; i < 10; ++i) {" + exchange + "if (i < 99) break; }"}) {
     for (const bool optimize : {false, true}) {
-      const Shader mended = patched(in_workgroup(body, {}, optimize), "shared-barriers");
-      EXPECT_EQ(barriers_in(mended, spv::ScopeWorkgroup), 0U) << body;
-      EXPECT_EQ(barriers_in(mended, spv::ScopeSubgroup), 1U) << body;
-      EXPECT_TRUE(fills(mended, [](Word me) { return me < 10 ? 100 + (me ^ 1) : 0; })) << body;
+      const Shader shader = in_workgroup(body, {}, optimize);
+      const Shader fenced = patched(shader, "shared-barriers");
+      EXPECT_EQ(count(fenced, spv::OpControlBarrier), 0U) << body;
+      EXPECT_EQ(count(fenced, spv::OpMemoryBarrier), 1U) << body;
+      EXPECT_TRUE(fills(fenced, [](Word me) { return me < 10 ? 100 + (me ^ 1) : 0; })) << body;
+      const Shader waiting = patched(shader, "shared-barriers:divergent=wait");
+      EXPECT_EQ(barriers_in(waiting, spv::ScopeWorkgroup), 0U) << body;
+      EXPECT_EQ(barriers_in(waiting, spv::ScopeSubgroup), 1U) << body;
     }
   }
+}
+
+TEST(SharedBarriers, KeepsAShaderRightWhoseSubgroupsLoopUnequally) {
+  const auto looping = [](const std::string& fence) {
+    return in_workgroup("slot[me] = 100; barrier(); for (uint i = me; i < 63; ++i) {" + fence +
+                        "slot[me] += 1; } barrier(); got[me] = slot[63 - me];");
+  };
+  const auto right = [](Word me) { return 100 + me; };
+  ASSERT_TRUE(fills(looping(""), right));
+  if (!fills(looping("groupMemoryBarrier();"), right)) {
+    skip("this driver gets even a shader's own fence wrong in a divergent loop");
+  }
+  EXPECT_TRUE(fills(patched(looping(""), "shared-barriers"), right));
 }
 
 TEST(SharedBarriers, MixesBothKinds) {
