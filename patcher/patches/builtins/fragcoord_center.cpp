@@ -14,9 +14,11 @@ Value center_at_shading_rate(Builder& b, const EntryPoint& entry, Value xy) {
   module.add_capability(spv::CapabilityFragmentShadingRateKHR);
   const Value rate = read_builtin(b, entry, spv::BuiltInShadingRateKHR, module.uint_type());
   // Two bits hold the logarithm of the height, and the next two that of the width.
-  const Value log_size = b.construct(
-      module.int_type(2), {b.bitcast(b.logical_and(b.shift_right(rate, 2), 3), module.int_type()),
-                           b.bitcast(b.logical_and(rate, 3), module.int_type())});
+  const Type number = module.int_type();
+  const Type pair = module.int_type(2);
+  const Value log_size =
+      b.construct(pair, {b.bitcast(b.logical_and(b.shift_right(rate, 2), 3), number),
+                         b.bitcast(b.logical_and(rate, 3), number)});
   const Value on_grid = b.glsl(GLSLstd450Ldexp, xy.type(), {xy, b.negate(log_size)});
   return b.glsl(GLSLstd450Ldexp, xy.type(), {snapped(b, on_grid), log_size});
 }
@@ -26,7 +28,8 @@ Value center_at_frag_size(Builder& b, const EntryPoint& entry, Value xy) {
   Module& module = b.module();
   module.add_capability(spv::CapabilityFragmentDensityEXT);
   const Value size = read_builtin(b, entry, spv::BuiltInFragSizeEXT, module.int_type(2));
-  return b.select(b.equal(size, 1), snapped(b, xy), xy);
+  const Value is_fine = b.equal(size, 1);
+  return b.select(is_fine, snapped(b, xy), xy);
 }
 
 Value center(Builder& b, const EntryPoint& entry, Value xy, CoarseShading coarse) {

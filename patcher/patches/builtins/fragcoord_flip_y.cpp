@@ -52,8 +52,8 @@ void run(Pass& pass) {
                   "only the layer knows the render area, and only in a pipeline: give height=N");
   pass.count(mirror_input(module, spv::BuiltInFragCoord, [&](Builder& b) -> Operand {
     if (pass.options().has("height")) return static_cast<double>(pass.options().integer("height"));
-    return b.op(spv::OpConvertUToF, module.float_type(),
-                {host.block(b, host_block::kRenderBottom)});
+    const Type real = module.float_type();
+    return b.op(spv::OpConvertUToF, real, {host.block(b, host_block::kRenderBottom)});
   }));
   pass.count(
       mirror_input(module, spv::BuiltInSamplePosition, [](Builder&) { return Operand(1.0); }));

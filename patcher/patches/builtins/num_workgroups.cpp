@@ -44,7 +44,8 @@ Value drawn_count(Pass& pass, HostReader& host, Builder& b, const EntryPoint& en
   const Value step = b.mul(draw, host.block(b, host_block::kCountStride));
   const Value first = host.block(b, host_block::kCountAddress, 2);
   const Value low = b.add(b.extract(first, 0), step);
-  const Value carry = b.select(b.compare(spv::OpULessThan, low, step), module.uint(1), 0);
+  const Value wraps = b.compare(spv::OpULessThan, low, step);
+  const Value carry = b.select(wraps, module.uint(1), 0);
   const Value address = b.construct(first.type(), {low, b.add(b.extract(first, 1), carry)});
 
   const Id word = module.uint_type().id();
@@ -69,8 +70,8 @@ void run(Pass& pass) {
   const auto count = [&](Builder& b, const EntryPoint& entry) {
     if (pass.options().has("count")) {
       const auto [x, y, z] = stated_count(pass.options());
-      return module.composite(module.uint_type(3),
-                              {module.uint(x), module.uint(y), module.uint(z)});
+      const Type three = module.uint_type(3);
+      return module.composite(three, {module.uint(x), module.uint(y), module.uint(z)});
     }
     // The entry point of another stage does not run, and is to ask for no feature.
     const bool is_drawn = entry.stage() != Stage::Compute &&

@@ -48,7 +48,8 @@ class DiscardState {
   // Counts an iteration towards the total. Returns what it adds to its own loop's count.
   Value count_iteration(Builder& b) {
     if (!iterations_) iterations_ = declare(module_.uint(0));
-    const Value step = b.select(is_alive(b), 0, module_.uint(1));
+    const Value alive = is_alive(b);
+    const Value step = b.select(alive, 0, module_.uint(1));
     const Value total = b.add(b.load(iterations_), step);
     b.store(iterations_, total);
     return b.select(b.compare(spv::OpUGreaterThan, total, kMaxTotalIterations), kMaxIterations,
@@ -57,7 +58,8 @@ class DiscardState {
 
   void end_loops(Builder& b) {
     if (!iterations_) return;
-    b.store(iterations_, b.select(is_alive(b), module_.uint(0), kMaxTotalIterations));
+    const Value alive = is_alive(b);
+    b.store(iterations_, b.select(alive, module_.uint(0), kMaxTotalIterations));
   }
 
  private:

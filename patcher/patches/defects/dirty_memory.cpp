@@ -45,7 +45,8 @@ void run(Pass& pass) {
     if (initializers.get(pointer.id()) == 0) {
       initializers[pointer.id()] = Builder::function(
           module.void_type(), {pointer}, [&](Builder& body, std::span<const Value> parameters) {
-            initializer.fill(body, parameters, module.uint(0), module.uint(1));
+            const Value first = module.uint(0);
+            initializer.fill(body, parameters, first, module.uint(1));
             return Value();
           });
     }

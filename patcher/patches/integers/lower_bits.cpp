@@ -26,7 +26,8 @@ Value low_bits(Builder& b, Type type, Value count) {
 // An empty field may start at the full width.
 Value field_start(Builder& b, Type type, Value offset) {
   if (const auto known = offset.constant()) return b.fit(*known % type.width(), type);
-  return b.fit(b.logical_and(offset, type.width() - 1), type.with_scalar(offset.type()));
+  const Value wrapped = b.logical_and(offset, type.width() - 1);
+  return b.fit(wrapped, type.with_scalar(offset.type()));
 }
 
 Value insert_field(Builder& b, Instruction insert) {

@@ -124,7 +124,8 @@ void copy_in(Builder& b, const EntryPoint& entry, const Copy& copy) {
     const Value vertices = read_builtin(b, entry, spv::BuiltInPatchVertices, module.int_type());
     count = b.glsl(GLSLstd450UMin, {b.to_unsigned(vertices), count});
   }
-  b.count_loop(module.uint(0), count, module.uint(1), copy_vertex);
+  const Value first = module.uint(0);
+  b.count_loop(first, count, module.uint(1), copy_vertex);
 }
 
 void wrap(const EntryPoint& entry, const std::vector<Copy>& copies) {

@@ -14,9 +14,9 @@ Value pointer_to_address(Builder& b, Value halves, Type block) {
 
 Value pointer_to_address(Builder& b, std::uint64_t address, Type block) {
   Module& module = b.module();
-  const Value halves = module.composite(
-      module.uint_type(2),
-      {module.uint(static_cast<Word>(address)), module.uint(static_cast<Word>(address >> 32))});
+  const Type pair = module.uint_type(2);
+  const Value halves = module.composite(pair, {module.uint(static_cast<Word>(address)),
+                                               module.uint(static_cast<Word>(address >> 32))});
   return pointer_to_address(b, halves, block);
 }
 

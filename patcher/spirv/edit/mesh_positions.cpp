@@ -71,7 +71,8 @@ class Positions {
     unroll_left_ -= length;
     std::vector<Value> parts;
     for (Word index = 0; index < length; ++index) {
-      parts.push_back(vertex(b, module_.uint(index), b.extract(stored, index)));
+      const Value number = module_.uint(index);
+      parts.push_back(vertex(b, number, b.extract(stored, index)));
     }
     return b.construct(stored.type(), parts);
   }

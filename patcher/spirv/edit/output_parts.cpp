@@ -69,7 +69,8 @@ Type OutputPart::wide_type() const {
 }
 
 Value OutputPart::load(Builder& b) const {
-  return convert(b, b.load(pointer_to(b, *this)), wide_type());
+  const Value stored = b.load(pointer_to(b, *this));
+  return convert(b, stored, wide_type());
 }
 
 void OutputPart::store(Builder& b, Value wide) const {
