@@ -1,5 +1,5 @@
 # The layer links this one, so it takes only the core of SPIRV-Tools.
-add_library(shadermend_toolchain STATIC spirv_tools.cpp)
+add_library(shadermend_toolchain STATIC repeated_names.cpp spirv_tools.cpp)
 target_include_directories(shadermend_toolchain PUBLIC ${PROJECT_SOURCE_DIR}/patcher)
 target_compile_options(shadermend_toolchain PRIVATE -ffunction-sections -fdata-sections)
 target_link_libraries(shadermend_toolchain

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "base/text.hpp"
+#include "toolchain/repeated_names.hpp"
 #include "toolchain/source_text.hpp"
 
 namespace shadermend {
@@ -82,7 +83,7 @@ void choose_oldest_valid_version(std::vector<Word>& words) {
   words[1] = kVersion1_3;
 }
 
-std::optional<std::string> try_disassemble(Words words, Diagnostic& diagnostic) {
+std::optional<std::string> binary_to_text(Words words, Diagnostic& diagnostic) {
   const std::uint32_t options =
       SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES;
   spv_text raw = nullptr;
@@ -92,6 +93,22 @@ std::optional<std::string> try_disassemble(Words words, Diagnostic& diagnostic) 
   const Owned<spv_text_t> text(raw, spvTextDestroy);
   if (result != SPV_SUCCESS) return std::nullopt;
   return std::string(text->str, text->length);
+}
+
+// An id's first name counts. So the numbered names go before all else, and are cut from the text.
+std::optional<std::string> try_disassemble(Words words, Diagnostic& diagnostic) {
+  const RepeatedNames repeated = number_repeated_names(words);
+  if (repeated.count == 0) return binary_to_text(words, diagnostic);
+  std::vector<Word> named(words.begin(), words.end());
+  named.insert(named.begin() + kHeaderWords, repeated.instructions.begin(),
+               repeated.instructions.end());
+  std::optional<std::string> text = binary_to_text(named, diagnostic);
+  if (!text) return text;
+  const std::size_t start = text->rfind('\n', text->find("OpName ")) + 1;
+  std::size_t end = start;
+  for (std::size_t line = 0; line < repeated.count; ++line) end = text->find('\n', end) + 1;
+  text->erase(start, end - start);
+  return text;
 }
 
 // No id is 0, so in such a text the numbers are only names, as spirv-as takes them.
@@ -131,6 +148,8 @@ std::optional<std::string> validation_error(Words words, Features features) {
   // Naming the ids is a pass of its own that only a complaint needs.
   Diagnostic numbered;
   if (validate(false, numbered)) return std::nullopt;
+  constexpr std::size_t kMostRepeatedNames = 1000;
+  if (number_repeated_names(words).count > kMostRepeatedNames) return numbered.text();
   Diagnostic named;
   validate(true, named);
   return named.text();

@@ -49,6 +49,22 @@ TEST(Assemble, TakesZeroAsAName) {
   EXPECT_TRUE(contains(disassemble(assemble(text)), "%1 = OpFunction"));
 }
 
+TEST(Disassemble, NumbersIdsOfOneNameAndShowsOnlyTheirOwnNames) {
+  std::string text(kEmptyShader);
+  text.insert(text.find("%void ="), R"(OpName %7 "a.b"
+    OpName %7 "second"
+    OpName %void "a_b_0"
+    OpName %type "a-b"
+    OpName %label "a_b_1"
+  )");
+  const std::string listed = disassemble(assemble(text));
+  EXPECT_TRUE(contains(listed, "%a_b = OpFunction %a_b_0 None %a_b_1\n"));
+  EXPECT_TRUE(contains(listed, "%a_b_1_0 = OpLabel"));
+  EXPECT_TRUE(contains(listed, "OpName %a_b_1 \"a-b\""));
+  EXPECT_TRUE(contains(listed, "; Schema: 0\n               OpCapability Shader\n"));
+  EXPECT_EQ(assemble(listed).size(), assemble(text).size());
+}
+
 TEST(Assemble, NamesTheFileAndTheLine) {
   EXPECT_TRUE(
       contains(source_error_of([] { assemble("OpCapability Shader\n\nOpNonsense", "a.spvasm"); }),
