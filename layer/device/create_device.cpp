@@ -1,4 +1,5 @@
 #include "barriers/barrier_state.hpp"
+#include "base/workspace.hpp"
 #include "bindings/host_feed.hpp"
 #include "caches/identifiers.hpp"
 #include "commands/table.hpp"
@@ -167,6 +168,7 @@ VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice handle, const VkAllocationCal
   device->feed.reset();
   end_diagnosis(*device);
   device->next.DestroyDevice(handle, allocator);
+  Workspace::free_kept();
 }
 
 }  // namespace shadermend::layer

@@ -1,7 +1,5 @@
 #include "instrument/instrument.hpp"
 
-#include <memory>
-
 #include "instrument/early_tests.hpp"
 #include "instrument/index_checks.hpp"
 #include "instrument/nan_tracking.hpp"
@@ -38,8 +36,11 @@ BufferChecks buffer_checks(const Context& context) {
 }  // namespace
 
 Instrumented instrument(Words words, std::uint64_t hash, const Context& context) {
-  // On the heap: applications compile on small stacks.
-  const auto module = std::make_unique<Module>(words, scan(words));
+  const ModuleSummary summary = scan(words);
+  // The checks make a module about three times as long.
+  Workspace workspace(3 * Module::working_bytes(words));
+  // Not on the stack: applications compile on small ones.
+  const auto module = workspace.make<Module>(words, summary, &workspace);
   if (module->summary().stages.has(Stage::Other)) throw Declined("its stage is not known");
   const bool tests_early = can_test_early(*module);
 

@@ -1,7 +1,5 @@
 #include "instrument/memory_access.hpp"
 
-#include <vector>
-
 #include "spirv/analysis/pointers.hpp"
 
 namespace shadermend {
@@ -22,7 +20,7 @@ Value root_of(Value pointer) {
 
 Value follow_path(Builder& b, const AccessPath& path, Type type) {
   if (path.indices.empty()) return path.root;
-  std::vector<Word> words{path.root.id()};
+  SmallVector<Word> words{path.root.id()};
   for (const Value index : path.indices) words.push_back(index.id());
   return b.op(spv::OpAccessChain, type, words);
 }

@@ -17,9 +17,11 @@ constexpr int kMaxSweeps = 3;
 
 struct Step {
   const PatchConfig* config = nullptr;
-  Outcome outcome;
+  bool is_defect = false;
+  bool eliminates = false;
   bool is_brought_in = false;
   bool is_due = true;
+  bool has_run = false;
   bool was_marked = false;
   bool is_unfinished = false;
   bool read_pipeline = false;
@@ -31,16 +33,28 @@ struct Step {
 class Attempt {
  public:
   Attempt(Words words, const ModuleSummary& summary, const PatchSet& patch_set,
-          const Context& context)
-      : module_(words, summary), context_(context) {
-    module_.forget_additions();
+          const Context& context, Workspace& workspace, std::vector<Outcome>& outcomes)
+      : module_(words, summary, &workspace),
+        context_(context),
+        steps_(&workspace),
+        outcomes_(outcomes),
+        has_marks_(has_marks(module_)) {
+    if (module_.edits() != 0) module_.forget_additions();
     for (const auto& [width, feature] : {std::pair{FloatWidth::Half, Feature::PreserveNan16},
                                          {FloatWidth::Single, Feature::PreserveNan32},
                                          {FloatWidth::Double, Feature::PreserveNan64}}) {
       if (context.features.has(feature)) module_.float_controls().preserved.add(width);
     }
     steps_.reserve(patch_set.size() + 1);
-    for (const PatchConfig& config : patch_set) steps_.push_back({&config, {&config.patch()}});
+    outcomes_.clear();
+    outcomes_.reserve(patch_set.size() + 1);
+    outcomes_.resize(patch_set.size());
+    for (const PatchConfig& config : patch_set) {
+      outcomes_[steps_.size()].patch = &config.patch();
+      steps_.push_back({.config = &config,
+                        .is_defect = config.patch().group == Group::Defects,
+                        .eliminates = config.patch().eliminates});
+    }
   }
 
   struct Refusal {
@@ -57,12 +71,11 @@ class Attempt {
   }
 
   void finish(Patched& patched) {
-    std::vector<const PatchConfig*> marked;
-    marked.reserve(steps_.size());
+    SmallVector<const PatchConfig*, 32> marked;
     bool changed = false;
-    for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
-      if (needs_mark(*step, changed)) marked.push_back(step->config);
-      changed |= step->changed_code;
+    for (std::size_t index = steps_.size(); index-- != 0;) {
+      if (needs_mark(index, changed)) marked.push_back(steps_[index].config);
+      changed |= steps_[index].changed_code;
     }
     if (changed) {
       std::reverse(marked.begin(), marked.end());
@@ -70,42 +83,43 @@ class Attempt {
       patched.words = module_.write();
     }
     patched.requirements = requirements_;
-    patched.outcomes.reserve(steps_.size());
-    for (Step& step : steps_) patched.outcomes.push_back(std::move(step.outcome));
   }
 
  private:
   bool run_due(bool defects, std::vector<Refusal>& refusals, PipelineParts& depends_on) {
     for (std::size_t index = 0; index < steps_.size(); ++index) {
       Step& step = steps_[index];
-      if (!step.is_due || (step.config->patch().group == Group::Defects) != defects) continue;
+      if (!step.is_due || step.is_defect != defects) continue;
       step.is_due = false;
+      if (!step.config->concerns(module_.summary())) continue;
+      step.has_run = true;
       if (!run_step(index, refusals, depends_on)) return false;
     }
     return true;
   }
 
   // One that had nothing to do is marked too if, next time, it could find work in a later one's.
-  bool needs_mark(const Step& step, bool changed_later) const {
+  bool needs_mark(std::size_t index, bool changed_later) const {
+    const Step& step = steps_[index];
     if (step.was_marked || step.is_unfinished) return false;
     if (step.changed_code) return true;
-    return step.outcome.kind == Outcome::Kind::NothingToDo && changed_later &&
-           !step.read_pipeline && step.config->concerns(module_.summary());
+    return outcomes_[index].kind == Outcome::Kind::NothingToDo && changed_later &&
+           !step.read_pipeline && (step.has_run || step.config->concerns(module_.summary()));
   }
 
   bool run_step(std::size_t index, std::vector<Refusal>& refusals, PipelineParts& depends_on) {
     Step& step = steps_[index];
     const PatchConfig& config = *step.config;
-    if (!config.concerns(module_.summary())) return true;
+    Outcome& outcome = outcomes_[index];
     const auto refusal = std::ranges::find(refusals, config.identity(), &Refusal::identity);
     if (refusal != refusals.end()) {
-      step.outcome = {&config.patch(), Outcome::Kind::Declined, 0, refusal->reason};
+      outcome = {&config.patch(), Outcome::Kind::Declined, 0, refusal->reason};
       return true;
     }
     // It still runs if it is requeued, to lower what has just been added.
-    if (!step.was_marked && is_marked(module_, config)) {
+    if (has_marks_ && !step.was_marked && is_marked(module_, config)) {
       step.was_marked = true;
-      step.outcome.reason = "the module has had it already";
+      outcome.reason = "the module has had it already";
       return true;
     }
 
@@ -117,10 +131,10 @@ class Attempt {
     const bool has_edited = module_.edits() != edits;
     if (reason) {
       refusals.push_back({config.identity(), *reason});
-      step.outcome = {&config.patch(), Outcome::Kind::Declined, 0, *reason};
+      outcome = {&config.patch(), Outcome::Kind::Declined, 0, *reason};
       return !has_edited && !step.changed_code;
     }
-    record(step, pass.report, has_edited);
+    record(step, outcome, pass.report, has_edited);
     if (has_edited && pass.report.sites != 0) requeue_lowerings(index);
     if (has_edited) module_.forget_additions();
     for (const Patch* patch : pass.report.brought_in) bring_in(*patch);
@@ -138,18 +152,18 @@ class Attempt {
     }
   }
 
-  void record(Step& step, Pass::Report& report, bool has_edited) {
-    step.outcome.sites += report.sites;
-    if (!report.rules.empty()) step.outcome.rules = std::move(report.rules);
-    if (!report.remark.empty()) step.outcome.reason = std::move(report.remark);
+  void record(Step& step, Outcome& outcome, Pass::Report& report, bool has_edited) {
+    outcome.sites += report.sites;
+    if (!report.rules.empty()) outcome.rules = std::move(report.rules);
+    if (!report.remark.empty()) outcome.reason = std::move(report.remark);
     step.is_unfinished |= report.unfinished;
     step.read_pipeline |= !report.depends_on.empty();
     // A patch that the user did not ask for is not worth the warning that a decline gets.
-    if (report.left_work && step.outcome.sites == 0 && !step.is_brought_in) {
-      step.outcome.kind = Outcome::Kind::Declined;
+    if (report.left_work && outcome.sites == 0 && !step.is_brought_in) {
+      outcome.kind = Outcome::Kind::Declined;
     }
     if (report.sites == 0) return;
-    step.outcome.kind = Outcome::Kind::Applied;
+    outcome.kind = Outcome::Kind::Applied;
     requirements_ = report.requirements;
     step.changed_code |= has_edited;
   }
@@ -157,9 +171,8 @@ class Attempt {
   void requeue_lowerings(std::size_t latest) {
     for (std::size_t index = 0; index < steps_.size(); ++index) {
       Step& step = steps_[index];
-      if (index == latest || !step.config->patch().eliminates || step.is_due) continue;
-      const auto is_added = [&](Enumerant trigger) { return module_.additions().has(trigger); };
-      if (std::ranges::any_of(step.config->triggers(), is_added)) step.is_due = is_any_due_ = true;
+      if (!step.eliminates || step.is_due || index == latest) continue;
+      if (module_.additions().has_any(step.config->triggers())) step.is_due = is_any_due_ = true;
     }
   }
 
@@ -167,15 +180,20 @@ class Attempt {
     const auto order = [](const Step& step) { return running_order(step.config->patch()); };
     const auto place = std::ranges::lower_bound(steps_, running_order(patch), {}, order);
     if (place != steps_.end() && &place->config->patch() == &patch) return;
-    steps_.insert(
-        place,
-        {.config = &brought_in_.emplace_front(patch), .outcome = {&patch}, .is_brought_in = true});
+    const std::ptrdiff_t index = place - steps_.begin();
+    outcomes_.insert(outcomes_.begin() + index, {&patch});
+    steps_.push_back({.config = &brought_in_.emplace_front(patch),
+                      .eliminates = patch.eliminates,
+                      .is_brought_in = true});
+    std::rotate(steps_.begin() + index, steps_.end() - 1, steps_.end());
     is_any_due_ = true;
   }
 
   Module module_;
   const Context& context_;
-  std::vector<Step> steps_;
+  SmallVector<Step, 0> steps_;
+  std::vector<Outcome>& outcomes_;  // One for each step.
+  bool has_marks_;
   std::forward_list<PatchConfig> brought_in_;
   HostRequirements requirements_;
   bool is_any_due_ = true;
@@ -190,9 +208,11 @@ Patched apply_patches(Words words, const ModuleSummary& summary, const PatchSet&
     for (const PatchConfig& config : patch_set) patched.outcomes.push_back({&config.patch()});
     return patched;
   }
+  Workspace workspace(Module::working_bytes(words));
   for (std::vector<Attempt::Refusal> refusals;;) {
-    // On the heap: applications compile on small stacks.
-    const auto attempt = std::make_unique<Attempt>(words, summary, patch_set, context);
+    // Not on the stack: applications compile on small ones.
+    const auto attempt =
+        workspace.make<Attempt>(words, summary, patch_set, context, workspace, patched.outcomes);
     if (!attempt->run(refusals, patched.depends_on)) continue;
     attempt->finish(patched);
     return patched;

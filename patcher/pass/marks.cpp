@@ -6,31 +6,37 @@ namespace {
 // "shadermend: flip-y, tess-limit:max=8,": a space before each patch and a comma after it.
 constexpr std::string_view kPrefix = "shadermend:";
 
-}  // namespace
-
-bool is_marked(Module& module, const PatchConfig& config) {
+bool any_mark(Module& module, Callback<bool(std::string_view)> test) {
   if (!module.summary().has(spv::OpSourceExtension)) return false;
   for (const Instruction source : module.section(Section::Sources)) {
     if (source.op() != spv::OpSourceExtension) continue;
     const std::string_view text = source.string(1);
-    if (text.starts_with(kPrefix) && text.find(" " + config.identity() + ",") != text.npos) {
-      return true;
-    }
+    if (text.starts_with(kPrefix) && test(text)) return true;
   }
   return false;
 }
 
-void add_marks(Module& module, const std::vector<const PatchConfig*>& configs) {
+}  // namespace
+
+bool has_marks(Module& module) {
+  return any_mark(module, [](std::string_view) { return true; });
+}
+
+bool is_marked(Module& module, const PatchConfig& config) {
+  const std::string name = " " + config.identity() + ",";
+  return any_mark(module, [&](std::string_view text) { return text.find(name) != text.npos; });
+}
+
+void add_marks(Module& module, std::span<const PatchConfig* const> configs) {
   constexpr std::size_t kLongestMark = 4096;
-  std::string text;
-  text.reserve(32 * (configs.size() + 1));
+  SmallVector<char, 512> text;
   for (const PatchConfig* const& config : configs) {
-    if (text.empty()) text = kPrefix;
-    text.append(" ").append(config->identity()).append(",");
+    if (text.empty()) text.append(kPrefix.begin(), kPrefix.end());
+    text.push_back(' ');
+    text.append(config->identity().begin(), config->identity().end());
+    text.push_back(',');
     if (text.size() < kLongestMark && &config != &configs.back()) continue;
-    std::vector<Word> words;
-    append_string(words, text);
-    module.append(Section::Sources, spv::OpSourceExtension, words);
+    module.append(Section::Sources, spv::OpSourceExtension, {}, {text.data(), text.size()});
     text.clear();
   }
 }

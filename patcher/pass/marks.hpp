@@ -2,15 +2,15 @@
 // mark is an OpSourceExtension, which every SPIR-V version allows and every driver ignores.
 #pragma once
 
-#include <string>
-#include <vector>
+#include <span>
 
 #include "pass/patch_config.hpp"
 #include "spirv/ir/module.hpp"
 
 namespace shadermend {
 
+bool has_marks(Module& module);
 bool is_marked(Module& module, const PatchConfig& config);
-void add_marks(Module& module, const std::vector<const PatchConfig*>& configs);
+void add_marks(Module& module, std::span<const PatchConfig* const> configs);
 
 }  // namespace shadermend

@@ -108,11 +108,7 @@ struct Patch {
   void (*run)(Pass&) = nullptr;
 
   bool concerns(const ModuleSummary& summary) const {
-    if (!stages.has_any(summary.stages)) return false;
-    for (const Enumerant trigger : triggers) {
-      if (summary.has(trigger)) return true;
-    }
-    return triggers.empty();
+    return stages.has_any(summary.stages) && (triggers.empty() || summary.has_any(triggers));
   }
 };
 

@@ -39,9 +39,7 @@ std::span<const Enumerant> PatchConfig::triggers() const {
 }
 
 bool PatchConfig::concerns(const ModuleSummary& summary) const {
-  const auto is_present = [&](Enumerant trigger) { return summary.has(trigger); };
-  return patch_->concerns(summary) &&
-         (kept_triggers_.empty() || std::ranges::any_of(kept_triggers_, is_present));
+  return patch_->concerns(summary) && (kept_triggers_.empty() || summary.has_any(kept_triggers_));
 }
 
 std::string PatchConfig::to_string() const { return format(false); }

@@ -177,6 +177,7 @@ constexpr std::string_view kComputeGlobals = R"(layout(local_size_x = 4, local_s
 #define OWN_INDEX gl_LocalInvocationIndex
 layout(std430, binding = 0) buffer Records { Record records[]; };
 shared uint pool[8];
+shared uint first_slot;
 void finish(uint slot, uint a, uint b, uint c, uint table[4]) {
   records[slot].exact = uint[](a, b, c, table[0] ^ table[1] * 3u, table[2] ^ table[3] * 3u,
                                memo[0] ^ memo[1] * 3u, memo[2]);
@@ -215,7 +216,9 @@ $D
 )";
 
 constexpr std::string_view kBarriers = R"(pool[gl_LocalInvocationIndex] = $v;
+if (gl_LocalInvocationIndex == 0u) first_slot = slot;
 barrier();
+a += first_slot;
 rough = $r + $r + $r;
 $v += class_of($e) + packed_word($v % 10u);
 $B

@@ -172,7 +172,7 @@ TEST(Module, SearchesAndWritesWhatAPlainWalkSeesAfterAnyEdits) {
     const std::vector<Word> written = module.write();
     EXPECT_TRUE(std::ranges::equal(Words(written).last(code.size()), code)) << seed;
     std::erase_if(branches, [](Instruction each) { return each.op() != spv::OpBranch; });
-    EXPECT_EQ(module.find({spv::OpBranch}), branches) << seed;
+    EXPECT_EQ(std::vector<Instruction>(module.find({spv::OpBranch})), branches) << seed;
   }
 }
 
@@ -204,14 +204,14 @@ TEST(Module, FindsExactlyWhatIsWantedHoweverManyOpcodesThatIs) {
     expected.push_back(each);
   }
   ASSERT_GT(wanted.size(), 20U);
-  EXPECT_EQ(editing.module.find(wanted), expected);
+  EXPECT_EQ(std::vector<Instruction>(editing.module.find(wanted)), expected);
 }
 
 TEST(Shadow, InterpolationGoesOnReadingTheRealInput) {
   Editing editing(fragment("color = vec4(interpolateAtCentroid(uv.y), uv, 1);"));
   Module& module = editing.module;
   const Value input = module.variables(spv::StorageClassInput).at(0).value();
-  const Shadow shadow = make_shadows(module, {input}, Original::Keep).at(0);
+  const Shadow shadow = make_shadows(module, std::array{input}, Original::Keep).at(0);
   EXPECT_EQ(shadow.copy, input);
   EXPECT_EQ(module.decoration_value(shadow.real.id(), spv::DecorationLocation), 0U);
   const Instruction interpolation = module.find({GLSLstd450InterpolateAtCentroid}).at(0);

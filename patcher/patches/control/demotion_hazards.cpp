@@ -7,6 +7,7 @@
 #include "spirv/analysis/descriptors.hpp"
 #include "spirv/analysis/entry_points.hpp"
 #include "spirv/analysis/known_values.hpp"
+#include "spirv/analysis/pointers.hpp"
 #include "spirv/binary/id_graph.hpp"
 #include "spirv/edit/array_length.hpp"
 #include "spirv/edit/plain_types.hpp"
@@ -22,7 +23,7 @@ bool is_pointer(Type type) {
 }
 
 // These pass a pointer or an image on, and touch no memory.
-bool only_forwards(spv::Op op) {
+constexpr bool only_forwards(spv::Op op) {
   switch (op) {
     case spv::OpVariable:
     case spv::OpUntypedVariableKHR:
@@ -64,6 +65,11 @@ bool is_subgroup_operation(spv::Op op) {
       kRanges, [&](const auto& range) { return op >= range.first && op <= range.second; });
 }
 
+bool is_pure_glsl(GLSLstd450 function) {
+  return function != GLSLstd450Bad && function != GLSLstd450Modf && function != GLSLstd450Frexp &&
+         !interpolates(function);
+}
+
 bool is_signed_division(spv::Op op) {
   return op == spv::OpSDiv || op == spv::OpSRem || op == spv::OpSMod;
 }
@@ -93,8 +99,21 @@ Value divisor_in_range(Builder& b, Instruction division) {
 
 bool is_known_below(Value index, std::optional<Word> length) {
   if (!length) return false;
-  const std::uint64_t positive = std::uint64_t{1} << (index.type().width() - 1);
-  return largest_index(index) < std::min<std::uint64_t>(*length, positive);
+  const std::uint64_t largest = largest_index(index);
+  return largest < *length && (largest < 128 || largest >> (index.type().width() - 1) == 0);
+}
+
+// Nearly every pointer is, in code that has not been optimised.
+bool is_variable_or_component(Value pointer) {
+  const Instruction source = pointer.definition();
+  if (source.op() != spv::OpAccessChain || source.size() != 5) {
+    return source.op() == spv::OpVariable;
+  }
+  const Instruction base = source.arg(0).definition();
+  if (base.op() != spv::OpVariable) return false;
+  const Instruction type = base.type().pointee().definition();
+  return type.op() == spv::OpTypeVector &&
+         source.arg(1).constant().value_or(kMaxComponents) < type.word(3);
 }
 
 Value is_below(Builder& b, Value index, Value length) {
@@ -151,6 +170,19 @@ AccessPath prefix_of(AccessPath path, std::size_t steps) {
 
 }  // namespace
 
+constinit const std::array<bool, 256> kIsAlwaysHarmless = [] {
+  std::array<bool, 256> table{};
+  for (Word key = 0; key < OpcodeFilter::kFirstRare; ++key) {
+    const auto op = static_cast<spv::Op>(key);
+    table[key] = only_forwards(op) || takes_only_data(op);
+  }
+  for (const spv::Op op : {spv::OpVectorExtractDynamic, spv::OpVectorInsertDynamic, spv::OpUDiv,
+                           spv::OpUMod, spv::OpSDiv, spv::OpSRem, spv::OpSMod}) {
+    table[op] = false;
+  }
+  return table;
+}();
+
 bool involves_other_invocations(Instruction instruction) {
   const spv::Op op = instruction.op();
   return is_subgroup_operation(op) || (op >= spv::OpAtomicLoad && op <= spv::OpAtomicXor);
@@ -158,9 +190,7 @@ bool involves_other_invocations(Instruction instruction) {
 
 DemotionHazards::DemotionHazards(const ControlFlow& flow, const std::vector<bool>& after_discard,
                                  bool allows_array_length)
-    : module_(flow.module()),
-      allows_array_length_(allows_array_length),
-      wild_parameters_(module_.id_space()) {
+    : module_(flow.module()), allows_array_length_(allows_array_length) {
   find_bound_descriptors(flow, after_discard);
   find_wild_parameters();
 }
@@ -181,8 +211,9 @@ void DemotionHazards::find_bound_descriptors(const ControlFlow& flow,
 }
 
 void DemotionHazards::find_wild_parameters() {
-  const std::vector<Instruction> calls = module_.find({spv::OpFunctionCall});
+  const Instructions calls = module_.find({spv::OpFunctionCall});
   if (calls.empty()) return;
+  wild_parameters_ = IdMap(module_.id_space());
   IdGraph passed_to(module_.id_space());
   std::vector<Id> wild;
   for (const Instruction call : calls) {
@@ -220,9 +251,10 @@ bool DemotionHazards::can_test(const AccessPath& path, const Bound& bound) const
          (allows_array_length_ && has_array_length(prefix_of(path, bound.step)));
 }
 
-Hazard DemotionHazards::of_pointer(Value pointer, std::vector<Bound>& bounds) {
-  if (pointer.type().op() != spv::OpTypePointer ||
-      pointer.type().storage() == spv::StorageClassPhysicalStorageBuffer) {
+Hazard DemotionHazards::of_pointer(Value pointer, Bounds& bounds) {
+  const Instruction pointer_type = pointer.type().definition();
+  if (pointer_type.op() != spv::OpTypePointer ||
+      pointer_type.word(2) == spv::StorageClassPhysicalStorageBuffer) {
     return Hazard::Always;
   }
   const AccessPath path = access_path(pointer);
@@ -239,14 +271,18 @@ Hazard DemotionHazards::of_pointer(Value pointer, std::vector<Bound>& bounds) {
         op != spv::OpTypeMatrix) {
       return Hazard::Always;
     }
-    const std::uint64_t stride =
-        module_.decoration_value(type.id(), spv::DecorationArrayStride).value_or(0);
-    if (step == 0 && points_to_descriptor_array(path.root.type())) {
+    const auto declared_bytes = [&] {
+      const auto stride = module_.decoration_value(type.id(), spv::DecorationArrayStride);
+      return std::uint64_t{stride.value_or(0)} * type.length().value_or(0);
+    };
+    if (step == 0 && op != spv::OpTypeVector && points_to_descriptor_array(path.root.type())) {
       if (!is_bound_descriptor(path)) return Hazard::Always;
-    } else if (!index.constant() && stride * type.length().value_or(0) > kLargestBoundArray) {
+    } else if (op == spv::OpTypeArray && !index.constant() &&
+               declared_bytes() > kLargestBoundArray) {
       return Hazard::Always;
     } else if (!is_known_below(index, type.length())) {
-      if (!can_test(path, bounds.emplace_back(Bound{step, type}))) return Hazard::Always;
+      bounds.push_back({step, type});
+      if (!can_test(path, bounds.back())) return Hazard::Always;
     }
     type = type.element();
   }
@@ -254,7 +290,8 @@ Hazard DemotionHazards::of_pointer(Value pointer, std::vector<Bound>& bounds) {
 }
 
 Hazard DemotionHazards::of_pointer(Value pointer) {
-  std::vector<Bound> bounds;
+  if (is_variable_or_component(pointer)) return Hazard::None;
+  Bounds bounds;
   return of_pointer(pointer, bounds);
 }
 
@@ -297,13 +334,15 @@ Hazard DemotionHazards::of(Instruction instruction) {
     throw Declined("a discarded fragment would run opcode " + std::to_string(op) +
                    ", which this build does not know");
   }
-  if (is_subgroup_operation(op)) return Hazard::Always;
   switch (op) {
     case spv::OpLoad:
+    case spv::OpStore: {
+      const Hazard hazard = of_pointer(instruction.arg(0));
       // A descriptor is judged where it is used.
-      if (descriptor_of(instruction.type()) != Descriptor::None) return Hazard::None;
-      [[fallthrough]];
-    case spv::OpStore: return of_pointer(instruction.arg(0));
+      const bool is_descriptor = hazard != Hazard::None && op == spv::OpLoad &&
+                                 descriptor_of(instruction.type()) != Descriptor::None;
+      return is_descriptor ? Hazard::None : hazard;
+    }
     case spv::OpVectorExtractDynamic:
     case spv::OpVectorInsertDynamic: {
       const std::optional<Word> length = instruction.arg(0).type().length();
@@ -322,12 +361,15 @@ Hazard DemotionHazards::of(Instruction instruction) {
     case spv::OpImageSparseRead:
       return is_wild_image(instruction.arg(0)) ? Hazard::Always : of_texel(instruction);
     case spv::OpAssumeTrueKHR: return Hazard::Always;
-    default: return has_wild_operand(instruction) ? Hazard::Always : Hazard::None;
+    default:
+      if (takes_only_data(op) || is_pure_glsl(instruction.glsl())) return Hazard::None;
+      return is_subgroup_operation(op) || has_wild_operand(instruction) ? Hazard::Always
+                                                                        : Hazard::None;
   }
 }
 
 Value DemotionHazards::pointer_in_range(Builder& b, Value pointer) {
-  std::vector<Bound> bounds;
+  Bounds bounds;
   of_pointer(pointer, bounds);
   const AccessPath path = access_path(pointer);
   Value all;

@@ -22,6 +22,9 @@ enum class Hazard : std::uint8_t {
 // Subgroup operations and atomics: a loop may be waiting for their result.
 bool involves_other_invocations(Instruction instruction);
 
+// By OpcodeFilter::key_of: most instructions, whatever their operands. None reads a descriptor.
+extern const std::array<bool, 256> kIsAlwaysHarmless;
+
 class DemotionHazards {
  public:
   // `after_discard` is indexed by block.
@@ -39,13 +42,14 @@ class DemotionHazards {
     std::size_t step;
     Type type;
   };
+  using Bounds = SmallVector<Bound, 4>;
 
   void find_bound_descriptors(const ControlFlow& flow, const std::vector<bool>& after_discard);
   void find_wild_parameters();
   bool is_wild_root(Value root);
   bool is_bound_descriptor(const AccessPath& path) const;
   bool can_test(const AccessPath& path, const Bound& bound) const;
-  Hazard of_pointer(Value pointer, std::vector<Bound>& bounds);
+  Hazard of_pointer(Value pointer, Bounds& bounds);
   Hazard of_pointer(Value pointer);
   bool is_wild_image(Value image, unsigned depth = 0);
   bool has_wild_operand(Instruction instruction);

@@ -23,7 +23,7 @@ std::vector<BlockIndex> blocks_among(const ControlFlow& flow, const std::vector<
 std::vector<BlockIndex> calling_blocks(const ControlFlow& flow,
                                        const std::vector<BlockIndex>& blocks) {
   Module& module = flow.module();
-  const std::vector<Instruction> calls = module.find({spv::OpFunctionCall});
+  const Instructions calls = module.find({spv::OpFunctionCall});
   if (calls.empty()) return {};
   IdGraph callers(module.id_space());
   for (const Instruction call : calls) {

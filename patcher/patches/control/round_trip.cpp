@@ -28,7 +28,7 @@ void run(Pass& pass) {
   std::vector<Word> words(answer.size() / sizeof(Word));
   answer.copy(reinterpret_cast<char*>(words.data()), words.size() * sizeof(Word));
   const auto module = std::make_unique<Module>(words, scan(words));
-  add_marks(*module, {&pass.options()});
+  add_marks(*module, std::array{&pass.options()});
   throw NewModule{&pass.options().patch(), module->write()};
 }
 

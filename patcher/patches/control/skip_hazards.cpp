@@ -86,8 +86,9 @@ class HazardSkipper {
     // Where whole quads run, one test serves all the descriptors that follow it.
     const UnboundDescriptors at_discard(flow_, after_discard_, after_discard_);
     const bool ends_dead_quads = std::ranges::any_of(blocks_, [&](BlockIndex index) {
+      if (divergent_[index]) return false;
       for (Instruction at = flow_[index].label; at != flow_[index].terminator; at = at.next()) {
-        if (!divergent_[index] && at_discard.may_be_used_by(at, index)) return true;
+        if (at_discard.may_be_used_by(at, index)) return true;
       }
       return false;
     });
@@ -143,6 +144,7 @@ class HazardSkipper {
   }
 
   std::optional<Guard> guard_of(Instruction instruction, BlockIndex index) {
+    if (kIsAlwaysHarmless[OpcodeFilter::key_of(instruction.op())]) return std::nullopt;
     const Hazard hazard = hazards_.of(instruction);
     if (hazard == Hazard::Always) {
       if (instruction.id() != 0) lost_.push_back(instruction.id());

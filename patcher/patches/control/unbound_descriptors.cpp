@@ -20,10 +20,19 @@ bool accesses_image(spv::Op op) {
          op == spv::OpImageSparseRead;
 }
 
-bool points_into_buffer(Value pointer) {
-  const Type type = pointer.type();
-  return type.op() == spv::OpTypePointer && (type.storage() == spv::StorageClassUniform ||
-                                             type.storage() == spv::StorageClassStorageBuffer);
+SHADERMEND_INLINE bool points_into_buffer(Value pointer) {
+  const Instruction type = pointer.type().definition();
+  return type.op() == spv::OpTypePointer && (type.word(2) == spv::StorageClassUniform ||
+                                             type.word(2) == spv::StorageClassStorageBuffer);
+}
+
+// Few instructions do. A discarded fragment's stores have no effect.
+SHADERMEND_INLINE bool reads_descriptor(Instruction instruction) {
+  const spv::Op op = instruction.op();
+  if (op == spv::OpLoad || op == spv::OpArrayLength || op == spv::OpCopyMemory) {
+    return points_into_buffer(instruction.arg(op == spv::OpCopyMemory ? 1 : 0));
+  }
+  return accesses_image(op) && op != spv::OpImageWrite;
 }
 
 }  // namespace
@@ -40,6 +49,7 @@ UnboundDescriptors::UnboundDescriptors(const ControlFlow& flow,
     const bool is_for_all =
         block.construct == 0 && block.function.id() == only_entry && !after_discard[index];
     for (Instruction at = block.label.next(); at != block.terminator; at = at.next()) {
+      if (!reads_descriptor(at)) continue;
       for (const Key& key : descriptors_of(at)) {
         BlockIndex& first = first_uses_.try_emplace(key, index).first->second;
         if (is_for_all) first = 0;
@@ -48,21 +58,19 @@ UnboundDescriptors::UnboundDescriptors(const ControlFlow& flow,
   }
 }
 
-std::vector<UnboundDescriptors::Key> UnboundDescriptors::descriptors_of(
-    Instruction instruction) const {
+UnboundDescriptors::Keys UnboundDescriptors::descriptors_of(Instruction instruction) {
   const spv::Op op = instruction.op();
-  std::vector<Key> keys;
+  Keys keys;
   const auto add = [&](Value pointer) {
+    const Value root = root_of_path(pointer);
+    if (!points_to_descriptor_array(root.type())) return keys.push_back({root.id(), 0});
     const AccessPath path = access_path(pointer);
-    const bool is_element = !path.indices.empty() && points_to_descriptor_array(path.root.type());
-    keys.emplace_back(path.root.id(), is_element ? path.indices.front().id() : 0);
+    keys.push_back({root.id(), path.indices.empty() ? 0 : path.indices.front().id()});
   };
-  if (op == spv::OpLoad || op == spv::OpArrayLength || op == spv::OpCopyMemory) {
-    // A discarded fragment's stores have no effect.
-    const Value source = instruction.arg(op == spv::OpCopyMemory ? 1 : 0);
-    if (points_into_buffer(source)) add(source);
-  } else if (accesses_image(op) && op != spv::OpImageWrite) {
-    std::vector<Value> images{instruction.arg(0)};
+  if (!accesses_image(op)) {
+    add(instruction.arg(op == spv::OpCopyMemory ? 1 : 0));
+  } else {
+    SmallVector<Value> images{instruction.arg(0)};
     for (std::size_t done = 0; done < images.size(); ++done) {
       const Instruction source = images[done].definition();
       switch (done < kMaxSources ? source.op() : spv::OpNop) {
@@ -70,7 +78,7 @@ std::vector<UnboundDescriptors::Key> UnboundDescriptors::descriptors_of(
         case spv::OpSampledImage: images.push_back(source.arg(1)); [[fallthrough]];
         case spv::OpImage:
         case spv::OpCopyObject: images.push_back(source.arg(0)); break;
-        default: keys.emplace_back(source.id(), 0);
+        default: keys.push_back({source.id(), 0});
       }
     }
   }
@@ -78,6 +86,7 @@ std::vector<UnboundDescriptors::Key> UnboundDescriptors::descriptors_of(
 }
 
 bool UnboundDescriptors::may_be_used_by(Instruction instruction, BlockIndex block) const {
+  if (!reads_descriptor(instruction)) return false;
   return std::ranges::any_of(descriptors_of(instruction), [&](const Key& key) {
     const auto first = first_uses_.find(key);
     return first == first_uses_.end() || !flow_.dominates(first->second, block);
@@ -101,6 +110,7 @@ std::vector<bool> divergent_blocks(const ControlFlow& flow) {
     divergent[index] = block.construct != 0 || divergent[above] || loses_fragments[above];
   }
 
+  if (!module.summary().has(spv::OpFunctionCall)) return divergent;
   IdGraph callees(module.id_space());
   std::vector<Id> called_in_branches;
   for (const Instruction call : module.find({spv::OpFunctionCall})) {

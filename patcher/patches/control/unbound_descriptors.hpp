@@ -22,7 +22,8 @@ class UnboundDescriptors {
 
  private:
   using Key = std::pair<Id, Id>;  // A variable or a parameter, and the index into it if it has one.
-  std::vector<Key> descriptors_of(Instruction instruction) const;
+  using Keys = SmallVector<Key, 4>;
+  static Keys descriptors_of(Instruction instruction);
 
   const ControlFlow& flow_;
   // Of those that are proof; 0 if every fragment gets there.

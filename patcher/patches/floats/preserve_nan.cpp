@@ -55,10 +55,9 @@ void clear_fast_math(Pass& pass) {
 void run(Pass& pass) {
   Module& module = pass.module();
   EnumSet<Word> bytes;
-  for (const Instruction global : module.section(Section::Globals)) {
-    if (global.op() != spv::OpTypeFloat) continue;
+  module.for_each(Section::Globals, {spv::OpTypeFloat}, [&](Instruction global) {
     if (const Type type(module, global.id()); type.is_float()) bytes.add(type.width() / 8);
-  }
+  });
   for (const EntryPoint& entry : entry_points(module)) {
     for (const Word width : {16, 32, 64}) {
       if (bytes.has(width / 8)) add_mode(pass, entry, width);

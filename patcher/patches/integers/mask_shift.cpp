@@ -1,6 +1,7 @@
 // A shift by the width or more is undefined. Direct3D and most GPUs use the count's low bits, but
 // an optimiser that can see the count may answer anything.
 #include "pass/pass.hpp"
+#include "spirv/analysis/access_path.hpp"
 #include "spirv/analysis/known_values.hpp"
 
 namespace shadermend::patches {
@@ -12,7 +13,7 @@ bool is_below(Value count, Word width) {
   };
   const Instruction source = count.definition();
   if (source.op() == spv::OpBitwiseAnd) return is_small(source.arg(1)) || is_small(source.arg(0));
-  return is_small(count);
+  return is_small(count) || largest_index(count) < width;
 }
 
 void run(Pass& pass) {

@@ -5,6 +5,15 @@
 namespace shadermend::patches {
 namespace {
 
+// A vector that was just put together, as this patch's own results are, need not be taken apart.
+Value component_of(Builder& b, Value vector, Word component) {
+  const Instruction source = vector.definition();
+  const bool has_parts =
+      source.op() == spv::OpConstantComposite || (source.op() == spv::OpCompositeConstruct &&
+                                                  source.arg_count() == vector.type().components());
+  return has_parts ? source.arg(component) : b.component(vector, component);
+}
+
 void run(Pass& pass) {
   pass.replace([](Builder& b, Instruction operation) -> Value {
     const Type type = operation.type();
@@ -13,10 +22,7 @@ void run(Pass& pass) {
     const auto scalars = std::span(storage).first(std::min(operation.arg_count(), storage.size()));
     return b.each_component(type, [&](Word component) {
       for (std::size_t index = 0; index < scalars.size(); ++index) {
-        const Value vector = operation.arg(index);
-        const Instruction source = vector.definition();
-        scalars[index] = source.op() == spv::OpConstantComposite ? source.arg(component)
-                                                                 : b.component(vector, component);
+        scalars[index] = component_of(b, operation.arg(index), component);
       }
       return b.clone_op(operation, type.scalar(), scalars);
     });

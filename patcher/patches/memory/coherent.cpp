@@ -38,7 +38,11 @@ void decorate_declarations(Pass& pass) {
     if (!is_storage(descriptor_behind(declaration.type()))) return;
     pass.count(module.decorate(declaration.id(), spv::DecorationCoherent));
   };
-  for (const Instruction global : module.section(Section::Globals)) {
+  OpcodeFilter declarations{spv::OpVariable, spv::OpUntypedVariableKHR};
+  if (module.summary().has(spv::CapabilityPhysicalStorageBufferAddresses)) {
+    declarations.add(spv::OpTypePointer);
+  }
+  module.for_each(Section::Globals, declarations, [&](Instruction global) {
     if (global.op() == spv::OpVariable) decorate(global);
     if (global.op() == spv::OpUntypedVariableKHR &&
         global.word(3) == spv::StorageClassStorageBuffer) {
@@ -46,7 +50,7 @@ void decorate_declarations(Pass& pass) {
     }
     if (global.op() != spv::OpTypePointer ||
         global.word(2) != spv::StorageClassPhysicalStorageBuffer) {
-      continue;
+      return;
     }
     // A buffer address has no variable, so its block's members say it.
     const Type block(module, global.word(3));
@@ -54,7 +58,7 @@ void decorate_declarations(Pass& pass) {
         module.decoration(block.id(), spv::DecorationBlock)) {
       decorate_members(pass, block);
     }
-  }
+  });
   for (const Instruction parameter : module.find({spv::OpFunctionParameter})) decorate(parameter);
 }
 

@@ -83,8 +83,17 @@ bool permit(Pass& pass, Descriptor descriptor, std::optional<Feature>& missing) 
   return true;
 }
 
+bool has_descriptor_array(Module& module) {
+  bool found = false;
+  module.for_each(Section::Globals, {spv::OpTypePointer}, [&](Instruction pointer) {
+    found = found || points_to_descriptor_array(Type(module, pointer.id()));
+  });
+  return found;
+}
+
 void run(Pass& pass) {
   Module& module = pass.module();
+  if (!has_descriptor_array(module)) return;
   std::vector<Id> chains;
   std::optional<Feature> missing;
   for (const Instruction chain : module.find({spv::OpAccessChain, spv::OpInBoundsAccessChain})) {

@@ -12,19 +12,16 @@ namespace {
 // The outputs of tessellation-control and mesh shaders are shared: a store would race.
 constexpr Stages kStages{Stage::Vertex, Stage::TessEvaluation, Stage::Geometry, Stage::Fragment};
 
+constexpr std::array kZeroedIfWritten{
+    spv::BuiltInClipDistance,  spv::BuiltInCullDistance, spv::BuiltInLayer,
+    spv::BuiltInViewportIndex, spv::BuiltInPrimitiveId,  spv::BuiltInPrimitiveShadingRateKHR};
+
 // Zero would drop the fragment or the point for the others. A builtin that is never written is
 // left too: compilers declare some without the capability to use them.
 bool wants_zero(Word builtin, const BuiltinPlace& place, const std::vector<VariableUse>& uses) {
-  switch (builtin) {
-    case spv::BuiltInPosition: return true;
-    case spv::BuiltInClipDistance:
-    case spv::BuiltInCullDistance:
-    case spv::BuiltInLayer:
-    case spv::BuiltInViewportIndex:
-    case spv::BuiltInPrimitiveId:
-    case spv::BuiltInPrimitiveShadingRateKHR: return may_write(uses, place);
-    default: return false;
-  }
+  if (builtin == spv::BuiltInPosition) return true;
+  return std::ranges::count(kZeroedIfWritten, enumerant<spv::BuiltIn>(builtin)) != 0 &&
+         may_write(uses, place);
 }
 
 struct Targets {
@@ -72,7 +69,7 @@ struct Targets {
     for (const OutputPart& part : parts) part.store(after, part.load(before));
   }
 
-  std::vector<BuiltinPlace> places;
+  BuiltinPlaces places;
   std::vector<OutputPart> parts;
 };
 
@@ -99,8 +96,18 @@ bool has_second_source(const EntryPoint& entry) {
   });
 }
 
+// In most modules it does not matter what the code writes.
+VariableUses uses_that_matter(Module& module) {
+  const ModuleSummary& summary = module.summary();
+  const bool matter =
+      summary.entry_points > 1 || summary.stages.has(Stage::Geometry) ||
+      summary.has(spv::DecorationIndex) ||
+      std::ranges::any_of(kZeroedIfWritten, [&](spv::BuiltIn each) { return summary.has(each); });
+  return matter ? VariableUses(module, {spv::StorageClassOutput}) : VariableUses();
+}
+
 void run(Pass& pass) {
-  const VariableUses uses(pass.module(), {spv::StorageClassOutput});
+  const VariableUses uses = uses_that_matter(pass.module());
   std::optional<PlainTypes> types;
   if (pass.module().has_capability(spv::CapabilityPhysicalStorageBufferAddresses) ||
       pass.module().has_capability(spv::CapabilityStorageInputOutput16)) {

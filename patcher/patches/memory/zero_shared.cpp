@@ -1,6 +1,9 @@
 // Shared memory starts with what an earlier workgroup left in it. Explicit stores need no device
 // feature, unlike an initializer, and do not depend on the driver getting that right.
+#include <algorithm>
+
 #include "pass/pass.hpp"
+#include "patches/memory/written_first.hpp"
 #include "spirv/edit/memory_initializer.hpp"
 
 namespace shadermend::patches {
@@ -19,7 +22,10 @@ void run(Pass& pass) {
   const Usage usage(module);
   MemoryInitializer zeros(module, 0);
   for (const EntryPoint& entry : entry_points(module, kWorkgroupStages)) {
-    pass.count(zeros.fill_shared(entry, usage.variables(entry.function_id())));
+    std::vector<Id> variables = usage.variables(entry.function_id());
+    const std::vector<Id> written = shared_written_first(entry, usage);
+    std::erase_if(variables, [&](Id id) { return std::ranges::binary_search(written, id); });
+    pass.count(zeros.fill_shared(entry, variables));
   }
 }
 
@@ -38,7 +44,8 @@ extern constexpr Patch zero_shared{
         "barrier.",
     .declines =
         "It leaves variables that have an initializer, untyped variables, buffer addresses and a "
-        "task shader's payload.",
+        "task shader's payload. It also leaves an array of which each invocation writes its own "
+        "element, where none is read until after a barrier.",
     .stages = kWorkgroupStages,
     .triggers = {spv::StorageClassWorkgroup, spv::OpUntypedVariableKHR},
     .run = run,

@@ -25,8 +25,9 @@ bool is_volatile(Instruction access) {
 }
 
 std::size_t count_uncalled_functions(Module& module) {
+  if (!module.summary().has(spv::OpFunctionCall)) return module.count(spv::OpFunction);
   std::size_t functions = 0;
-  std::vector<Id> callees;
+  SmallVector<Id, 32> callees;
   module.for_each(Section::Functions, {spv::OpFunction, spv::OpFunctionCall}, [&](Instruction at) {
     if (at.op() == spv::OpFunction) {
       ++functions;
@@ -34,8 +35,8 @@ std::size_t count_uncalled_functions(Module& module) {
       callees.push_back(at.word(3));
     }
   });
-  std::sort(callees.begin(), callees.end());
-  return functions - (std::unique(callees.begin(), callees.end()) - callees.begin());
+  sort_and_merge(callees);
+  return functions - callees.size();
 }
 
 }  // namespace
@@ -46,24 +47,24 @@ Type type_with_parts(const InterfaceUse::Variable& variable) {
 }
 
 void InterfaceUse::trace(Module& module) {
-  accesses.reserve(64);
-  std::vector<Value> traced;
-  traced.reserve(variables.size());
+  uses = SmallVector<TracedUse, 0>(module.workspace());
+  SmallVector<Value> traced(module.workspace());
   for (const Variable& variable : variables) traced.push_back(variable.variable);
   trace_pointers(module, traced, Trace::Everything, [&](const VariableUse& use) {
     using Kind = VariableUse::Kind;
     if (use.kind == Kind::Emit) return;
     Variable& variable = variables[use.number];
     variable.is_used = true;
+    uses.push_back({use.kind, use.number, use.instruction});
     if (use.kind == Kind::Chain) return;
     variable.is_pinned |= use.kind == Kind::Other || is_volatile(use.instruction);
     if (use.kind == (variable.is_output ? Kind::Store : Kind::Load)) {
-      accesses.push_back({use.number, part_of(use, variable), use.function});
+      const Access access{use.number, part_of(use, variable), use.function};
+      if (accesses.empty() || accesses.back() != access) accesses.push_back(access);
     }
   });
   uncalled_functions = count_uncalled_functions(module);
-  std::sort(accesses.begin(), accesses.end());
-  accesses.erase(std::unique(accesses.begin(), accesses.end()), accesses.end());
+  sort_and_merge(accesses);
 }
 
 }  // namespace shadermend

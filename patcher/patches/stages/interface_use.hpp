@@ -1,9 +1,7 @@
 // Which parts of its inputs a shader reads, and which parts of its outputs it writes.
 #pragma once
 
-#include <vector>
-
-#include "spirv/ir/module.hpp"
+#include "spirv/edit/shadow.hpp"
 
 namespace shadermend {
 
@@ -31,8 +29,10 @@ struct InterfaceUse {
   // Fills in the rest of `variables`, and the other members.
   void trace(Module& module);
 
-  std::vector<Variable> variables;
-  std::vector<Access> accesses;  // Sorted.
+  using Variables = SmallVector<Variable>;
+  Variables variables;
+  SmallVector<TracedUse, 0> uses;    // In the order of the code.
+  SmallVector<Access, 32> accesses;  // Sorted.
   // Entry points, and functions that are dead. With just one, it reaches every access.
   std::size_t uncalled_functions = 0;
 };

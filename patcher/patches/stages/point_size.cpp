@@ -109,7 +109,9 @@ std::uint32_t write_size(const EntryPoint& entry, const VariableUses& uses) {
 void run(Pass& pass) {
   constexpr Feature kFeature = Feature::TessellationAndGeometryPointSize;
   Module& module = pass.module();
-  const VariableUses uses(module, {kOutput});
+  const bool needs_uses = module.summary().has(spv::BuiltInPointSize) ||
+                          module.summary().stages.has_any({Stage::Geometry, Stage::Mesh});
+  const VariableUses uses = needs_uses ? VariableUses(module, {kOutput}) : VariableUses();
   bool lacks_feature = false;
   for (const EntryPoint& entry : entry_points(module, kPositionStages)) {
     if (!can_make_points(entry) || has_own_size(entry, uses.by(entry))) continue;

@@ -38,8 +38,7 @@ bool is_per_vertex(Value variable, Stages stages) {
 }
 
 // The inputs and outputs that the entry points list, but for those that cannot have a copy.
-std::vector<InterfaceUse::Variable> candidates(Module& module,
-                                               const std::vector<EntryPoint>& entries) {
+InterfaceUse::Variables candidates(Module& module, const std::vector<EntryPoint>& entries) {
   IdMap listers(module.id_space());  // The bits of their stages.
   std::size_t geometry_entries = 0;
   for (const EntryPoint& entry : entries) {
@@ -55,9 +54,8 @@ std::vector<InterfaceUse::Variable> candidates(Module& module,
       module.has_capability(spv::CapabilityPhysicalStorageBufferAddresses)) {
     types.emplace(module);
   }
-  std::vector<InterfaceUse::Variable> found;
-  for (const Instruction global : module.section(Section::Globals)) {
-    if (global.op() != spv::OpVariable) continue;
+  InterfaceUse::Variables found(module.workspace());
+  for (const Instruction global : module.variables()) {
     const bool is_output = global.word(3) == spv::StorageClassOutput;
     if (!is_output && global.word(3) != spv::StorageClassInput) continue;
     const Stages stages = Stages::from_bits(listers.get(global.id()));
@@ -89,15 +87,17 @@ bool may_touch(Type block, Word member, Stage stage) {
                                                         : spv::CapabilityTessellationPointSize);
 }
 
+using Parts = SmallVector<Word, 4>;  // Or just kEveryPart.
+
 // What one entry point copies of one variable.
 struct Copy {
   const InterfaceUse::Variable* variable;
-  std::size_t place;        // Among the variables that get a shadow.
-  std::vector<Word> parts;  // Or just kEveryPart.
+  std::size_t place;  // Among the variables that get a shadow.
+  Parts parts;
   Shadow shadow;
 };
 
-void copy_parts(Builder& b, const std::vector<Word>& parts, Value to, Value from) {
+void copy_parts(Builder& b, const Parts& parts, Value to, Value from) {
   for (const Word part : parts) {
     const bool whole = part == InterfaceUse::kEveryPart;
     const Value target = whole ? to : b.access(to, part);
@@ -154,10 +154,10 @@ void wrap(const EntryPoint& entry, const std::vector<Copy>& copies) {
 
 // Only what the entry point touches is copied: a read of SampleId or a write to FragDepth, for
 // one, changes how the driver runs the shader. `functions` is sorted, or empty for all.
-std::vector<Word> parts_to_copy(const InterfaceUse& use, Word number, Stage stage,
-                                const std::vector<Id>& functions) {
+Parts parts_to_copy(const InterfaceUse& use, Word number, Stage stage,
+                    const std::vector<Id>& functions) {
   const InterfaceUse::Variable& variable = use.variables[number];
-  std::vector<Word> parts;
+  Parts parts;
   for (auto access =
            std::ranges::lower_bound(use.accesses, number, {}, &InterfaceUse::Access::variable);
        access != use.accesses.end() && access->variable == number; ++access) {
@@ -193,8 +193,8 @@ void run(Pass& pass) {
   if (use.variables.empty()) return;
   use.trace(module);
 
-  std::vector<Word> numbers;
-  std::vector<Value> variables;
+  SmallVector<Word, 32> numbers;
+  SmallVector<Value> variables(module.workspace());
   for (Word number = 0; number < use.variables.size(); ++number) {
     if (!use.variables[number].is_used || use.variables[number].is_pinned) continue;
     numbers.push_back(number);
@@ -210,18 +210,24 @@ void run(Pass& pass) {
   std::vector<std::vector<Copy>> copies(entries.size());
   for (std::size_t at = 0; at < entries.size(); ++at) {
     const EntryPoint& entry = entries[at];
-    const std::vector<Id> listed = entry.interface();
+    const auto listed = entry.interface();
     std::vector<Id> functions = usage ? usage->functions(entry.function_id()) : std::vector<Id>();
     std::ranges::sort(functions);
+    copies[at].reserve(std::min(variables.size(), listed.size()));
     for (std::size_t place = 0; place < variables.size(); ++place) {
       if (!std::ranges::binary_search(listed, variables[place].id())) continue;
-      std::vector<Word> parts = parts_to_copy(use, numbers[place], entry.stage(), functions);
+      Parts parts = parts_to_copy(use, numbers[place], entry.stage(), functions);
       if (parts.empty()) continue;
       copies[at].push_back({&use.variables[numbers[place]], place, std::move(parts)});
     }
   }
 
-  const std::vector<Shadow> shadows = make_shadows(module, variables, Original::Keep);
+  const auto is_pinned = [&](const TracedUse& each) {
+    return use.variables[each.number].is_pinned;
+  };
+  const Shadows shadows =
+      make_shadows(module, variables, Original::Keep,
+                   {use.uses.begin(), std::remove_if(use.uses.begin(), use.uses.end(), is_pinned)});
   for (std::size_t at = 0; at < entries.size(); ++at) {
     for (Copy& copy : copies[at]) copy.shadow = shadows[copy.place];
     if (!copies[at].empty()) wrap(entries[at], copies[at]);

@@ -5,9 +5,47 @@
 #include "spirv/analysis/pointers.hpp"
 
 namespace shadermend {
+namespace {
 
-AccessPath access_path(Value pointer) {
-  AccessPath path{pointer};
+std::uint64_t largest_value(Value index, unsigned casts) {
+  constexpr std::uint64_t kAny = ~std::uint64_t{0};
+  constexpr unsigned kMaxCasts = 2;
+  if (const auto constant = index.constant()) return *constant;
+  const Instruction source = index.definition();
+  const auto known = [&](std::size_t at) { return source.arg(at).constant().value_or(kAny); };
+  switch (source.op()) {
+    case spv::OpUMod: return source.arg(1).constant().value_or(0) - 1;
+    case spv::OpBitwiseAnd: return std::min(known(0), known(1));
+    case spv::OpSelect: return std::max(known(1), known(2));
+    case spv::OpShiftRightLogical: {
+      const Word width = known(1) == kAny ? 0 : index.type().width();
+      return known(1) < width ? kAny >> (64 - width) >> known(1) : kAny;
+    }
+    case spv::OpBitFieldUExtract: {
+      const bool fits =
+          known(1) < 32 && known(2) < 32 && known(1) + known(2) <= index.type().width();
+      return fits ? (std::uint64_t{1} << known(2)) - 1 : kAny;
+    }
+    case spv::OpBitcast: {
+      const Type from = source.arg(0).type();
+      const bool keeps_value = from.op() == spv::OpTypeInt && index.type().op() == spv::OpTypeInt;
+      return keeps_value && casts < kMaxCasts ? largest_value(source.arg(0), casts + 1) : kAny;
+    }
+    default: break;
+  }
+  switch (source.glsl()) {
+    case GLSLstd450UMin: return std::min(known(0), known(1));
+    case GLSLstd450UClamp: return known(1) <= known(2) ? known(2) : kAny;
+    case GLSLstd450SClamp: return known(1) == 0 ? known(2) : kAny;
+    default: return kAny;
+  }
+}
+
+}  // namespace
+
+[[gnu::flatten]] AccessPath access_path(Value pointer) {
+  AccessPath path;
+  path.root = pointer;
   for (unsigned chains = 0; chains < kMaxAccessChains; ++chains) {
     const Instruction chain = path.root.definition();
     if (!derives_pointer(chain.op())) break;
@@ -20,16 +58,15 @@ AccessPath access_path(Value pointer) {
   return path;
 }
 
-std::uint64_t largest_index(Value index) {
-  constexpr std::uint64_t kAny = ~std::uint64_t{0};
-  if (const auto constant = index.constant()) return *constant;
-  const Instruction source = index.definition();
-  if (source.op() == spv::OpUMod) return source.arg(1).constant().value_or(0) - 1;
-  if (source.glsl() == GLSLstd450SClamp && source.arg(1).constant() == 0U) {
-    return source.arg(2).constant().value_or(kAny);
+[[gnu::flatten]] Value root_of_path(Value pointer) {
+  for (unsigned chains = 0; chains < kMaxAccessChains; ++chains) {
+    const Instruction chain = pointer.definition();
+    if (!derives_pointer(chain.op())) break;
+    pointer = chain.arg(0);
   }
-  if (source.op() != spv::OpBitwiseAnd && source.glsl() != GLSLstd450UMin) return kAny;
-  return std::min(source.arg(0).constant().value_or(kAny), source.arg(1).constant().value_or(kAny));
+  return pointer;
 }
+
+std::uint64_t largest_index(Value index) { return largest_value(index, 0); }
 
 }  // namespace shadermend

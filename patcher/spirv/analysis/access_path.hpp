@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "spirv/ir/module.hpp"
 
@@ -14,11 +13,12 @@ inline constexpr unsigned kMaxAccessChains = 16;
 struct AccessPath {
   // Usually a variable. Else whatever the chains start from, or one of them if they are too many.
   Value root;
-  std::vector<Value> indices;
+  SmallVector<Value, 4> indices;
   bool non_uniform = false;  // One of the chains is decorated so.
 };
 
 AccessPath access_path(Value pointer);
+Value root_of_path(Value pointer);  // The same root, for less.
 
 // The largest value that the index can have, taken as unsigned.
 std::uint64_t largest_index(Value index);

@@ -7,11 +7,10 @@
 namespace shadermend {
 namespace {
 
-// With the rare opcodes, which share a key.
 constexpr auto kShapesBlocks = [] {
   std::array<bool, 256> table{};
   for (const spv::Op op : {spv::OpFunction, spv::OpFunctionEnd, spv::OpLabel, spv::OpLoopMerge,
-                           spv::OpSelectionMerge, OpcodeFilter::kFirstRare}) {
+                           spv::OpSelectionMerge}) {
     table[op] = true;
   }
   return table;
@@ -47,29 +46,29 @@ BlockIndex ControlFlow::target(Id label) const {
   return index;
 }
 
-void ControlFlow::read_blocks() {
-  blocks_.reserve(module_.summary().instructions / 8 + 16);
-  blocks_.emplace_back();
+[[gnu::flatten]] void ControlFlow::read_blocks() {
+  blocks_.reserve(module_.count(spv::OpLabel) + 1);
+  blocks_.push_back({});
   Instruction function;
   BlockIndex current = 0;
-  for (const Instruction instruction : module_.section(Section::Functions)) {
-    const Words words = instruction.words();
-    const spv::Op op = opcode_of(words[0]);
-    if (kShapesBlocks[OpcodeFilter::key_of(op)]) {
+  module_.read_each(Section::Functions, [&](Instruction instruction) {
+    const Word* const words = instruction.words().data();
+    const spv::Op op = instruction.op();
+    if (op >= OpcodeFilter::kFirstRare || kShapesBlocks[op]) [[unlikely]] {
       if (op == spv::OpSelectionMerge || op == spv::OpLoopMerge) {
         if (current != 0) blocks_[current].merge = instruction;
       } else if (op < spv::OpUnreachable) {
         if (current != 0) blocks_[current].terminator = terminator_before(instruction);
         current = op == spv::OpLabel ? add_block(function, instruction) : 0;
         if (op != spv::OpLabel) function = instruction;
-      } else if (words.size() > 2 && module_.find_definition(words[2]) == instruction) {
+      } else if (instruction.size() > 2 && module_.find_definition(words[2]) == instruction) {
         block_of_[words[2]] = current;  // Also for an opcode that the grammar lacks.
       }
     }
     // Whether it has a result is hard to predict, so id 0 stands for none.
     const Word result_at = grammar::layout_of(op).result_at;
-    block_of_[words[result_at] * ((result_at + 1) / 2)] = current;
-  }
+    block_of_[words[result_at] & -static_cast<Word>(result_at != 0)] = current;
+  });
   block_of_[0] = 0;
 }
 
@@ -81,9 +80,9 @@ BlockIndex ControlFlow::add_block(Instruction function, Instruction label) {
 
 // Block 0 leads to the first block of each function.
 void ControlFlow::link_blocks() {
-  successors_.starts.assign(end() + 1, 0);
+  successors_.starts.resize(end() + 1);
   successors_.items.reserve(2 * blocks_.size());
-  predecessors_.starts.assign(end() + 2, 0);
+  predecessors_.starts.resize(end() + 2);
   for (BlockIndex index = 1; index < end(); ++index) {
     if (blocks_[index].function != blocks_[index - 1].function) successors_.items.push_back(index);
   }
@@ -112,7 +111,7 @@ void ControlFlow::link_blocks() {
   successors_.starts.back() = static_cast<std::uint32_t>(successors_.items.size());
 
   // A counting sort. Filling a list moves its start to where the next one's belongs.
-  std::vector<std::uint32_t>& starts = predecessors_.starts;
+  auto& starts = predecessors_.starts;
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   predecessors_.items.resize(starts.back());
   for (BlockIndex from = 1; from < end(); ++from) {
@@ -202,8 +201,8 @@ bool ControlFlow::is_live(BlockIndex from, BlockIndex to) const {
   return !condition || branch.word(*condition != 0 ? 2 : 3) == blocks_[to].label.id();
 }
 
-std::vector<Instruction> phis_of(Instruction label) {
-  std::vector<Instruction> phis;
+Instructions phis_of(Instruction label) {
+  Instructions phis;
   for (Instruction at = label.next(); at; at = at.next()) {
     if (at.op() == spv::OpPhi) {
       phis.push_back(at);

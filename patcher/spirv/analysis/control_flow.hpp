@@ -51,11 +51,12 @@ class ControlFlow {
 
  private:
   struct Lists {
+    explicit Lists(Workspace* workspace) : starts(workspace), items(workspace) {}
     std::span<const BlockIndex> of(BlockIndex index) const {
       return {items.data() + starts[index], items.data() + starts[index + 1]};
     }
-    std::vector<std::uint32_t> starts;
-    std::vector<BlockIndex> items;
+    SmallVector<std::uint32_t, 0> starts;
+    SmallVector<BlockIndex, 0> items;
   };
   // A place in the dominator tree. `leap` is an ancestor at a skew-binary distance.
   struct Rung {
@@ -74,15 +75,15 @@ class ControlFlow {
   BlockIndex common_dominator(BlockIndex a, BlockIndex b) const;
 
   Module& module_;
-  std::vector<Block> blocks_;
+  SmallVector<Block, 0> blocks_{module_.workspace()};
   IdMap block_of_;
-  Lists successors_;
-  Lists predecessors_;
+  Lists successors_{module_.workspace()};
+  Lists predecessors_{module_.workspace()};
   std::vector<BlockIndex> order_;
-  std::vector<Rung> rungs_;
+  SmallVector<Rung, 0> rungs_{module_.workspace()};
 };
 
 // The OpPhis of the block with this label.
-std::vector<Instruction> phis_of(Instruction label);
+Instructions phis_of(Instruction label);
 
 }  // namespace shadermend

@@ -1,6 +1,7 @@
 #include "spirv/analysis/derivative_inputs.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "spirv/analysis/access_path.hpp"
 #include "spirv/analysis/calls.hpp"
@@ -18,10 +19,12 @@ class DerivativeInputs {
         module_(flow.module()),
         sources_(module_.id_space()),
         call_conditions_(module_.id_space()),
-        is_left_early_(flow.end()) {}
+        is_left_early_(flow.end()),
+        is_added_(flow.end()) {}
 
   void add(BlockIndex index) {
     const Block& block = flow_[index];
+    is_added_[index] = true;
     const Id condition = block.construct != 0 ? flow_[block.construct].label.id()
                                               : call_condition(block.function.id());
     for (Instruction at = block.label.next(); at != block.terminator; at = at.next()) {
@@ -43,9 +46,29 @@ class DerivativeInputs {
     }
   }
 
-  IdMap all() const {
+  [[gnu::flatten]] IdMap all() const {
     IdMap is_input(module_.id_space());
-    for (const Id id : sources_.reached_from(inputs_)) is_input[id] = 1;
+    SmallVector<Id, 0> reached(module_.workspace());
+    std::size_t count = 0;
+    // Whether an id is new is hard to predict, so it is always written, and then perhaps kept.
+    const auto reach = [&](Id id) {
+      if (count == reached.size()) reached.resize(2 * count + 256);
+      reached[count] = id;
+      count += 1 - std::exchange(is_input[id], 1);
+    };
+    for (const Id id : inputs_) reach(id);
+    for (std::size_t done = 0; done < count; ++done) {
+      const Id id = reached[done];
+      sources_.for_each_target(id, reach);
+      // A value's own operands need no links.
+      if (!is_added_[flow_.block_of(id)]) continue;
+      const Instruction source = module_.find_definition(id);
+      if (source.op() == spv::OpFunctionCall || source.op() == spv::OpLabel) continue;
+      if (source.op() == spv::OpLoad) reach(variable_of(source.arg(0)));
+      source.for_each_id([&](std::size_t at) {
+        if (at != 1) reach(source.word(at));
+      });
+    }
     return is_input;
   }
 
@@ -75,7 +98,7 @@ class DerivativeInputs {
     return call_conditions_.get(function);
   }
 
-  static Id variable_of(Value pointer) { return access_path(pointer).root.id(); }
+  static Id variable_of(Value pointer) { return root_of_path(pointer).id(); }
 
   void add_call(Instruction call, Id condition) {
     link(condition, call_condition(call.word(3)));
@@ -88,23 +111,16 @@ class DerivativeInputs {
     });
   }
 
-  void add(Instruction instruction, Id condition) {
+  SHADERMEND_INLINE void add(Instruction instruction, Id condition) {
     const spv::Op op = instruction.op();
     if (op == spv::OpFunctionCall) return add_call(instruction, condition);
     if (op == spv::OpStore || op == spv::OpCopyMemory) {
       const Id variable = variable_of(instruction.arg(0));
-      for (const Id source : {instruction.word(1), instruction.word(2), condition}) {
-        link(source, variable);
-      }
+      link(instruction.word(1), variable);
+      link(instruction.word(2), variable);
+      link(condition, variable);
       return;
     }
-    const Id result = instruction.id();
-    if (result == 0) return;
-    if (op == spv::OpLoad) link(variable_of(instruction.arg(0)), result);
-    instruction.for_each_id([&](std::size_t at) {
-      if (at != 1) link(instruction.word(at), result);
-    });
-
     const bool differentiates_first = op >= spv::OpDPdx && op <= spv::OpFwidthCoarse;
     if (differentiates_first || samples_with_derivatives(op) || op == spv::OpImageQueryLod ||
         op == spv::OpGroupNonUniformQuadBroadcast || op == spv::OpGroupNonUniformQuadSwap) {
@@ -117,6 +133,7 @@ class DerivativeInputs {
   IdGraph sources_;
   IdMap call_conditions_;
   std::vector<bool> is_left_early_;  // By header.
+  std::vector<bool> is_added_;       // By block.
   std::vector<Id> inputs_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "spirv/analysis/pointers.hpp"
+
 namespace shadermend {
 namespace {
 
@@ -25,11 +27,6 @@ bool is_mode_of(Instruction mode, Id function) {
          mode.word(1) == function;
 }
 
-void sort_and_merge(std::vector<Id>& ids) {
-  std::sort(ids.begin(), ids.end());
-  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
-}
-
 Id changed_id(const Relisting& change) { return change.changed.id(); }
 
 // New code in a function serves all its declarations, so each must list what one of them does.
@@ -47,11 +44,11 @@ void list_alike(const EntryPoint& entry, std::span<const Relisting> changes) {
 
 }  // namespace
 
-std::vector<Id> EntryPoint::interface() const {
-  std::vector<Id> ids;
+SmallVector<Id, 32> EntryPoint::interface() const {
+  SmallVector<Id, 32> ids;
   for (const Instruction declaration : declarations()) {
     const Words listed = declaration.words().subspan(interface_start(declaration));
-    ids.insert(ids.end(), listed.begin(), listed.end());
+    ids.append(listed.begin(), listed.end());
   }
   sort_and_merge(ids);
   return ids;
@@ -76,16 +73,16 @@ void relist(Module& module, std::span<Relisting> changes) {
       if (entry.declarations().size() > 1) list_alike(entry, changes);
     }
   }
-  std::vector<Word> words;
+  SmallVector<Word, 64> words;
   for (const Instruction declaration : module.section(Section::EntryPoints)) {
     if (declaration.op() != spv::OpEntryPoint) continue;
     const Words old = declaration.words();
     const std::size_t start = interface_start(declaration);
     words.clear();
-    words.reserve(old.size() + changes.size());
     for (std::size_t at = 1; at < old.size(); ++at) {
-      const auto change = std::ranges::lower_bound(changes, old[at], {}, changed_id);
-      if (at < start || change == changes.end() || changed_id(*change) != old[at]) {
+      const auto change =
+          at < start ? changes.end() : std::ranges::lower_bound(changes, old[at], {}, changed_id);
+      if (change == changes.end() || changed_id(*change) != old[at]) {
         words.push_back(old[at]);
         continue;
       }
@@ -104,8 +101,8 @@ Instruction EntryPoint::mode(spv::ExecutionMode mode) const {
   return {};
 }
 
-std::vector<Instruction> EntryPoint::modes() const {
-  std::vector<Instruction> modes;
+Instructions EntryPoint::modes() const {
+  Instructions modes;
   for (const Instruction found : module().section(Section::Modes)) {
     if (is_mode_of(found, function_id())) modes.push_back(found);
   }
@@ -113,13 +110,13 @@ std::vector<Instruction> EntryPoint::modes() const {
 }
 
 void EntryPoint::add_mode(spv::ExecutionMode mode, std::initializer_list<Word> literals) const {
-  std::vector<Word> words{function_id(), static_cast<Word>(mode)};
+  SmallVector<Word> words{function_id(), static_cast<Word>(mode)};
   for (const Word literal : literals) words.push_back(literal);
   module().append(Section::Modes, spv::OpExecutionMode, words);
 }
 
-std::vector<Instruction> EntryPoint::returns() const {
-  std::vector<Instruction> found;
+Instructions EntryPoint::returns() const {
+  Instructions found;
   const OpcodeFilter ends{spv::OpReturn, spv::OpFunctionEnd};
   for (Instruction at = module().next(function(), ends); at && at.op() == spv::OpReturn;
        at = module().next(at, ends)) {
@@ -153,17 +150,18 @@ std::vector<EntryPoint> entry_points(Module& module, Stages stages) {
 Usage::Usage(Module& module) : index_(module.id_space()) {
   IdMap last_user(module.id_space());  // For global variables only: never 0.
   constexpr Word kUnused = ~Word{0};
-  for (const Instruction global : module.section(Section::Globals)) {
-    if (global.op() == spv::OpVariable || global.op() == spv::OpUntypedVariableKHR) {
-      last_user[global.word(2)] = kUnused;
-    }
-  }
+  module.for_each(
+      Section::Globals, {spv::OpVariable, spv::OpUntypedVariableKHR}, [&](Instruction global) {
+        if (global.op() == spv::OpVariable || global.op() == spv::OpUntypedVariableKHR) {
+          last_user[global.word(2)] = kUnused;
+        }
+      });
   for (const Instruction instruction : module.section(Section::Functions)) {
     if (instruction.op() == spv::OpFunction) {
       functions_.emplace_back();
       index_[instruction.id()] = static_cast<Word>(functions_.size());
     }
-    if (functions_.empty()) continue;
+    if (functions_.empty() || takes_only_data(instruction.op())) continue;
     Function& function = functions_.back();
     if (instruction.op() == spv::OpFunctionCall) function.callees.push_back(instruction.word(3));
     const Words words = instruction.words();
@@ -198,10 +196,10 @@ std::vector<Id> Usage::functions(Id root) const {
 }
 
 std::vector<Id> Usage::variables(Id root) const {
-  std::vector<Id> found;
+  SmallVector<Id, 32> found;
   for (const Id function : functions(root)) {
     const std::vector<Id>& used = functions_[index_.get(function) - 1].variables;
-    found.insert(found.end(), used.begin(), used.end());
+    found.append(used.begin(), used.end());
   }
   sort_and_merge(found);
   return found;

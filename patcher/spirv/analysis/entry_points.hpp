@@ -20,17 +20,17 @@ class EntryPoint {
     return several_.empty() ? std::span(&first_, 1) : std::span(several_);
   }
 
-  std::vector<Id> interface() const;
+  SmallVector<Id, 32> interface() const;  // Sorted.
   bool lists(Id variable) const;
   // Lists a global variable, if the module's version wants its storage class listed.
   void add_to_interface(Value variable) const;
 
   Instruction mode(spv::ExecutionMode mode) const;  // The first, or null.
-  std::vector<Instruction> modes() const;
+  Instructions modes() const;
   void add_mode(spv::ExecutionMode mode, std::initializer_list<Word> literals = {}) const;
 
   // The OpReturns that end the shader.
-  std::vector<Instruction> returns() const;
+  Instructions returns() const;
 
  private:
   friend std::vector<EntryPoint> entry_points(Module& module, Stages stages);

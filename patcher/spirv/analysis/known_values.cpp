@@ -48,7 +48,8 @@ bool is_constant_from_zero_up(Value x) {
 
 bool constant_bits_are(Value x, Callback<bool(std::uint64_t)> test) {
   const Instruction source = x.definition();
-  if (source.op() != spv::OpCompositeConstruct) return components_are(x, test);
+  const spv::Op op = source.op();
+  if (op != spv::OpCompositeConstruct) return op <= spv::OpConstantNull && components_are(x, test);
   // For `v / 3` or `max(v, 0.0)`, glslang builds the vector of constants inside the function.
   if (!source.type().is_vector()) return false;
   return std::ranges::all_of(source.args(), [&](Id part) {
@@ -64,6 +65,11 @@ bool constant_reals_are(Value x, Callback<bool(double)> test) {
 }
 
 bool is_never_zero(Value x) {
+  const Instruction source = x.definition();
+  if (source.op() == spv::OpBitwiseOr || source.glsl() == GLSLstd450UMax) {
+    const auto is_set = [](std::uint64_t bits) { return bits != 0; };
+    return constant_bits_are(source.arg(0), is_set) || constant_bits_are(source.arg(1), is_set);
+  }
   return constant_bits_are(x, [&](std::uint64_t bits) {
     const Type type = x.type();
     if (!type.is_float()) return bits != 0;

@@ -35,13 +35,13 @@ class Tracer {
  public:
   Tracer(Module& module, std::span<const Value> variables, Callback<void(const VariableUse&)> visit)
       : module_(module), variables_(variables), visit_(visit), positions_(module.id_space()) {
-    pointers_.reserve(variables.size() + 16);
+    pointers_.reserve(variables.size() + 32);
     for (Word number = 0; number < variables.size(); ++number) {
       remember(variables[number].id(), {number});
     }
   }
 
-  void look_at(Instruction instruction) {
+  SHADERMEND_INLINE void look_at(Instruction instruction) {
     const Words words = instruction.words();
     const spv::Op op = opcode_of(words[0]);
     // Which of these comes next is hard to predict, but hardly any has a pointer that is traced.
@@ -128,7 +128,7 @@ class Tracer {
   Module& module_;
   std::span<const Value> variables_;
   Callback<void(const VariableUse&)> visit_;
-  std::vector<Pointer> pointers_;
+  SmallVector<Pointer, 0> pointers_{module_.workspace()};
   IdMap positions_;  // One more than the position in pointers_.
   Id function_ = 0;
 };

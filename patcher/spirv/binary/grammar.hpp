@@ -4,6 +4,7 @@
 #include <span>
 #include <string_view>
 
+#include "base/inline.hpp"
 #include "spirv/binary/words.hpp"
 
 namespace shadermend::grammar {
@@ -41,10 +42,11 @@ struct Layout {
 };
 
 inline constexpr Word kCoreOpcodes = 512;
-extern const Layout kCoreLayouts[kCoreOpcodes];
-const Layout& vendor_layout(spv::Op op);
+// Hidden, so that position-independent code needs no load to find it.
+[[gnu::visibility("hidden")]] extern const Layout kCoreLayouts[kCoreOpcodes];
+[[gnu::const, gnu::noinline]] const Layout& vendor_layout(spv::Op op);
 
-inline const Layout& layout_of(spv::Op op) {
+SHADERMEND_INLINE const Layout& layout_of(spv::Op op) {
   return op < kCoreOpcodes ? kCoreLayouts[op] : vendor_layout(op);
 }
 

@@ -9,12 +9,18 @@ namespace shadermend {
 // Links between ids, such as from a function to its callers.
 class IdGraph {
  public:
-  explicit IdGraph(IdSpace space) : space_(space), first_(space) {}
+  explicit IdGraph(IdSpace space) : space_(space), first_(space), links_(space.workspace) {}
 
-  void link(Id from, Id to) {
+  SHADERMEND_INLINE void link(Id from, Id to) {
     Word& first = first_[from];
     links_.push_back({to, first});
     first = static_cast<Word>(links_.size());
+  }
+
+  // The latest link first.
+  template <class Visit>
+  void for_each_target(Id from, Visit visit) const {
+    for (Word at = first_.get(from); at != 0; at = links_[at - 1].next) visit(links_[at - 1].to);
   }
 
   // The starts and all that they lead to, each once.
@@ -25,11 +31,7 @@ class IdGraph {
       if (seen[id]++ == 0) reached.push_back(id);
     };
     for (const Id start : starts) visit(start);
-    for (std::size_t done = 0; done < reached.size(); ++done) {
-      for (Word at = first_.get(reached[done]); at != 0; at = links_[at - 1].next) {
-        visit(links_[at - 1].to);
-      }
-    }
+    for (std::size_t done = 0; done < reached.size(); ++done) for_each_target(reached[done], visit);
     return reached;
   }
 
@@ -40,7 +42,7 @@ class IdGraph {
   };
   IdSpace space_;
   IdMap first_;  // As Link::next: one more than a position in links_, or 0.
-  std::vector<Link> links_;
+  SmallVector<Link, 0> links_;
 };
 
 }  // namespace shadermend

@@ -10,7 +10,7 @@ namespace {
 // SPV_ARM_graph is newer than the oldest headers that the build accepts.
 constexpr auto kOpGraphEnd = static_cast<spv::Op>(4186);
 
-void check_header(Words module) {
+[[gnu::noinline]] void check_header(Words module) {
   if (module.empty() || module[0] != spv::MagicNumber) {
     throw Malformed("not SPIR-V: it does not start with the magic number");
   }
@@ -24,7 +24,7 @@ void check_header(Words module) {
   }
 }
 
-[[noreturn]] void reject_length(Words module, const Word* instruction) {
+[[noreturn, gnu::noinline]] void reject_length(Words module, const Word* instruction) {
   const std::string where =
       "the instruction at word " + std::to_string(instruction - module.data());
   throw Malformed(length_of(*instruction) == 0 ? where + " has a length of 0"
@@ -46,7 +46,7 @@ bool ends_whole(const ModuleSummary& summary, spv::Op last) {
   return summary.has(kOpGraphEnd) && can_end_module(last);
 }
 
-void check_whole(const ModuleSummary& summary, spv::Op last) {
+[[gnu::noinline]] void check_whole(const ModuleSummary& summary, spv::Op last) {
   if (!summary.has(spv::OpMemoryModel)) throw Malformed("truncated: it has no OpMemoryModel");
   if (!ends_whole(summary, last)) {
     throw Malformed("truncated: it does not end with a whole function or graph");
@@ -71,7 +71,8 @@ constexpr auto kTellsMore = [] {
 using Ring = std::array<const Word*, kComparisonLookback>;
 
 // `count` instructions have gone into the ring before this one.
-bool compares_with_itself(Words comparison, const Ring& ring, std::uint32_t count) {
+[[gnu::noinline]] bool compares_with_itself(Words comparison, const Ring& ring,
+                                            std::uint32_t count) {
   Ring earlier;
   const std::uint32_t size = std::min<std::uint32_t>(count, ring.size());
   for (std::uint32_t back = 0; back < size; ++back) {
@@ -81,44 +82,9 @@ bool compares_with_itself(Words comparison, const Ring& ring, std::uint32_t coun
          may_be_copies(comparison[3], comparison[4], {earlier.data(), size});
 }
 
-[[gnu::always_inline]] inline void add_decoration(ModuleSummary& summary, Words words,
-                                                  std::size_t at) {
-  if (words.size() <= at) return;
-  summary.add(enumerant<spv::Decoration>(words[at]));
-  if (words[at] == spv::DecorationBuiltIn && words.size() > at + 1) {
-    summary.add(enumerant<spv::BuiltIn>(words[at + 1]));
-  }
-}
-
-[[gnu::always_inline]] inline void add_operands(ModuleSummary& summary, Words words) {
-  switch (opcode_of(words[0])) {
-    case spv::OpDecorate: add_decoration(summary, words, 2); break;
-    case spv::OpMemberDecorate: add_decoration(summary, words, 3); break;
-    case spv::OpVariable:
-      if (words.size() > 3) summary.add(enumerant<spv::StorageClass>(words[3]));
-      break;
-    case spv::OpExtInst:
-      if (words.size() > 4) summary.add(static_cast<GLSLstd450>(words[4] & 127));
-      break;
-    case spv::OpCapability:
-      if (words.size() > 1) summary.add(enumerant<spv::Capability>(words[1]));
-      break;
-    case spv::OpEntryPoint:
-      if (words.size() > 1) summary.stages.add(stage_of(words[1]));
-      ++summary.entry_points;
-      break;
-    default: break;
-  }
-}
-
 }  // namespace
 
-void ModuleSummary::add_instruction(Words instruction) {
-  add(opcode_of(instruction[0]));
-  add_operands(*this, instruction);
-}
-
-ModuleSummary scan(Words module) {
+[[gnu::flatten]] ModuleSummary scan(Words module) {
   check_header(module);
   ModuleSummary summary;
   Ring ring;
@@ -144,8 +110,11 @@ ModuleSummary scan(Words module) {
         if (length > 2 && literal_string(words.subspan(2)).ends_with("DebugInfo.100")) {
           debug_set = at[1];
         }
+      } else if (op == spv::OpEntryPoint) {
+        if (length > 1) summary.stages.add(stage_of(at[1]));
+        ++summary.entry_points;
       } else if (op != spv::OpExtInst || (length > 4 && at[3] != debug_set)) {
-        add_operands(summary, words);
+        for_each_operand_enumerant(words, [&](Enumerant each) { summary.add(each); });
       }
     }
     ring[count++ % ring.size()] = at;

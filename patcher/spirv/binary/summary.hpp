@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "base/inline.hpp"
 #include "spirv/binary/stage.hpp"
 #include "spirv/binary/words.hpp"
 
@@ -15,7 +16,7 @@ enum class Idiom : std::uint8_t { FloatComparedWithItself };
 class Enumerant {
  public:
   constexpr Enumerant() = default;
-  constexpr Enumerant(spv::Op op) : slot_(fold(op, kOpcodes, 512)), op_(op) {}
+  SHADERMEND_INLINE constexpr Enumerant(spv::Op op) : slot_(fold(op, kOpcodes, 512)), op_(op) {}
   constexpr Enumerant(GLSLstd450 instruction)
       : slot_(kExtended + (instruction & 127U)), op_(spv::OpExtInst) {}
   constexpr Enumerant(spv::BuiltIn builtin) : slot_(fold(builtin, kBuiltins, 64)) {}
@@ -43,14 +44,13 @@ class Enumerant {
 
 class ModuleSummary {
  public:
-  bool has(Enumerant enumerant) const { return seen_[enumerant.slot()]; }
-  void add(Enumerant enumerant) { seen_[enumerant.slot()] = true; }
-  // Adds what one whole instruction contains.
-  void add_instruction(Words instruction);
-  // Else an instruction adds only its opcode.
-  static constexpr bool reads_operands_of(spv::Op op) {
-    return op == spv::OpExtInst || op == spv::OpVariable || op == spv::OpDecorate ||
-           op == spv::OpMemberDecorate || op == spv::OpCapability || op == spv::OpEntryPoint;
+  SHADERMEND_INLINE bool has(Enumerant enumerant) const { return seen_[enumerant.slot()]; }
+  SHADERMEND_INLINE void add(Enumerant enumerant) { seen_[enumerant.slot()] = true; }
+  // Looks at them all: which one is there is hard to predict.
+  bool has_any(std::span<const Enumerant> enumerants) const {
+    bool found = false;
+    for (const Enumerant enumerant : enumerants) found |= has(enumerant);
+    return found;
   }
 
   Stages stages;
@@ -61,6 +61,26 @@ class ModuleSummary {
   // Bytes, since a store to a byte does not wait for the one before it as a bit set's would.
   std::array<bool, Enumerant::kSlots> seen_{};
 };
+
+// Calls add(Enumerant) for what the operands of one whole instruction contain.
+template <class Add>
+SHADERMEND_INLINE void for_each_operand_enumerant(Words words, Add add) {
+  const spv::Op op = opcode_of(words[0]);
+  if (op == spv::OpDecorate || op == spv::OpMemberDecorate) {
+    const std::size_t at = op == spv::OpDecorate ? 2 : 3;
+    if (words.size() <= at) return;
+    add(enumerant<spv::Decoration>(words[at]));
+    if (words[at] == spv::DecorationBuiltIn && words.size() > at + 1) {
+      add(enumerant<spv::BuiltIn>(words[at + 1]));
+    }
+  } else if (op == spv::OpVariable) {
+    if (words.size() > 3) add(enumerant<spv::StorageClass>(words[3]));
+  } else if (op == spv::OpExtInst) {
+    if (words.size() > 4) add(static_cast<GLSLstd450>(words[4] & 127));
+  } else if (op == spv::OpCapability) {
+    if (words.size() > 1) add(enumerant<spv::Capability>(words[1]));
+  }
+}
 
 // Checks the header, the limits and every instruction's length. Throws Malformed.
 ModuleSummary scan(Words module);

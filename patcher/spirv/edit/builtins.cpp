@@ -17,8 +17,7 @@ bool is_builtin(Instruction decoration, std::size_t kind_at, spv::BuiltIn builti
          decoration.word(kind_at + 1) == static_cast<Word>(builtin);
 }
 
-void add_members(std::vector<BuiltinPlace>& places, spv::StorageClass storage,
-                 Instruction decoration) {
+void add_members(BuiltinPlaces& places, spv::StorageClass storage, Instruction decoration) {
   for (const Instruction variable : decoration.module().variables(storage)) {
     Type type = variable.type().pointee();
     if (type.op() == spv::OpTypeArray || type.op() == spv::OpTypeRuntimeArray)
@@ -34,7 +33,7 @@ struct Use {
 };
 
 // Leaves in `places` only those that `stages` use. Returns every use of them, by any stage.
-std::vector<Use> find_uses(Module& module, Stages stages, std::vector<BuiltinPlace>& places) {
+std::vector<Use> find_uses(Module& module, Stages stages, BuiltinPlaces& places) {
   std::vector<Use> uses;
   if (places.empty()) return uses;
   // This declines a function that other stages share.
@@ -69,9 +68,8 @@ std::vector<Use> find_uses(Module& module, Stages stages, std::vector<BuiltinPla
   return uses;
 }
 
-std::vector<Value> variables_of(const std::vector<BuiltinPlace>& places) {
-  std::vector<Value> variables;
-  variables.reserve(places.size());
+SmallVector<Value> variables_of(const BuiltinPlaces& places) {
+  SmallVector<Value> variables;
   for (const BuiltinPlace& place : places) variables.push_back(place.variable);
   return variables;
 }
@@ -79,7 +77,7 @@ std::vector<Value> variables_of(const std::vector<BuiltinPlace>& places) {
 Value workgroup_size_constant(Module& module) {
   Value size;
   if (!module.summary().has(spv::BuiltInWorkgroupSize)) return size;
-  for (const Instruction decoration : module.section(Section::Decorations)) {
+  for (const Instruction decoration : module.builtin_decorations()) {
     if (decoration.op() != spv::OpDecorate ||
         !is_builtin(decoration, 2, spv::BuiltInWorkgroupSize)) {
       continue;
@@ -96,11 +94,10 @@ Value workgroup_size_constant(Module& module) {
 
 }  // namespace
 
-std::vector<BuiltinPlace> find_builtins(Module& module, spv::StorageClass storage,
-                                        spv::BuiltIn builtin) {
-  std::vector<BuiltinPlace> places;
+BuiltinPlaces find_builtins(Module& module, spv::StorageClass storage, spv::BuiltIn builtin) {
+  BuiltinPlaces places;
   if (!module.summary().has(builtin)) return places;
-  for (const Instruction decoration : module.section(Section::Decorations)) {
+  for (const Instruction decoration : module.builtin_decorations()) {
     if (decoration.words().back() != static_cast<Word>(builtin)) continue;
     if (decoration.op() == spv::OpMemberDecorate && is_builtin(decoration, 3, builtin)) {
       add_members(places, storage, decoration);
@@ -120,7 +117,7 @@ std::vector<BuiltinPlace> find_builtins(Module& module, spv::StorageClass storag
   if (places.size() < 2) return places;
   std::ranges::stable_sort(places, {}, id_of);
   const auto same = [](const auto& a, const auto& b) { return a.variable == b.variable; };
-  places.erase(std::unique(places.begin(), places.end(), same), places.end());
+  places.resize(std::unique(places.begin(), places.end(), same) - places.begin());
   return places;
 }
 
@@ -135,7 +132,7 @@ std::optional<BuiltinPlace> find_builtin(const EntryPoint& entry, spv::StorageCl
 BuiltinPlace declare_builtin(const EntryPoint& entry, spv::StorageClass storage,
                              spv::BuiltIn builtin, Type type) {
   Module& module = entry.module();
-  const std::vector<BuiltinPlace> others = find_builtins(module, storage, builtin);
+  const BuiltinPlaces others = find_builtins(module, storage, builtin);
   for (const BuiltinPlace& place : others) {
     if (entry.lists(place.variable.id())) return place;
   }
@@ -178,11 +175,28 @@ Value workgroup_size(Builder& b, const EntryPoint& entry) {
       type, {module.uint(sizes.word(3)), module.uint(sizes.word(4)), module.uint(sizes.word(5))});
 }
 
+std::optional<std::array<std::uint64_t, 3>> fixed_workgroup_size(const EntryPoint& entry) {
+  const Value constant = workgroup_size_constant(entry.module());
+  const Instruction ids = entry.mode(spv::ExecutionModeLocalSizeId);
+  const Instruction literals = entry.mode(spv::ExecutionModeLocalSize);
+  if (!constant && !ids && !literals) return std::nullopt;
+  std::array<std::uint64_t, 3> size{};
+  for (Word axis = 0; axis < size.size(); ++axis) {
+    const std::optional<std::uint64_t> along = constant ? constant.constant(axis)
+                                               : ids    ? ids.arg(2 + axis).constant()
+                                                        : literals.word(3 + axis);
+    if (!along) return std::nullopt;
+    size[axis] = *along;
+  }
+  return size;
+}
+
 std::uint32_t change_input(Module& module, Stages stages, spv::BuiltIn builtin,
                            Callback<Value(Builder&, const EntryPoint&, Value real)> compute) {
-  std::vector<BuiltinPlace> places = find_builtins(module, spv::StorageClassInput, builtin);
+  BuiltinPlaces places = find_builtins(module, spv::StorageClassInput, builtin);
+  if (places.empty()) return 0;
   const std::vector<Use> uses = find_uses(module, stages, places);
-  const std::vector<Shadow> shadows = make_shadows(module, variables_of(places), Original::Keep);
+  const Shadows shadows = make_shadows(module, variables_of(places), Original::Keep);
   std::uint32_t changed = 0;
   std::optional<Usage> usage;
   for (const auto& [entry, index] : uses) {
@@ -208,8 +222,9 @@ std::uint32_t change_input(Module& module, Stages stages, spv::BuiltIn builtin,
 
 std::uint32_t replace_input(Module& module, Stages stages, spv::BuiltIn builtin,
                             Callback<Value(Builder&, const EntryPoint&)> compute) {
-  std::vector<BuiltinPlace> places = find_builtins(module, spv::StorageClassInput, builtin);
-  const std::vector<Value> declared = variables_of(places);
+  BuiltinPlaces places = find_builtins(module, spv::StorageClassInput, builtin);
+  if (places.empty()) return 0;
+  const SmallVector<Value> declared = variables_of(places);
   for (const BuiltinPlace& place : places) {
     if (place.member != Module::kNoMember) throw Declined(name_of(builtin) + " is in a block");
   }
@@ -243,7 +258,7 @@ std::vector<Instruction> output_points(const EntryPoint& entry) {
 
 std::uint32_t change_output(Module& module, Stages stages, spv::BuiltIn builtin,
                             Callback<Value(Builder&, Value)> change) {
-  std::vector<BuiltinPlace> places = find_builtins(module, spv::StorageClassOutput, builtin);
+  BuiltinPlaces places = find_builtins(module, spv::StorageClassOutput, builtin);
   // Geometry entry points can share a function that emits.
   std::map<const Word*, std::size_t> done;
   for (const auto& [entry, index] : find_uses(module, stages, places)) {

@@ -19,8 +19,9 @@ struct BuiltinPlace {
   }
 };
 
-std::vector<BuiltinPlace> find_builtins(Module& module, spv::StorageClass storage,
-                                        spv::BuiltIn builtin);
+using BuiltinPlaces = SmallVector<BuiltinPlace, 4>;
+
+BuiltinPlaces find_builtins(Module& module, spv::StorageClass storage, spv::BuiltIn builtin);
 // The one that `entry` lists.
 std::optional<BuiltinPlace> find_builtin(const EntryPoint& entry, spv::StorageClass storage,
                                          spv::BuiltIn builtin);
@@ -32,6 +33,8 @@ Value read_builtin(Builder& b, const EntryPoint& entry, spv::BuiltIn builtin, Ty
 
 // Three unsigned values, still specializable. `b` is in the entry point's code.
 Value workgroup_size(Builder& b, const EntryPoint& entry);
+// The same, unless a specialization can change it.
+std::optional<std::array<std::uint64_t, 3>> fixed_workgroup_size(const EntryPoint& entry);
 
 // In these two, `compute` writes code at the start of each entry point of `stages` that has the
 // input, and all the existing code sees its result. An earlier change is applied on top of a later

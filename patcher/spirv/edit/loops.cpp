@@ -44,7 +44,7 @@ Instruction split_header(const ControlFlow& flow, BlockIndex index) {
   const Id body = module.fresh_id();
   const Block& header = flow[index];
   const Id label = header.label.id();
-  const std::vector<Instruction> phis = phis_of(header.label);
+  const Instructions phis = phis_of(header.label);
   module.move_before((phis.empty() ? header.label : phis.back()).next(), header.merge);
 
   const auto successors = flow.successors(index);

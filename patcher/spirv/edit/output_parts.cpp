@@ -49,12 +49,11 @@ bool may_write(const VariableUse& use, const OutputPart& part) {
 
 }  // namespace
 
-std::vector<Value> outputs_of(const EntryPoint& entry) {
-  std::vector<Value> outputs;
+SmallVector<Value> outputs_of(const EntryPoint& entry) {
+  SmallVector<Value> outputs;
   for (const Id id : entry.interface()) {
     const Instruction variable = entry.module().definition(id);
     if (variable.op() != spv::OpVariable || variable.word(3) != spv::StorageClassOutput) continue;
-    if (std::ranges::find(outputs, variable.value()) != outputs.end()) continue;
     outputs.push_back(variable.value());
     check_count(outputs.size());
   }

@@ -11,7 +11,7 @@ namespace shadermend {
 inline constexpr std::size_t kMaxOutputParts = 256;
 
 // The Output variables that `entry` lists. Throws Declined if there are more than the limit.
-std::vector<Value> outputs_of(const EntryPoint& entry);
+SmallVector<Value> outputs_of(const EntryPoint& entry);
 
 // A module may have 16-bit outputs and no other use of 16 bits, so these deal in 32.
 struct OutputPart {

@@ -17,7 +17,9 @@ bool has_arithmetic(Instruction number) {
 
 // A type is declared after its parts, so one pass needs no recursion.
 PlainTypes::PlainTypes(Module& module) : flags_(module.id_space()) {
-  for (const Instruction type : module.section(Section::Globals)) {
+  OpcodeFilter types;
+  types.add(spv::OpTypeBool, spv::OpTypeStruct);
+  module.for_each(Section::Globals, types, [&](Instruction type) {
     Word flags = kPlain;
     switch (type.op()) {
       case spv::OpTypeBool: break;
@@ -32,10 +34,10 @@ PlainTypes::PlainTypes(Module& module) : flags_(module.id_space()) {
           flags = (flags & part & kPlain) | ((flags | part) & kHasArray);
         }
         break;
-      default: continue;
+      default: return;
     }
     flags_[type.word(1)] = flags;
-  }
+  });
 }
 
 Value element_count(Builder& b, Type type) {
@@ -52,9 +54,8 @@ std::vector<Instruction> gather_undefined_values(Module& module) {
   for (const Instruction local : module.find({spv::OpUndef})) {
     module.move_before(module.end_of(Section::Globals), local);
   }
-  for (const Instruction global : module.section(Section::Globals)) {
-    if (global.op() == spv::OpUndef) found.push_back(global);
-  }
+  module.for_each(Section::Globals, {spv::OpUndef},
+                  [&](Instruction global) { found.push_back(global); });
   return found;
 }
 

@@ -1,5 +1,6 @@
 #include "spirv/edit/predication.hpp"
 
+#include <algorithm>
 #include <map>
 #include <optional>
 
@@ -11,6 +12,15 @@
 
 namespace shadermend {
 namespace {
+
+constexpr auto kMayTakeImage = [] {
+  std::array<bool, 256> table{};
+  for (Word key = 0; key < table.size(); ++key) {
+    const auto op = static_cast<spv::Op>(key);
+    table[key] = (op < spv::OpLoad || op > spv::OpAccessChain) && !takes_only_data(op);
+  }
+  return table;
+}();
 
 class Predicator {
  public:
@@ -52,6 +62,7 @@ class Predicator {
 
   // OpSampledImage must be in the block that uses it.
   void keep_sampled_image(Instruction user) {
+    if (!kMayTakeImage[OpcodeFilter::key_of(user.op())]) return;
     user.for_each_id([&](std::size_t at) {
       const Instruction definition = module_.find_definition(user.word(at));
       if (definition && definition.op() == spv::OpSampledImage) recompute(user, at, 0);
@@ -60,12 +71,16 @@ class Predicator {
 
   // An access chain or a descriptor's load can itself be out of bounds.
   void erase_unused_originals() {
+    if (originals_.empty()) return;
     IdMap mentions(module_.id_space());  // A literal that looks like the id only keeps it alive.
-    for (const Instruction instruction : module_.section(Section::Functions)) {
-      for (const Word word : instruction.words().subspan(1)) {
-        if (recomputed_.get(word) != 0) ++mentions[word];
+    const Id highest = std::ranges::max(originals_);
+    module_.read_runs(Section::Functions, [&](Words words) {
+      // With no branch for each instruction. Its first word is above the ids of most modules.
+      for (const Word word : words) {
+        const Id id = word & -static_cast<Word>(word <= highest);
+        if (recomputed_.get(id) != 0) ++mentions[id];
       }
-    }
+    });
     while (!originals_.empty()) {
       const Id id = originals_.back();
       originals_.pop_back();
@@ -170,7 +185,7 @@ void predicate(const ControlFlow& flow, const std::vector<BlockInstruction>& sit
     first_labels[index] =
         flow[index].is_loop() ? split_loop_header(flow, index) : flow[index].label.id();
   }
-  const std::vector<Instruction> phis = module.find({spv::OpPhi});
+  const Instructions phis = module.find({spv::OpPhi});
 
   Predicator predicator(module);
   IdMap last_labels(module.id_space());

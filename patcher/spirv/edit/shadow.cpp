@@ -73,15 +73,20 @@ class Shadower {
 
   void follow_pointers(std::span<const Value> variables) {
     const Trace trace = has_blocks_ ? Trace::Everything : Trace::PointersOnly;
-    trace_pointers(module_, variables, trace, [&](const VariableUse& use) {
-      switch (use.kind) {
-        case VariableUse::Kind::Chain: retype(use.instruction); break;
-        case VariableUse::Kind::Load:
-        case VariableUse::Kind::Store: reshape_access(use.instruction); break;
-        case VariableUse::Kind::Other: follow_other(use.instruction); break;
-        case VariableUse::Kind::Emit: break;
-      }
-    });
+    trace_pointers(module_, variables, trace,
+                   [&](const VariableUse& use) { follow(use.kind, use.instruction); });
+  }
+
+  void follow(VariableUse::Kind kind, Instruction instruction) {
+    switch (kind) {
+      case VariableUse::Kind::Chain: retype(instruction); break;
+      case VariableUse::Kind::Load:
+      case VariableUse::Kind::Store:
+        if (has_blocks_) reshape_access(instruction);
+        break;
+      case VariableUse::Kind::Other: follow_other(instruction); break;
+      case VariableUse::Kind::Emit: break;
+    }
   }
 
  private:
@@ -92,7 +97,7 @@ class Shadower {
     if (!is_struct && definition.op() != spv::OpTypeArray) return type;
     if (const auto known = plain_.find(type.id()); known != plain_.end()) return known->second;
     check_depth(depth);
-    std::vector<Word> words(definition.args().begin(), definition.args().end());
+    SmallVector<Word, 16> words(definition.args().begin(), definition.args().end());
     for (std::size_t at = 0; at < (is_struct ? words.size() : 1); ++at) {
       words[at] = plain({module_, words[at]}, depth + 1).id();
     }
@@ -100,7 +105,8 @@ class Shadower {
         !(is_struct && module_.is_decorated(type.id()))) {
       return plain_[type.id()] = type;
     }
-    words.insert(words.begin(), module_.fresh_id());
+    words.push_back(module_.fresh_id());
+    std::rotate(words.begin(), words.end() - 1, words.end());
     module_.insert_before(definition, definition.op(), words);
     has_blocks_ = true;
     return plain_[type.id()] = {module_, words[0]};
@@ -184,22 +190,31 @@ class Shadower {
   bool has_blocks_ = false;
 };
 
-}  // namespace
-
-std::vector<Shadow> make_shadows(Module& module, const std::vector<Value>& variables,
-                                 Original original) {
-  std::vector<Shadow> shadows;
+Shadows shadows_of(Module& module, std::span<const Value> variables, Original original,
+                   Callback<void(Shadower&)> follow_uses) {
+  Shadows shadows(module.workspace());
   if (variables.empty()) return shadows;
   Shadower shadower(module);
-  shadows.reserve(variables.size());
   for (const Value variable : variables) shadows.push_back(shadower.convert(variable, original));
-  shadower.follow_pointers(variables);
-
-  std::vector<Relisting> changes;
-  changes.reserve(shadows.size());
+  follow_uses(shadower);
+  SmallVector<Relisting> changes(module.workspace());
   for (const Shadow& shadow : shadows) changes.push_back({shadow.copy, shadow.real});
   relist(module, changes);
   return shadows;
+}
+
+}  // namespace
+
+Shadows make_shadows(Module& module, std::span<const Value> variables, Original original) {
+  return shadows_of(module, variables, original,
+                    [&](Shadower& shadower) { shadower.follow_pointers(variables); });
+}
+
+Shadows make_shadows(Module& module, std::span<const Value> variables, Original original,
+                     std::span<const TracedUse> uses) {
+  return shadows_of(module, variables, original, [&](Shadower& shadower) {
+    for (const TracedUse& use : uses) shadower.follow(use.kind, use.instruction);
+  });
 }
 
 void copy_variable(Builder& b, Value to, Value from) {

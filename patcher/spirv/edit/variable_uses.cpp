@@ -13,8 +13,7 @@ bool touches(const VariableUse& use, const BuiltinPlace& place) {
 
 VariableUses::VariableUses(Module& module, std::initializer_list<spv::StorageClass> classes) {
   constexpr std::size_t kUsualCount = 12;
-  std::vector<Value> variables;
-  variables.reserve(kUsualCount);
+  SmallVector<Value, kUsualCount> variables;
   for (const spv::StorageClass storage : classes) {
     for (const Instruction variable : module.variables(storage)) {
       variables.push_back(variable.value());

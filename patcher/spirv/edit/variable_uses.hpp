@@ -11,6 +11,7 @@ namespace shadermend {
 // As the module stands when it is made.
 class VariableUses {
  public:
+  VariableUses() = default;  // None.
   // Of every variable in these storage classes.
   VariableUses(Module& module, std::initializer_list<spv::StorageClass> classes);
 

@@ -34,6 +34,7 @@ Instruction first_label(Instruction function) {
 
 // Takes from `id` the decorations of an operation. Returns whether those of a value remain.
 bool keep_value_decorations(Module& module, Id id) {
+  if (!module.is_decorated(id)) return false;
   bool remain = false;
   for (const Instruction decoration : module.decorations(id)) {
     switch (decoration.word(2)) {
@@ -138,8 +139,8 @@ Value Builder::clone_op(Instruction old, std::initializer_list<Value> arguments)
   return clone_op(old, old.type(), arguments);
 }
 
-Value Builder::emit(spv::Op op, Type type, Words head, std::span<const Value> arguments,
-                    Words tail) {
+[[gnu::flatten]] Value Builder::emit(spv::Op op, Type type, Words head,
+                                     std::span<const Value> arguments, Words tail) {
   Word* const words =
       module().start_instruction(op, 2 + head.size() + arguments.size() + tail.size());
   Word* at = words + 1;
@@ -166,14 +167,14 @@ Instruction Builder::statement(spv::Op op, std::initializer_list<Word> operands)
 Id Builder::function(Type result, const std::vector<Type>& parameters,
                      Callback<Value(Builder&, std::span<const Value>)> body) {
   Module& module = result.module();
-  std::vector<Word> signature{result.id()};
+  SmallVector<Word> signature{result.id()};
   for (const Type parameter : parameters) signature.push_back(parameter.id());
   const Type type = module.type(spv::OpTypeFunction, signature);
   const Id id = module.fresh_id();
   module.append(Section::Functions, spv::OpFunction,
                 {result.id(), id, spv::FunctionControlMaskNone, type.id()});
   Builder b(module.append(Section::Functions, spv::OpFunctionEnd, {}));
-  std::vector<Value> arguments;
+  SmallVector<Value> arguments;
   for (const Type parameter : parameters) {
     arguments.push_back(b.emit(spv::OpFunctionParameter, parameter, {}, {}));
   }

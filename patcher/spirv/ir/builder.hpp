@@ -61,31 +61,35 @@ class Builder {
   // fit.
   Value glsl(GLSLstd450 instruction, std::initializer_list<Operand> arguments);
   Value glsl(GLSLstd450 instruction, Type type, std::initializer_list<Value> arguments);
-  Value fit(Operand operand, Type type);
+  Value fit(const Operand& operand, Type type);
 
   // Floats or integers, by the first value's type. Integers may differ in signedness.
-  Value add(Operand a, Operand b) { return binary(spv::OpFAdd, spv::OpIAdd, a, b); }
-  Value sub(Operand a, Operand b) { return binary(spv::OpFSub, spv::OpISub, a, b); }
-  Value mul(Operand a, Operand b) { return binary(spv::OpFMul, spv::OpIMul, a, b); }
+  Value add(const Operand& a, const Operand& b) { return binary(spv::OpFAdd, spv::OpIAdd, a, b); }
+  Value sub(const Operand& a, const Operand& b) { return binary(spv::OpFSub, spv::OpISub, a, b); }
+  Value mul(const Operand& a, const Operand& b) { return binary(spv::OpFMul, spv::OpIMul, a, b); }
   Value negate(Value x);
   Value abs(Value x);
-  Value binary(spv::Op op, Operand a, Operand b) { return binary(op, op, a, b); }
-  Value udiv(Operand a, Operand b) { return binary(spv::OpUDiv, a, b); }
-  Value umod(Operand a, Operand b) { return binary(spv::OpUMod, a, b); }
-  Value shift_left(Operand a, Operand b) { return binary(spv::OpShiftLeftLogical, a, b); }
-  Value shift_right(Operand a, Operand b) { return binary(spv::OpShiftRightLogical, a, b); }
+  Value binary(spv::Op op, const Operand& a, const Operand& b) { return binary(op, op, a, b); }
+  Value udiv(const Operand& a, const Operand& b) { return binary(spv::OpUDiv, a, b); }
+  Value umod(const Operand& a, const Operand& b) { return binary(spv::OpUMod, a, b); }
+  Value shift_left(const Operand& a, const Operand& b) {
+    return binary(spv::OpShiftLeftLogical, a, b);
+  }
+  Value shift_right(const Operand& a, const Operand& b) {
+    return binary(spv::OpShiftRightLogical, a, b);
+  }
 
   // Bitwise on integers, logical on booleans.
-  Value logical_and(Operand a, Operand b);
-  Value logical_or(Operand a, Operand b);
+  Value logical_and(const Operand& a, const Operand& b);
+  Value logical_or(const Operand& a, const Operand& b);
   Value invert(Value x);
 
   // For floats, `equal` is ordered and `not_equal` unordered, as in C.
-  Value equal(Operand a, Operand b);
-  Value not_equal(Operand a, Operand b);
-  Value compare(spv::Op op, Operand a, Operand b);
+  Value equal(const Operand& a, const Operand& b);
+  Value not_equal(const Operand& a, const Operand& b);
+  Value compare(spv::Op op, const Operand& a, const Operand& b);
   // One of `a` and `b` must be a value. A scalar condition serves vectors.
-  Value select(Value condition, Operand a, Operand b);
+  Value select(Value condition, const Operand& a, const Operand& b);
   // By the bits, which no driver folds away. Any float width.
   Value is_nan(Value x);
   Value is_inf(Value x);
@@ -117,9 +121,10 @@ class Builder {
 
  private:
   explicit Builder(Instruction place) : place_(place) {}
-  Value emit(spv::Op op, Type type, Words head, std::span<const Value> arguments, Words tail = {});
-  Value binary(spv::Op for_floats, spv::Op for_others, Operand a, Operand b);
-  static Type common_type(Operand a, Operand b);
+  [[gnu::noinline]] Value emit(spv::Op op, Type type, Words head, std::span<const Value> arguments,
+                               Words tail = {});
+  Value binary(spv::Op for_floats, spv::Op for_others, const Operand& a, const Operand& b);
+  static Type common_type(const Operand& a, const Operand& b);
   Value magnitude_bits(Value x);
   void label(Id id);
 

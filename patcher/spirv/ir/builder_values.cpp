@@ -11,7 +11,7 @@ Word infinity_bits(Value x) { return x.type().width() == 64 ? kInfinity64High : 
 
 }  // namespace
 
-Value Builder::fit(Operand operand, Type type) {
+Value Builder::fit(const Operand& operand, Type type) {
   if (!operand.value_) {
     if (operand.is_real_ || type.is_float()) return module().real(type, operand.real_);
     return module().bits(type, operand.bits_);
@@ -23,7 +23,7 @@ Value Builder::fit(Operand operand, Type type) {
   return each_component(type.with_scalar(own), [&](Word) { return operand.value_; });
 }
 
-Type Builder::common_type(Operand a, Operand b) {
+[[gnu::flatten]] Type Builder::common_type(const Operand& a, const Operand& b) {
   if (!a.value_) return b.value_.type();
   const Type type = a.value_.type();
   if (!b.value_ || type.is_vector()) return type;
@@ -31,7 +31,7 @@ Type Builder::common_type(Operand a, Operand b) {
   return other.is_vector() ? other.with_scalar(type) : type;
 }
 
-Value Builder::binary(spv::Op for_floats, spv::Op for_others, Operand a, Operand b) {
+Value Builder::binary(spv::Op for_floats, spv::Op for_others, const Operand& a, const Operand& b) {
   const Type type = common_type(a, b);
   return op(type.is_float() ? for_floats : for_others, type, {fit(a, type), fit(b, type)});
 }
@@ -61,11 +61,11 @@ Value Builder::abs(Value x) {
   return glsl(x.type().is_float() ? GLSLstd450FAbs : GLSLstd450SAbs, {x});
 }
 
-Value Builder::logical_and(Operand a, Operand b) {
+Value Builder::logical_and(const Operand& a, const Operand& b) {
   return binary(common_type(a, b).is_bool() ? spv::OpLogicalAnd : spv::OpBitwiseAnd, a, b);
 }
 
-Value Builder::logical_or(Operand a, Operand b) {
+Value Builder::logical_or(const Operand& a, const Operand& b) {
   return binary(common_type(a, b).is_bool() ? spv::OpLogicalOr : spv::OpBitwiseOr, a, b);
 }
 
@@ -73,25 +73,25 @@ Value Builder::invert(Value x) {
   return op(x.type().is_bool() ? spv::OpLogicalNot : spv::OpNot, x.type(), {x});
 }
 
-Value Builder::compare(spv::Op op, Operand a, Operand b) {
+Value Builder::compare(spv::Op op, const Operand& a, const Operand& b) {
   const Type type = common_type(a, b);
   const Type result = type.as_bool();
   return this->op(op, result, {fit(a, type), fit(b, type)});
 }
 
-Value Builder::equal(Operand a, Operand b) {
+Value Builder::equal(const Operand& a, const Operand& b) {
   const Type type = common_type(a, b);
   if (type.is_bool()) return compare(spv::OpLogicalEqual, a, b);
   return compare(type.is_float() ? spv::OpFOrdEqual : spv::OpIEqual, a, b);
 }
 
-Value Builder::not_equal(Operand a, Operand b) {
+Value Builder::not_equal(const Operand& a, const Operand& b) {
   const Type type = common_type(a, b);
   if (type.is_bool()) return compare(spv::OpLogicalNotEqual, a, b);
   return compare(type.is_float() ? spv::OpFUnordNotEqual : spv::OpINotEqual, a, b);
 }
 
-Value Builder::select(Value condition, Operand a, Operand b) {
+Value Builder::select(Value condition, const Operand& a, const Operand& b) {
   Type type = common_type(a, b);
   if (condition.type().is_vector() && !type.is_vector()) type = condition.type().with_scalar(type);
   // Before SPIR-V 1.4 a vector needs a vector of conditions.
@@ -144,7 +144,7 @@ Value Builder::construct(Type type, std::initializer_list<Value> parts) {
 }
 
 Value Builder::swizzle(Value vector, std::initializer_list<Word> components) {
-  std::vector<Word> words{vector.id(), vector.id()};
+  SmallVector<Word> words{vector.id(), vector.id()};
   for (const Word index : components) words.push_back(index);
   const auto count = static_cast<Word>(components.size());
   return op(spv::OpVectorShuffle, module().vector(vector.type().scalar(), count), words);

@@ -17,6 +17,12 @@ bool is_decoration(spv::Op op) {
          is_on_member(op);
 }
 
+bool names_builtin(const Word* words) {
+  const spv::Op op = opcode_of(words[0]);
+  return (op == spv::OpDecorate && words[2] == spv::DecorationBuiltIn) ||
+         (op == spv::OpMemberDecorate && words[3] == spv::DecorationBuiltIn);
+}
+
 // A group may repeat what its target has. Written out twice, that would be invalid.
 bool has_already(Module& module, Instruction decoration, Id target, Word member) {
   const Instruction own =
@@ -27,7 +33,7 @@ bool has_already(Module& module, Instruction decoration, Id target, Word member)
 
 void apply_group(Module& module, Instruction use, std::size_t& words_left) {
   const bool on_members = use.op() == spv::OpGroupMemberDecorate;
-  const std::vector<Instruction> decorations = module.decorations(use.word(1));
+  const Instructions decorations = module.decorations(use.word(1));
   for (std::size_t at = 2; at < use.size(); at += on_members ? 2 : 1) {
     for (const Instruction decoration : decorations) {
       if (words_left < decoration.size()) throw Malformed("its decoration groups are too large");
@@ -61,17 +67,23 @@ void Module::dissolve_groups() {
   }
 }
 
-void Module::index_decorations() {
-  if (!decoration_links_.empty()) return;
-  first_decoration_ = IdMap(space_);
-  decoration_links_.reserve(120);
-  decoration_links_.emplace_back();
-  for (const Instruction decoration : section(Section::Decorations)) {
-    if (is_decoration(decoration.op())) link_new_decoration(decoration.node_);
-  }
+SHADERMEND_INLINE Word Module::first_decoration_link(Id target) {
+  if (decoration_links_.empty()) index_decorations();
+  return first_decoration_.get(target);
 }
 
-[[gnu::always_inline]] inline void Module::link_new_decoration(Node node) {
+[[gnu::flatten]] void Module::index_decorations() {
+  first_decoration_ = IdMap(id_space());
+  decoration_links_.reserve(120);
+  decoration_links_.push_back({});
+  read_each(Section::Decorations, [&](Instruction decoration) {
+    if (!is_decoration(decoration.op())) return;
+    link_new_decoration(decoration.node_);
+    if (names_builtin(decoration.words().data())) builtin_decorations_.push_back(decoration.node_);
+  });
+}
+
+SHADERMEND_INLINE void Module::link_new_decoration(Node node) {
   Word& first = first_decoration_[nodes_.words(node)[1]];
   linked_below_ = std::max(linked_below_, node + 1);
   decoration_links_.push_back({node, first});
@@ -79,9 +91,13 @@ void Module::index_decorations() {
 }
 
 // A link is never taken out: one whose instruction has gone or moved on no longer matches.
-void Module::link_decoration(Node node) {
+[[gnu::flatten]] void Module::link_decoration(Node node) {
   const Word* words = nodes_.words(node);
   if (!is_decoration(opcode_of(words[0]))) return;
+  if (names_builtin(words) &&
+      (node >= linked_below_ || std::ranges::count(builtin_decorations_, node) == 0)) {
+    builtin_decorations_.push_back(node);
+  }
   for (Word link = node < linked_below_ ? first_decoration_.get(words[1]) : 0; link != 0;
        link = decoration_links_[link].next) {
     if (decoration_links_[link].node == node) return;
@@ -89,12 +105,8 @@ void Module::link_decoration(Node node) {
   link_new_decoration(node);
 }
 
-Instruction Module::decoration(Id target, spv::Decoration kind, Word member) {
-  // The scan does not look into OpDecorateId and OpDecorateString.
-  const bool is_scanned = kind < spv::DecorationNoSignedWrap && kind != spv::DecorationUniformId;
-  if (is_scanned && !summary_.has(kind)) return {};
-  index_decorations();
-  for (Word link = first_decoration_.get(target); link != 0; link = decoration_links_[link].next) {
+[[gnu::flatten]] Instruction Module::find_decoration(Id target, spv::Decoration kind, Word member) {
+  for (Word link = first_decoration_link(target); link != 0; link = decoration_links_[link].next) {
     const Word* words = nodes_.words(decoration_links_[link].node);
     const spv::Op op = opcode_of(words[0]);
     if (!is_decoration(op) || words[1] != target) continue;
@@ -112,10 +124,9 @@ std::optional<Word> Module::decoration_value(Id target, spv::Decoration kind, Wo
   return found.word(member == kNoMember ? 3 : 4);
 }
 
-std::vector<Instruction> Module::decorations(Id target) {
-  index_decorations();
-  std::vector<Instruction> found;
-  for (Word link = first_decoration_.get(target); link != 0; link = decoration_links_[link].next) {
+[[gnu::flatten]] Instructions Module::decorations(Id target) {
+  Instructions found(workspace());
+  for (Word link = first_decoration_link(target); link != 0; link = decoration_links_[link].next) {
     const Instruction decoration(this, decoration_links_[link].node);
     if (is_decoration(decoration.op()) && decoration.word(1) == target) found.push_back(decoration);
   }
@@ -123,7 +134,18 @@ std::vector<Instruction> Module::decorations(Id target) {
   return found;
 }
 
-bool Module::is_decorated(Id target) { return !decorations(target).empty(); }
+Instructions Module::builtin_decorations() {
+  if (decoration_links_.empty()) index_decorations();
+  Instructions found(workspace());
+  for (const Node node : builtin_decorations_) {
+    if (names_builtin(nodes_.words(node))) found.push_back({this, node});
+  }
+  return found;
+}
+
+bool Module::is_decorated(Id target) {
+  return first_decoration_link(target) != 0 && !decorations(target).empty();
+}
 
 bool Module::decorate(Id target, spv::Decoration kind, std::initializer_list<Word> literals,
                       Word member) {
@@ -148,9 +170,12 @@ bool Module::undecorate(Id target, spv::Decoration kind, Word member) {
 }
 
 void Module::copy_decoration(Instruction decoration, Id target) {
-  std::vector<Word> words(decoration.args().begin(), decoration.args().end());
-  words.at(0) = target;
-  append(Section::Decorations, decoration.op(), words);
+  if (decoration.size() < 2) reject_operand(decoration, 1);
+  const Words operands = decoration.words().subspan(1);
+  Word* const words = start_instruction(decoration.op(), operands.size());
+  for (std::size_t at = 1; at < operands.size(); ++at) words[1 + at] = operands[at];
+  words[1] = target;
+  insert_before(end_of(Section::Decorations), words);
 }
 
 }  // namespace shadermend

@@ -3,6 +3,12 @@
 namespace shadermend {
 namespace {
 
+constexpr auto kIsFloatArithmetic = [] {
+  std::array<bool, spv::OpDot + 1> table{};
+  for (const Enumerant enumerant : kFloatArithmetic) table.at(enumerant.op()) = true;
+  return table;
+}();
+
 FloatWidth float_width(Type type) {
   const Type scalar = (type.op() == spv::OpTypeMatrix ? type.element() : type).scalar();
   if (!scalar.is_float()) return FloatWidth::Other;
@@ -32,10 +38,7 @@ Word required_fast_math_of(Instruction instruction) {
 bool is_float_arithmetic(Instruction instruction) {
   const spv::Op op = instruction.op();
   if (op == spv::OpExtInst) return instruction.glsl() == GLSLstd450Fma;
-  for (const Enumerant enumerant : kFloatArithmetic) {
-    if (enumerant.op() == op) return true;
-  }
-  return false;
+  return op < kIsFloatArithmetic.size() && kIsFloatArithmetic[op];
 }
 
 std::vector<Instruction> fast_math_defaults(Module& module) {
@@ -57,7 +60,7 @@ Word required_fast_math(Type type) {
          spv::FPFastMathModeNSZMask;
 }
 
-bool make_precise(Instruction instruction) {
+[[gnu::noinline]] bool make_precise(Instruction instruction) {
   Module& module = instruction.module();
   const Id id = instruction.id();
   const bool has_fast_math = module.has_capability(spv::CapabilityFloatControls2);
@@ -82,8 +85,8 @@ bool is_precise(Instruction instruction) {
   constexpr Word kAllowContract = 0x10000;
   Module& module = instruction.module();
   if (module.decoration(instruction.id(), spv::DecorationNoContraction)) return true;
-  const auto flags = module.decoration_value(instruction.id(), spv::DecorationFPFastMathMode);
-  return flags && (*flags & kAllowContract) == 0;
+  const Instruction flags = module.decoration(instruction.id(), spv::DecorationFPFastMathMode);
+  return flags && (flags.word(3) & kAllowContract) == 0;
 }
 
 }  // namespace shadermend

@@ -68,9 +68,10 @@ void Module::link_global(std::size_t link, std::uint32_t hash) {
 
 [[gnu::flatten]] void Module::index_globals() {
   const std::size_t expected = std::max<std::size_t>(original_globals_, 2 * global_links_.size());
-  first_global_.assign(std::bit_ceil(expected + 32), 0);
+  first_global_.clear();
+  first_global_.resize(std::bit_ceil(expected + 32));
   global_links_.reserve(first_global_.size());
-  global_links_.assign(1, {});
+  global_links_.resize(1);
   OpcodeFilter shared;
   for (const auto& [first, last] : kSharedRanges) shared.add(first, last);
   for_each(Section::Globals, shared, [&](Instruction global) {
@@ -82,7 +83,7 @@ void Module::link_global(std::size_t link, std::uint32_t hash) {
   }
 }
 
-Id Module::intern(spv::Op op, Id type, Words operands) {
+[[gnu::flatten]] Id Module::intern(spv::Op op, Id type, Words operands) {
   const std::size_t result_at = grammar::layout_of(op).result_at;
   Word* const words = start_instruction(op, result_at + operands.size());
   words[1] = type;
@@ -121,7 +122,7 @@ Id Module::remembered(Word kind, std::uint64_t value, Declare declare) {
 
 Type Module::type(spv::Op op, Words operands) { return {*this, intern(op, 0, operands)}; }
 
-Type Module::type(spv::Op op, std::initializer_list<Word> operands) {
+[[gnu::flatten]] Type Module::type(spv::Op op, std::initializer_list<Word> operands) {
   const Words words(operands);
   if (words.size() > 2 || !can_be_shared(op)) return type(op, words);
   // Above every id, which is the kind of a constant.
@@ -130,11 +131,11 @@ Type Module::type(spv::Op op, std::initializer_list<Word> operands) {
   return {*this, remembered(kind, value, [&] { return intern(op, 0, words); })};
 }
 
-Type Module::vector(Type scalar, Word components) {
+[[gnu::flatten]] Type Module::vector(Type scalar, Word components) {
   return components == 1 ? scalar : type(spv::OpTypeVector, {scalar.id(), components});
 }
 
-Type Module::pointer(spv::StorageClass storage, Type pointee) {
+[[gnu::flatten]] Type Module::pointer(spv::StorageClass storage, Type pointee) {
   return type(spv::OpTypePointer, {static_cast<Word>(storage), pointee.id()});
 }
 
@@ -149,7 +150,7 @@ Value Module::composite(Type type, std::initializer_list<Value> parts) {
   return constant(spv::OpConstantComposite, type, Words(ids).first(count));
 }
 
-Value Module::bits(Type type, std::uint64_t bits) {
+[[gnu::flatten]] Value Module::bits(Type type, std::uint64_t bits) {
   return {*this, remembered(type.id(), bits, [&] { return declare_bits(type, bits); })};
 }
 

@@ -5,6 +5,8 @@
 #include <optional>
 
 #include "base/callback.hpp"
+#include "base/inline.hpp"
+#include "base/small_vector.hpp"
 #include "spirv/binary/words.hpp"
 
 namespace shadermend {
@@ -37,12 +39,13 @@ class Instruction {
   Type type() const;
 
   // Arguments are the words after the result, and after OpExtInst's set and number.
-  std::size_t arg_count() const { return size() - first_arg(); }
-  Words args() const { return words().subspan(first_arg()); }
+  SHADERMEND_INLINE std::size_t arg_count() const { return size() - first_arg(); }
+  SHADERMEND_INLINE Words args() const { return words().subspan(first_arg()); }
   Value arg(std::size_t index) const;
   // Calls visit(index of the word) for each id that it uses, its type too. Visits nothing of an
   // opcode that the grammar lacks.
-  void for_each_id(Callback<void(std::size_t)> visit) const;
+  template <class Visit>
+  void for_each_id(const Visit& visit) const;
 
   void set_word(std::size_t index, Word word) const;
   void set_arg(std::size_t index, Value value) const;
@@ -61,11 +64,14 @@ class Instruction {
   friend class Module;
   Instruction(Module* module, std::uint32_t node) : module_(module), node_(node) {}
   std::size_t first_arg() const;
+  void for_each_id_of_tail(Callback<void(std::size_t)> visit) const;
   void become(const Word* composed) const;
 
   Module* module_ = nullptr;
   std::uint32_t node_ = 0;
 };
+
+using Instructions = SmallVector<Instruction, 16>;
 
 class Type {
  public:

@@ -37,11 +37,15 @@ std::size_t end_of_specialized_ids(Words words) {
 bool takes_only_ids(Instruction extended) {
   Module& module = extended.module();
   const Id set = extended.word(3);
-  if (module.is_glsl_set(set)) return true;
+  if (extended.glsl() != GLSLstd450Bad || module.is_glsl_set(set)) return true;
   const Instruction import = module.find_definition(set);
   if (!import || import.op() != spv::OpExtInstImport) return false;
   const std::string_view name = import.string(2);
   return name.starts_with("NonSemantic.") || name.starts_with("SPV_AMD_");
+}
+
+[[noreturn, gnu::noinline]] void reject_unended() {
+  throw Malformed("a function or block does not end");
 }
 
 }  // namespace
@@ -60,16 +64,11 @@ std::string_view Instruction::string(std::size_t index) const {
   return literal_string(words().subspan(index));
 }
 
-void Instruction::for_each_id(Visit visit) const {
+void Instruction::for_each_id_of_tail(Visit visit) const {
   const Words all = words();
   const spv::Op opcode = op();
   const grammar::Layout& layout = grammar::layout_of(opcode);
-  for (Word mask = layout.id_mask; mask != 0; mask &= mask - 1) {
-    const auto at = static_cast<std::size_t>(std::countr_zero(mask));
-    if (at < all.size()) visit(at);
-  }
   const std::size_t tail = layout.tail_at;
-  if (tail >= all.size()) return;
   switch (layout.tail) {
     case grammar::Tail::Literals: break;
     case grammar::Tail::Ids:
@@ -97,7 +96,7 @@ void Instruction::for_each_id(Visit visit) const {
   }
 }
 
-void Instruction::set_word(std::size_t index, Word word) const {
+[[gnu::flatten]] void Instruction::set_word(std::size_t index, Word word) const {
   if (index == 0 || index >= size()) reject_operand(*this, index);
   const bool renames = index == grammar::layout_of(op()).result_at;
   if (renames && module_->definitions_.get(id()) == node_) module_->definitions_[id()] = 0;
@@ -133,8 +132,8 @@ void Instruction::rewrite(spv::Op op, std::initializer_list<Word> operands) cons
   rewrite(op, Words(operands));
 }
 
-void Instruction::remove() const {
-  if (node_ < Module::kFirstNode) throw Malformed("a function or block does not end");
+[[gnu::flatten]] void Instruction::remove() const {
+  if (node_ < Module::kFirstNode) reject_unended();
   const Id result = id();
   if (result != 0 && module_->definitions_.get(result) == node_) module_->definitions_[result] = 0;
   ++module_->edits_;

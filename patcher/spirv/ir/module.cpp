@@ -15,25 +15,45 @@ constexpr std::size_t kMaxOutputWords = 4 * kMaxModuleBytes / sizeof(Word);
 [[noreturn, gnu::noinline]] void decline(const char* reason) { throw Declined(reason); }
 [[noreturn, gnu::noinline]] void reject(const char* cause) { throw Malformed(cause); }
 
+// Also makes room for the short runs that may follow, which a plain copy writes more quickly.
+[[gnu::noinline]] void append_run(std::vector<Word>& words, std::size_t written, Words run) {
+  constexpr std::size_t kRoom = 256;
+  words.resize(written);
+  words.insert(words.end(), run.begin(), run.end());
+  words.resize(std::min(words.size() + kRoom, words.capacity()));
+}
+
 }  // namespace
 
-std::vector<Word> Module::write() const {
+[[gnu::flatten]] std::vector<Word> Module::write() const {
   std::vector<Word> words;
   words.reserve(size_);
+  prefer_huge_pages(words.data(), size_ * sizeof(Word));
   // Instructions that are neighbours in memory are copied as one run.
   const Word* run = original_.data();
   const Word* run_end = run + kHeaderWords;
+  std::size_t written = 0;
+  const auto write_run = [&] {
+    const auto count = static_cast<std::size_t>(run_end - run);
+    if (written + count <= words.size()) {
+      std::memcpy(words.data() + written, run, count * sizeof(Word));
+    } else {
+      append_run(words, written, {run, count});
+    }
+    written += count;
+  };
   for (Node node = nodes_.next(0); node != 0; node = nodes_.next(node)) {
     const Word* first = nodes_.words(node);
     if (nodes_.is_empty(node)) continue;
     if (first != run_end) {
-      words.insert(words.end(), run, run_end);
+      write_run();
       run = first;
     }
     node = nodes_.last_of_run(node);
     run_end = nodes_.words(node) + length_of(*nodes_.words(node));
   }
-  words.insert(words.end(), run, run_end);
+  write_run();
+  words.resize(written);
   words[3] = next_id_;
   return words;
 }
@@ -46,8 +66,15 @@ Id Module::fresh_id() {
 
 void Module::add_chunk(std::size_t count) {
   const std::size_t size = std::max(count, kChunkWords);
-  chunks_.push_back(std::make_unique_for_overwrite<Word[]>(size));
-  free_ = {chunks_.back().get(), size};
+  chunks_.all.reserve(chunks_.all.size() + 1);
+  free_ = {static_cast<Word*>(Workspace::allocate(chunks_.workspace, size * sizeof(Word))), size};
+  chunks_.all.push_back(free_);
+}
+
+Module::Chunks::~Chunks() {
+  for (const std::span<Word> chunk : all) {
+    Workspace::release(workspace, chunk.data(), chunk.size_bytes());
+  }
 }
 
 Word* Module::allocate(std::size_t count) {
@@ -57,7 +84,7 @@ Word* Module::allocate(std::size_t count) {
   return words;
 }
 
-Word* Module::start_instruction(spv::Op op, std::size_t operands) {
+[[gnu::flatten]] Word* Module::start_instruction(spv::Op op, std::size_t operands) {
   const std::size_t length = operands + 1;
   if (length > kMaxInstructionWords) decline("an instruction would pass SPIR-V's limit");
   if (size_ + length > kMaxOutputWords) decline("the patched module would be too large");
@@ -86,33 +113,34 @@ Word* Module::writable(Node node) {
   return copy;
 }
 
-void Module::note_added(Node node) {
+[[gnu::flatten]] void Module::note_added(Node node) {
   const Instruction added(this, node);
+  const Words words = added.words();
+  const spv::Op op = added.op();
   ++edits_;
-  size_ += added.size();
-  if (ModuleSummary::reads_operands_of(added.op())) {
-    const std::uint32_t entry_points = summary_.entry_points;  // A rewritten one is not a new one.
-    summary_.add_instruction(added.words());
-    summary_.entry_points = entry_points;
-    additions_.add_instruction(added.words());
-  } else {
-    summary_.add(added.op());
-    additions_.add(added.op());
-  }
+  size_ += words.size();
   if (const Id id = added.id()) {
     definitions_[id] = node;
-  } else if (added.op() == spv::OpName) {
-    if (names_) (*names_)[added.word(1)] = node;
+  } else if (op == spv::OpName) {
+    if (names_) (*names_)[words[1]] = node;
+  } else if (op == spv::OpEntryPoint) {
+    summary_.stages.add(stage_of(words[1]));
   } else if (!decoration_links_.empty()) {
     link_decoration(node);
   }
+  const auto add = [&](Enumerant enumerant) {
+    summary_.add(enumerant);
+    additions_.add(enumerant);
+  };
+  add(op);
+  for_each_operand_enumerant(words, add);
 }
 
-Instruction Module::insert_before(Instruction place, spv::Op op, Words operands) {
+[[gnu::flatten]] Instruction Module::insert_before(Instruction place, spv::Op op, Words operands) {
   return insert_before(place, compose(op, operands));
 }
 
-Instruction Module::insert_before(Instruction place, const Word* words) {
+[[gnu::flatten]] Instruction Module::insert_before(Instruction place, const Word* words) {
   if (!place) reject("a function or block does not end");
   const Node node = nodes_.add_before(place.node_, words);
   note_added(node);
@@ -132,7 +160,15 @@ Instruction Module::append(Section section, spv::Op op, std::initializer_list<Wo
   return append(section, op, Words(operands));
 }
 
-void Module::move_before(Instruction place, Instruction moved) {
+Instruction Module::append(Section section, spv::Op op, Words operands, std::string_view text) {
+  const std::size_t count = operands.size() + words_for_string(text);
+  Word* const words = start_instruction(op, count);
+  words[count] = 0;
+  text.copy(reinterpret_cast<char*>(std::ranges::copy(operands, words + 1).out), text.size());
+  return insert_before(end_of(section), words);
+}
+
+[[gnu::flatten]] void Module::move_before(Instruction place, Instruction moved) {
   if (!place || !moved) reject("a function or block does not end");
   if (place == moved) return;
   ++edits_;

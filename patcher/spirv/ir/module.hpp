@@ -41,8 +41,11 @@ struct FloatControls {
 
 class Module {
  public:
-  // `summary` is scan(words). Throws Malformed.
-  Module(Words words, const ModuleSummary& summary);
+  // `summary` is scan(words). Throws Malformed. With a workspace, it and every table that is made
+  // from its id_space() are for one thread, and must end before the workspace does.
+  Module(Words words, const ModuleSummary& summary, Workspace* workspace = nullptr);
+  // What a workspace for patching these words should hold.
+  static std::size_t working_bytes(Words words) { return 24576 + 4 * words.size_bytes(); }
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;
   std::vector<Word> write() const;
@@ -67,16 +70,30 @@ class Module {
   // The same walk, but much quicker where `filter` passes few: calls visit(Instruction) for those.
   template <class Visit>
   void for_each(Section section, const OpcodeFilter& filter, Visit visit);
+  // Two quick walks for code that changes nothing. The first also visits removed instructions. The
+  // second calls visit(Words) for instructions that lie side by side in memory.
+  template <class Visit>
+  void read_each(Section section, Visit visit);
+  template <class Visit>
+  void read_runs(Section section, Visit visit);
   // The first after `from` that `filter` passes; null at the end of the module.
   Instruction next(Instruction from, const OpcodeFilter& filter);
   // The instructions of the functions that have one of these opcodes or extended instructions, in
   // order. Other enumerants are ignored.
-  std::vector<Instruction> find(std::span<const Enumerant> wanted);
-  std::vector<Instruction> find(std::initializer_list<Enumerant> wanted);
-  std::vector<Instruction> variables(spv::StorageClass storage);  // Global ones.
+  Instructions find(std::span<const Enumerant> wanted);
+  Instructions find(std::initializer_list<Enumerant> wanted);
+  Instructions variables();  // Global ones.
+  Instructions variables(spv::StorageClass storage);
+  // In the whole module. The opcodes from OpcodeFilter::kFirstRare on are counted together.
+  std::size_t count(spv::Op op) const { return nodes_.count_passing(0, nodes_.size(), {op}); }
   Instruction definition(Id id);
-  Instruction find_definition(Id id) { return {this, definitions_.get(id)}; }  // Or null.
-  IdSpace id_space() const { return space_; }
+  SHADERMEND_INLINE Instruction find_definition(Id id) {
+    return {this, definitions_.get(id)};
+  }  // Or null.
+  IdSpace id_space() const {
+    return space_.dense == space_.bound ? IdSpace{next_id_, next_id_, space_.workspace} : space_;
+  }
+  Workspace* workspace() const { return space_.workspace; }
 
   // ---- Adding and removing. `operands` are words 1 and on.
 
@@ -129,8 +146,10 @@ class Module {
   // Its first literal, such as the location or the builtin.
   std::optional<Word> decoration_value(Id target, spv::Decoration kind, Word member = kNoMember);
   // Those of its members too.
-  std::vector<Instruction> decorations(Id target);
+  Instructions decorations(Id target);
   bool is_decorated(Id target);
+  // Those that name a builtin, in the order in which they came.
+  Instructions builtin_decorations();
   // These two return whether they changed anything. An existing decoration keeps its literals.
   bool decorate(Id target, spv::Decoration kind, std::initializer_list<Word> literals = {},
                 Word member = kNoMember);
@@ -139,15 +158,19 @@ class Module {
 
   // ---- The rest of the preamble (preamble.cpp)
 
-  bool has_capability(spv::Capability capability);
+  SHADERMEND_INLINE bool has_capability(spv::Capability capability) {
+    return summary_.has(capability) && declares(capability);
+  }
   void add_capability(spv::Capability capability);
   // Unless the module's version is at least `core_since`.
   void add_extension(std::string_view name, Word core_since = ~Word{0});
   Id glsl_set();  // Imports GLSL.std.450 if need be.
-  bool is_glsl_set(Id set);
+  [[gnu::noinline]] bool is_glsl_set(Id set);
   bool is_debug_info(Instruction instruction);  // Lines, and extended instructions that do nothing.
   std::string_view name(Id target);
   void add_name(Id target, std::string_view name);
+  // An instruction whose last operand is a string.
+  Instruction append(Section section, spv::Op op, Words operands, std::string_view text);
 
  private:
   friend class Builder;
@@ -159,6 +182,9 @@ class Module {
   };
   // Node 0 closes the ring; the sections' ends follow it.
   static constexpr Node kFirstNode = 2 + static_cast<std::uint32_t>(Section::Functions);
+
+  template <class Visit>
+  void for_each_run(Section section, Visit visit);
 
   void index();
   struct Cursor {
@@ -177,12 +203,12 @@ class Module {
   void check_global_ids(Node first, Node end);
   void check_function_ids(Node first_function);
   void check_ids(Node first, Node end);
-  void add_chunk(std::size_t count);
+  [[gnu::noinline]] void add_chunk(std::size_t count);
   Word* allocate(std::size_t count);
   // Allocates an instruction and writes its first word.
   Word* start_instruction(spv::Op op, std::size_t operands);
   const Word* compose(spv::Op op, Words operands);
-  Instruction insert_before(Instruction place, const Word* words);
+  [[gnu::noinline]] Instruction insert_before(Instruction place, const Word* words);
   void note_added(Node node);
   Word* writable(Node node);
 
@@ -194,16 +220,20 @@ class Module {
   };
   template <class Declare>
   Id remembered(Word kind, std::uint64_t value, Declare declare);
-  Id declare_bits(Type type, std::uint64_t bits);
-  Id intern(spv::Op op, Id type, Words operands);
-  void index_globals();
+  [[gnu::noinline]] Id declare_bits(Type type, std::uint64_t bits);
+  [[gnu::noinline]] Id intern(spv::Op op, Id type, Words operands);
+  [[gnu::noinline]] void index_globals();
   void link_global(std::size_t link, std::uint32_t hash);
 
   void dissolve_groups();
-  void index_decorations();
-  void link_decoration(Node node);
+  Instruction find_decoration(Id target, spv::Decoration kind, Word member);
+  Word first_decoration_link(Id target);
+  [[gnu::noinline]] void index_decorations();
+  [[gnu::noinline]] void link_decoration(Node node);
   void link_new_decoration(Node node);
   Instruction name_instruction(Id target);
+  [[gnu::noinline]] bool declares(spv::Capability capability);
+  [[gnu::noinline]] bool is_of_debug_set(Instruction extended);
 
   Words original_;
   ModuleSummary summary_;
@@ -218,17 +248,25 @@ class Module {
   Id glsl_set_ = 0;
   FloatControls float_controls_;
 
-  std::vector<std::unique_ptr<Word[]>> chunks_;
+  struct Chunks {
+    explicit Chunks(Workspace* its_workspace) : workspace(its_workspace) {}
+    Chunks(const Chunks&) = delete;
+    Chunks& operator=(const Chunks&) = delete;
+    ~Chunks();
+    Workspace* workspace;
+    SmallVector<std::span<Word>> all;
+  } chunks_{space_.workspace};
   std::array<Word, 512> first_chunk_;
   std::span<Word> free_{first_chunk_};
 
   // Built when first needed.
   std::array<Recent, 32> recent_;
-  std::vector<std::uint32_t> first_global_;  // For each hash, a link.
-  std::vector<Link> global_links_;
+  SmallVector<std::uint32_t, 0> first_global_{space_.workspace};  // For each hash, a link.
+  SmallVector<Link, 0> global_links_{space_.workspace};
   IdMap first_decoration_;
-  std::vector<Link> decoration_links_;
-  Node linked_below_ = 0;  // A node from here on is in no chain yet.
+  SmallVector<Link, 0> decoration_links_{space_.workspace};
+  SmallVector<Node, 16> builtin_decorations_;  // Some may have gone, or changed.
+  Node linked_below_ = 0;                      // A node from here on is in no chain yet.
   std::optional<IdMap> names_;
 };
 
@@ -241,7 +279,7 @@ class Module::Range {
     }
     Instruction operator*() const { return {module_, node_}; }
     bool operator!=(std::nullptr_t) const { return node_ != end_; }
-    void operator++() {
+    SHADERMEND_INLINE void operator++() {
       do {
         node_ = module_->nodes_.next(node_);
       } while (node_ != end_ && module_->nodes_.is_empty(node_));
@@ -263,8 +301,9 @@ class Module::Range {
   Node before_;
 };
 
-[[noreturn]] void reject_operand(Instruction instruction, std::size_t index);
-[[noreturn]] void reject_undefined(Id id);
+[[noreturn, gnu::cold, gnu::noinline]] void reject_operand(Instruction instruction,
+                                                           std::size_t index);
+[[noreturn, gnu::cold, gnu::noinline]] void reject_undefined(Id id);
 
 inline Module::Range Module::section(Section section) { return {this, section}; }
 
@@ -284,42 +323,70 @@ void Module::for_each(Section section, const OpcodeFilter& filter, Visit visit) 
   }
 }
 
-inline Instruction Module::definition(Id id) {
+template <class Visit>
+SHADERMEND_INLINE void Module::for_each_run(Section section, Visit visit) {
+  const Node end = end_of(section).node_;
+  for (Node first = nodes_.next(end - 1); first != end;) {
+    const Node last = nodes_.last_of_run(first);
+    visit(first, last);
+    first = nodes_.next(last);
+  }
+}
+
+template <class Visit>
+void Module::read_each(Section section, Visit visit) {
+  for_each_run(section, [&](Node first, Node last) {
+    for (Node node = first; node <= last; ++node) visit(Instruction(this, node));
+  });
+}
+
+template <class Visit>
+void Module::read_runs(Section section, Visit visit) {
+  for_each_run(section, [&](Node first, Node last) {
+    visit(Words(nodes_.words(first), nodes_.words(last) + length_of(*nodes_.words(last))));
+  });
+}
+
+SHADERMEND_INLINE Instruction Module::definition(Id id) {
   const Instruction found = find_definition(id);
   if (!found) reject_undefined(id);
   return found;
 }
 
-inline Words Instruction::words() const {
+SHADERMEND_INLINE Words Instruction::words() const {
   const Word* first = module_->nodes_.words(node_);
   return {first, length_of(*first)};
 }
-inline spv::Op Instruction::op() const { return opcode_of(*module_->nodes_.words(node_)); }
-inline std::size_t Instruction::size() const { return words().size(); }
-inline Word Instruction::word(std::size_t index) const {
+SHADERMEND_INLINE spv::Op Instruction::op() const {
+  return opcode_of(*module_->nodes_.words(node_));
+}
+SHADERMEND_INLINE std::size_t Instruction::size() const { return words().size(); }
+SHADERMEND_INLINE Word Instruction::word(std::size_t index) const {
   const Words all = words();
   if (index >= all.size()) reject_operand(*this, index);
   return all[index];
 }
-inline Id Instruction::id() const {
+SHADERMEND_INLINE Id Instruction::id() const {
   const std::size_t at = grammar::layout_of(op()).result_at;
-  return at == 0 ? 0 : word(at);
+  // No instruction is shorter than its layout. Whether it has a result is hard to predict.
+  return module_->nodes_.words(node_)[at] & -static_cast<Word>(at != 0);
 }
-inline GLSLstd450 Instruction::glsl() const {
-  if (op() != spv::OpExtInst || word(4) >= GLSLstd450Count) return GLSLstd450Bad;
-  const Id set = word(3);
+SHADERMEND_INLINE GLSLstd450 Instruction::glsl() const {
+  const Word* const all = module_->nodes_.words(node_);
+  if (opcode_of(all[0]) != spv::OpExtInst || all[4] >= GLSLstd450Count) return GLSLstd450Bad;
+  const Id set = all[3];
   const bool is_glsl = (set == module_->glsl_set_ && set != 0) || module_->is_glsl_set(set);
-  return is_glsl ? static_cast<GLSLstd450>(word(4)) : GLSLstd450Bad;
+  return is_glsl ? static_cast<GLSLstd450>(all[4]) : GLSLstd450Bad;
 }
-inline Value Instruction::value() const { return {*module_, id()}; }
-inline Type Instruction::type() const { return {*module_, word(1)}; }
-inline std::size_t Instruction::first_arg() const {
+SHADERMEND_INLINE Value Instruction::value() const { return {*module_, id()}; }
+SHADERMEND_INLINE Type Instruction::type() const { return {*module_, word(1)}; }
+SHADERMEND_INLINE std::size_t Instruction::first_arg() const {
   return op() == spv::OpExtInst ? 5 : grammar::layout_of(op()).result_at + 1U;
 }
-inline Value Instruction::arg(std::size_t index) const {
+SHADERMEND_INLINE Value Instruction::arg(std::size_t index) const {
   return {*module_, word(first_arg() + index)};
 }
-inline Instruction Instruction::next() const {
+SHADERMEND_INLINE Instruction Instruction::next() const {
   Node node = node_;
   do {
     node = module_->nodes_.next(node);
@@ -327,26 +394,39 @@ inline Instruction Instruction::next() const {
   return {module_, node};
 }
 
-inline Instruction Type::definition() const {
+template <class Visit>
+void Instruction::for_each_id(const Visit& visit) const {
+  const std::size_t length = size();
+  const grammar::Layout& layout = grammar::layout_of(op());
+  for (Word mask = layout.id_mask; mask != 0; mask &= mask - 1) {
+    const auto at = static_cast<std::size_t>(std::countr_zero(mask));
+    if (at < length) visit(at);
+  }
+  if (layout.tail_at < length && layout.tail != grammar::Tail::Literals) for_each_id_of_tail(visit);
+}
+
+SHADERMEND_INLINE Instruction Module::decoration(Id target, spv::Decoration kind, Word member) {
+  // The scan does not look into OpDecorateId and OpDecorateString.
+  const bool is_scanned = kind < spv::DecorationNoSignedWrap && kind != spv::DecorationUniformId;
+  return is_scanned && !summary_.has(kind) ? Instruction() : find_decoration(target, kind, member);
+}
+
+SHADERMEND_INLINE bool Module::is_debug_info(Instruction instruction) {
+  const spv::Op op = instruction.op();
+  if (op == spv::OpExtInst) return instruction.word(3) != glsl_set_ && is_of_debug_set(instruction);
+  return op == spv::OpLine || op == spv::OpNoLine || op == spv::OpExtInstWithForwardRefsKHR;
+}
+
+SHADERMEND_INLINE Instruction Type::definition() const {
   if (!module_) reject_undefined(0);
   return module_->definition(id_);
 }
-inline spv::Op Type::op() const { return definition().op(); }
-inline Type Type::scalar() const {
-  const Instruction type = definition();
-  return type.op() == spv::OpTypeVector ? Type(*module_, type.word(2)) : *this;
-}
+SHADERMEND_INLINE spv::Op Type::op() const { return definition().op(); }
 
-inline bool Type::is_float() const {
-  // A third operand names another encoding, such as bfloat16.
-  const Instruction type = scalar().definition();
-  return type.op() == spv::OpTypeFloat && type.size() == 3;
-}
-
-inline Instruction Value::definition() const {
+SHADERMEND_INLINE Instruction Value::definition() const {
   if (!module_) reject_undefined(0);
   return module_->definition(id_);
 }
-inline Type Value::type() const { return definition().type(); }
+SHADERMEND_INLINE Type Value::type() const { return definition().type(); }
 
 }  // namespace shadermend

@@ -96,20 +96,27 @@ Node first_graph(const NodeList& nodes, Node first_function) {
   return first;
 }
 
-IdSpace space_of(Words words) {
+// The first node from `from` on that has this opcode; npos if there is none.
+std::size_t find_key(NodeList& nodes, spv::Op op, std::size_t from) {
+  const std::string_view keys(reinterpret_cast<const char*>(nodes.all_keys()), nodes.size());
+  return keys.find(static_cast<char>(OpcodeFilter::key_of(op)), from);
+}
+
+IdSpace space_of(Words words, Workspace* workspace) {
   const Id bound = words[3];
-  return {std::min<Id>(bound, static_cast<Id>(words.size()) + 4096), bound};
+  const auto size = static_cast<Id>(words.size());
+  return {bound <= size + 2048 ? bound : size, bound, workspace};
 }
 
 }  // namespace
 
-Module::Module(Words words, const ModuleSummary& summary)
+Module::Module(Words words, const ModuleSummary& summary, Workspace* workspace)
     : original_(words),
       summary_(summary),
-      space_(space_of(words)),
+      space_(space_of(words, workspace)),
       next_id_(space_.bound),
       size_(words.size()),
-      nodes_(kFirstNode, summary.instructions),
+      nodes_(kFirstNode, summary.instructions, workspace),
       definitions_(space_) {
   index();
   for (const Instruction import : section(Section::Imports)) {
@@ -176,7 +183,7 @@ void Module::check_results(std::size_t results) {
 }
 
 // Links in the end of each section. Returns the first function's node.
-Node Module::divide_sections() {
+[[gnu::flatten]] Node Module::divide_sections() {
   const Node end = nodes_.size();
   const auto op_at = [&](Node node) { return opcode_of(*nodes_.words(node)); };
   std::array<std::uint32_t, kFirstNode - 1> section_ends{};
@@ -184,6 +191,11 @@ Node Module::divide_sections() {
   for (std::size_t at = 0; at < static_cast<std::size_t>(Section::Functions); ++at) {
     const auto section = static_cast<Section>(at);
     for (; node < end; ++node) {
+      if (section == Section::Globals) {
+        node =
+            static_cast<Node>(std::min<std::size_t>(find_key(nodes_, spv::OpFunction, node), end));
+        break;
+      }
       while (node + 1 < end && kSectionsByKey[nodes_.key(node)] <= section) ++node;
       if (!has_no_section(op_at(node)) && section_of(op_at(node)) > section) break;
     }
@@ -202,17 +214,14 @@ Node Module::divide_sections() {
 }
 
 void Module::check_function_ends() {
-  const std::string_view keys(reinterpret_cast<const char*>(nodes_.all_keys()), nodes_.size());
-  const auto next = [&](spv::Op op, std::size_t from) {
-    return keys.find(static_cast<char>(OpcodeFilter::key_of(op)), from);
-  };
+  const auto next = [&](spv::Op op, std::size_t from) { return find_key(nodes_, op, from); };
   std::size_t start = next(spv::OpFunction, 0);
   for (std::size_t end = next(spv::OpFunctionEnd, 0); start != end;
        end = next(spv::OpFunctionEnd, end + 1)) {
     if (end < start) reject(spv::OpFunctionEnd, " is misplaced");
     start = next(spv::OpFunction, start + 1);
     if (start < end) reject(spv::OpFunction, " is misplaced");
-    if (end == keys.npos) throw Malformed("truncated: it ends inside a function");
+    if (end == std::string_view::npos) throw Malformed("truncated: it ends inside a function");
   }
 }
 
@@ -283,7 +292,10 @@ void Module::check_preamble_ids(Node end) {
     // Most use no id but their target.
     if (layout.id_mask > 2 || layout.tail != grammar::Tail::Literals ||
         (layout.id_mask == 2 && (length_of(*words) == 1 || words[1] >= bound))) {
-      check_ids(node, node + 1);
+      const Instruction instruction(this, node);
+      instruction.for_each_id([&](std::size_t at) {
+        if (words[at] >= bound) reject_id(instruction.op(), words[at], bound);
+      });
     }
   }
 }

@@ -14,7 +14,7 @@ void move_array(T*& array, std::size_t used, std::byte*& space, std::size_t capa
 
 }  // namespace
 
-NodeList::NodeList(Node places, Node count) {
+NodeList::NodeList(Node places, Node count, Workspace* workspace) : workspace_(workspace) {
   constexpr Node kRoomForEdits = 256;
   reserve(places + count + count / 4 + kRoomForEdits);
   size_ = places + count;
@@ -24,17 +24,24 @@ NodeList::NodeList(Node places, Node count) {
   link(size_ - 1, 0);
 }
 
+NodeList::~NodeList() {
+  Workspace::release(workspace_, static_cast<void*>(words_), bytes_for(capacity_));
+}
+
+std::size_t NodeList::bytes_for(Node capacity) {
+  return capacity * (sizeof(const Word*) + sizeof(Links) + 2) + 2 * OpcodeFilter::kWidth;
+}
+
 void NodeList::reserve(Node capacity) {
   const std::size_t bytes = std::size_t{capacity} + OpcodeFilter::kWidth;
-  auto storage = std::make_unique_for_overwrite<std::byte[]>(
-      capacity * (sizeof(const Word*) + sizeof(Links)) + 2 * bytes);
-  std::byte* space = storage.get();
+  void* const old = static_cast<void*>(words_);
+  auto* space = static_cast<std::byte*>(Workspace::allocate(workspace_, bytes_for(capacity)));
   move_array(words_, size_, space, capacity);
   move_array(links_, size_, space, capacity);
   std::fill_n(space, 2 * bytes, std::byte{});
   move_array(keys_, size_, space, bytes);
   move_array(gaps_, size_, space, bytes);
-  storage_ = std::move(storage);
+  if (old != nullptr) Workspace::release(workspace_, old, bytes_for(capacity_));
   capacity_ = capacity;
 }
 
@@ -67,15 +74,18 @@ Node NodeList::add_before(Node place, const Word* words) {
   if (size_ == capacity_) reserve(size_ + size_ / 2);
   const Node node = size_++;
   const Node before = previous(place);
+  const Word* const earlier = words_[before];
+  const bool is_in_order = before == node - 1;
+  const bool follows_on = earlier + length_of(*earlier) == words;
   words_[node] = words;
+  links_[node] = {before, place};
+  links_[before].next = node;
+  links_[place].previous = node;
+  // Bytes last, since a store to one could change anything for all that the compiler knows.
+  std::uint8_t* const gaps = gaps_;
   keys_[node] = OpcodeFilter::key_of(opcode_of(*words));
-  if (before == node - 1) {
-    const bool follows_on = words_[before] + length_of(*words_[before]) == words;
-    gaps_[before] = follows_on ? NoGap : GapInMemory;
-  } else {
-    link(before, node);
-  }
-  link(node, place);
+  gaps[before] = !is_in_order ? GapInOrder : follows_on ? NoGap : GapInMemory;
+  gaps[node] = GapInOrder;
   return node;
 }
 

@@ -3,8 +3,7 @@
 // links, and can be searched and copied in runs.
 #pragma once
 
-#include <memory>
-
+#include "base/workspace.hpp"
 #include "spirv/ir/opcode_filter.hpp"
 
 namespace shadermend {
@@ -18,16 +17,21 @@ class NodeList {
 
   // The first `places` nodes are empty. Node 0 closes the ring, and the others are not yet in it.
   // Then come `count` nodes in order, which the caller fills through all_words() and all_keys().
-  NodeList(Node places, Node count);
+  NodeList(Node places, Node count, Workspace* workspace);
+  ~NodeList();
+  NodeList(const NodeList&) = delete;
+  NodeList& operator=(const NodeList&) = delete;
   const Word** all_words() { return words_; }
   OpcodeFilter::Key* all_keys() { return keys_; }
 
   Node size() const { return size_; }
-  const Word* words(Node node) const { return words_[node]; }
+  SHADERMEND_INLINE const Word* words(Node node) const { return words_[node]; }
   OpcodeFilter::Key key(Node node) const { return keys_[node]; }
-  bool is_empty(Node node) const { return words_[node] == &kEmpty; }
-  Node next(Node node) const { return gaps_[node] < GapInOrder ? node + 1 : links_[node].next; }
-  Node previous(Node node) const {
+  SHADERMEND_INLINE bool is_empty(Node node) const { return words_[node] == &kEmpty; }
+  SHADERMEND_INLINE Node next(Node node) const {
+    return gaps_[node] < GapInOrder ? node + 1 : links_[node].next;
+  }
+  SHADERMEND_INLINE Node previous(Node node) const {
     return node != 0 && gaps_[node - 1] < GapInOrder ? node - 1 : links_[node].previous;
   }
 
@@ -43,7 +47,7 @@ class NodeList {
     Node next = 0;              // Where the search goes on.
   };
   // `end` is an empty place.
-  Hits search(Node node, Node end, const OpcodeFilter& filter) const;
+  [[gnu::noinline]] Hits search(Node node, Node end, const OpcodeFilter& filter) const;
   // By number, not by the ring's order.
   std::size_t count_passing(Node first, Node end, const OpcodeFilter& filter) const;
   // The last node whose words follow on from `node`'s in memory.
@@ -58,13 +62,14 @@ class NodeList {
     Node next;
   };
 
+  static std::size_t bytes_for(Node capacity);
   void link(Node first, Node second);
-  void reserve(Node capacity);
+  [[gnu::noinline]] void reserve(Node capacity);
 
   Node size_ = 0;
   Node capacity_ = 0;
-  std::unique_ptr<std::byte[]> storage_;  // For all four arrays.
-  const Word** words_ = nullptr;
+  Workspace* workspace_;
+  const Word** words_ = nullptr;  // Starts the block that has all four arrays.
   Links* links_ = nullptr;
   // These two reach beyond the last node, so that a search can always read its whole width.
   OpcodeFilter::Key* keys_ = nullptr;

@@ -4,6 +4,7 @@
 #include <array>
 #include <initializer_list>
 
+#include "base/inline.hpp"
 #include "base/lanes.hpp"
 #include "spirv/binary/words.hpp"
 
@@ -23,12 +24,19 @@ class OpcodeFilter {
   }
   void add(spv::Op op) { add(op, op); }
   void add(spv::Op first, spv::Op last) {
+    // Opcodes of one kind are neighbours, and a range costs no more than one of them.
+    if (count_ != 0 && first == latest_last_ + 1) {
+      first = latest_first_;
+      --count_;
+    }
     if (count_ == ranges_.size()) {
       is_exact_ = false;
       count_ = 0;
       first = spv::OpUndef;
       last = kFirstRare;
     }
+    latest_first_ = first;
+    latest_last_ = last;
     // Shifted so that the range starts at the least signed value: one comparison then decides.
     Range& range = ranges_[count_++];
     range.shift = Lanes{} + static_cast<Key>(128 - key_of(first));
@@ -38,7 +46,7 @@ class OpcodeFilter {
   bool is_exact() const { return is_exact_; }
 
   // Bit n tells whether keys[n] passes.
-  std::uint32_t passing(const Key* keys) const {
+  SHADERMEND_INLINE std::uint32_t passing(const Key* keys) const {
     Lanes low;
     Lanes high;
     load_lanes(low, keys);
@@ -59,6 +67,8 @@ class OpcodeFilter {
   };
   std::array<Range, 16> ranges_;
   std::size_t count_ = 0;
+  spv::Op latest_first_ = spv::OpNop;
+  spv::Op latest_last_ = spv::OpNop;
   bool is_exact_ = true;
 };
 

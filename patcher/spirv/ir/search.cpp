@@ -10,7 +10,7 @@ Instruction Module::next(Instruction from, const OpcodeFilter& filter) {
   return {this, hits.passing == 0 ? 0 : hits.first + std::countr_zero(hits.passing)};
 }
 
-std::vector<Instruction> Module::find(std::span<const Enumerant> wanted) {
+[[gnu::flatten]] Instructions Module::find(std::span<const Enumerant> wanted) {
   OpcodeFilter filter;
   spv::Op latest = spv::OpNop;
   std::bitset<GLSLstd450Count> extended;
@@ -23,7 +23,7 @@ std::vector<Instruction> Module::find(std::span<const Enumerant> wanted) {
       extended.set(enumerant.slot() - Enumerant(GLSLstd450Bad).slot());
     }
   }
-  std::vector<Instruction> found;
+  Instructions found(workspace());
   if (latest == spv::OpNop) return found;
   for_each(Section::Functions, filter, [&](Instruction instruction) {
     const spv::Op op = instruction.op();
@@ -32,22 +32,26 @@ std::vector<Instruction> Module::find(std::span<const Enumerant> wanted) {
     } else if (op >= OpcodeFilter::kFirstRare || !filter.is_exact()) {
       if (op == spv::OpNop || std::ranges::find(wanted, op, &Enumerant::op) == wanted.end()) return;
     }
-    if (found.empty()) found.reserve(32);
     found.push_back(instruction);
   });
   return found;
 }
 
-std::vector<Instruction> Module::find(std::initializer_list<Enumerant> wanted) {
+Instructions Module::find(std::initializer_list<Enumerant> wanted) {
   return find(std::span(wanted));
 }
 
-std::vector<Instruction> Module::variables(spv::StorageClass storage) {
-  std::vector<Instruction> found;
+[[gnu::flatten]] Instructions Module::variables() {
+  Instructions found(workspace());
+  for_each(Section::Globals, {spv::OpVariable}, [&](Instruction each) { found.push_back(each); });
+  return found;
+}
+
+[[gnu::flatten]] Instructions Module::variables(spv::StorageClass storage) {
+  Instructions found(workspace());
   if (!summary_.has(storage)) return found;
   for_each(Section::Globals, {spv::OpVariable}, [&](Instruction variable) {
     if (variable.word(3) != static_cast<Word>(storage)) return;
-    if (found.empty()) found.reserve(16);
     found.push_back(variable);
   });
   return found;

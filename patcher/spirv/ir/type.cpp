@@ -4,11 +4,18 @@
 namespace shadermend {
 namespace {
 
-[[noreturn, gnu::noinline]] void reject_type(Type type, const char* expected) {
+[[noreturn, gnu::cold, gnu::noinline]] void reject_type(Type type, const char* expected) {
   throw Malformed("type " + std::to_string(type.id()) + " should be " + expected);
 }
 
-[[gnu::always_inline]] inline Instruction pointer_definition(Type type) {
+// These read operands that no instruction of their opcode lacks.
+SHADERMEND_INLINE const Word* scalar_words(Type type) {
+  const Word* const words = type.definition().words().data();
+  if (opcode_of(words[0]) != spv::OpTypeVector) return words;
+  return type.module().definition(words[2]).words().data();
+}
+
+SHADERMEND_INLINE Instruction pointer_definition(Type type) {
   const Instruction definition = type.definition();
   if (definition.op() != spv::OpTypePointer) reject_type(type, "a typed pointer");
   return definition;
@@ -16,14 +23,24 @@ namespace {
 
 }  // namespace
 
-bool Type::is_integer() const { return scalar().op() == spv::OpTypeInt; }
-bool Type::is_signed() const { return is_integer() && scalar().definition().word(3) != 0; }
-bool Type::is_bool() const { return scalar().op() == spv::OpTypeBool; }
+Type Type::scalar() const {
+  const Instruction type = definition();
+  return type.op() == spv::OpTypeVector ? Type(*module_, type.word(2)) : *this;
+}
 
-[[gnu::flatten]] Word Type::width() const {
-  const Instruction type = scalar().definition();
-  if (type.op() != spv::OpTypeInt && type.op() != spv::OpTypeFloat) reject_type(*this, "numeric");
-  const Word width = type.word(2);
+// A third operand names another encoding, such as bfloat16.
+bool Type::is_float() const {
+  return *scalar_words(*this) == (3U << spv::WordCountShift | spv::OpTypeFloat);
+}
+bool Type::is_integer() const { return opcode_of(*scalar_words(*this)) == spv::OpTypeInt; }
+bool Type::is_signed() const { return is_integer() && scalar_words(*this)[3] != 0; }
+bool Type::is_bool() const { return opcode_of(*scalar_words(*this)) == spv::OpTypeBool; }
+
+Word Type::width() const {
+  const Word* const words = scalar_words(*this);
+  const spv::Op op = opcode_of(words[0]);
+  if (op != spv::OpTypeInt && op != spv::OpTypeFloat) reject_type(*this, "numeric");
+  const Word width = words[2];
   if (width != 8 && width != 16 && width != 32 && width != 64) {
     reject_type(*this, "8, 16, 32 or 64 bits wide");
   }
@@ -80,7 +97,7 @@ spv::StorageClass Type::storage() const {
   return enumerant<spv::StorageClass>(pointer_definition(*this).word(2));
 }
 
-std::optional<std::uint64_t> Value::constant() const {
+[[gnu::flatten]] std::optional<std::uint64_t> Value::constant() const {
   const Instruction value = definition();
   switch (value.op()) {
     case spv::OpConstantTrue: return 1;

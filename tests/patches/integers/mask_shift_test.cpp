@@ -45,6 +45,10 @@ TEST(MaskShift, LeavesCountsThatAreInRange) {
   const Shader shader =
       compute<Word>("result = (x << 31u) + (x >> (y & 31u)) + (x >> (7u & y));", {.components = 2});
   EXPECT_FALSE(try_patch(shader, "mask-shift").changed);
+  const Shader bounded = compute<Word>("result = (x << (y % 32u)) + (x << (y >> 27));");
+  EXPECT_FALSE(try_patch(bounded, "mask-shift").changed);
+  const Shader almost = compute<Word>("result = (x << (y % 33u)) + (x << (y >> 26));");
+  EXPECT_EQ(patched(almost, "mask-shift").sites(), 2);
 }
 
 }  // namespace

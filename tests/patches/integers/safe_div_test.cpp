@@ -105,6 +105,13 @@ TEST(SafeDiv, LeavesDivisionBySafeConstants) {
   EXPECT_FALSE(try_patch(shader, "safe-div").changed);
 }
 
+TEST(SafeDiv, LeavesADivisorThatTheShaderKeepsFromZero) {
+  const Shader safe = compute<Word>("result = x / max(y, 1u) + x % (y | 4u);");
+  EXPECT_FALSE(try_patch(safe, "safe-div").changed);
+  const Shader almost = compute<Word>("result = x / min(y, 1u) + x % (y & 4u) + x / (y | x);");
+  EXPECT_EQ(patched(almost, "safe-div").sites(), 3);
+}
+
 TEST(SafeDiv, NamesTheValuesOfItsOption) {
   EXPECT_TRUE(contains(list_errors("safe-div:zero=metal"), "d3d"));
 }

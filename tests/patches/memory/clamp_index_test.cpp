@@ -281,6 +281,25 @@ TEST(ClampIndex, LeavesIndicesThatAreKnownToBeInRange) {
   EXPECT_EQ(patched(almost, "clamp-index").sites(), 4);
 }
 
+TEST(ClampIndex, LeavesIndicesThatHaveTooFewBitsToBeOutOfRange) {
+  const auto indexing = [](const std::string& sum) {
+    return glsl(Stage::Compute,
+                "layout(binding = 0) buffer Data { uint k; uint a[4]; };"
+                "void main() { k = " +
+                    sum + "; }");
+  };
+  const Shader safe = indexing(
+      "a[k >> 30] + a[bitfieldExtract(k, 5, 2)] + a[k > 9u ? 3 : 1] + a[int(k & 3u)] +"
+      "a[clamp(k, 1u, 3u)]");
+  EXPECT_FALSE(try_patch(safe, "clamp-index").changed);
+  const Shader almost = patched(
+      indexing("a[k >> 29] + a[int(k) >> 30] + a[bitfieldExtract(k, 5, 3)] + a[k > 9u ? 4 : 1] +"
+               "a[bitfieldExtract(int(k), 5, 2)] + a[int(k & 4u)] + a[clamp(k, 1u, 4u)]"),
+      "clamp-index");
+  EXPECT_EQ(almost.sites(), 7);
+  EXPECT_EQ(run_on<Word>(almost, {~0U, 1, 10, 100, 1000})[0], 5002);
+}
+
 TEST(ClampIndex, MendsAConstantIndex) {
   const Shader shader = by_hand(R"(
     %element = OpAccessChain %in_function %local %5u

@@ -103,6 +103,60 @@ TEST(ZeroShared, LeavesMemoryThatIsInitializedOrUnused) {
   EXPECT_FALSE(try_patch(shader, "zero-shared").changed);
 }
 
+// Eight invocations, in four columns and two rows, run `body` and then add up all of `s`.
+Shader sharing(const std::string& declarations, const std::string& body) {
+  return glsl(Stage::Compute, R"(
+    layout(local_size_x = 4, local_size_y = 2) in;
+    layout(binding = 0) buffer Data { uint sum; uint limit; };)" +
+                                  declarations + R"(
+    void main() {
+      uint lane = gl_LocalInvocationIndex;
+      uvec3 id = gl_LocalInvocationID;)" +
+                                  body + R"(
+      if (lane == 0) for (int k = 0; k < s.length(); ++k) atomicAdd(sum, s[k]);
+    })");
+}
+
+Word sum_on_dirty_memory(const Shader& shader) {
+  return run_on<Word>(defective(shader, "dirty-memory"), {0, 5})[0];
+}
+
+TEST(ZeroShared, LeavesAnArrayThatIsWrittenWholeBeforeABarrier) {
+  for (const auto& [length, store, sum] :
+       {std::tuple{"8", "s[lane] = 1;", 8},
+        {"4", "s[gl_LocalInvocationID.x] = 1;", 4},
+        {"8", "uint n = 0; while (n < limit) ++n; s[lane] = n;", 40}}) {
+    const Shader shader =
+        sharing(std::string("shared uint s[") + length + "];", std::string(store) + "barrier();");
+    EXPECT_FALSE(try_patch(shader, "zero-shared").changed) << store;
+    EXPECT_EQ(sum_on_dirty_memory(shader), sum) << store;
+  }
+}
+
+TEST(ZeroShared, ClearsAnArrayThatOnlySeemsToBeWrittenFirst) {
+  for (const auto& [length, body, sum] :
+       {std::tuple{"9", "s[lane] = 1; barrier();", 8},
+        {"8", "s[gl_LocalInvocationID.x] = 1; barrier();", 4},
+        {"8", "if (lane < limit) s[lane] = 1; barrier();", 5},
+        {"8", "for (uint k = lane; k < limit; k += 8) s[lane] = 1; barrier();", 5},
+        {"8", "uint at = lane; if (at >= limit) at = 0; s[at] = 1; barrier();", 5},
+        {"8", "uint at = lane; halve(at); s[at] = 1; barrier();", 4},
+        {"8", "s[lane] += 1; barrier();", 8},
+        {"8", "s[lane] = own() + 1; barrier();", 8},
+        {"8", "s[lane] = atomicAdd(s[lane], 0) + 1; barrier();", 8}}) {
+    const Shader shader = sharing(std::string("shared uint s[") + length + R"(];
+      void halve(inout uint n) { n /= 2; }
+      uint own() { return s[gl_LocalInvocationIndex]; })",
+                                  body);
+    EXPECT_NE(sum_on_dirty_memory(shader), sum) << body;
+    EXPECT_EQ(sum_on_dirty_memory(patched(shader, "zero-shared")), sum) << body;
+  }
+  for (const char* body : {"s[lane] = 1;", "s[lane] = 1; if (limit > 9) barrier();",
+                           "s[lane] = 1; limit = s[7 - lane]; barrier();"}) {
+    EXPECT_TRUE(try_patch(sharing("shared uint s[8];", body), "zero-shared").changed) << body;
+  }
+}
+
 TEST(ZeroShared, DeclinesATypeWithExponentiallyManyArrays) {
   std::string types = "struct S0 { uint a[1]; };";
   for (int level = 1; level <= 15; ++level) {
