@@ -2,10 +2,12 @@
 #include <fmt/core.h>
 #include <malloc.h>
 
+#include "base/workspace.hpp"
 #include "bench/heap.hpp"
 #include "bench/modules.hpp"
 #include "bench/sections.hpp"
 #include "configs/every_config.hpp"
+#include "diff/diff.hpp"
 #include "toolchain/spirv_tools.hpp"
 
 namespace shadermend::bench {
@@ -71,6 +73,8 @@ std::vector<Word> module_with(Word sites) {
   return words;
 }
 
+double mebibytes(Words module) { return static_cast<double>(module.size_bytes()) / 0x1p20; }
+
 void require_applied(Words module, const PatchSet& patch_set) {
   const Patched patched = patch(module, patch_set);
   for (const Outcome& outcome : patched.outcomes) {
@@ -81,15 +85,43 @@ void require_applied(Words module, const PatchSet& patch_set) {
 
 // In a loop, the C library hands the last round's pages to a small module, but never to a large
 // one.
-std::function<void()> on_fresh_memory(Words module, const PatchSet& patch_set) {
-  return [=] {
-    patch(module, patch_set);
+std::function<void()> on_fresh_memory(std::function<void()> work) {
+  return [work = std::move(work)] {
+    work();
+    Workspace::free_kept();
     malloc_trim(0);
   };
 }
 
 Figure peak(Words module, const PatchSet& patch_set) {
+  Workspace::free_kept();  // Or the last module's would serve, and not be counted.
   return known(static_cast<double>(peak_bytes([&] { patch(module, patch_set); })));
+}
+
+// Compilers give every loop's counter the same name.
+std::vector<Word> with_names(std::vector<Word> module) {
+  std::vector<Word> names;
+  const Word* first_decoration = nullptr;
+  for_each_instruction(module, [&](Words words) {
+    const spv::Op op = opcode_of(words[0]);
+    if (op == spv::OpDecorate && first_decoration == nullptr) first_decoration = words.data();
+    if (op != spv::OpPhi) return;
+    names.insert(names.end(), {3U << spv::WordCountShift | spv::OpName, words[2], 'i'});
+  });
+  module.insert(module.begin() + (first_decoration - module.data()), names.begin(), names.end());
+  return module;
+}
+
+void diff_growth(Table& table) {
+  std::vector<Figure> times;
+  for (const Word sites : {100, 1'000, 10'000}) {
+    const std::vector<Word> before = with_names(module_with(sites));
+    const std::vector<Word> after = patch(before, test::patch_set_from("neutral")).words;
+    times.push_back(table.time(on_fresh_memory([=] { diff_text(before, after, false); })));
+    if (times.size() == 1) continue;
+    table.row(fmt::format("diff, up to {:.1f} MiB", mebibytes(before)),
+              times.back() / times[times.size() - 2], "x the time", at_most(12));
+  }
 }
 
 }  // namespace
@@ -97,7 +129,7 @@ Figure peak(Words module, const PatchSet& patch_set) {
 void memory(Table& table) {
   const std::vector<Word> large = module_with(10'000);
   for (const auto& [title, list, target] : {std::tuple{"The main three", kMainThree, at_most(8)},
-                                            std::tuple{"neutral", "neutral", Target{}}}) {
+                                            std::tuple{"neutral", "neutral", at_most(10)}}) {
     const PatchSet patch_set = test::patch_set_from(list);
     const auto share = [&](Words module) {
       return (peak(module, patch_set)() - 65536) / static_cast<double>(module.size_bytes());
@@ -117,19 +149,20 @@ void growth(Table& table) {
     std::vector<Figure> repeated;
     for (const Words module : kModules) {
       require_applied(module, patch_set);
-      fresh.push_back(table.time(on_fresh_memory(module, patch_set)));
+      fresh.push_back(table.time(on_fresh_memory(patching({module}, patch_set))));
       repeated.push_back(table.time(patching({module}, patch_set)));
     }
     for (std::size_t step = 1; step < kModules.size(); ++step) {
       const std::string title =
           fmt::format("{}, up to {:.0f} MiB", list == kMainThree ? "The main three" : list,
-                      static_cast<double>(Words(kModules[step]).size_bytes()) / 0x1p20);
+                      mebibytes(kModules[step]));
       table.row(title, fresh[step] / fresh[step - 1], "x the time", at_most(12));
       table.row(title + ", on a used heap", repeated[step] / repeated[step - 1], "x the time");
       table.row(title, peak(kModules[step], patch_set) / peak(kModules[step - 1], patch_set),
                 "x the memory", at_most(12));
     }
   }
+  diff_growth(table);
 }
 
 }  // namespace shadermend::bench

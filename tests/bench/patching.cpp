@@ -17,6 +17,19 @@ void against_tools(Table& table, std::string_view title, const PatchSet& patch_s
             "times faster", at_least(times));
 }
 
+// The fixed cost of a module weighs most on the small ones, which sample applications mostly have.
+void against_null_pass(Table& table, std::string_view title, const std::string& list, double times,
+                       double times_if_small) {
+  constexpr std::size_t kSmallBytes = 3072;
+  const PatchSet patch_set = test::patch_set_from(list);
+  Modules modules = changed_by(patch_set);
+  against_tools(table, fmt::format("{}, against the null pass", title), patch_set, modules,
+                ToolsPass::Null, times);
+  std::erase_if(modules, [](Words module) { return module.size_bytes() >= kSmallBytes; });
+  if (modules.empty()) return;
+  against_tools(table, "The same, under 3 KB", patch_set, modules, ToolsPass::Null, times_if_small);
+}
+
 }  // namespace
 
 void core(Table& table) {
@@ -30,12 +43,10 @@ void core(Table& table) {
   table.row("SPIRV-Tools' null pass", table.time(tools_pass(corpus(), ToolsPass::Null)) / walk,
             "bare walks");
 
-  const PatchSet three = test::patch_set_from(kMainThree);
-  against_tools(table, "The main three, against the null pass", three, changed_by(three),
-                ToolsPass::Null, 20);
-  const PatchSet neutral = test::patch_set_from("neutral");
-  against_tools(table, "neutral, against the null pass", neutral, changed_by(neutral),
-                ToolsPass::Null, 3);
+  against_null_pass(table, "The main three", kMainThree, 30, 20);
+  against_null_pass(table, "neutral", "neutral", 8, 6);
+  against_null_pass(table, "neutral with safe-sqrt and safe-trig", "neutral,safe-sqrt,safe-trig", 8,
+                    6);
   const PatchSet clamp = test::patch_set_from("clamp-index");
   Modules both = changed_by(clamp);
   std::erase_if(both, [](Words module) { return !tools_accept(module, ToolsPass::RobustAccess); });

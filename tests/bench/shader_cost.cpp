@@ -28,7 +28,8 @@ void shader_cost(Table& table) {
   const std::vector<Shaders> workloads = lighting_workloads();
   const auto add_row = [&](std::string_view title, const Shaders& mended, const Shaders& original) {
     table.row(fmt::format("{} ({})", title, kind_of(mended)),
-              known(median_ratio({device, mended}, {device, original})), "x the time");
+              known(median_ratio({device, mended}, {device, original})), "x the time",
+              title == "neutral" ? at_most(1.03) : Target{});
   };
   for (const Shaders& shaders : workloads) add_row("No patch, for the noise", shaders, shaders);
   std::vector<std::string> lists{"neutral"};
