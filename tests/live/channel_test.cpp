@@ -93,6 +93,15 @@ TEST_F(LiveChannel, NothingStaysAfterQuittingOrExitingWithADevice) {
   }
 }
 
+TEST_F(LiveChannel, NothingStaysAfterASignalWithNoFurtherCommand) {
+  for (const int signal : {SIGINT, SIGKILL}) {
+    start();
+    EXPECT_FALSE(has_left_nothing());
+    game->interrupt(signal);
+    wait_for("the socket to go", [&] { return has_left_nothing(); });
+  }
+}
+
 TEST_F(LiveChannel, AKilledGameIsGoneEvenIfItsChildLives) {
   start();
   live::Client client = live::connect_to_application(0);

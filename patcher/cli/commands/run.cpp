@@ -7,6 +7,7 @@
 #include "launch/launch.hpp"
 #include "launch/layer_off.hpp"
 #include "launch/own_layer.hpp"
+#include "live/sweeper.hpp"
 
 namespace shadermend {
 namespace {
@@ -54,6 +55,7 @@ class Run final : public Command {
     copy_messages_to_log(log_file_);  // Until now it was the best guess from the raw words.
     add_container_mounts(variables);
     warn_if_layer_stays_off(command_, variables);
+    if (live_) live::start_sweeper();
     return become(command_, variables);
   }
 
