@@ -23,9 +23,10 @@ enum class Basis : std::uint8_t {
 // What was seen instead of the expected values; nothing if they came.
 using Complaint = std::optional<std::string>;
 
-// A check supplies in set 1 what the layer would. Only binding 1 of its own set has a range there.
-inline constexpr std::array<DescriptorBinding, 1> kProbeBindings{
-    {{0, 1, 1, false, Ranges::Stored}}};
+// A check supplies in set 1 what the layer would. Of its own set, patches know that binding 1 has
+// a range there, and that binding 2 is an array of two.
+inline constexpr std::array<DescriptorBinding, 2> kProbeBindings{
+    {{0, 1, 1, false, Ranges::Stored}, {0, 2, 2}}};
 inline constexpr HostLayout kProbeLayout{.own_set = 1, .bindings = kProbeBindings};
 
 struct CheckProgram {

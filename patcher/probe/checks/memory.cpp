@@ -70,12 +70,12 @@ CheckProgram index_past_the_end() {
 // On most drivers the next binding's descriptors follow, and they are valid too.
 CheckProgram descriptor_past_the_end() {
   gpu::Dispatch dispatch;
-  for (const Word binding : {1, 1, 2, 2}) {
-    dispatch.resources.buffers.push_back(gpu::storage<Word>(binding, {binding == 1 ? 0U : 7U, 2}));
+  for (const Word binding : {2, 2, 3, 3}) {
+    dispatch.resources.buffers.push_back(gpu::storage<Word>(binding, {binding == 2 ? 0U : 7U, 2}));
   }
   return filling({.source = R"(
       #extension GL_EXT_nonuniform_qualifier : require
-      layout(binding = 1) buffer Given { uint value; uint index; } given[];
+      layout(binding = 2) buffer Given { uint value; uint index; } given[];
       void main() { results[0] = given[given[0].index].value; })",
                   .expected = {0},
                   .dispatch = dispatch,
@@ -160,7 +160,7 @@ std::vector<Check> memory_checks() {
       {"missing-barrier", "shared-barriers", Basis::Undefined,
        "lanes can exchange values through shared memory with no barrier",
        exchange_with_no_barrier()},
-      {"descriptor-past-end", "clamp-descriptor:count=2", Basis::Undefined,
+      {"descriptor-past-end", "clamp-descriptor", Basis::Undefined,
        "an index past a descriptor array's end does not reach the next binding",
        descriptor_past_the_end()},
       {"divergent-descriptor", "nonuniform", Basis::Undefined,
