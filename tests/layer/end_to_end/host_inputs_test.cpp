@@ -244,9 +244,10 @@ TEST(RenderArea, OfARenderPassReachesItsSecondaries) {
 
 // The vertex library's layout has one set, and the fragment library's two, the first of them null.
 // So the layer's set cannot follow the application's in both.
-TEST(IndependentSets, OfLibrariesMayDifferInNumber) {
-  const test::WithLayer layer(
-      {{"SHADERMEND_DEFECTS", "no-array-length"}, {"SHADERMEND_PATCHES", "array-length"}});
+void expect_lengths_in_uneven_libraries(test::Environment settings) {
+  settings.emplace("SHADERMEND_DEFECTS", "no-array-length");
+  settings.emplace("SHADERMEND_PATCHES", "array-length");
+  const test::WithLayer layer(settings);
   Session session({Route::Library, "Vertex", plain_way().stages});
   VkDevice device = session.device();
   gpu::Submission& submission = session.submission();
@@ -295,6 +296,14 @@ TEST(IndependentSets, OfLibrariesMayDifferInNumber) {
   submission.finish();
   EXPECT_EQ(first.words[0], 5U);
   EXPECT_EQ(second.words[0], 7U);
+}
+
+TEST(IndependentSets, OfLibrariesMayDifferInNumber) { expect_lengths_in_uneven_libraries({}); }
+
+TEST(IndependentSets, MayDoSoOnALiveDevice) {
+  const test::TempFolder folder;
+  expect_lengths_in_uneven_libraries(
+      {{"SHADERMEND_LIVE", "1"}, {"SHADERMEND_LIVE_FOLDER", folder / "sockets"}});
 }
 
 }  // namespace
