@@ -1,5 +1,7 @@
 #include "find/wording.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "diff/diff.hpp"
 #include "find/device_candidates.hpp"
@@ -53,7 +55,10 @@ std::string shortened(const std::string& text) {
 std::string change_text(const std::vector<ShaderRecord>& modules, const Inventory& inventory) {
   const Path& dump = inventory.dump();
   for (const ShaderRecord& module : modules) {
-    for (const ShaderRecord::Variant& variant : inventory.latest_record(module.hash).variants) {
+    // Pipelines come after the module on its own, which lacks the patches that need a pipeline.
+    std::vector<ShaderRecord::Variant> variants = inventory.latest_record(module.hash).variants;
+    std::ranges::reverse(variants);
+    for (const ShaderRecord::Variant& variant : variants) {
       if (variant.file.empty()) continue;
       try {
         return shortened(diff_text(read_module(original_path(dump, module.hash)),
