@@ -18,7 +18,7 @@ namespace {
 constexpr std::uint64_t kMostBytesLeftAsText = std::uint64_t{1} << 20;
 constexpr unsigned kSecondsToDecompile = 20;
 constexpr unsigned kSecondsForAPart = 3600;
-constexpr unsigned kMostProcesses = 16;
+constexpr unsigned kMostProcesses = 8;  // Each holds a part in memory.
 
 std::string decompile_here(Words module) { return decompile(module); }
 
@@ -32,7 +32,8 @@ std::string details_despite_crashes(const Source& source, const Part& part) try 
 
 }  // namespace
 
-void for_each_part(const Source& source, const Index& index, Callback<void(std::string)> take) {
+void for_each_part(const Source& source, const Index& index,
+                   Callback<void(const std::string&)> take) {
   const auto script_of = [&](std::size_t number) {
     const std::string details = details_despite_crashes(source, index.parts[number]);
     return index.bytes <= kMostBytesLeftAsText ? part_script(number, details)

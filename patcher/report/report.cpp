@@ -23,10 +23,10 @@ std::optional<Path> write_report(const Source& source, const Index& index, const
   PartFolder folder(page);
   std::vector<std::string> held;
   std::uint64_t bytes = 0;
-  for_each_part(source, index, [&](std::string script) {
+  for_each_part(source, index, [&](const std::string& script) {
     signals.wait({});
     bytes += script.size();
-    held.push_back(std::move(script));
+    held.push_back(script);
     if (bytes <= page_limit) return;
     for (const std::string& each : held) folder.add(each);
     held.clear();

@@ -91,17 +91,19 @@ TEST_F(Report, ShowsALargeShaderWhole) {
   std::string code = disassemble(busy);
   std::string strings;
   for (int at = 0; at < 20'000; ++at) {
-    strings += "OpSourceExtension \"a line that comes before every function\"\n";
+    strings +=
+        "OpSourceExtension \"a line that wraps in its pane, and comes before every function\"\n";
   }
   code.insert(code.find("OpSource"), strings);
   folder.write("in/large.spv", assemble(code));
-  dump_with({"-p", "isnan"});
+  dump_with({"-p", "isnan:preserve=false"});
   Browser& browser = open_report();
   const std::string lines = "texts('#assembly')[0].split('before every function').length - 1";
   EXPECT_TRUE(contains(browser.text("#assembly .removed"), "OpIsNan"));
   EXPECT_LE(std::stoi(browser.value_of(lines)), 6);
   browser.click("#whole");
   EXPECT_EQ(browser.value_of(lines), "20000");
+  EXPECT_EQ(browser.value_of("isInView(one('#assembly .added'))"), "true");
   EXPECT_TRUE(browser.text("#assembly").ends_with("OpFunctionEnd\n"));
 }
 

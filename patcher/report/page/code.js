@@ -63,6 +63,16 @@ function gapFor(sides) {
   return gap;
 }
 
+// A block's height is a guess until it is laid out, and those above must not push this one away.
+function scrollToBlock(pane, block) {
+  let lines = 0;
+  for (let above = block; above && lines < 2 * LINES_IN_A_BLOCK; above = above.previousSibling) {
+    above.style.contentVisibility = "visible";
+    lines += Number(above.style.getPropertyValue("--lines"));
+  }
+  pane.scrollTop = block.offsetTop - pane.clientHeight / 3;
+}
+
 function showCode(pane, runs, { isSplit, isWhole }) {
   pane.replaceChildren();
   for (const sides of rowsOfRuns(runs, isSplit)) {
@@ -70,5 +80,5 @@ function showCode(pane, runs, { isSplit, isWhole }) {
   }
   pane.scrollTop = 0;
   const first = pane.querySelector(".finding") ?? (isWhole && pane.querySelector(".removed, .added"));
-  if (first) pane.scrollTop = first.parentNode.offsetTop - pane.clientHeight / 3;
+  if (first) scrollToBlock(pane, first.parentNode);
 }
