@@ -20,6 +20,7 @@ extern const DeviceHooks live_generated_command_hooks;
 extern const DeviceHooks live_name_hooks;
 extern const DeviceHooks object_name_hooks;
 extern const DeviceHooks cache_vendor_hooks;
+extern const DeviceHooks pipeline_record_hooks;
 extern const DeviceHooks retained_object_hooks;
 extern const DeviceHooks render_pass_hooks;
 extern const DeviceHooks pipeline_variant_hooks;
@@ -65,6 +66,7 @@ bool reports_vendor(const Device& device) {
 }
 bool is_live(const Device& device) { return device.live != nullptr; }
 bool sees_shaders(const Device& device) { return device.active(); }
+bool dumps(const Device& device) { return device.active() && device.engine().records_names(); }
 bool keeps_libraries(const Device& device) { return device.keeps_libraries; }
 bool has_variants(const Device& device) { return device.variants != nullptr; }
 bool has_identifiers(const Device& device) { return device.identifiers != nullptr; }
@@ -119,6 +121,7 @@ constexpr Subscriber<Device> kDeviceTable[] = {
     {&render_pass_hooks, keeps_libraries},
     {&object_name_hooks, configured},
     {&cache_vendor_hooks, reports_vendor},
+    {&pipeline_record_hooks, dumps},
 
     {&pipeline_variant_hooks, has_variants},
     {&shader_variant_hooks, has_variants},

@@ -4,6 +4,10 @@
 #include "device/physical_device.hpp"
 #include "support/handle_map.hpp"
 
+namespace shadermend {
+struct PipelineRecord;
+}
+
 namespace shadermend::layer {
 
 struct BarrierState;
@@ -80,6 +84,10 @@ struct Device {
   // Of modules and shader objects, while there is a dump to record their names in.
   HandleMap<std::uint64_t, const std::uint64_t> module_hashes;
   HandleMap<std::uint64_t, const std::uint64_t> shader_hashes;
+  // Of set layouts, pipeline layouts and graphics libraries: their parts of a dump's pipelines.
+  HandleMap<std::uint64_t, const PipelineRecord> recorded_sets;
+  HandleMap<std::uint64_t, const PipelineRecord> recorded_layouts;
+  HandleMap<std::uint64_t, const PipelineRecord> recorded_libraries;
 };
 
 inline constinit DispatchMap<Device> devices;

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "live/mending.hpp"
+#include "patches/defects/crash_on.hpp"
 #include "pipelines/workgroup_size.hpp"
 
 namespace shadermend::layer {
@@ -103,7 +104,9 @@ ShaderResult mend_for(const Device& device, Words code, const StageUse& use,
   const StageHost host(device, code, use);
   Context context = device.context(state);
   context.pipeline.host = &host;
-  return mend_on(device, code, context, log_mode);
+  ShaderResult mended = mend_on(device, code, context, log_mode);
+  if (log_mode) suffer(simulated_fault(mended));
+  return mended;
 }
 
 ShaderResult mend_on(const Device& device, Words code, const Context& context,

@@ -1,26 +1,10 @@
 #include "pipelines/stage_use.hpp"
 
+#include "engine/pipeline_record.hpp"
+
 namespace shadermend::layer {
 
-Stage stage_from(VkShaderStageFlagBits bit) {
-  switch (bit) {
-    case VK_SHADER_STAGE_VERTEX_BIT: return Stage::Vertex;
-    case VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT: return Stage::TessControl;
-    case VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT: return Stage::TessEvaluation;
-    case VK_SHADER_STAGE_GEOMETRY_BIT: return Stage::Geometry;
-    case VK_SHADER_STAGE_TASK_BIT_EXT: return Stage::Task;
-    case VK_SHADER_STAGE_MESH_BIT_EXT: return Stage::Mesh;
-    case VK_SHADER_STAGE_FRAGMENT_BIT: return Stage::Fragment;
-    case VK_SHADER_STAGE_COMPUTE_BIT: return Stage::Compute;
-    case VK_SHADER_STAGE_RAYGEN_BIT_KHR: return Stage::RayGeneration;
-    case VK_SHADER_STAGE_INTERSECTION_BIT_KHR: return Stage::Intersection;
-    case VK_SHADER_STAGE_ANY_HIT_BIT_KHR: return Stage::AnyHit;
-    case VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR: return Stage::ClosestHit;
-    case VK_SHADER_STAGE_MISS_BIT_KHR: return Stage::Miss;
-    case VK_SHADER_STAGE_CALLABLE_BIT_KHR: return Stage::Callable;
-    default: return Stage::Other;
-  }
-}
+Stage stage_from(VkShaderStageFlagBits bit) { return stage_with_bit(bit); }
 
 StageUse use_of(const VkPipelineShaderStageCreateInfo& info) {
   return {.stage = info.stage,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/pipeline_record.hpp"
 #include "spirv/binary/module_file.hpp"
 
 namespace shadermend {
@@ -147,6 +148,12 @@ void Dump::add_variant(ShaderRecord record, ShaderRecord::Variant variant, Words
     }
     write_record(folder_, record);
   });
+}
+
+Path Dump::add_pipeline(const PipelineRecord& record) {
+  Path file;
+  attempt([&] { file = write_unfinished_pipeline(folder_, record); });
+  return file;
 }
 
 void Dump::add_name(std::uint64_t hash, std::string_view name) {

@@ -9,6 +9,8 @@
 
 namespace shadermend {
 
+struct PipelineRecord;
+
 // Keeps nothing in memory, and leaves every shader that has been edited as it is. After one failure
 // it warns, and writes no more.
 class Dump {
@@ -22,6 +24,8 @@ class Dump {
   // Adds `variant` to what is recorded under the same settings. `patched` may be empty.
   void add_variant(ShaderRecord record, ShaderRecord::Variant variant, Words patched);
   void add_name(std::uint64_t hash, std::string_view name);
+  // As unfinished. Returns the file for finish_pipeline(), or an empty path.
+  Path add_pipeline(const PipelineRecord& record);
 
  private:
   template <class Work>

@@ -162,6 +162,7 @@ constexpr const Patch* kCrash[] = {
     &scalarize,
     &array_length,
     &spec_constant,
+    &crash_on,
 };
 // clang-format on
 

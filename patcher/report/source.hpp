@@ -5,11 +5,11 @@
 
 #include "archive/module_list.hpp"
 #include "diagnose/finding.hpp"
+#include "diagnose/suspects.hpp"
 
 namespace shadermend::report {
 
-// Printable descriptions, by hash, of the shaders that a driver was compiling when it crashed.
-using Suspects = std::map<std::uint64_t, std::string>;
+using diagnose::Suspects;
 using Findings = std::vector<const diagnose::Finding*>;
 
 // It keeps only where each shader is, and reads one when asked.

@@ -40,8 +40,9 @@ std::string usual_config(const Patch& patch) {
   std::map<std::string_view, std::string> options{
       {"emulate", ":library=math.spv"},    {"rewrite", ":library=power.spv"},
       {"float-controls", ":rounding=rte"}, {"fragcoord-flip-y", ":height=1080"},
-      {"clamp-descriptor", ":count=1000"}, {"num-workgroups", ":count=4x3x2"},
-      {"spec-constant", ":id=0:value=1"},  {"subgroup-size", ":report=32"}};
+      {"crash-on", ":op=OpUMulExtended"},  {"clamp-descriptor", ":count=1000"},
+      {"num-workgroups", ":count=4x3x2"},  {"spec-constant", ":id=0:value=1"},
+      {"subgroup-size", ":report=32"}};
   return std::string(patch.name) + options[patch.name];
 }
 
@@ -53,7 +54,7 @@ std::vector<std::string> every_config() {
 }
 
 PatchSet patch_set_from(const std::string& list) {
-  const Patch* const only = find_patch(list);
+  const Patch* const only = find_patch(list.substr(0, list.find(':')));
   const ListOf kind = only && only->group == Group::Defects ? ListOf::Defects : ListOf::Patches;
   PatchList parsed =
       parse_patch_list(list, kind, [](const std::string& name) { return sample_library(name); });

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
+#include "diagnose/suspects.hpp"
 #include "os/console.hpp"
 #include "os/signals.hpp"
 
@@ -32,14 +33,18 @@ class Report final : public Command {
   int run() override try {
     if (!is_standard_output(out_)) refuse_folder(out_);
     if (!force_) refuse_to_destroy(out_, FileKind::Report);
-    const report::Source source(input_, {});
+    std::vector<std::string> errors;
+    const diagnose::Suspects suspects = diagnose::read_suspects(input_, errors);
+    for (const std::string& error : errors) print_warning(error);
+    const report::Source source(input_, suspects);
     const report::Index index = report::index_of(source);
     if (is_standard_output(out_)) {
       report::stream_report(source, index, print);
       return kExitSuccess;
     }
     const std::optional<Path> folder = write(source, index);
-    print(printable(out_) + ": " + counted(index.shaders, "shader") + "\n");
+    print(printable(out_) + ": " + counted(index.shaders, "shader") + "\n" +
+          diagnose::suspects_text(suspects));
     if (folder) {
       print("Their code is in " + printable(folder->native()) +
             ", which must stay beside the page.\n");
