@@ -166,15 +166,18 @@ Device::State::~State() {
   if (instance != VK_NULL_HANDLE) vk.DestroyInstance(instance, nullptr);
 }
 
+void Device::State::open(const DeviceOptions& its_options, void (*create)(State&)) {
+  options = its_options;
+  create_instance(*this);
+  physical = pick_device(*this);
+  info = describe(*this);
+  queue_family = pick_queue_family(*this);
+  create(*this);
+  vk.GetDeviceQueue(device, queue_family, 0, &queue);
+}
+
 Device::Device(const DeviceOptions& options) : state_(std::make_unique<State>()) {
-  State& state = *state_;
-  state.options = options;
-  create_instance(state);
-  state.physical = pick_device(state);
-  state.info = describe(state);
-  state.queue_family = pick_queue_family(state);
-  create_device(state);
-  state.vk.GetDeviceQueue(state.device, state.queue_family, 0, &state.queue);
+  state_->open(options, create_device);
 }
 
 Device::~Device() = default;
@@ -183,10 +186,12 @@ const DeviceInfo& Device::info() const { return state_->info; }
 
 bool Device::has(std::string_view name) const { return state_->enabled.contains(name); }
 
-Features Device::features() const {
+Features Device::features() const { return state_->features(); }
+
+Features Device::State::features() const {
   Features features;
   for (std::size_t index = 0; index < kFeatureNames.size(); ++index) {
-    if (has(kFeatureNames[index])) features.add(static_cast<Feature>(index));
+    if (enabled.contains(kFeatureNames[index])) features.add(static_cast<Feature>(index));
   }
   return features;
 }

@@ -158,18 +158,22 @@ void create_device(Device::State& state) {
       }
     }
   }
+  create_device_with(state, chain.head, names);
+}
 
+void create_device_with(Device::State& state, const VkPhysicalDeviceFeatures2& features,
+                        const std::vector<const char*>& extensions) {
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                       .queueFamilyIndex = state.queue_family,
                                       .queueCount = 1,
                                       .pQueuePriorities = &priority};
   const VkDeviceCreateInfo create{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                  .pNext = &chain.head,
+                                  .pNext = &features,
                                   .queueCreateInfoCount = 1,
                                   .pQueueCreateInfos = &queue,
-                                  .enabledExtensionCount = size_of(names),
-                                  .ppEnabledExtensionNames = names.data()};
+                                  .enabledExtensionCount = size_of(extensions),
+                                  .ppEnabledExtensionNames = extensions.data()};
   check(state.vk.CreateDevice(state.physical, &create, nullptr, &state.device), "vkCreateDevice");
 }
 

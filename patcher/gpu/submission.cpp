@@ -11,7 +11,13 @@ constexpr std::array kStageBits{VK_SHADER_STAGE_VERTEX_BIT,
                                 VK_SHADER_STAGE_TASK_BIT_EXT,
                                 VK_SHADER_STAGE_MESH_BIT_EXT,
                                 VK_SHADER_STAGE_FRAGMENT_BIT,
-                                VK_SHADER_STAGE_COMPUTE_BIT};
+                                VK_SHADER_STAGE_COMPUTE_BIT,
+                                VK_SHADER_STAGE_RAYGEN_BIT_KHR,
+                                VK_SHADER_STAGE_INTERSECTION_BIT_KHR,
+                                VK_SHADER_STAGE_ANY_HIT_BIT_KHR,
+                                VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR,
+                                VK_SHADER_STAGE_MISS_BIT_KHR,
+                                VK_SHADER_STAGE_CALLABLE_BIT_KHR};
 
 constexpr VkAccessFlags kAnyAccess = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
 
@@ -36,7 +42,7 @@ Submission::Cleanup::~Cleanup() {
 }
 
 VkDeviceMemory Submission::allocate(const VkMemoryRequirements& needs,
-                                    VkMemoryPropertyFlags properties) {
+                                    VkMemoryPropertyFlags properties, const void* chain) {
   VkPhysicalDeviceMemoryProperties memory;
   vk.GetPhysicalDeviceMemoryProperties(state_.physical, &memory);
   for (Word type = 0; type < memory.memoryTypeCount; ++type) {
@@ -44,7 +50,7 @@ VkDeviceMemory Submission::allocate(const VkMemoryRequirements& needs,
     if ((memory.memoryTypes[type].propertyFlags & properties) != properties) continue;
     return make<VkDeviceMemory>(
         vk.AllocateMemory, vk.FreeMemory,
-        VkMemoryAllocateInfo{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size, type});
+        VkMemoryAllocateInfo{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, chain, needs.size, type});
   }
   throw Error("the device has no suitable type of memory");
 }
@@ -57,8 +63,11 @@ MappedBuffer Submission::buffer(const void* contents, std::size_t size, VkBuffer
           .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = usage})};
   VkMemoryRequirements needs;
   vk.GetBufferMemoryRequirements(state_.device, made.handle, &needs);
+  const VkMemoryAllocateFlagsInfo addressable{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, nullptr,
+                                              VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
   VkDeviceMemory memory =
-      allocate(needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
+      allocate(needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+               (usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT) != 0 ? &addressable : nullptr);
   check(vk.BindBufferMemory(state_.device, made.handle, memory, 0), "vkBindBufferMemory");
   check(vk.MapMemory(state_.device, memory, 0, VK_WHOLE_SIZE, 0, &made.data), "vkMapMemory");
   std::memcpy(made.data, contents, size);
@@ -67,38 +76,41 @@ MappedBuffer Submission::buffer(const void* contents, std::size_t size, VkBuffer
 
 Image Submission::image(VkFormat format, Word width, Word height, VkImageUsageFlags usage,
                         Word levels, Word samples) {
-  usage |= VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
+  return image({.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                .imageType = VK_IMAGE_TYPE_2D,
+                .format = format,
+                .extent = {width, height, 1},
+                .mipLevels = levels,
+                .arrayLayers = 1,
+                .samples = VkSampleCountFlagBits(samples),
+                .usage = usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT},
+               VK_IMAGE_VIEW_TYPE_2D);
+}
+
+Image Submission::image(const VkImageCreateInfo& info, VkImageViewType view) {
   VkImageFormatProperties limits{};
-  if (vk.GetPhysicalDeviceImageFormatProperties(state_.physical, format, VK_IMAGE_TYPE_2D,
-                                                VK_IMAGE_TILING_OPTIMAL, usage, 0,
+  if (vk.GetPhysicalDeviceImageFormatProperties(state_.physical, info.format, info.imageType,
+                                                info.tiling, info.usage, info.flags,
                                                 &limits) != VK_SUCCESS ||
-      (limits.sampleCounts & samples) == 0) {
-    throw Unsupported("the device lacks images of format " + std::to_string(format) + " with " +
-                      std::to_string(samples) + " samples");
+      (limits.sampleCounts & info.samples) == 0) {
+    throw Unsupported("the device lacks images of format " + std::to_string(info.format) +
+                      " with " + std::to_string(info.samples) + " samples");
   }
-  Image made{.aspect = format == VK_FORMAT_D32_SFLOAT ? VK_IMAGE_ASPECT_DEPTH_BIT
-                                                      : VK_IMAGE_ASPECT_COLOR_BIT,
-             .extent = {width, height, 1}};
-  made.handle = make<VkImage>(vk.CreateImage, vk.DestroyImage,
-                              VkImageCreateInfo{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-                                                .imageType = VK_IMAGE_TYPE_2D,
-                                                .format = format,
-                                                .extent = made.extent,
-                                                .mipLevels = levels,
-                                                .arrayLayers = 1,
-                                                .samples = VkSampleCountFlagBits(samples),
-                                                .usage = usage});
+  const bool is_depth = info.format == VK_FORMAT_D32_SFLOAT || info.format == VK_FORMAT_D16_UNORM;
+  Image made{.aspect = is_depth ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT,
+             .extent = info.extent};
+  made.handle = make<VkImage>(vk.CreateImage, vk.DestroyImage, info);
   VkMemoryRequirements needs;
   vk.GetImageMemoryRequirements(state_.device, made.handle, &needs);
   check(vk.BindImageMemory(state_.device, made.handle, allocate(needs, 0), 0), "vkBindImageMemory");
 
-  const VkImageSubresourceRange whole{made.aspect, 0, levels, 0, 1};
+  const VkImageSubresourceRange whole{made.aspect, 0, info.mipLevels, 0, info.arrayLayers};
   made.view =
       make<VkImageView>(vk.CreateImageView, vk.DestroyImageView,
                         VkImageViewCreateInfo{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
                                               .image = made.handle,
-                                              .viewType = VK_IMAGE_VIEW_TYPE_2D,
-                                              .format = format,
+                                              .viewType = view,
+                                              .format = info.format,
                                               .subresourceRange = whole});
   const VkImageMemoryBarrier to_general{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
                                         .dstAccessMask = kAnyAccess,

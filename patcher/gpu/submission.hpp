@@ -47,6 +47,7 @@ class Submission {
   MappedBuffer buffer(const void* contents, std::size_t size, VkBufferUsageFlags usage);
   Image image(VkFormat format, Word width, Word height, VkImageUsageFlags usage, Word levels = 1,
               Word samples = 1);
+  Image image(const VkImageCreateInfo& info, VkImageViewType view);
   VkPipelineShaderStageCreateInfo stage(const Shader& shader);
   // Uploads and binds them. What the shaders write is in `resources` after finish().
   VkPipelineLayout bind(Resources& resources, VkPipelineBindPoint point);
@@ -55,6 +56,8 @@ class Submission {
   void read_back(const Image& image, void* into, std::size_t size);
   void barrier();
   void finish(const Afterwards& afterwards = {});
+
+  const Device::State& state() const { return state_; }
 
   const Commands& vk;
   VkCommandBuffer commands = VK_NULL_HANDLE;
@@ -79,7 +82,8 @@ class Submission {
   void own(Handle handle, Destroy destroy) {
     cleanup_.emplace_back([=, device = state_.device] { destroy(device, handle, nullptr); });
   }
-  VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags properties);
+  VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags properties,
+                          const void* chain = nullptr);
   VkDescriptorBufferInfo upload(Buffer& buffer);
   VkDescriptorImageInfo upload(Texture& texture);
 

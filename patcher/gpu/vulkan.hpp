@@ -27,7 +27,13 @@
   X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceImageFormatProperties) \
   X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceProperties) \
   X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceQueueFamilyProperties) X(MapMemory) \
-  X(QueueSubmit) X(QueueWaitIdle) X(UpdateDescriptorSets)
+  X(QueueSubmit) X(QueueWaitIdle) X(UpdateDescriptorSets) \
+  X(CreateBufferView) X(DestroyBufferView) X(GetBufferDeviceAddress) \
+  X(GetPhysicalDeviceFormatProperties) X(GetPhysicalDeviceCooperativeMatrixPropertiesKHR) \
+  X(CmdBuildAccelerationStructuresKHR) X(CmdTraceRaysKHR) X(CreateAccelerationStructureKHR) \
+  X(CreateRayTracingPipelinesKHR) X(DestroyAccelerationStructureKHR) \
+  X(GetAccelerationStructureBuildSizesKHR) X(GetAccelerationStructureDeviceAddressKHR) \
+  X(GetRayTracingShaderGroupHandlesKHR)
 // clang-format on
 
 namespace shadermend::gpu {
@@ -43,6 +49,16 @@ struct Device::State {
   State(const State&) = delete;
   State& operator=(const State&) = delete;
   ~State();
+
+  // Loads Vulkan and picks the device, for which `create` fills in `device` and `enabled`.
+  void open(const DeviceOptions& its_options, void (*create)(State&));
+  Features features() const;
+  // Fills in a structure of properties, whose sType is set.
+  template <class Properties>
+  void query(Properties& properties) const {
+    VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &properties};
+    vk.GetPhysicalDeviceProperties2(physical, &all);
+  }
 
   // Throw Unsupported.
   void require(std::string_view feature) const;
@@ -65,6 +81,9 @@ void check(VkResult result, const char* call);
 
 // Fills in `device` and `enabled`.
 void create_device(Device::State& state);
+// Fills in `device`.
+void create_device_with(Device::State& state, const VkPhysicalDeviceFeatures2& features,
+                        const std::vector<const char*>& extensions);
 
 template <class T>
 Word size_of(const std::vector<T>& items) {

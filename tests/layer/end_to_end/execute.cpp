@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "layer/end_to_end/rays.hpp"
+#include "gpu/rays.hpp"
 
 namespace shadermend::layer_test {
 namespace {
@@ -19,7 +19,7 @@ void bind_shader_objects(VkCommandBuffer commands, const Program& program, const
 
 // The pipeline's groups are the ray generation shader and then the callable one.
 void trace(Session& session, const Program& program) {
-  const auto regions = group_regions(session, program.pipeline(), 2);
+  const auto regions = gpu::group_regions(session.submission(), program.pipeline(), 2);
   const VkStridedDeviceAddressRegionKHR none{};
   DEVICE_COMMAND(session.device(), vkCmdTraceRaysKHR)
   (session.submission().commands, &regions[0], &none, &none, &regions[1], 1, 1, 1);

@@ -1,6 +1,7 @@
 // Rays that pass through all six stages.
 #include "diagnose/diagnosed.hpp"
-#include "layer/end_to_end/rays.hpp"
+#include "gpu/rays.hpp"
+#include "layer/end_to_end/session.hpp"
 #include "layer/support/mock_test.hpp"
 #include "support/harness.hpp"
 #include "support/with_layer.hpp"
@@ -53,9 +54,9 @@ constexpr RayStage kRayStages[] = {{VK_SHADER_STAGE_RAYGEN_BIT_KHR, Stage::RayGe
         if (gl_RayTmaxEXT == 4) reportIntersectionEXT(3, 30 + gl_LaunchIDEXT.x);
       })"}};
 
-// Its groups: ray generation, miss, callable, and the three stages of a hit. Each stage starts with
-// the code `first`.
-VkPipeline bind_pipeline(Session& session, VkPipelineLayout layout, const std::string& first) {
+// Each stage starts with the code `first`.
+gpu::RayPipeline bind_pipeline(Session& session, VkPipelineLayout layout,
+                               const std::string& first) {
   std::vector<VkPipelineShaderStageCreateInfo> stages;
   for (const auto& [bit, stage, glsl] : kRayStages) {
     std::string text = glsl;
@@ -66,46 +67,19 @@ VkPipeline bind_pipeline(Session& session, VkPipelineLayout layout, const std::s
         stage_info(bit, session.submission().make<VkShaderModule>(
                             vkCreateShaderModule, vkDestroyShaderModule, module_info(code))));
   }
-  constexpr Word kNone = VK_SHADER_UNUSED_KHR;
-  std::vector<VkRayTracingShaderGroupCreateInfoKHR> groups;
-  for (Word stage = 0; stage < 3; ++stage) {
-    groups.push_back({TYPE(RAY_TRACING_SHADER_GROUP_CREATE_INFO_KHR), nullptr,
-                      VK_RAY_TRACING_SHADER_GROUP_TYPE_GENERAL_KHR, stage, kNone, kNone, kNone});
-  }
-  groups.push_back({TYPE(RAY_TRACING_SHADER_GROUP_CREATE_INFO_KHR), nullptr,
-                    VK_RAY_TRACING_SHADER_GROUP_TYPE_PROCEDURAL_HIT_GROUP_KHR, kNone, 3, 4, 5});
-  VkPipeline pipeline{};
-  session.submission().bind_new_pipeline(
-      VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR,
-      [&](VkDevice device, VkPipelineCache cache, Word count, const auto* infos,
-          const VkAllocationCallbacks* allocator, VkPipeline* made) {
-        const VkResult result = DEVICE_COMMAND(device, vkCreateRayTracingPipelinesKHR)(
-            device, VK_NULL_HANDLE, cache, count, infos, allocator, made);
-        pipeline = *made;
-        return result;
-      },
-      VkRayTracingPipelineCreateInfoKHR{.sType = TYPE(RAY_TRACING_PIPELINE_CREATE_INFO_KHR),
-                                        .stageCount = gpu::size_of(stages),
-                                        .pStages = stages.data(),
-                                        .groupCount = gpu::size_of(groups),
-                                        .pGroups = groups.data(),
-                                        .maxPipelineRayRecursionDepth = 1,
-                                        .layout = layout});
-  return pipeline;
+  return {session.submission(), stages, layout};
 }
 
 std::vector<Vec4> trace_four_rays(const std::string& first = "") {
   const VkPhysicalDeviceAccelerationStructureFeaturesKHR structures{
       TYPE(PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR), nullptr, VK_TRUE};
   Session session({Route::Module, "Rays", {VK_SHADER_STAGE_RAYGEN_BIT_KHR}}, {.next = &structures});
-  const VkDeviceAddress scene = scene_of(session, {0, 0, 0, 3, 1, 7}, {0, 0, 2});
+  const VkDeviceAddress scene = gpu::scene_of(session.submission(), {0, 0, 0, 3, 1, 7}, {0, 0, 2});
   gpu::Resources resources{
       {gpu::storage(0, std::vector<Vec4>(4)), gpu::storage(1, std::vector{scene})}};
-  VkPipeline pipeline = bind_pipeline(
-      session, session.submission().bind(resources, VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR), first);
-  const auto regions = group_regions(session, pipeline, 4);
-  const auto trace = DEVICE_COMMAND(session.device(), vkCmdTraceRaysKHR);
-  trace(session.submission().commands, &regions[0], &regions[1], &regions[3], &regions[2], 4, 1, 1);
+  bind_pipeline(session,
+                session.submission().bind(resources, VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR), first)
+      .trace(4);
   session.submission().finish();
   return gpu::values_of<Vec4>(resources.buffers[0].bytes);
 }
