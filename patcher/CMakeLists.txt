@@ -4,7 +4,7 @@ foreach(part IN ITEMS base os ipc spirv pass patches instrument toolchain rules 
 endforeach()
 if(SHADERMEND_BUILD_PROGRAM OR SHADERMEND_BUILD_TESTS)
   add_subdirectory(round_trip)
-  foreach(part IN ITEMS archive diff gpu launch diagnose live probe report find)
+  foreach(part IN ITEMS archive diff gpu launch diagnose live probe replay report find reduce)
     add_subdirectory(${part})
   endforeach()
 endif()

@@ -37,14 +37,19 @@ std::vector<Word> read_archived(const Path& path, const ArchiveEntry& entry) {
 
 }  // namespace
 
+ModuleAddress::ModuleAddress(const Path& input) : place(input) {
+  std::error_code ignored;
+  const std::size_t colon = input.native().rfind(':');
+  if (colon == std::string::npos || exists(input, ignored)) return;
+  hash = parse_hash(std::string_view(input.native()).substr(colon + 1));
+  if (hash) place = input.native().substr(0, colon);
+}
+
 ModuleList::ModuleList(const Path& input, const Path& except) {
   std::error_code ignored;
-  Path place = input;
-  if (const std::size_t colon = input.native().rfind(':');
-      colon != std::string::npos && !exists(input, ignored)) {
-    only_hash_ = parse_hash(std::string_view(input.native()).substr(colon + 1));
-    if (only_hash_) place = input.native().substr(0, colon);
-  }
+  const ModuleAddress address(input);
+  const Path& place = address.place;
+  only_hash_ = address.hash;
   if (is_directory(place, ignored)) {
     folder_ = place;
     add_folder(except);

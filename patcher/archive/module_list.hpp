@@ -6,6 +6,14 @@
 
 namespace shadermend {
 
+// ARCHIVE:HASH or FOLDER:HASH taken apart. Any other input is only a place.
+struct ModuleAddress {
+  explicit ModuleAddress(const Path& input);
+
+  Path place;
+  std::optional<std::uint64_t> hash;
+};
+
 // It keeps only where each module is, and reads one when asked. Any thread may ask.
 class ModuleList {
  public:

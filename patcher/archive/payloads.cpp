@@ -3,6 +3,8 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
+
 namespace shadermend {
 namespace {
 
@@ -80,7 +82,89 @@ std::vector<Word> from_varints(std::string_view bytes, std::size_t count) {
   return words;
 }
 
+Word field_at(const Tree& object, const char* key) {
+  const std::uint64_t number = number_at(object, key);
+  if (number > UINT32_MAX) throw BadPayload(std::string("its ") + key + " is too large");
+  return static_cast<Word>(number);
+}
+
+std::uint64_t hash_in(const Tree& text) {
+  if (const auto hash = parse_unsigned(text.get_ref<const std::string&>(), 16)) return *hash;
+  throw BadPayload("it names another entry by something that is no hash");
+}
+
+// Fossilize leaves out some empty arrays.
+std::span<const Tree> items_in(const Tree& object, const char* key) {
+  if (!object.contains(key)) return {};
+  return object.at(key).get_ref<const Tree::array_t&>();
+}
+
+StageRecord archived_stage(const Tree& stage) {
+  StageRecord record{hash_in(stage.at("module")), stage_with_bit(field_at(stage, "stage")),
+                     stage.at("name").get<std::string>()};
+  if (!stage.contains("specializationInfo")) return record;
+  const Tree& info = stage.at("specializationInfo");
+  const std::string data = from_base64(info.at("data"));
+  for (const Tree& each : items_in(info, "mapEntries")) {
+    const auto value = SpecializationValue::from(field_at(each, "constantID"), data,
+                                                 field_at(each, "offset"), field_at(each, "size"));
+    if (value) record.constants.push_back(*value);
+  }
+  return record;
+}
+
 }  // namespace
+
+Target application_in(Archive& archive, const ArchiveEntry& entry) {
+  return read_payload(archive, entry, [](const Tree& tree, std::string_view) {
+    Target target;
+    if (!tree.contains("applicationInfo")) return target;
+    const Tree& info = tree.at("applicationInfo");
+    if (info.contains("applicationName"))
+      target.app = info.at("applicationName").get<std::string>();
+    if (info.contains("engineName")) target.engine = info.at("engineName").get<std::string>();
+    return target;
+  });
+}
+
+std::vector<LayoutRecord::Binding> set_layout_in(Archive& archive, const ArchiveEntry& entry) {
+  return read_payload(archive, entry, [](const Tree& tree, std::string_view) {
+    std::vector<LayoutRecord::Binding> bindings;
+    for (const Tree& each : items_in(sole_object(tree, "setLayouts"), "bindings")) {
+      bindings.push_back({0, field_at(each, "binding"), field_at(each, "descriptorType"),
+                          field_at(each, "descriptorCount"), field_at(each, "stageFlags")});
+    }
+    return bindings;
+  });
+}
+
+ArchivedLayout pipeline_layout_in(Archive& archive, const ArchiveEntry& entry) {
+  return read_payload(archive, entry, [](const Tree& tree, std::string_view) {
+    const Tree& object = sole_object(tree, "pipelineLayouts");
+    ArchivedLayout layout;
+    for (const Tree& set : items_in(object, "setLayouts")) layout.sets.push_back(hash_in(set));
+    for (const Tree& range : items_in(object, "pushConstantRanges")) {
+      layout.push_constant_bytes =
+          std::max(layout.push_constant_bytes, field_at(range, "offset") + field_at(range, "size"));
+    }
+    return layout;
+  });
+}
+
+ArchivedPipeline pipeline_in(Archive& archive, const ArchiveEntry& entry) {
+  return read_payload(archive, entry, [&](const Tree& tree, std::string_view) {
+    const bool is_compute = entry.tag == ArchiveEntry::Tag::ComputePipeline;
+    const bool is_graphics = entry.tag == ArchiveEntry::Tag::GraphicsPipeline;
+    const Tree& object = sole_object(tree, is_compute    ? "computePipelines"
+                                           : is_graphics ? "graphicsPipelines"
+                                                         : "raytracingPipelines");
+    ArchivedPipeline pipeline{{}, object.contains("layout") ? hash_in(object.at("layout")) : 0};
+    if (is_compute) pipeline.stages.push_back(archived_stage(object.at("stage")));
+    for (const Tree& stage : items_in(object, "stages"))
+      pipeline.stages.push_back(archived_stage(stage));
+    return pipeline;
+  });
+}
 
 std::vector<Word> module_in(Archive& archive, const ArchiveEntry& entry) {
   return read_payload(archive, entry, [](const Tree& tree, std::string_view data) {

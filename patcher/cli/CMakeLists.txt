@@ -7,7 +7,7 @@ shadermend_library(cli ${sources})
 target_link_libraries(shadermend_cli
   PUBLIC shadermend_archive shadermend_engine
   PRIVATE shadermend_compiler shadermend_find shadermend_probe shadermend_report shadermend_diff
-    shadermend_diagnose shadermend_live shadermend_pyroveil CLI11::CLI11)
+    shadermend_diagnose shadermend_live shadermend_pyroveil shadermend_reduce CLI11::CLI11)
 
 add_executable(shadermend main.cpp)
 shadermend_target(shadermend)

@@ -7,6 +7,7 @@
 
 #include "cli/command.hpp"
 #include "os/console.hpp"
+#include "reduce/bug_report.hpp"
 #include "spirv/binary/module_file.hpp"
 
 namespace shadermend {
@@ -54,6 +55,9 @@ void refuse_to_destroy(const Path& output, FileKind kind) {
   }
   if (kind == FileKind::Report && start.find("<title>shadermend report</title>") == start.npos) {
     throw FileError(output, "it is not a report of shadermend's; --force replaces it");
+  }
+  if (kind == FileKind::BugReport && start.find(reduce::kBugReportMark) == start.npos) {
+    throw FileError(output, "it is not a bug report of shadermend's; --force replaces it");
   }
   if (kind == FileKind::Findings && !start.starts_with(kFindingsHeading) &&
       !start.starts_with("{\n  \"findings\": [")) {

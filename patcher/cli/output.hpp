@@ -18,7 +18,7 @@ void refuse_folder(const Path& output);
 // Throws FileError if `output` is a read-only file. That holds for root too.
 void refuse_read_only(const Path& output);
 
-enum class FileKind : std::uint8_t { Module, Report, Findings };
+enum class FileKind : std::uint8_t { Module, Report, Findings, BugReport };
 // The first line of a file from `diagnose --text`.
 inline constexpr std::string_view kFindingsHeading = "Findings of `shadermend diagnose`\n";
 // Throws FileError if `output` is a file that is read-only, or neither empty nor of this kind.

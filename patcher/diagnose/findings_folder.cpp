@@ -2,11 +2,11 @@
 
 #include <chrono>
 #include <condition_variable>
-#include <cstdlib>
 #include <map>
 #include <mutex>
 
 #include "engine/fault_log.hpp"
+#include "os/scratch_folder.hpp"
 
 namespace shadermend::diagnose {
 namespace {
@@ -18,12 +18,6 @@ constexpr std::chrono::milliseconds kWatchInterval{250};
 // With thousands of shaders an update is slow, and must leave the processor to the game.
 constexpr int kRestPerWork = 10;
 
-Path temporary_folder() {
-  std::string name = fs::temp_directory_path() / "shadermend-diagnose-XXXXXX";
-  if (::mkdtemp(name.data()) == nullptr) throw FileError(name, last_error_text());
-  return name;
-}
-
 std::map<Path, fs::file_time_type> log_times(const Path& folder) {
   std::map<Path, fs::file_time_type> times;
   for (const Path& path : list_fault_logs(folder)) times[path] = fs::last_write_time(path);
@@ -33,7 +27,8 @@ std::map<Path, fs::file_time_type> log_times(const Path& folder) {
 }  // namespace
 
 FindingsFolder::FindingsFolder(const Path& kept)
-    : path_(fs::absolute(kept.empty() ? temporary_folder() : kept)), is_temporary_(kept.empty()) {
+    : path_(fs::absolute(kept.empty() ? new_temporary_folder("diagnose") : kept)),
+      is_temporary_(kept.empty()) {
   create_folder(path_);
   for (const Path& log : list_fault_logs(path_)) fs::remove(log);
 }

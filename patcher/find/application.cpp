@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "diagnose/suspects.hpp"
 #include "find/environment.hpp"
 #include "find/found_rules.hpp"
 #include "find/leads.hpp"
@@ -44,6 +45,10 @@ Observation Application::run(const Experiment& experiment, const SearchProgress&
       verdict_line(has_verdict ? verdict_name(judgement->verdict, procedure_.paint) : "done",
                    judgement->why, shaders_.size() - known) +
       faults);
+  if (runs_ == 1) {
+    std::vector<std::string> unreadable;  // Those are named if the search fails.
+    print_aside(diagnose::suspects_text(diagnose::read_suspects(workspace_.dump(), unreadable)));
+  }
   return observation;
 }
 

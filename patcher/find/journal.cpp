@@ -58,6 +58,13 @@ void Journal::forget_last_run() {
   write();
 }
 
+bool Journal::has_bare_crash() const {
+  return std::ranges::any_of(entries_, [](const Entry& entry) {
+    const std::string& ending = entry.observation.ending;
+    return entry.experiment == digest_of({}) && (ending == kCrashed || ending == kHung);
+  });
+}
+
 void Journal::add_failure() {
   ++failures_;
   write();

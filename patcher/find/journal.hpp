@@ -15,6 +15,8 @@ class Journal final : public Subject {
   Observation run(const Experiment& experiment, const SearchProgress& progress) override;
   // Those that are in the file.
   std::size_t runs() const { return saved_; }
+  // Whether a run without patches crashed or hung.
+  bool has_bare_crash() const;
   // Takes the last run out of the file. The search must then start again, with a new journal.
   void forget_last_run();
 

@@ -4,11 +4,10 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
-#include <fstream>
 
 #include "base/text.hpp"
+#include "os/last_lines.hpp"
 #include "spirv/binary/words.hpp"
 
 namespace shadermend::find {
@@ -36,16 +35,9 @@ Workspace::~Workspace() {
 }
 
 std::string Workspace::last_output() const {
-  constexpr std::streamoff kMostBytes = 2000;
-  constexpr std::size_t kMostLines = 10;
-  std::ifstream file(output(), std::ios::ate);
-  file.seekg(std::max<std::streamoff>(0, file.tellg() - kMostBytes));
-  const std::string end(std::istreambuf_iterator<char>(file), {});
-  const std::vector<std::string_view> lines = split(end, "\r\n");
+  const std::vector<std::string> lines = last_lines(output());
   std::string text = lines.empty() ? "" : "The last run printed:\n";
-  for (const std::string_view line : std::span(lines).last(std::min(lines.size(), kMostLines))) {
-    text += "  " + printable(line) + "\n";
-  }
+  for (const std::string& line : lines) text += "  " + printable(line) + "\n";
   return text;
 }
 

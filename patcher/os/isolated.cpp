@@ -25,10 +25,9 @@ std::uint64_t address_space_in_use() {
 }
 
 void send_in_pieces(const Worker& self, std::string_view text) {
-  constexpr std::size_t kMessageBytes = std::size_t{32} << 10;
   self.send(text.size());
-  for (std::size_t at = 0; at < text.size(); at += kMessageBytes) {
-    self.send_text(text.substr(at, kMessageBytes));
+  for (std::size_t at = 0; at < text.size(); at += Worker::kLongestText) {
+    self.send_text(text.substr(at, Worker::kLongestText));
   }
 }
 

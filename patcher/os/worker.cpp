@@ -36,6 +36,7 @@ void prepare_child() {
 Worker::Worker(const std::function<void(const Worker&)>& work)
     : sockets_(connected_sockets()), process_([&] {
         ::close(sockets_[0]);
+        own_end_ = 1;
         prepare_child();
         work(*this);
       }) {
@@ -45,23 +46,24 @@ Worker::Worker(const std::function<void(const Worker&)>& work)
 Worker::~Worker() { ::close(sockets_[0]); }
 
 void Worker::send_text(std::string_view text) const {
-  while (::send(sockets_[1], text.data(), text.size(), MSG_NOSIGNAL) < 0) {
-    if (errno != EINTR) ::_exit(1);
+  while (::send(sockets_[own_end_], text.data(), text.size(), MSG_NOSIGNAL) < 0) {
+    if (errno == EINTR) continue;
+    if (own_end_ == 0) return;
+    ::_exit(1);
   }
 }
 
 Worker::Arrival Worker::receive_text(std::string& text, double seconds) const {
-  pollfd waiting{sockets_[0], POLLIN, 0};
+  pollfd waiting{sockets_[own_end_], POLLIN, 0};
   int ready = 0;
   do {
     ready = ::poll(&waiting, 1, static_cast<int>(std::ceil(seconds * 1000)));
   } while (ready < 0 && errno == EINTR);
   if (ready == 0) return Arrival::TimedOut;
-  const ssize_t size = ::recv(sockets_[0], nullptr, 0, MSG_PEEK | MSG_TRUNC);
+  const ssize_t size = ::recv(waiting.fd, nullptr, 0, MSG_PEEK | MSG_TRUNC);
   if (size <= 0) return Arrival::Died;
   text.resize(static_cast<std::size_t>(size));
-  return ::recv(sockets_[0], text.data(), text.size(), 0) == size ? Arrival::Message
-                                                                  : Arrival::Died;
+  return ::recv(waiting.fd, text.data(), text.size(), 0) == size ? Arrival::Message : Arrival::Died;
 }
 
 }  // namespace shadermend

@@ -21,7 +21,9 @@ class Worker {
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
 
-  // The child sends, and the parent receives. A text must not be empty.
+  // Each end sends to the other. A text must not be empty, nor longer than kLongestText. What is
+  // sent to a dead child is lost. A negative time has no end.
+  static constexpr std::size_t kLongestText = 32768;
   void send_text(std::string_view text) const;
   Arrival receive_text(std::string& text, double seconds) const;
 
@@ -41,11 +43,16 @@ class Worker {
     return arrival;
   }
 
+  // For the parent: to wait for several, and to watch this one.
+  int descriptor() const { return sockets_[0]; }
+  pid_t id() const { return process_.id(); }
+
   // Kills it if it still runs, and says what ended it.
   Ending end() { return process_.kill(); }
 
  private:
   std::array<int, 2> sockets_;  // The parent's, and the child's.
+  std::size_t own_end_ = 0;
   ChildProcess process_;
 };
 

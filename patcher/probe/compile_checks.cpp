@@ -12,8 +12,9 @@ int main(int argc, char** argv) {
   try {
     for (const probe::Check& check : probe::uncompiled_checks()) {
       for (const auto& [stage, source] : check.program.sources) {
+        const Word version = stage > Stage::Compute ? kVersion1_4 : kVersion1_0;
         const std::vector<Word> words =
-            compile_glsl("#version 450\n" + source, stage, {.file_name = check.name});
+            compile_glsl(std::string(probe::kGlslVersion) + source, stage, {check.name, version});
         text += std::to_string(words.size()) + ",";
         for (const Word word : words) text += std::to_string(word) + ",";
         text += "\n";

@@ -7,6 +7,7 @@
 #include "os/worker.hpp"
 #include "pass/apply.hpp"
 #include "pass/patch_list.hpp"
+#include "patches/defects/crash_on.hpp"
 #include "toolchain/spirv_tools.hpp"
 
 namespace shadermend::probe {
@@ -58,6 +59,7 @@ bool apply(gpu::Shader& shader, const PatchSet& patch_set, const Context& contex
       throw Declined(fmt::format("{} declined: {}", outcome.patch->name, outcome.reason));
     }
   }
+  suffer(simulated_fault(result));
   if (result.words.empty()) return false;
   if (const auto complaint = validation_error(result.words, context.features)) {
     throw Declined("the patched shader is invalid: " + *complaint);
@@ -71,6 +73,7 @@ std::vector<gpu::Shader> shaders_for(const Check& check, bool patched, const Pat
   const Context context{features, {.layout = &kProbeLayout}};
   std::vector<gpu::Shader> shaders = check.shaders;
   if (patched) {
+    if (check.patch.empty()) throw Declined("no patch is known for it");
     const PatchList list = parse_patch_list(check.patch, ListOf::Patches);
     if (!list.errors.empty()) throw Declined(list.errors[0]);
     bool changed = false;

@@ -34,6 +34,7 @@ constexpr Section kSections[] = {
 std::string effect_text(const Finding& finding) {
   const std::string& patch = finding.check.patch;
   const std::string& detail = finding.patched.detail;
+  if (patch.empty()) return detail;
   switch (effect_of(finding)) {
     case Effect::Mends: return patch + " mends it";
     case Effect::DoesNotMend: return patch + " does not mend it: " + detail;

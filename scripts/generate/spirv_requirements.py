@@ -74,11 +74,12 @@ def main(registry: Path, output: Path) -> None:
             if "VkPhysicalDeviceFeatures2" in structure.get("structextends", ""):
                 structures.append(structure_row(name, structure))
     core = [structure_row(f"VK_VERSION_1_{at + 1}", types[name]) for at, name in enumerate(CORE)]
+    core_flags = flags_of(types["VkPhysicalDeviceFeatures"])
     output.write_text(
         table("Enabler kEnablers", enablers)
         + table("const char* kShaderExtensions", [f'"{name}"' for name in sorted(wanted)])
         + table("FeatureStructure kFeatureStructures", core + structures)
-        + f'constexpr std::string_view kCoreFlags = "{flags_of(types["VkPhysicalDeviceFeatures"])}";\n',
+        + f'constexpr std::string_view kCoreFlags = "{core_flags}";\n',
         "utf-8",
     )
 

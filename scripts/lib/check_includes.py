@@ -22,8 +22,8 @@ LEVELS = [
     ["patcher/engine"],
     ["patcher/api", "patcher/archive", "patcher/diff", "patcher/gpu", "patcher/launch"],
     ["patcher/diagnose", "patcher/live", "patcher/pyroveil"],
-    ["patcher/probe", "patcher/report"],
-    ["patcher/find"],
+    ["patcher/probe", "patcher/replay", "patcher/report"],
+    ["patcher/find", "patcher/reduce"],
     ["patcher/cli", "layer"],
 ]
 LEVEL_OF = {folder: level for level, row in enumerate(LEVELS) for folder in row}

@@ -21,7 +21,14 @@ Path file_holding(std::string_view bytes) {
 void decode(Archive& archive, ArchiveEntry entry) {
   entry.checksum = 0;  // No mutation would get past it.
   try {
-    if (entry.tag == ArchiveEntry::Tag::Module) module_in(archive, entry);
+    using Tag = ArchiveEntry::Tag;
+    switch (entry.tag) {
+      case Tag::Application: application_in(archive, entry); break;
+      case Tag::SetLayout: set_layout_in(archive, entry); break;
+      case Tag::PipelineLayout: pipeline_layout_in(archive, entry); break;
+      case Tag::Module: module_in(archive, entry); break;
+      default: pipeline_in(archive, entry);
+    }
   } catch (const FileError&) {
     return;  // The next entry may be sound.
   }

@@ -59,23 +59,31 @@ const WholeRun& whole_run() {
 
 bool on_lavapipe() { return stack() == "system" || stack() == "current"; }
 
+bool is_known_fault(const Json& check) {
+  const std::string name = check["name"];
+  if (stack() == "system") return name == "buffers-in-branch";
+  return stack() == "current" &&
+         (name == "wrapped-index" || name == "sparse-sample" || name == "nearest-report");
+}
+
 TEST(Probe, ItsChecksAreValidVulkan) { EXPECT_FALSE(contains(whole_run().messages, "VUID")); }
 
-TEST(Probe, FindsNoDefectInADriverThatIsRight) {
+TEST(Probe, FindsTheDriversKnownFaultsAndNoOthers) {
   if (stack() == "gpu") skip("what this GPU's driver gets right is not known");
   for (const Json& check : whole_run().report["checks"]) {
-    EXPECT_NE(check["verdict"], "broken") << check;
+    EXPECT_EQ(check["verdict"] == "broken", is_known_fault(check)) << check;
     EXPECT_NE(check["effect"], "breaks") << check;
-    if (check["patched"]["result"] == "not run") {
+    if (check["patched"]["result"] == "not run" && check["patch"] != "") {
       EXPECT_TRUE(contains(check["patched"]["detail"].get<std::string>(), "the device")) << check;
     }
   }
 }
 
-TEST(Probe, LavapipeNeedsIsnanAndNothingElse) {
+TEST(Probe, LavapipeNeedsIsnan) {
   if (!on_lavapipe()) skip("this is about lavapipe");
   const auto& [report, rules, messages] = whole_run();
-  EXPECT_EQ(report["needed"], Json::array({"isnan"}));
+  EXPECT_EQ(report["needed"],
+            stack() == "current" ? Json::array({"isnan", "clamp-index"}) : Json::array({"isnan"}));
   EXPECT_EQ(check_in(report, "nan-computed")["verdict"], "differs");
   EXPECT_EQ(check_in(report, "pixel-centre")["verdict"], "ok");
   EXPECT_TRUE(contains(rules, "\npatches = [\"isnan\"]"));
@@ -141,10 +149,13 @@ TEST(Probe, CoversTheMainPatchesTheEmulationsAndTheFloatIntegerAndMemoryGroups) 
 TEST(Probe, ItsManualListsEveryCheck) {
   const std::string manual = read_file(source_folder() + "/docs/reference/probe.md");
   for (const Json& check : whole_run().report["checks"]) {
-    const std::size_t row = manual.find("\n| `" + check["patch"].get<std::string>() + "` |");
-    ASSERT_NE(row, std::string::npos) << check;
-    EXPECT_TRUE(contains(manual.substr(row, manual.find('\n', row + 1) - row),
-                         "`" + check["name"].get<std::string>() + "`"));
+    const std::string patch = check["patch"];
+    const std::size_t name =
+        manual.find("`" + check["name"].get<std::string>() + "`", manual.find("\n## The checks"));
+    ASSERT_NE(name, std::string::npos) << check;
+    EXPECT_TRUE(manual.substr(manual.rfind('\n', name))
+                    .starts_with(patch.empty() ? "\n| None |" : "\n| `" + patch + "` |"))
+        << check;
   }
 }
 
@@ -159,6 +170,7 @@ TEST(Probe, FindsEachSimulatedDefectAndVerifiesItsMend) {
                                     {"no-derived-builtins", "compute-builtins", "broken"},
                                     {"folded-isnan", "isnan", "differs"},
                                     {"no-mul-high", "mul-extended", "broken"},
+                                    {"crash-on:op=OpUMulExtended", "mul-extended", "broken"},
                                     {"no-num-workgroups", "num-workgroups", "broken"},
                                     {"no-array-length", "array-length", "broken"},
                                     {"dirty-memory", "zero-locals,zero-shared", "differs"}};
@@ -185,8 +197,9 @@ TEST(Probe, ADefectIsBlamedOnlyOnItsOwnChecks) {
       {"--defects", "integer-fragcoord,no-derived-builtins,no-mul-high,no-num-workgroups"});
   const std::string own = "fragcoord-half-pixel compute-builtins mul-extended num-workgroups";
   for (const Json& check : report["checks"]) {
-    const bool is_own = own.find(check["patch"].get<std::string>()) != std::string::npos;
-    EXPECT_EQ(check["verdict"] == "broken", is_own) << check;
+    const std::string patch = check["patch"];
+    const bool is_own = !patch.empty() && own.find(patch) != std::string::npos;
+    EXPECT_EQ(check["verdict"] == "broken", is_own || is_known_fault(check)) << check;
   }
 }
 

@@ -3,8 +3,10 @@
 #include "base/text.hpp"
 #include "base/version.hpp"
 #include "cli/command.hpp"
+#include "cli/driver_arguments.hpp"
 #include "cli/output.hpp"
 #include "cli/settings_arguments.hpp"
+#include "diagnose/suspects.hpp"
 #include "engine/fix_file.hpp"
 #include "engine/rule_files.hpp"
 #include "find/application.hpp"
@@ -150,7 +152,9 @@ class Find final : public Command {
       }
       print_aside(workspace.last_output());
       print_error(find::failure_text(conclusion, procedure_.candidates, procedure_.paint));
-      if (conclusion.kind != Kind::NotFound && conclusion.kind != Kind::Unsure) {
+      const bool keeps_shaders =
+          conclusion.kind != Kind::NeverFailed && point_to_driver(journal, workspace, inventory);
+      if (conclusion.kind != Kind::NotFound && conclusion.kind != Kind::Unsure && !keeps_shaders) {
         workspace.clear();  // No patch was tried, and the user must change something first.
         return kExitFailure;
       }
@@ -169,6 +173,22 @@ class Find final : public Command {
       print_aside(find::lead_text(*lead, procedure_.candidates, inventory, procedure_.paint));
     }
     return status;
+  }
+
+  // After a crash or a hang the dump is worth keeping, whether or not a patch could be tried.
+  bool point_to_driver(const find::Journal& journal, const find::Workspace& workspace,
+                       const find::Inventory& inventory) const {
+    std::vector<std::string> errors;
+    const diagnose::Suspects suspects = diagnose::read_suspects(workspace.dump(), errors);
+    for (const std::string& error : errors) print_warning(error);
+    if (inventory.empty() || (suspects.empty() && !journal.has_bare_crash())) return false;
+    const std::string& defects = procedure_.kept.defects;
+    print_aside(diagnose::suspects_text(suspects) +
+                "The shaders are kept. This names any that the driver cannot compile:\n  "
+                "shadermend replay " +
+                (defects.empty() ? "" : "--defects " + shell_word(defects) + " ") +
+                shell_word(workspace.dump().native()) + "\n");
+    return true;
   }
 
   void check_usage() const {

@@ -3,12 +3,14 @@
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "cli/driver_arguments.hpp"
 #include "cli/output.hpp"
 #include "cli/settings_arguments.hpp"
 #include "os/console.hpp"
 #include "probe/renewal.hpp"
 #include "probe/report.hpp"
 #include "probe/verdict.hpp"
+#include "reduce/check_report.hpp"
 #include "rules/rule_parser.hpp"
 
 namespace shadermend {
@@ -29,6 +31,7 @@ std::vector<probe::Check> chosen_checks(const std::vector<std::string>& wanted) 
   for (const std::string_view item : split(list, ",")) {
     bool found = false;
     for (std::size_t index = 0; index < known.size(); ++index) {
+      if (known[index].empty()) continue;
       if (same_ignoring_case(known[index], trimmed(item))) found = chosen[index / 2] = true;
     }
     if (!found) throw UsageError(unknown_word("check", trimmed(item), known));
@@ -51,10 +54,14 @@ class Probe final : public Command {
                 "specification leaves it open and applications often assume otherwise. The exit "
                 "status is 0 whatever the checks find.",
             .examples = {"shadermend probe", "shadermend probe --device 1 -o driver.toml",
-                         "shadermend probe --defects integer-fragcoord --json"},
+                         "shadermend probe --defects integer-fragcoord --json",
+                         "shadermend probe --export bugs"},
             .arguments = {
                 {"-o,--output", &output_, "FILE", "Write rules for this driver and version"},
-                {"--force", &force_, "", "Replace all of FILE, even if it is edited or read-only"},
+                {"--export", &export_, "FOLDER",
+                 "Write a bug report and the shaders of each check that fails"},
+                {"--force", &force_, "",
+                 "Replace all of FILE, or exported files, even if edited or read-only"},
                 {"--json", &json_, "", "Print JSON in place of the table"},
                 {"--device", &options_.device, "DEVICE", "Its index, or part of its name"},
                 {"--defects", &defects_, patch_list_syntax(ListOf::Defects),
@@ -78,16 +85,46 @@ class Probe final : public Command {
     if (!rules_to_screen) refuse_folder(output_);
     output_with(probe::rule_file_for({}));  // A refusal should not wait for the checks.
     options_.defects = checked_list(joined(defects_), ListOf::Defects);
-    const probe::Report report = measure(chosen_checks(only_));
+    const std::vector<probe::Check> checks = chosen_checks(only_);
+    if (!export_.empty()) {
+      create_folder(export_);
+      refuse_read_only_folder(export_);
+    }
+    const probe::Report report = measure(checks);
 
     if (!rules_to_screen) print(json_ ? probe_json(report) : probe_table(report));
-    if (output_.empty()) return kExitSuccess;
-    write_output(output_, output_with(probe::rule_file_for(report)));
-    if (!rules_to_screen) print_aside("Wrote the rules to " + printable(output_) + ".\n");
+    if (!output_.empty()) {
+      write_output(output_, output_with(probe::rule_file_for(report)));
+      if (!rules_to_screen) print_aside("Wrote the rules to " + printable(output_) + ".\n");
+    }
+    if (!export_.empty()) export_failures(report);
     return kExitSuccess;
   }
 
  private:
+  void export_failures(const probe::Report& report) const {
+    std::string command = "shadermend probe";
+    if (!report.defects.empty()) command += " --defects " + shell_word(joined(report.defects, ","));
+    if (!options_.device.empty()) command += " --device " + shell_word(options_.device);
+    if (options_.with_layer) command += " --with-layer";
+    const auto write = [&](const std::string& name, FileKind kind, std::string_view bytes) {
+      if (!force_) refuse_to_destroy(Path(export_) / name, kind);
+      write_output(Path(export_) / name, bytes);
+    };
+    std::size_t count = 0;
+    for (const probe::Finding& finding : report.findings) {
+      if (!finding.bare.went_wrong()) continue;
+      const std::string& name = finding.check.name;
+      const reduce::BugReport bug =
+          reduce::report_on_check(finding, report, command + " --only " + name);
+      write(name + ".md", FileKind::BugReport, markdown_of(bug));
+      for (const auto& shader : bug.shaders)
+        write(shader.file, FileKind::Module, bytes_of(shader.words));
+      ++count;
+    }
+    print_aside("Wrote " + counted(count, "bug report") + " to " + printable(export_) + ".\n");
+  }
+
   // The output's new text.
   std::string output_with(const std::string& rules) const {
     std::error_code ignored;
@@ -108,6 +145,7 @@ class Probe final : public Command {
 
   probe::Options options_;
   std::string output_;
+  std::string export_;
   bool json_ = false;
   bool force_ = false;
   std::vector<std::string> defects_;

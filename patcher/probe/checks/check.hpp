@@ -29,8 +29,10 @@ inline constexpr std::array<DescriptorBinding, 2> kProbeBindings{
     {{0, 1, 1, false, Ranges::Stored}, {0, 2, 2}}};
 inline constexpr HostLayout kProbeLayout{.own_set = 1, .bindings = kProbeBindings};
 
+inline constexpr std::string_view kGlslVersion = "#version 460\n";
+
 struct CheckProgram {
-  std::vector<std::pair<Stage, std::string>> sources;  // GLSL 4.50, without the #version line.
+  std::vector<std::pair<Stage, std::string>> sources;  // GLSL, without the line kGlslVersion.
   // Runs the shaders of `sources`, which may have been patched, and judges their values.
   std::function<Complaint(gpu::Device&, const std::vector<gpu::Shader>&)> judge;
 };
@@ -39,7 +41,8 @@ struct Check {
   std::string_view patch_name() const { return std::string_view(patch).substr(0, patch.find(':')); }
 
   std::string name;
-  std::string patch;  // As in a patch list. All checks of one patch give it the same options.
+  // As in a patch list; empty if none is known. All checks of one patch give it the same options.
+  std::string patch;
   Basis basis = Basis::Assumption;
   std::string expectation;
   CheckProgram program;
@@ -50,6 +53,7 @@ std::vector<Check> builtin_checks();
 std::vector<Check> float_checks();
 std::vector<Check> integer_checks();
 std::vector<Check> memory_checks();
+std::vector<Check> known_fault_checks();
 // All of those, with no `shaders` yet.
 std::vector<Check> uncompiled_checks();
 

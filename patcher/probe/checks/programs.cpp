@@ -113,10 +113,13 @@ Complaint evaluate(gpu::Device& device, const gpu::Shader& shader,
   return std::nullopt;
 }
 
+void require_feature(const gpu::Device& device, std::string_view feature) {
+  if (feature.empty() || device.has(feature)) return;
+  throw gpu::Unsupported("the device lacks " + std::string(feature));
+}
+
 Complaint fill(gpu::Device& device, const gpu::Shader& shader, const Filling& work) {
-  if (!work.needs.empty() && !device.has(work.needs)) {
-    throw gpu::Unsupported("the device lacks " + std::string(work.needs));
-  }
+  require_feature(device, work.needs);
   const std::vector<Word> results = run_into(device, shader, work.dispatch, work.expected.size());
   for (std::size_t index = 0; index < results.size(); ++index) {
     if (results[index] == work.expected[index]) continue;
@@ -177,6 +180,7 @@ CheckProgram drawing(const Drawing& work) {
       "layout(location = 0) in vec2 pixel;\nlayout(location = 0) out vec4 color;\n";
   return {{{Stage::Vertex, covering_triangle}, {Stage::Fragment, interface + work.source}},
           [work](gpu::Device& device, const std::vector<gpu::Shader>& shaders) {
+            require_feature(device, work.needs);
             return compare(device.run(shaders, work.draw), work);
           }};
 }
@@ -188,7 +192,8 @@ std::vector<Check> concatenated(const std::vector<std::vector<Check>>& groups) {
 }
 
 std::vector<Check> uncompiled_checks() {
-  return concatenated({builtin_checks(), float_checks(), integer_checks(), memory_checks()});
+  return concatenated(
+      {builtin_checks(), float_checks(), integer_checks(), memory_checks(), known_fault_checks()});
 }
 
 }  // namespace shadermend::probe

@@ -50,6 +50,7 @@ struct Drawing {
   std::function<gpu::Texel(float x, float y)> expected;
   gpu::Draw draw;  // With `depth`, the depth is judged in place of the colour, as (z, 0, 0, 0).
   float tolerance = 0;
+  std::string_view needs;  // A feature, or nothing.
 };
 CheckProgram drawing(const Drawing& work);
 

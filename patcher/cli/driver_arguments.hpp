@@ -1,0 +1,30 @@
+// What the commands that make a driver compile shaders have in common.
+#pragma once
+
+#include "cli/command.hpp"
+#include "replay/driver_process.hpp"
+
+namespace shadermend {
+
+class DriverArguments {
+ public:
+  // --defects, --timeout and --device.
+  std::vector<Argument> arguments();
+  // These two throw UsageError.
+  replay::DriverOptions options() const;
+  PatchSet defects() const;
+  // Those that were given, for a shell, each after a space.
+  std::string command_line() const;
+
+ private:
+  replay::DriverOptions options_;
+  std::vector<std::string> defects_;
+};
+
+// The patches to try on a shader that a driver cannot compile, the likeliest first.
+std::vector<PatchConfig> compiler_workarounds();
+
+// As one word for a shell, and printable.
+std::string shell_word(std::string_view text);
+
+}  // namespace shadermend

@@ -1,0 +1,3 @@
+shadermend_library(reduce)
+target_link_libraries(shadermend_reduce
+  PUBLIC shadermend_replay PRIVATE shadermend_compiler shadermend_probe)

@@ -1,0 +1,3 @@
+shadermend_library(replay)
+target_link_libraries(shadermend_replay
+  PUBLIC shadermend_archive PRIVATE shadermend_gpu vulkan_headers)
