@@ -87,6 +87,16 @@ TEST_F(LiveCommands, LiveChangesOutrankTheOptionsOfRun) {
   EXPECT_EQ(pixels[1], (Texel{0, 1, 0, 1}));
 }
 
+TEST_F(LiveCommands, ChangesOutlastADevice) {
+  start();
+  succeed({"live", "patch", hashes[kBroken], "safe-pow"});
+  folder.write("game/anew", "");
+  wait_for("another device", [&] { return !file_exists(folder / "game/anew"); });
+  EXPECT_TRUE(is_right(screen()[kBroken], kBroken));
+  succeed({"live", "clear", hashes[kBroken]});
+  EXPECT_TRUE(is_clean());
+}
+
 TEST_F(LiveCommands, SeveralApplicationsAreListedAndChosenByPid) {
   start();
   std::filesystem::copy(folder / "game", folder / "other",

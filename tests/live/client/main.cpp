@@ -3,6 +3,7 @@
 // pipeline. Other files in FOLDER steer it:
 //   fragile  It crashes rather than show a NaN.
 //   quit     It destroys its device, and ends.
+//   anew     It destroys its device, removes that file, and makes another device.
 //   exit     It ends as it is.
 //   fork     It starts a child, which stays until that file is gone.
 #include <unistd.h>
@@ -137,13 +138,13 @@ class Scene {
   std::vector<VkPipeline> pipelines_;
 };
 
-void play(const Path& folder) {
+void play(const Path& folder, float& frame) {
   constexpr unsigned kMicrosecondsBetweenFrames = 10'000;
   const Device device({.application = "Pixels"});
   const Scene scene(device.state(), folder);
   const Path fork_order = folder / "fork";
   bool has_forked = false;
-  for (float frame = 1; !fs::exists(folder / "quit");
+  for (; !fs::exists(folder / "quit") && !fs::exists(folder / "anew");
        ++frame, ::usleep(kMicrosecondsBetweenFrames)) {
     std::vector<Texel> pixels = scene.draw();
     const auto is_nan = [](const Texel& pixel) { return std::isnan(pixel[0]); };
@@ -165,7 +166,11 @@ void play(const Path& folder) {
 
 int main(int argc, char** argv) try {
   if (argc != 2) throw std::runtime_error("usage: live_client FOLDER");
-  shadermend::gpu::play(argv[1]);
+  const std::filesystem::path folder = argv[1];
+  float frame = 1;
+  do {
+    shadermend::gpu::play(folder, frame);
+  } while (std::filesystem::remove(folder / "anew"));
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << "\n";
