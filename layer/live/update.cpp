@@ -16,6 +16,10 @@ namespace {
 
 using PipelinePointer = std::shared_ptr<LivePipeline>;
 
+// A graphics library has a part of a pipeline, so they cannot nest deeply. Those of ray tracing
+// can, and are reached through their own handles.
+constexpr unsigned kDeepestLibrary = 16;
+
 std::vector<BuildPointer> current_libraries(const LivePipeline& pipeline) {
   std::vector<BuildPointer> builds;
   builds.reserve(pipeline.libraries.size());
@@ -53,19 +57,25 @@ class Update {
   }
 
  private:
+  // The application may have destroyed a library since it linked it, and then only this finds it.
+  bool is_stale(LivePipeline& pipeline, unsigned depth = 0) const {
+    if (depth > kDeepestLibrary) return false;
+    for (const PipelinePointer& library : pipeline.libraries) {
+      if (is_stale(*library, depth + 1)) return true;
+    }
+    const std::lock_guard lock(pipeline.mutex);
+    return pipeline.inputs_digest !=
+           inputs_digest(snapshot_, *pipeline.own->blueprint, current_libraries(pipeline));
+  }
+
   // The most used first, so that a long update shows at once.
   std::vector<PipelinePointer> stale_pipelines() {
     std::vector<LiveHandle> handles = live_.pipelines.values();
     for (LiveHandle& each : live_.shader_objects.values()) handles.push_back(std::move(each));
     std::multimap<std::uint64_t, PipelinePointer, std::greater<>> by_uses;
     for (const LiveHandle& each : handles) {
-      if (each.index != 0 || live_.is_closed()) continue;
+      if (each.index != 0 || live_.is_closed() || !is_stale(*each.pipeline)) continue;
       const Blueprint& blueprint = *each.pipeline->own->blueprint;
-      const std::lock_guard lock(each.pipeline->mutex);
-      if (inputs_digest(snapshot_, blueprint, current_libraries(*each.pipeline)) ==
-          each.pipeline->inputs_digest) {
-        continue;
-      }
       std::uint64_t uses = ~std::uint64_t{0};
       for (const ShaderPointer& shader : blueprint.all_shaders)
         uses = std::min(uses, shader->uses.until(live_.shaders.last_use));
@@ -77,11 +87,9 @@ class Update {
     return stale;
   }
 
-  // Libraries come first. Each has a part of a pipeline, so they cannot nest deeply; but those of
-  // ray tracing can, and are reached through their own handles.
+  // Libraries come first.
   void update(const PipelinePointer& pipeline, unsigned depth = 0) {
-    constexpr unsigned kDeepest = 16;
-    if (live_.is_closed() || depth > kDeepest) return;
+    if (live_.is_closed() || depth > kDeepestLibrary) return;
     for (const PipelinePointer& library : pipeline->libraries) update(library, depth + 1);
     const std::lock_guard lock(pipeline->mutex);
     const Blueprint& blueprint = *pipeline->own->blueprint;
