@@ -59,8 +59,12 @@ void destroy_shader(const Device& device, PFN_vkDestroyShaderEXT next, VkDevice 
   next(handle, shader, allocator);
 }
 
-void note_pipeline(const Device& device, VkCommandBuffer commands, VkPipelineBindPoint point,
-                   VkPipeline pipeline) {
+bool is_in_use(const Device& device) {
+  return device.barriers->is_in_use.load(std::memory_order_relaxed);
+}
+
+[[gnu::noinline]] void note_pipeline(const Device& device, VkCommandBuffer commands,
+                                     VkPipelineBindPoint point, VkPipeline pipeline) {
   const auto found = device.barriers->pipelines.find(pipeline);
   const Bound bound = bound_in(device, commands, found != nullptr);
   if (!bound) return;
@@ -76,7 +80,8 @@ void note_pipeline(const Device& device, VkCommandBuffer commands, VkPipelineBin
 template <class Command, class... Group>
 void bind_pipeline(const Device& device, Command next, VkCommandBuffer commands,
                    VkPipelineBindPoint point, VkPipeline pipeline, Group... group) {
-  note_pipeline(device, commands, point, pipeline);
+  if (is_in_use(device)) [[unlikely]]
+    note_pipeline(device, commands, point, pipeline);
   next(commands, point, pipeline, group...);
 }
 
@@ -109,7 +114,7 @@ void between_barriers(const Device& device, VkCommandBuffer commands,
   if (actions.has(HostAction::BarrierAfter)) full_barrier(device, commands);
 }
 
-void note_draw(const Device& device, VkCommandBuffer commands) {
+[[gnu::noinline]] void note_draw(const Device& device, VkCommandBuffer commands) {
   const Bound bound = bound_in(device, commands);
   if (!bound) return;
   HostActions actions = bound->graphics_pipeline;
@@ -162,7 +167,8 @@ struct BarrierHook<void(VKAPI_PTR*)(VkCommandBuffer, Arguments...)> {
   }
   static void draw(const Device& device, Next next, VkCommandBuffer commands,
                    Arguments... arguments) {
-    note_draw(device, commands);
+    if (is_in_use(device)) [[unlikely]]
+      note_draw(device, commands);
     next(commands, arguments...);
   }
   static void execute(const Device& device, Next next, VkCommandBuffer commands,

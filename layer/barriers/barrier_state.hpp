@@ -40,6 +40,8 @@ struct BarrierState {
   HandleMap<VkShaderEXT, const HostActions> shaders;
   // Only while they are recording, and once they have had something that matters.
   HandleMap<VkCommandBuffer, BoundBarriers> command_buffers;
+  // Some object has needed a barrier. Until then, this is all that a bind or a draw looks at.
+  std::atomic<bool> is_in_use = false;
   // Some graphics shader has needed a barrier on that side of a render pass.
   std::atomic<bool> before_passes = false;
   std::atomic<bool> after_passes = false;
@@ -49,6 +51,7 @@ struct BarrierState {
   void add(HandleMap<Handle, const HostActions>& objects, Handle object, HostActions actions,
            bool is_graphics) {
     if (!actions.has_any(kBarriers)) return;
+    is_in_use = true;
     objects.add(object, std::make_shared<const HostActions>(actions));
     if (is_graphics && actions.has(HostAction::BarrierBefore)) before_passes = true;
     if (is_graphics && actions.has(HostAction::BarrierAfter)) after_passes = true;

@@ -1,40 +1,52 @@
 #include "live/bound_builds.hpp"
 
-#include <algorithm>
 #include <utility>
 
 namespace shadermend::layer {
 
-const Build* BoundBuilds::bind_first(const LivePipeline& pipeline, bool is_linked,
-                                     std::uint64_t uses) noexcept try {
-  BuildPointer build = pipeline.current();
-  const void* const key = is_linked ? static_cast<const void*>(&pipeline) : build.get();
-  return add(key, std::move(build), uses);
+std::uint64_t BoundBuilds::bind_first(Kind kind, std::uint64_t own, const LiveHandle& live) noexcept
+    try {
+  BuildPointer build = live.is_linked ? linked_build(*live.pipeline) : live.pipeline->current();
+  const std::uint64_t handle = build->handles[live.index];
+  // Linked shader objects are bound together, and are one use.
+  add({own, handle, 1, kind}, std::move(build), live.index == 0);
+  return handle;
 } catch (const std::bad_alloc&) {
-  return nullptr;
+  return own;
 }
 
-const Build* BoundBuilds::add(const void* key, BuildPointer build, std::uint64_t uses) {
-  if (entries_.size() * 4 > mask_) make_room(2 * entries_.size());
-  std::uint32_t& number = numbers_[place_of(key)];
-  if (number == 0) {
-    entries_.push_back({key, 0, std::move(build)});
-    number = static_cast<std::uint32_t>(entries_.size());
-  }
-  entries_[number - 1].uses += uses;
-  return entries_[number - 1].build.get();
+// They must all be of one build.
+BuildPointer BoundBuilds::linked_build(const LivePipeline& pipeline) {
+  const Slot& known = slot_of(Kind::LinkedShaders, handle_bits(&pipeline));
+  if (known.kind != Kind::None) return entries_[static_cast<std::size_t>(known.value)].build;
+  add({handle_bits(&pipeline), entries_.size(), 0, Kind::LinkedShaders}, pipeline.current(), false);
+  return entries_.back().build;
+}
+
+void BoundBuilds::add(const Slot& slot, BuildPointer build, bool counts_uses) {
+  if (entries_.size() * 2 > mask_) make_room(4 * entries_.size());
+  entries_.push_back({std::move(build), &(slot_of(slot.kind, slot.key) = slot), counts_uses});
 }
 
 void BoundBuilds::make_room(std::size_t entries) {
   entries_.reserve(entries);
-  numbers_ = std::vector<std::uint32_t>(4 * entries);
-  mask_ = numbers_.size() - 1;
-  for (std::uint32_t i = 0; i < entries_.size(); ++i) numbers_[place_of(entries_[i].key)] = i + 1;
+  const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(2 * entries));
+  mask_ = slots_.size() - 1;
+  for (Entry& entry : entries_)
+    entry.slot = &(slot_of(entry.slot->kind, entry.slot->key) = *entry.slot);
 }
 
 void BoundBuilds::execute(BoundBuilds& secondary) noexcept try {
   ++secondary.submissions_;
-  for (const Entry& entry : secondary.entries_) add(entry.build.get(), entry.build, entry.uses);
+  for (const Entry& entry : secondary.entries_) {
+    if (!entry.counts_uses) continue;
+    const std::uint64_t key = handle_bits(entry.build.get());
+    if (Slot& known = slot_of(Kind::ExecutedBuild, key); known.kind != Kind::None) {
+      known.uses += entry.slot->uses;
+    } else {
+      add({key, 0, entry.slot->uses, Kind::ExecutedBuild}, entry.build, true);
+    }
+  }
 } catch (const std::bad_alloc&) {
   return;  // Only uses are lost: the secondary holds its own builds.
 }
@@ -45,8 +57,8 @@ bool BoundBuilds::reset() noexcept {
     const std::lock_guard lock(mutex_);
     is_reusable_ = false;
   }
+  for (const Entry& entry : entries_) *entry.slot = {};
   entries_.clear();
-  std::ranges::fill(numbers_, 0);
   return true;
 }
 
@@ -61,8 +73,9 @@ bool BoundBuilds::submit(UseCount::Tick now) noexcept {
   ++submissions_;
   bool has_shaders = false;
   for (const Entry& entry : entries_) {
+    if (!entry.counts_uses) continue;
     for (const ShaderPointer& shader : entry.build->blueprint->all_shaders) {
-      shader->uses.add(now, entry.uses);
+      shader->uses.add(now, entry.slot->uses);
       has_shaders = true;
     }
   }

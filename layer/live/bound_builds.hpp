@@ -10,24 +10,32 @@
 
 namespace shadermend::layer {
 
+// What one of the application's handles stands for.
+struct LiveHandle {
+  std::shared_ptr<LivePipeline> pipeline;
+  std::uint32_t index = 0;  // Among a build's handles.
+  bool is_linked = false;
+  VkShaderStageFlagBits stage{};  // Of a shader object.
+};
+
 // As with the command buffer itself, one thread records at a time.
 class BoundBuilds {
  public:
+  // What a key is. The last two are the layer's own pointers.
+  enum class Kind : std::uint8_t { None, Pipeline, ShaderObject, LinkedShaders, ExecutedBuild };
+
   // Throws std::bad_alloc.
   BoundBuilds() { make_room(kFirstRoom); }
 
-  // The build to bind. It allocates only if the buffer has never held so many, and is null if that
-  // fails. Linked shader objects must all be of one build, so they keep the first that was bound.
-  [[gnu::always_inline]] const Build* bind(const LivePipeline& pipeline, bool is_linked,
-                                           std::uint64_t uses) {
-    const void* const key = is_linked ? static_cast<const void*>(&pipeline) : pipeline.peek();
-    if (const std::uint32_t number = numbers_[place_of(key)]) [[likely]] {
-      Entry& entry = entries_[number - 1];
-      entry.uses += uses;
-      return entry.build.get();
-    }
-    return bind_first(pipeline, is_linked, uses);
+  // A handle keeps its first build until the recording ends, so binding it again is one look-up.
+  // Returns the driver's handle, or 0 for one that is new here.
+  [[gnu::always_inline]] std::uint64_t bind_again(Kind kind, std::uint64_t own) {
+    Slot& slot = slot_of(kind, own);
+    ++slot.uses;
+    return slot.value;
   }
+  // It allocates only if the buffer has never held so many, and returns `own` if that fails.
+  std::uint64_t bind_first(Kind kind, std::uint64_t own, const LiveHandle& live) noexcept;
   void execute(BoundBuilds& secondary) noexcept;
 
   // Returns whether it held any.
@@ -43,28 +51,35 @@ class BoundBuilds {
 
  private:
   static constexpr std::size_t kFirstRoom = 16;
+  // In a hash table. A free one has the value 0, and its uses mean nothing.
+  struct Slot {
+    std::uint64_t key = 0;
+    std::uint64_t value = 0;  // The driver's handle; for LinkedShaders, the index of the entry.
+    std::uint32_t uses = 0;
+    Kind kind = Kind::None;
+  };
   struct Entry {
-    const void* key;
-    std::uint64_t uses;
     BuildPointer build;
+    Slot* slot;
+    bool counts_uses;
   };
 
-  // Where `key` is in `numbers_`, or would go.
-  [[gnu::always_inline]] std::size_t place_of(const void* key) const {
-    auto place = static_cast<std::size_t>((handle_bits(key) * 0x9E3779B97F4A7C15U) >> 40) & mask_;
-    while (numbers_[place] != 0 && entries_[numbers_[place] - 1].key != key) {
-      place = (place + 1) & mask_;
+  // Where the key is, or would go.
+  [[gnu::always_inline]] Slot& slot_of(Kind kind, std::uint64_t key) {
+    for (auto place = static_cast<std::size_t>((key * 0x9E3779B97F4A7C15U) >> 40);; ++place) {
+      Slot& slot = slots_[place & mask_];
+      if ((slot.key == key && slot.kind == kind) || slot.kind == Kind::None) [[likely]]
+        return slot;
     }
-    return place;
   }
-  const Build* bind_first(const LivePipeline& pipeline, bool is_linked,
-                          std::uint64_t uses) noexcept;
-  const Build* add(const void* key, BuildPointer build, std::uint64_t uses);
+  // These throw std::bad_alloc.
+  void add(const Slot& slot, BuildPointer build, bool counts_uses);
+  BuildPointer linked_build(const LivePipeline& pipeline);
   void make_room(std::size_t entries);
 
-  std::vector<Entry> entries_;
-  std::vector<std::uint32_t> numbers_;  // A hash table of indices into `entries_`, plus 1.
+  std::vector<Slot> slots_;
   std::size_t mask_ = 0;
+  std::vector<Entry> entries_;
   bool is_one_time_ = false;
   std::atomic<std::uint64_t> submissions_{0};
 

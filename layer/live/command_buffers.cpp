@@ -15,29 +15,36 @@ namespace {
   return found != nullptr ? found->get() : nullptr;
 }
 
+using BoundKind = BoundBuilds::Kind;
+
+// Out of line, so that the usual path is a few loads and a jump.
+[[gnu::noinline]] std::uint64_t first_substitute(const LiveDevice& live, BoundBuilds& bound,
+                                                 BoundKind kind, std::uint64_t own) {
+  const LiveHandle* const known =
+      kind == BoundKind::Pipeline ? live.pipelines.find(own) : live.shader_objects.find(own);
+  return known != nullptr ? bound.bind_first(kind, own, *known) : own;
+}
+
 template <class Handle>
-[[gnu::always_inline]] inline Handle substitute(BoundBuilds* bound, const LiveHandle* live,
-                                                Handle own) {
-  if (bound == nullptr || live == nullptr) return own;
-  // Linked shader objects are bound together, and are one use.
-  const Build* build = bound->bind(*live->pipeline, live->is_linked, live->index == 0 ? 1 : 0);
-  return build != nullptr ? std::bit_cast<Handle>(build->handles[live->index]) : own;
+[[gnu::always_inline]] inline Handle substitute(const LiveDevice& live, VkCommandBuffer commands,
+                                                BoundKind kind, Handle own) {
+  BoundBuilds* const bound = builds_of(live, commands);
+  if (bound == nullptr) [[unlikely]]
+    return own;
+  const std::uint64_t known = bound->bind_again(kind, handle_bits(own));
+  return std::bit_cast<Handle>(known != 0 ? known
+                                          : first_substitute(live, *bound, kind, handle_bits(own)));
 }
 
 void bind_live_pipeline(const Device& device, PFN_vkCmdBindPipeline next, VkCommandBuffer commands,
                         VkPipelineBindPoint point, VkPipeline pipeline) {
-  const LiveDevice& live = *device.live;
-  next(commands, point,
-       substitute(builds_of(live, commands), live.pipelines.find(handle_bits(pipeline)), pipeline));
+  next(commands, point, substitute(*device.live, commands, BoundKind::Pipeline, pipeline));
 }
 
 void bind_live_group(const Device& device, PFN_vkCmdBindPipelineShaderGroupNV next,
                      VkCommandBuffer commands, VkPipelineBindPoint point, VkPipeline pipeline,
                      std::uint32_t group) {
-  const LiveDevice& live = *device.live;
-  next(commands, point,
-       substitute(builds_of(live, commands), live.pipelines.find(handle_bits(pipeline)), pipeline),
-       group);
+  next(commands, point, substitute(*device.live, commands, BoundKind::Pipeline, pipeline), group);
 }
 
 void bind_live_shaders(const Device& device, PFN_vkCmdBindShadersEXT next, VkCommandBuffer commands,
@@ -46,10 +53,8 @@ void bind_live_shaders(const Device& device, PFN_vkCmdBindShadersEXT next, VkCom
   // A stage can be named only once.
   std::array<VkShaderEXT, 32> chosen;
   if (shaders == nullptr || count > chosen.size()) return next(commands, count, stages, shaders);
-  const LiveDevice& live = *device.live;
-  BoundBuilds* const bound = builds_of(live, commands);
   for (std::uint32_t i = 0; i < count; ++i) {
-    chosen[i] = substitute(bound, live.shader_objects.find(handle_bits(shaders[i])), shaders[i]);
+    chosen[i] = substitute(*device.live, commands, BoundKind::ShaderObject, shaders[i]);
   }
   next(commands, count, stages, count != 0 ? chosen.data() : shaders);
 }

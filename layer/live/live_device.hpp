@@ -10,14 +10,6 @@
 
 namespace shadermend::layer {
 
-// What one of the application's handles stands for.
-struct LiveHandle {
-  std::shared_ptr<LivePipeline> pipeline;
-  std::uint32_t index = 0;  // Among a build's handles.
-  bool is_linked = false;
-  VkShaderStageFlagBits stage{};  // Of a shader object.
-};
-
 class LiveDevice {
  public:
   using SnapshotPointer = std::shared_ptr<const Snapshot>;

@@ -12,6 +12,7 @@ Build::~Build() {
 }
 
 BuildPointer LivePipeline::current() const {
+  if (peek() == own.get()) return own;
   ++readers_;
   BuildPointer build = current_.load()->shared_from_this();
   --readers_;
