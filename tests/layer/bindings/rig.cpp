@@ -3,9 +3,14 @@
 #include "support/shaders.hpp"
 #include "support/stack.hpp"
 
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 // What lies beneath the layer stays loaded, so that its leaks can be told from the layer's.
 extern "C" [[gnu::visibility("default")]] int dlclose(void* /*library*/) noexcept { return 0; }
+// It is not instrumented, so its own locks would go unseen.
+extern "C" [[gnu::visibility("default")]] const char* __tsan_default_suppressions() {
+  return "called_from_lib:libvulkan_lvp.so\ncalled_from_lib:libLLVM\n"
+         "called_from_lib:libVkLayer_khronos_validation.so\n";
+}
 extern "C" [[gnu::visibility("default")]] const char* __lsan_default_suppressions() {
   return "leak:libvulkan_lvp\nleak:libLLVM\nleak:libVkLayer_khronos_validation\n";
 }

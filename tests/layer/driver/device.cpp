@@ -117,7 +117,6 @@ VKAPI_ATTR void VKAPI_CALL destroy_layout(VkDevice device, Layout layout,
   enter("a command that destroys a layout");
 }
 
-// The mock has no command buffers. Tests record into the device, which dispatches as one would.
 VKAPI_ATTR void VKAPI_CALL CmdBindPipeline(VkCommandBuffer, VkPipelineBindPoint,
                                            VkPipeline pipeline) {
   records().bound_pipeline = handle_of(pipeline);

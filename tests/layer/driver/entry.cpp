@@ -9,8 +9,9 @@ namespace {
 const Command* find_command(std::string_view name) {
   static const auto table = [] {
     std::map<std::string_view, Command> all;
-    for (const Commands& part : {instance_commands(), device_commands(), pipeline_commands(),
-                                 shader_object_commands(), binary_commands()}) {
+    for (const Commands& part :
+         {instance_commands(), device_commands(), command_buffer_commands(), pipeline_commands(),
+          shader_object_commands(), binary_commands()}) {
       for (const Command& command : part) all.emplace(command.name, command);
     }
     return all;

@@ -110,6 +110,7 @@ using Commands = std::vector<Command>;
 
 Commands instance_commands();
 Commands device_commands();
+Commands command_buffer_commands();
 Commands pipeline_commands();
 Commands shader_object_commands();
 Commands binary_commands();

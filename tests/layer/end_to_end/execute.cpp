@@ -91,31 +91,45 @@ void set_shader_object_state(VkDevice device, VkCommandBuffer commands) {
   }
 }
 
-Report execute(Session& session, const Way& way, Recipe recipe) {
-  VkDevice device = session.device();
+Frame::Frame(Session& session, Way way) : session_(session), way_(std::move(way)) {
   gpu::Submission& submission = session.submission();
   const Report inputs{std::numeric_limits<float>::quiet_NaN(), 1,
                       std::numeric_limits<float>::infinity()};
-  gpu::Resources resources{{gpu::storage(0, std::vector{inputs})}};
-  const VkPipelineBindPoint point = bind_point_of(recipe);
-  recipe.layout = submission.bind(resources, point);
-  recipe.render_pass = empty_render_pass(submission);
-  recipe.set_layout = buffer_set_layout(submission);
+  resources_ = {{gpu::storage(0, std::vector{inputs})}};
+  point_ = bind_point_of({{{way_.stages[0]}}});
+  layout_ = submission.bind(resources_, point_);
+  render_pass_ = empty_render_pass(submission);
+}
 
-  const Program program(device, way.route, recipe);
+Recipe Frame::completed(Recipe recipe) {
+  recipe.layout = layout_;
+  recipe.render_pass = render_pass_;
+  recipe.set_layout = buffer_set_layout(session_.submission());
+  return recipe;
+}
+
+Report Frame::run(const Program& program) {
+  gpu::Submission& submission = session_.submission();
   gpu::check(program.result(), "creating the shaders");
-  if (makes_shader_objects(way.route)) {
-    bind_shader_objects(submission.commands, program, way);
+  if (makes_shader_objects(way_.route)) {
+    bind_shader_objects(submission.commands, program, way_);
   } else {
-    vkCmdBindPipeline(submission.commands, point, program.pipeline());
+    vkCmdBindPipeline(submission.commands, point_, program.pipeline());
   }
-  switch (point) {
+  switch (point_) {
     case VK_PIPELINE_BIND_POINT_COMPUTE: vkCmdDispatch(submission.commands, 2, 1, 1); break;
-    case VK_PIPELINE_BIND_POINT_GRAPHICS: draw(submission, device, way, recipe.render_pass); break;
-    default: trace(session, program);
+    case VK_PIPELINE_BIND_POINT_GRAPHICS:
+      draw(submission, session_.device(), way_, render_pass_);
+      break;
+    default: trace(session_, program);
   }
   submission.finish();
-  return gpu::values_of<Report>(resources.buffers[0].bytes).at(0);
+  return gpu::values_of<Report>(resources_.buffers[0].bytes).at(0);
+}
+
+Report execute(Session& session, const Way& way, Recipe recipe) {
+  Frame frame(session, way);
+  return frame.run(Program(session.device(), way.route, frame.completed(std::move(recipe))));
 }
 
 Report execute(const Way& way) {

@@ -4,6 +4,24 @@
 
 namespace shadermend::layer_test {
 
+// What the reporting shaders need, in the session's submission.
+class Frame {
+ public:
+  Frame(Session& session, Way way);
+
+  // With the layouts and the render pass.
+  Recipe completed(Recipe recipe);
+  Report run(const Program& program);
+
+ private:
+  Session& session_;
+  Way way_;
+  gpu::Resources resources_;
+  VkPipelineBindPoint point_;
+  VkPipelineLayout layout_;
+  VkRenderPass render_pass_;
+};
+
 // Runs the reporting shaders this way, in a session of their own.
 Report execute(const Way& way);
 // The same for a recipe that the caller has changed.

@@ -22,6 +22,8 @@ class Session {
   const Instance& instance() const { return *instance_; }
   VkDevice device() const { return *device_; }
   gpu::Submission& submission() { return *submission_; }
+  // Destroys all that the submission has made, and starts another.
+  void renew() { submission_.emplace(*state_); }
 
  private:
   // Lends the device to gpu::Submission.

@@ -160,6 +160,12 @@ Program::~Program() {
   }
 }
 
+void Program::destroy_libraries() {
+  for (; pipelines_.size() > 1; pipelines_.erase(pipelines_.begin())) {
+    vkDestroyPipeline(device_, pipelines_.front(), recipe_.allocator);
+  }
+}
+
 Program::Stages Program::make_stages(Sealed& memory, VkShaderStageFlags wanted) {
   Stages stages;
   for (const Source& source : recipe_.sources) {

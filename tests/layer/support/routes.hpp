@@ -80,6 +80,7 @@ class Program {
   // Null if it is made of shader objects.
   VkPipeline pipeline() const { return pipelines_.empty() ? VkPipeline{} : pipelines_.back(); }
   const std::vector<VkShaderEXT>& shader_objects() const { return shader_objects_; }
+  void destroy_libraries();
 
  private:
   using Stages = std::vector<VkPipelineShaderStageCreateInfo>;
