@@ -74,6 +74,12 @@ VkPipelineLayout layout_for(gpu::Submission& submission, const Sets& sets) {
 
 }  // namespace
 
+PFN_vkVoidFunction device_command(const Device& device, const char* name) {
+  const auto find = reinterpret_cast<PFN_vkGetDeviceProcAddr>(
+      dlsym(dlopen("libvulkan.so.1", RTLD_NOW), "vkGetDeviceProcAddr"));
+  return find(device->state().device, name);
+}
+
 Device bare_device() {
   unsetenv("SHADERMEND");
   return std::make_shared<gpu::Device>();
@@ -85,14 +91,20 @@ Device layered_device(const char* patches) {
   setenv("SHADERMEND_LOG", "off", 1);
   setenv("XDG_DATA_DIRS", BUILD_FOLDER "/share:/usr/local/share:/usr/share", 1);
   auto device = std::make_shared<gpu::Device>();
-  const auto find = reinterpret_cast<PFN_vkGetDeviceProcAddr>(
-      dlsym(dlopen("libvulkan.so.1", RTLD_NOW), "vkGetDeviceProcAddr"));
   Dl_info found{};
-  if (dladdr(reinterpret_cast<void*>(find(device->state().device, "vkCreateShaderModule")),
-             &found) == 0 ||
+  if (dladdr(reinterpret_cast<void*>(device_command(device, "vkCreateShaderModule")), &found) ==
+          0 ||
       !std::string_view(found.dli_fname).starts_with(BUILD_FOLDER)) {
     throw gpu::Error("the layer in " BUILD_FOLDER " did not load");
   }
+  return device;
+}
+
+Device device_with(Variables variables, const std::function<Device()>& make) {
+  set_variables(variables);
+  Device device = make();
+  for (auto& [name, value] : variables) value.clear();
+  set_variables(variables);
   return device;
 }
 

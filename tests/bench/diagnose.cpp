@@ -9,19 +9,9 @@
 #include "diagnose/findings_folder.hpp"
 #include "diagnose/read_findings.hpp"
 #include "instrument/instrument.hpp"
-#include "os/process.hpp"
 
 namespace shadermend::bench {
 namespace {
-
-// The variables hold only while the device is made.
-Device device_with(Variables variables, const std::function<Device()>& make) {
-  set_variables(variables);
-  Device device = make();
-  for (auto& [name, value] : variables) value.clear();
-  set_variables(variables);
-  return device;
-}
 
 // With nothing else of the validation layer's. Null if that is not installed.
 Device gpu_av_device() try {

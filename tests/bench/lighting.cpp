@@ -63,10 +63,7 @@ gpu::Shader compiled(Stage stage, std::string_view shared, std::string_view own)
 }
 
 void run(const Device& device, const Shaders& shaders, const gpu::Afterwards& afterwards) {
-  std::vector<float> floats(4 * 129, 1.5F);
-  floats[256] = std::bit_cast<float>(Word{16});
-  const gpu::Texture map = gpu::mip_levels(1, {{0.5F, 0.5F, 0.5F, 1}});
-  const gpu::Resources resources{.buffers = {gpu::storage(0, floats)}, .textures = {map, map}};
+  const gpu::Resources resources = lighting_resources();
   if (shaders.size() == 1) {
     device->run(shaders[0],
                 {.resources = resources, .groups = {1024, 1, 1}, .afterwards = afterwards});
@@ -85,9 +82,19 @@ double cpu_time(const std::function<void()>& work) {
 
 }  // namespace
 
+gpu::Resources lighting_resources() {
+  std::vector<float> floats(4 * 129, 1.5F);
+  floats[256] = std::bit_cast<float>(Word{16});
+  const gpu::Texture map = gpu::mip_levels(1, {{0.5F, 0.5F, 0.5F, 1}});
+  return {.buffers = {gpu::storage(0, floats)}, .textures = {map, map}};
+}
+
+Shaders lighting_draw(std::string_view fragment_main) {
+  return {compiled(Stage::Vertex, "", kVertex), compiled(Stage::Fragment, kShading, fragment_main)};
+}
+
 std::vector<Shaders> lighting_workloads() {
-  return {{compiled(Stage::Compute, kShading, kCompute)},
-          {compiled(Stage::Vertex, "", kVertex), compiled(Stage::Fragment, kShading, kFragment)}};
+  return {{compiled(Stage::Compute, kShading, kCompute)}, lighting_draw(kFragment)};
 }
 
 const char* kind_of(const Shaders& shaders) { return shaders.size() == 1 ? "dispatch" : "draw"; }

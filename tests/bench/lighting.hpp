@@ -9,6 +9,10 @@ namespace shadermend::bench {
 
 using Shaders = std::vector<gpu::Shader>;
 
+gpu::Resources lighting_resources();
+// The fragment shader may call `vec4 shade(vec3 at, uint seed)`, and write to `vec4 results[64]`,
+// which ends the buffer.
+Shaders lighting_draw(std::string_view fragment_main);
 // As a dispatch and as a draw.
 std::vector<Shaders> lighting_workloads();
 // "dispatch" or "draw".

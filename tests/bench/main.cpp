@@ -16,7 +16,7 @@ struct Section {
   void (*add_rows)(Table&);
 };
 
-constexpr std::array<Section, 11> kSections{{
+constexpr std::array<Section, 12> kSections{{
     {"core", "The core", core},
     {"patches", "Each patch on the modules that it changes, against the null pass", each_patch},
     {"memory", "Peak memory", memory},
@@ -27,6 +27,7 @@ constexpr std::array<Section, 11> kSections{{
     {"threads", "Threads", threads},
     {"shaders", "A shader's run time under each neutral patch", shader_cost},
     {"diagnose", "diagnose", diagnose_cost},
+    {"live", "Live changes", live_cost},
     {"probe", "probe", probe},
 }};
 

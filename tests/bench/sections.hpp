@@ -15,6 +15,7 @@ void layer(Table& table);
 void threads(Table& table);
 void shader_cost(Table& table);
 void diagnose_cost(Table& table);
+void live_cost(Table& table);
 void probe(Table& table);
 
 }  // namespace shadermend::bench
