@@ -43,12 +43,12 @@ class Report final : public Command {
       return kExitSuccess;
     }
     const std::optional<Path> folder = write(source, index);
-    print(printable(out_) + ": " + counted(index.shaders, "shader") + "\n" +
-          diagnose::suspects_text(suspects));
+    print(printable(out_) + ": " + counted(index.shaders, "shader") + "\n");
     if (folder) {
       print("Their code is in " + printable(folder->native()) +
             ", which must stay beside the page.\n");
     }
+    print(diagnose::suspects_text(suspects));
     return kExitSuccess;
   } catch (const Stopped& stop) {
     return stop.status;
