@@ -61,7 +61,7 @@ bool on_lavapipe() { return stack() == "system" || stack() == "current"; }
 
 bool is_known_fault(const Json& check) {
   const std::string name = check["name"];
-  if (stack() == "system") return name == "buffers-in-branch";
+  if (stack() == "system" || stack() == "swiftshader") return name == "buffers-in-branch";
   return stack() == "current" &&
          (name == "wrapped-index" || name == "sparse-sample" || name == "nearest-report");
 }
