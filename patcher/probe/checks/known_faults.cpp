@@ -110,7 +110,7 @@ std::vector<Check> known_fault_checks() {
   return {
       {"wrapped-index", "clamp-index", Basis::Specification,
        "an index made from a product that wraps is right", index_from_wrapped_product()},
-      {"buffers-in-branch", "", Basis::Specification,
+      {"buffers-in-branch", "nonuniform", Basis::Specification,
        "a loop that only some pixels enter reads the right uniform buffers",
        uniform_buffers_in_branch()},
       {"sparse-sample", "", Basis::Specification,
