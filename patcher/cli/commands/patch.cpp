@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "archive/module_list.hpp"
 #include "cli/command.hpp"
@@ -74,10 +75,14 @@ class Totals {
       const std::size_t colon = error.rfind(": ");
       write_errors_[error.substr(colon)].add(at, error.substr(0, colon));
     }
+    // A patch can run several times, such as once for each library.
+    std::set<std::pair<const Patch*, Kind>> counted_already;
     for (const Outcome& outcome : result.outcomes) {
       if (outcome.kind == Kind::NothingToDo) continue;
       Tally& tally = tallies_[outcome.patch->name];
-      ++(outcome.kind == Kind::Applied ? tally.modules : tally.declined);
+      if (counted_already.emplace(outcome.patch, outcome.kind).second) {
+        ++(outcome.kind == Kind::Applied ? tally.modules : tally.declined);
+      }
       tally.sites += outcome.sites;
       for (const auto& [rule, sites] : outcome.rules) tally.rules[rule] += sites;
       if (outcome.kind != Kind::Declined) continue;

@@ -343,6 +343,9 @@ TEST_F(RewriteCounts, PatchAndInspectGiveThemForEachRule) {
   const Ran all = run_program({"patch", "-p", list, folder / "in", "-o", folder / "out"});
   EXPECT_TRUE(contains(all.out, "    down   1 site\n    root   3 sites\n"));
   EXPECT_TRUE(contains(all.err, "the rule 'idle' of"));
+  const std::string two = list + "," + rule(kOfTwo, "x + y", "y + x");
+  EXPECT_TRUE(contains(run_program({"patch", "-p", two, folder / "in", "-o", folder / "two"}).out,
+                       "applied to 2 modules at 6 sites"));
   EXPECT_TRUE(contains(run_program({"inspect", file, "-p", list}).out,
                        "Rewrite rules\n  root  2 sites\n  down  1 site\n  idle  0 sites\n"));
   EXPECT_TRUE(
