@@ -29,18 +29,19 @@ PatternMatcher::PatternMatcher(const ValueOrigins& origins)
   }
 }
 
-std::optional<PatternMatch> PatternMatcher::match(const Pattern& pattern, Id root, Word first) {
+std::optional<PatternMatch> PatternMatcher::match(const Pattern& pattern, Id root, Word first,
+                                                  std::uint16_t first_form) {
   pattern_ = &pattern;
   root_ = root;
   if (bindings_.size() < pattern.terms.size()) bindings_.resize(pattern.terms.size());
   is_strict_ = true;
   was_held_back_ = false;
-  if (search(first)) return found_;
+  if (search(first, first_form)) return found_;
   is_strict_ = false;
-  return was_held_back_ && search(first) ? std::optional(found_) : std::nullopt;
+  return was_held_back_ && search(first, first_form) ? std::optional(found_) : std::nullopt;
 }
 
-bool PatternMatcher::search(Word first) {
+bool PatternMatcher::search(Word first, std::uint16_t first_form) {
   unbind_from(0);
   found_ = {};
   choices_.clear();
@@ -49,6 +50,7 @@ bool PatternMatcher::search(Word first) {
   for (auto index = static_cast<Word>(pattern_->results.size()); index-- != 0;) {
     add_goal(pattern_->results[index], {root_, first + index});
   }
+  goals_.back().first_form = first_form;
   for (std::size_t steps = kStepsPerTerm * pattern_->terms.size(); steps != 0; --steps) {
     if (next_goal_ == 0) return true;
     const Goal goal = goals_[next_goal_];
@@ -153,7 +155,7 @@ bool PatternMatcher::meet_operation(const Goal& goal, ValuePart origin) {
   }
   const OperationTraits traits = operation_traits(key);
   if (!may_move(traits.dependence, origin.value)) return false;
-  if (is_exact(instruction)) {
+  if ((has_float_decorations_ || contracted_types_) && is_exact(instruction)) {
     if (is_strict_ && !pattern_->accepts_precise) {
       was_held_back_ = true;
       return false;
@@ -168,7 +170,7 @@ bool PatternMatcher::meet_operation(const Goal& goal, ValuePart origin) {
 bool PatternMatcher::add_operand_goals(const Pattern::Form& form, const Computation& computation,
                                        Word index) {
   for (auto operand = form.operands.rbegin(); operand != form.operands.rend(); ++operand) {
-    const Id value = computation.operands[operand->position];
+    const Id value = computation.operand(operand->position);
     const FlatType type = origins_.types().of_value(value);
     if (computation.by_component) {
       add_goal(operand->term, {value, type.size == 1 ? 0 : index});

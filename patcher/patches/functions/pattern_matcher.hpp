@@ -24,7 +24,9 @@ class PatternMatcher {
 
   // The root's components from `first` on are the pattern's results. A match that is precise though
   // the pattern does not accept that, or that would move, is given only if there is no other.
-  std::optional<PatternMatch> match(const Pattern& pattern, Id root, Word first);
+  // Of the last operation's forms, those before `first_form` need not be tried.
+  std::optional<PatternMatch> match(const Pattern& pattern, Id root, Word first,
+                                    std::uint16_t first_form);
   // After a match: what stands for a parameter's term. It is the root, or dominates it. For an
   // opaque one, `index` is 1 if a value that was made from it is NonUniform.
   ValuePart argument(Pattern::TermIndex parameter) const { return bindings_[parameter]; }
@@ -43,7 +45,7 @@ class PatternMatcher {
     PatternMatch found;
   };
 
-  bool search(Word first);
+  bool search(Word first, std::uint16_t first_form);
   bool meet(const Goal& goal);
   bool meet_opaque(const Pattern::Term& term, ValuePart part);
   bool meet_operation(const Goal& goal, ValuePart origin);

@@ -197,7 +197,7 @@ class PatternReader {
     Pattern::Form form{computation.key, computation.literal, computation.count};
     if (computation.by_component) {
       for (std::uint8_t at = 0; at < computation.count; ++at) {
-        const Id operand = computation.operands[at];
+        const Id operand = computation.operand(at);
         const Word index = type_of(operand).size == 1 ? 0 : origin.index;
         form.operands.push_back({term_for({operand, index}, depth + 1), at});
       }
@@ -217,7 +217,7 @@ class PatternReader {
   void add_whole_operands(const Computation& computation, Pattern::Form& form, int depth) {
     Word coordinates = 0;
     for (std::uint8_t at = 0; at < computation.count; ++at) {
-      const Id operand = computation.operands[at];
+      const Id operand = computation.operand(at);
       if (at == 0 && operation_traits(computation.key).takes_image) {
         const OpaqueShape image = OpaqueShape::of(Value(module_, operand).type());
         coordinates = coordinate_size(computation.key, image.dimensions, image.arrayed);

@@ -11,7 +11,6 @@ namespace {
 using Term = Pattern::Term;
 using Kind = Term::Kind;
 
-constexpr std::uint64_t kAnything = ~std::uint64_t{0};
 constexpr std::array kAssemblingOpcodes{spv::OpLoad,
                                         spv::OpBitcast,
                                         spv::OpVectorShuffle,
@@ -19,19 +18,6 @@ constexpr std::array kAssemblingOpcodes{spv::OpLoad,
                                         spv::OpCompositeExtract,
                                         spv::OpCompositeInsert,
                                         spv::OpIsHelperInvocationEXT};
-
-// The lowest bit is for loads and all else that is no computation, which is most operands.
-std::uint64_t bit_for(std::uint64_t number) {
-  return std::uint64_t{2} << ((number * 0x9E3779B97F4A7C15 >> 32) * 63 >> 32);
-}
-
-std::uint64_t signatures_of(const Pattern& pattern, Pattern::TermIndex index) {
-  const Term& term = pattern.operation_behind(index);
-  if (term.kind == Kind::Constant) return bit_for(term.number);
-  std::uint64_t bits = term.forms.empty() ? kAnything : 0;
-  for (const Pattern::Form& form : term.forms) bits |= bit_for(form.key);
-  return bits;
-}
 
 void add_once(std::vector<Enumerant>& list, Enumerant enumerant) {
   const auto is_same = [&](Enumerant other) {
@@ -65,15 +51,6 @@ bool assembles(Instruction instruction) {
 
 }  // namespace
 
-std::uint64_t signature_of(const ValueOrigins& origins, ValuePart part) {
-  const ValuePart origin = origins.of(part);
-  if (const OperationKey key = operation_key(origins.module().definition(origin.value))) {
-    return bit_for(key);
-  }
-  const auto bits = origins.constant(origin);
-  return bits ? bit_for(*bits) : 1;
-}
-
 void RewriteRules::add(const std::string& rule, Pattern pattern,
                        const Library::Function& replacement) {
   const auto number = static_cast<std::size_t>(std::ranges::find(names_, rule) - names_.begin());
@@ -106,20 +83,15 @@ void RewriteRules::index(const Overload& overload) {
       if (!pattern.is_assembled) add_once(roots_, last);
     }
   }
-  const Candidate unfiltered{&overload, {kAnything, kAnything, kAnything}};
   if (pattern.is_assembled) {
     for (const spv::Op op : kAssemblingOpcodes) add_once(roots_, op);
-    candidates_[0].push_back(unfiltered);
-    candidates_[spv::OpBitcast].push_back(unfiltered);
+    candidates_[0].push_back({&overload});
+    candidates_[spv::OpBitcast].push_back({&overload});
     return;
   }
+  std::uint16_t number = 0;
   for (const Pattern::Form& form : pattern.root()->forms) {
-    Candidate& candidate = candidates_[form.key].emplace_back(unfiltered);
-    for (const Pattern::Operand& operand : form.operands) {
-      if (pattern.root()->kind != Kind::ByComponent || operand.position >= kSignedOperands)
-        continue;
-      candidate.operands[operand.position] = signatures_of(pattern, operand.term);
-    }
+    candidates_[form.key].push_back({&overload, number++, OperandFilter::of(pattern, form)});
   }
 }
 

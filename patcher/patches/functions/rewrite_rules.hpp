@@ -1,16 +1,12 @@
 // Patterns with the functions that replace them, indexed by the instruction that each ends with.
 #pragma once
 
-#include <array>
 #include <string>
 #include <vector>
 
-#include "patches/functions/pattern.hpp"
+#include "patches/functions/operand_filter.hpp"
 
 namespace shadermend {
-
-// One bit of 64 for a scalar's origin: by its operation, or by its value if it is a constant.
-std::uint64_t signature_of(const ValueOrigins& origins, ValuePart part);
 
 class RewriteRules {
  public:
@@ -19,12 +15,11 @@ class RewriteRules {
     const Library::Function* replacement = nullptr;
     std::size_t rule = 0;  // In names().
   };
-  static constexpr std::size_t kSignedOperands = 3;
   // One form of one overload's root.
   struct Candidate {
     const Overload* overload = nullptr;
-    // For each of the first operands, the signatures that can match.
-    std::array<std::uint64_t, kSignedOperands> operands{};
+    std::uint16_t form = 0;
+    OperandFilter filter;
   };
 
   RewriteRules() = default;

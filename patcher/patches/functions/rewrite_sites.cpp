@@ -9,45 +9,47 @@ namespace shadermend {
 namespace {
 
 using Overload = RewriteRules::Overload;
-using Signatures = std::array<std::uint64_t, RewriteRules::kSignedOperands>;
-
-bool passes(const RewriteRules::Candidate& candidate, const Signatures& operands) {
-  return (candidate.operands[0] & operands[0]) != 0 && (candidate.operands[1] & operands[1]) != 0 &&
-         (candidate.operands[2] & operands[2]) != 0;
-}
 
 class SiteFinder {
  public:
   SiteFinder(Module& module, const RewriteRules& rules, const Linker& linker)
-      : rules_(rules), linker_(linker), origins_(module), matcher_(origins_) {}
+      : rules_(rules),
+        linker_(linker),
+        origins_(module),
+        matcher_(origins_),
+        signatures_(origins_) {}
 
   void try_rules_at(Instruction root) {
     const auto candidates = rules_.candidates(root);
     const FlatType type = origins_.types().of(root.word(1));
     if (candidates.empty() || type.columns == 0) return;
-    const Signatures any = sign_operands(root, type.size);
+    signatures_.read(root, type.size);
     const Word all = (Word{1} << type.size) - 1;
     Word taken = 0;
     Word tried = 0;
     const Overload* latest = nullptr;
     const auto earlier = static_cast<std::ptrdiff_t>(found.sites.size());
     for (const RewriteRules::Candidate& candidate : candidates) {
-      if (!passes(candidate, any)) continue;
+      if (!signatures_.may_pass(candidate.filter)) continue;
       const Pattern& pattern = candidate.overload->pattern;
       if (pattern.result.kind != type.kind || pattern.result.width != type.width) continue;
       if (std::exchange(latest, candidate.overload) != candidate.overload) tried = 0;
       if (pattern.serves_vectors() && type.columns == 1) {
         for (Word index = 0; index < type.size; ++index) {
           const Word bit = Word{1} << index;
-          if (((taken | tried) & bit) != 0 || !passes(candidate, signatures_[index])) continue;
+          if (((taken | tried) & bit) != 0 || !signatures_.passes(candidate.filter, index))
+            continue;
           tried |= bit;
-          if (try_overload(*latest, root, index)) taken |= bit;
+          if (try_overload(candidate, root, index)) taken |= bit;
         }
-      } else if (pattern.result == type && (taken | std::exchange(tried, all)) == 0) {
-        if (try_overload(*latest, root, 0)) taken = all;
+      } else if (pattern.result == type && (taken | tried) == 0 &&
+                 signatures_.passes(candidate.filter, 0)) {
+        tried = all;
+        if (try_overload(candidate, root, 0)) taken = all;
       }
       if (taken == all) break;
     }
+    if (std::ssize(found.sites) < earlier + 2) return;
     std::sort(found.sites.begin() + earlier, found.sites.end(), [](const auto& a, const auto& b) {
       return std::pair(a.overload, a.first_component) < std::pair(b.overload, b.first_component);
     });
@@ -56,26 +58,11 @@ class SiteFinder {
   RewriteSites found;
 
  private:
-  // Fills in each component's signatures, and returns their union.
-  Signatures sign_operands(Instruction root, Word size) {
-    constexpr std::uint64_t kAll = ~std::uint64_t{0};
-    const Computation computation = Computation::of(root);
-    Signatures any{};
-    for (std::size_t at = 0; at < any.size(); ++at) {
-      const Id operand = computation.by_component ? computation.operands[at] : 0;
-      const bool is_vector = operand != 0 && origins_.types().of_value(operand).size > 1;
-      std::uint64_t bit = kAll;
-      for (Word index = 0; index < size; ++index) {
-        if (operand != 0 && (index == 0 || is_vector))
-          bit = signature_of(origins_, {operand, index});
-        any[at] |= signatures_[index][at] = bit;
-      }
-    }
-    return any;
-  }
-
-  bool try_overload(const Overload& overload, Instruction root, Word first) {
-    const std::optional<PatternMatch> match = matcher_.match(overload.pattern, root.id(), first);
+  // The filter has ruled out the forms before the candidate's.
+  bool try_overload(const RewriteRules::Candidate& candidate, Instruction root, Word first) {
+    const Overload& overload = *candidate.overload;
+    const std::optional<PatternMatch> match =
+        matcher_.match(overload.pattern, root.id(), first, candidate.form);
     if (!match) return false;
     if (match->would_move) {
       return leave(overload,
@@ -109,7 +96,7 @@ class SiteFinder {
   const Linker& linker_;
   ValueOrigins origins_;
   PatternMatcher matcher_;
-  std::array<Signatures, kMaxComponents> signatures_{};
+  RootSignatures signatures_;
 };
 
 }  // namespace

@@ -1,9 +1,12 @@
 #include "spirv/analysis/computation.hpp"
 
+#include <array>
 #include <utility>
 
 namespace shadermend {
 namespace {
+
+constexpr std::uint8_t kMaxComputationArguments = 8;
 
 constexpr auto kOperationTraits = [] {
   std::array<OperationTraits, kOperationKeys> table{};
@@ -61,7 +64,7 @@ std::size_t position_of_literal(OperationKey key) {
   const bool has_group_operation =
       key == spv::OpGroupNonUniformBallotBitCount ||
       (key >= spv::OpGroupNonUniformIAdd && key <= spv::OpGroupNonUniformLogicalXor);
-  return has_group_operation ? 1 : kMaxInstructionWords;
+  return has_group_operation ? 1 : kMaxComputationArguments;
 }
 
 // Without what compilers are free to write either way.
@@ -95,12 +98,15 @@ Computation Computation::of(Instruction instruction) {
   Computation computation{operation_key(instruction)};
   if (computation.key == 0) return {};
   const OperationTraits traits = kOperationTraits[computation.key];
-  const Words arguments = instruction.args();
-  if (arguments.size() > computation.operands.size()) return {};
-  const std::size_t literal_at = position_of_literal(computation.key);
-  for (std::size_t at = 0; at < arguments.size(); ++at) {
-    (at == literal_at ? computation.literal : computation.operands[computation.count++]) =
-        arguments[at];
+  const Words words = instruction.words();
+  const std::size_t first = computation.key < grammar::kCoreOpcodes ? 3 : 5;
+  if (words.size() < first || words.size() > first + kMaxComputationArguments) return {};
+  computation.arguments = words.data() + first;
+  computation.count = static_cast<std::uint8_t>(words.size() - first);
+  computation.literal_at = static_cast<std::uint8_t>(position_of_literal(computation.key));
+  if (computation.literal_at < computation.count) {
+    computation.literal = computation.arguments[computation.literal_at];
+    --computation.count;
   }
   computation.by_component = traits.by_component && (computation.key != spv::OpBitcast ||
                                                      instruction.type().components() ==

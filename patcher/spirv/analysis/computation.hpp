@@ -1,8 +1,6 @@
 // Instructions that compute a value and change nothing, in a form that can be compared.
 #pragma once
 
-#include <array>
-
 #include "spirv/ir/module.hpp"
 
 namespace shadermend {
@@ -38,12 +36,15 @@ OperationTraits operation_traits(OperationKey key);
 struct Computation {
   // With a key of 0 if the instruction is none.
   static Computation of(Instruction instruction);
+  // 0 past the last.
+  Id operand(std::size_t at) const { return at < count ? arguments[at + (at >= literal_at)] : 0; }
 
   OperationKey key = 0;
   bool by_component = false;
   std::uint8_t count = 0;
-  Word literal = 0;  // A group operation, or the mask of an image's operands.
-  std::array<Id, 8> operands{};
+  std::uint8_t literal_at = 0;
+  Word literal = 0;                 // A group operation, or the mask of an image's operands.
+  const Word* arguments = nullptr;  // The operands, with any literal among them.
 };
 
 // Of their mask, among the arguments of an instruction that samples or reads an image.

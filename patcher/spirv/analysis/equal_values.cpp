@@ -1,6 +1,7 @@
 #include "spirv/analysis/equal_values.hpp"
 
 #include <array>
+#include <tuple>
 
 #include "spirv/analysis/descriptors.hpp"
 #include "spirv/analysis/pointers.hpp"
@@ -99,20 +100,18 @@ class ValueComparison {
     const Computation other = Computation::of(second);
     const OperationTraits traits = operation_traits(one.key);
     if (one.key == 0 || one.key != other.key || one.literal != other.literal ||
-        one.count != other.count || one.by_component != other.by_component ||
-        !origins_.agree_in(traits.dependence, a.value, b.value) ||
-        is_precise(first) != is_precise(second)) {
+        one.count != other.count || one.by_component != other.by_component) {
       return false;
     }
-    for (const auto rounding : {spv::DecorationRelaxedPrecision, spv::DecorationFPRoundingMode}) {
-      if (bool(module_.decoration(a.value, rounding)) !=
-          bool(module_.decoration(b.value, rounding)))
+    if (!one.by_component && (a.index != b.index || first.type() != second.type())) return false;
+    // Most pairs differ at once in some operand, which saves going down the others.
+    for (std::size_t at = 0; one.by_component && at < one.count; ++at) {
+      if (!start_alike(component(one.operand(at), a.index), component(other.operand(at), b.index)))
         return false;
     }
-    if (!one.by_component && (a.index != b.index || first.type() != second.type())) return false;
     for (std::size_t at = 0; at < one.count; ++at) {
-      const Id x = one.operands[at];
-      const Id y = other.operands[at];
+      const Id x = one.operand(at);
+      const Id y = other.operand(at);
       const bool same = at == 0 && traits.takes_image ? images({module_, x}, {module_, y}, depth)
                         : one.by_component
                             ? type_of(x).width == type_of(y).width &&
@@ -120,7 +119,25 @@ class ValueComparison {
                             : wholes(x, y, depth);
       if (!same) return false;
     }
-    return true;
+    return origins_.agree_in(traits.dependence, a.value, b.value) && round_alike(first, second);
+  }
+
+  bool start_alike(ValuePart a, ValuePart b) const {
+    a = origins_.of(a);
+    b = origins_.of(b);
+    if (a == b) return true;
+    const OperationKey key = operation_key(module_.definition(a.value));
+    return key == operation_key(module_.definition(b.value)) &&
+           (key != 0 || origins_.constant(a) == origins_.constant(b));
+  }
+
+  bool round_alike(Instruction a, Instruction b) const {
+    const auto rounding = [&](Instruction each) {
+      return std::tuple(is_precise(each),
+                        bool(module_.decoration(each.id(), spv::DecorationRelaxedPrecision)),
+                        module_.decoration_value(each.id(), spv::DecorationFPRoundingMode));
+    };
+    return rounding(a) == rounding(b);
   }
 
   ValuePart component(Id value, Word index) const {

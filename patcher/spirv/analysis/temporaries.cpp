@@ -94,7 +94,7 @@ void Temporaries::note_pointer(Instruction instruction) {
 }
 
 bool Temporaries::may_hold(Id pointer) const {
-  if (places_.get(pointer) != 0) return true;
+  if (follows(pointer)) return true;
   const Instruction made = module_.find_definition(pointer);
   if (!made || !grammar::layout_of(made.op()).known) return true;
   if (grammar::layout_of(made.op()).result_at != 2) return false;
@@ -184,7 +184,7 @@ void Temporaries::store(Id pointer, std::span<const ValuePart> parts) {
 void Temporaries::copy(Instruction copy_memory) {
   const Value source = copy_memory.arg(1);
   std::array<ValuePart, kMaxComponents> parts;
-  const bool is_plain = copy_memory.size() == 3 && places_.get(source.id()) != 0;
+  const bool is_plain = copy_memory.size() == 3 && follows(source.id());
   const std::size_t size = is_plain ? types_.of(source.type().pointee().id()).size : 0;
   if (size == 0 || size > parts.size()) return forget_writes_of(copy_memory);
   const std::span<const Cell> cells = cells_at(source.id(), size);

@@ -29,6 +29,7 @@ class Temporaries {
   void enter_block(Instruction label);
   // For a variable, a parameter, an access chain or a copy.
   void note_pointer(Instruction instruction);
+  bool follows(Id pointer) const { return places_.get(pointer) != 0; }
   bool may_hold(Id pointer) const;
 
   // `parts` come as the load's own. Those that are known are changed, and the rest become known.

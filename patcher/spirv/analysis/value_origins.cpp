@@ -15,9 +15,7 @@ ValueOrigins::ValueOrigins(Module& module, ParameterAliasing aliasing)
   Temporaries temporaries(module, types_, aliasing);
   for (const Instruction instruction : module.section(Section::Functions)) {
     visit(instruction, temporaries);
-    if (const Id id = instruction.id()) {
-      events_before_[id] = static_cast<Word>(changes_of_invocations_.size() - 1);
-    }
+    if (const Id id = instruction.id()) events_before_[id] = events_;
   }
 }
 
@@ -126,6 +124,7 @@ void ValueOrigins::follow_move(Instruction move) {
 }
 
 void ValueOrigins::follow_load(Instruction load, Temporaries& temporaries) {
+  if (!temporaries.follows(load.word(3))) return;
   const Word size = types_.of(load.word(1)).size;
   const bool is_volatile = load.size() > 4 && (load.word(4) & spv::MemoryAccessVolatileMask) != 0;
   std::array<ValuePart, kMaxComponents> parts;
@@ -150,6 +149,7 @@ void ValueOrigins::record(Id value, std::span<const ValuePart> parts) {
 }
 
 void ValueOrigins::note_event(Dependence changed) {
+  ++events_;
   changes_of_invocations_.push_back(changes_of_invocations_.back() +
                                     (changed == Dependence::Invocations ? 1 : 0));
 }

@@ -44,6 +44,7 @@ class ValueOrigins {
   IdMap first_origin_;
   std::vector<Word> origins_;  // For each value, their count and then each one.
   // Events may change memory, and some of them may change the active invocations too.
+  Word events_ = 0;
   IdMap events_before_;
   std::vector<Word> changes_of_invocations_{0};  // By the number of events so far.
 };

@@ -126,8 +126,8 @@ void Linker::FunctionCopy::write_call(Operands operands) {
 }
 
 Instruction Linker::FunctionCopy::write_line(const Library::Line& line, Operands operands) {
-  std::vector<Word> words;
-  words.reserve(operands.size());
+  std::vector<Word>& words = linker_.words_;
+  words.clear();
   for (const Library::Operand operand : operands) words.push_back(renumbered(operand));
   if (options_.nan_aware && line.op == spv::OpExtInst) {
     if (words[3] == GLSLstd450FMin) words[3] = GLSLstd450NMin;

@@ -67,6 +67,7 @@ class Linker {
   std::vector<Id> ids_;                // By the library's, but for functions; 0 until it is linked.
   Instances instances_;
   std::vector<Instances::const_iterator> waiting_;
+  std::vector<Word> words_;  // Of the line that is being copied.
 };
 
 }  // namespace shadermend

@@ -1,0 +1,140 @@
+#include "patches/functions/operand_filter.hpp"
+
+#include <algorithm>
+
+#include "spirv/analysis/equal_values.hpp"
+
+namespace shadermend {
+namespace {
+
+using Term = Pattern::Term;
+using Kind = Term::Kind;
+
+constexpr Word kLoadedBit = 0;     // For all that is no computation, which is most operands.
+constexpr Signatures kTwice = 2;   // Below an operand: two are equal, as in x * x + y.
+constexpr Signatures kBeside = 4;  // Below an operand: one equals the root's, as in x * y + x.
+
+// Plain arithmetic is so common that each operation has a bit to itself. The rest share by a hash.
+Word bit_for(std::uint64_t number) {
+  constexpr Word kFirstShared = 3 + spv::OpFDiv + 1 - spv::OpSNegate;
+  if (number >= spv::OpSNegate && number <= spv::OpFDiv) {
+    return 3 + static_cast<Word>(number) - spv::OpSNegate;
+  }
+  const std::uint64_t hash = number * 0x9E3779B97F4A7C15 >> 32;
+  return kFirstShared + static_cast<Word>(hash * (64 - kFirstShared) >> 32);
+}
+
+Signatures signatures_of(const Pattern& pattern, Pattern::TermIndex index) {
+  const Term& term = pattern.operation_behind(index);
+  if (term.kind == Kind::Constant) return Signatures{1} << bit_for(term.number);
+  Signatures bits = term.forms.empty() ? kAnySignature : 0;
+  for (const Pattern::Form& form : term.forms) bits |= Signatures{1} << bit_for(form.key);
+  return bits;
+}
+
+// The rarest thing that `inner` asks of its operands. It is one of `root`'s.
+Signatures rarest_demand(const Pattern& pattern, const Pattern::Form& inner,
+                         const Pattern::Form& root) {
+  Signatures demand = kAnySignature;
+  for (const Pattern::Operand& operand : inner.operands) {
+    if (operand.position >= kSignedOperands) continue;
+    const auto is_same = [&](const Pattern::Operand& other) {
+      return other.term == operand.term && other.position < kSignedOperands;
+    };
+    if (std::ranges::count_if(inner.operands, is_same) > 1) return kTwice;
+    if (std::ranges::any_of(root.operands, is_same)) return kBeside;
+    const Signatures own = signatures_of(pattern, operand.term);
+    if (pattern.terms[operand.term].kind == Kind::Constant) return own;
+    if (own != kAnySignature) demand = own;
+  }
+  return demand;
+}
+
+}  // namespace
+
+OperandFilter OperandFilter::of(const Pattern& pattern, const Pattern::Form& form) {
+  OperandFilter filter;
+  if (pattern.root()->kind != Kind::ByComponent) return filter;
+  for (const Pattern::Operand& operand : form.operands) {
+    if (operand.position >= kSignedOperands) continue;
+    filter.own[operand.position] = signatures_of(pattern, operand.term);
+    const Term& term = pattern.terms[operand.term];
+    if (term.kind != Kind::ByComponent) continue;
+    filter.below[operand.position] = 0;
+    for (const Pattern::Form& inner : term.forms) {
+      filter.below[operand.position] |= rarest_demand(pattern, inner, form);
+    }
+  }
+  return filter;
+}
+
+RootSignatures::RootSignatures(const ValueOrigins& origins)
+    : origins_(origins), bits_(origins.module().id_space()) {}
+
+Signatures RootSignatures::signature_of(Id origin) {
+  Word& known = bits_[origin];
+  if (known == 0) {
+    const OperationKey key = operation_key(origins_.module().definition(origin));
+    const std::optional<std::uint64_t> number = key != 0 ? key : origins_.constant({origin});
+    known = 1 + (number ? bit_for(*number) : kLoadedBit);
+  }
+  return Signatures{1} << (known - 1);
+}
+
+void RootSignatures::read(Instruction root, Word size) {
+  const Computation computation = Computation::of(root);
+  for (std::size_t at = 0; at < kSignedOperands; ++at) {
+    const Id operand = computation.by_component ? computation.operand(at) : 0;
+    const bool is_vector = size > 1 && operand != 0 && origins_.types().of_value(operand).size > 1;
+    in_any_[at] = 0;
+    ValuePart origin;
+    Signatures own = kAnySignature;
+    for (Word index = 0; index < size; ++index) {
+      if (operand != 0 && (index == 0 || is_vector)) {
+        origin = origins_.of({operand, index});
+        own = signature_of(origin.value);
+      }
+      Component& component = components_[index];
+      component.origins[at] = origin;
+      component.below[at] = operand == 0 ? kAnySignature : 0;
+      in_any_[at] |= component.own[at] = own;
+    }
+  }
+}
+
+bool RootSignatures::passes_below(const OperandFilter& filter, Word component) {
+  for (std::size_t at = 0; at < kSignedOperands; ++at) {
+    if (filter.below[at] == kAnySignature) continue;
+    Signatures& below = components_[component].below[at];
+    if (below == 0) below = read_below(components_[component], at);
+    if ((below & filter.below[at]) == 0) return false;
+  }
+  return true;
+}
+
+Signatures RootSignatures::read_below(const Component& component, std::size_t at) {
+  const ValuePart result = component.origins[at];
+  const Computation inner = Computation::of(origins_.module().definition(result.value));
+  // No filter has this bit, unless it passes anything.
+  Signatures below = Signatures{1} << kLoadedBit;
+  if (!inner.by_component) return below;
+  std::array<ValuePart, kSignedOperands> origins;
+  OperandFilter::Masks own{};
+  for (std::size_t own_at = 0; own_at < kSignedOperands && own_at < inner.count; ++own_at) {
+    const Id operand = inner.operand(own_at);
+    const bool is_scalar = result.index == 0 || origins_.types().of_value(operand).size == 1;
+    const ValuePart origin = origins[own_at] = origins_.of({operand, is_scalar ? 0 : result.index});
+    const Signatures bit = signature_of(origin.value);
+    for (std::size_t other = 0; other < kSignedOperands; ++other) {
+      if (own[other] == bit && are_equal(origins_, origins[other], origin)) below |= kTwice;
+      if (other != at && component.own[other] == bit &&
+          are_equal(origins_, component.origins[other], origin)) {
+        below |= kBeside;
+      }
+    }
+    below |= own[own_at] = bit;
+  }
+  return below;
+}
+
+}  // namespace shadermend
