@@ -47,7 +47,7 @@ layer_test(mock mock/*.cpp LABELS mock)
 target_include_directories(test_mock PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 layer_test(threads threads/*.cpp LABELS mock threads)
 layer_test(bindings bindings/*.cpp STACKS gpu)
-layer_test(live "live/*.cpp;bindings/rig.cpp;end_to_end/execute.cpp;end_to_end/rays.cpp;end_to_end/session.cpp"
+layer_test(live "live/*.cpp;bindings/rig.cpp;end_to_end/execute.cpp;end_to_end/session.cpp"
   STACKS gpu)
 target_link_libraries(test_live PRIVATE shadermend_live)
 layer_test(layer end_to_end/*.cpp STACKS gpu)
