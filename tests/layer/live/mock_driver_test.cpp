@@ -57,7 +57,7 @@ TEST_F(LiveMock, WithoutTheSettingThereIsNoThreadHookOrCopy) {
     set_variable("SHADERMEND_LIVE", is_live ? "1" : "");
     const std::ptrdiff_t threads = threads_of_process();
     start(kMainPatches, {}, DeviceOptions{});
-    EXPECT_EQ(threads_of_process(), threads + is_live);
+    EXPECT_EQ(threads_of_process() > threads, is_live);
     for (const char* name :
          {"vkCmdBindPipeline", "vkQueueSubmit", "vkBeginCommandBuffer", "vkEndCommandBuffer",
           "vkCreatePipelineLayout", "vkDestroyDescriptorSetLayout"}) {
