@@ -3,10 +3,10 @@
 #include "diff/alignment.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <string_view>
-#include <unordered_map>
 
 namespace shadermend {
 namespace {
@@ -36,36 +36,58 @@ std::vector<LinePair> longest_rising(const std::vector<LinePair>& pairs) {
   return run;
 }
 
-std::vector<LinePair> anchors_of(Lines a, Lines b) {
-  struct Seen {
-    std::size_t in_a = 0;
-    std::size_t in_b = 0;
-    std::size_t place_in_b = 0;
+// Gives equal lines the same number. With a node for each line, as in std::unordered_map, a large
+// listing would mostly wait for memory.
+class LineNumbers {
+ public:
+  explicit LineNumbers(std::size_t most) : slots_(std::bit_ceil(most + most / 2 + 1)) {}
+
+  std::size_t count() const { return lines_.size(); }
+
+  std::vector<std::uint32_t> of(const std::vector<std::string>& lines) {
+    constexpr std::size_t kAhead = 16;
+    std::vector<std::uint32_t> numbers(lines.size());  // At first, their hashes.
+    std::ranges::transform(lines, numbers.begin(), [](const std::string& line) {
+      return static_cast<std::uint32_t>(std::hash<std::string>()(line));
+    });
+    for (std::size_t at = 0; at < lines.size(); ++at) {
+      if (at + kAhead < lines.size()) __builtin_prefetch(&slot(numbers[at + kAhead]));
+      numbers[at] = number(lines[at], numbers[at]);
+    }
+    return numbers;
+  }
+
+ private:
+  struct Slot {
+    std::uint32_t hash = 0;
+    std::uint32_t line = 0;  // Counted from 1.
   };
-  std::unordered_map<std::uint32_t, Seen> seen;
-  for (const std::uint32_t line : a) ++seen[line].in_a;
-  for (std::size_t at = 0; at < b.size(); ++at) {
-    Seen& line = seen[b[at]];
-    ++line.in_b;
-    line.place_in_b = at;
+
+  Slot& slot(std::size_t at) { return slots_[at & (slots_.size() - 1)]; }
+
+  std::uint32_t number(std::string_view line, std::uint32_t hash) {
+    for (std::size_t at = hash;; ++at) {
+      Slot& found = slot(at);
+      if (found.line == 0) {
+        lines_.push_back(line);
+        found = {hash, static_cast<std::uint32_t>(lines_.size())};
+      }
+      if (found.hash == hash && lines_[found.line - 1] == line) return found.line - 1;
+    }
   }
-  std::vector<LinePair> unique;
-  for (std::size_t at = 0; at < a.size(); ++at) {
-    const Seen& line = seen[a[at]];
-    if (line.in_a == 1 && line.in_b == 1) unique.emplace_back(at, line.place_in_b);
-  }
-  return longest_rising(unique);
-}
+
+  std::vector<Slot> slots_;
+  std::vector<std::string_view> lines_;
+};
 
 class Aligner {
  public:
   Aligner(const std::vector<std::string>& a, const std::vector<std::string>& b) {
-    std::unordered_map<std::string_view, std::uint32_t> numbers;
-    const auto number = [&](const std::string& line) {
-      return numbers.emplace(line, static_cast<std::uint32_t>(numbers.size())).first->second;
-    };
-    for (const std::string& line : a) a_.push_back(number(line));
-    for (const std::string& line : b) b_.push_back(number(line));
+    LineNumbers numbers(a.size() + b.size());
+    a_ = numbers.of(a);
+    b_ = numbers.of(b);
+    partners_.assign(a.size(), kNone);
+    seen_.resize(numbers.count());
   }
 
   std::vector<LinePair> run() {
@@ -75,8 +97,11 @@ class Aligner {
       pending_.pop_back();
       divide(region);
     }
-    std::sort(pairs_.begin(), pairs_.end());
-    return std::move(pairs_);
+    std::vector<LinePair> pairs;
+    for (std::size_t at = 0; at < partners_.size(); ++at) {
+      if (partners_[at] != kNone) pairs.emplace_back(at, partners_[at]);
+    }
+    return pairs;
   }
 
  private:
@@ -86,8 +111,32 @@ class Aligner {
     unsigned depth;
   };
 
+  struct Seen {
+    std::uint32_t in_a = 0;
+    std::uint32_t in_b = 0;
+    std::size_t place_in_b = 0;
+  };
+
+  std::vector<LinePair> anchors_of(Lines a, Lines b) {
+    for (const Lines side : {a, b}) {
+      for (const std::uint32_t line : side) seen_[line] = {};
+    }
+    for (const std::uint32_t line : a) ++seen_[line].in_a;
+    for (std::size_t at = 0; at < b.size(); ++at) {
+      Seen& line = seen_[b[at]];
+      ++line.in_b;
+      line.place_in_b = at;
+    }
+    std::vector<LinePair> unique;
+    for (std::size_t at = 0; at < a.size(); ++at) {
+      const Seen& line = seen_[a[at]];
+      if (line.in_a == 1 && line.in_b == 1) unique.emplace_back(at, line.place_in_b);
+    }
+    return longest_rising(unique);
+  }
+
   void pair(const std::uint32_t& a, const std::uint32_t& b) {
-    pairs_.emplace_back(&a - a_.data(), &b - b_.data());
+    partners_[&a - a_.data()] = &b - b_.data();
   }
 
   void divide(Region region) {
@@ -143,8 +192,9 @@ class Aligner {
 
   std::vector<std::uint32_t> a_;
   std::vector<std::uint32_t> b_;
+  std::vector<Seen> seen_;  // By a line's number.
   std::vector<Region> pending_;
-  std::vector<LinePair> pairs_;
+  std::vector<std::size_t> partners_;  // For each line of a_, its place in b_.
 };
 
 }  // namespace

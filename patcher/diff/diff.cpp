@@ -86,6 +86,7 @@ std::string line_text(const DiffLine& line, bool colour) {
 Diff diff_listings(const Listing& before, const Listing& after) {
   std::vector<LinePair> pairs = align(before, after);
   Diff diff{.removed = before.size() - pairs.size(), .added = after.size() - pairs.size()};
+  diff.lines.reserve(before.size() + diff.added);
   pairs.emplace_back(before.size(), after.size());
   std::size_t old_line = 0;
   std::size_t new_line = 0;
@@ -103,11 +104,17 @@ Diff diff_modules(Words before, Words after, Ids ids) {
   const Listing new_listing = listing_of(after);
   Diff diff = diff_listings(old_listing, new_listing);
   if (diff.removed == 0 || ids == Ids::Kept) return diff;
+  // True numbers are worth a few more lines.
+  const auto is_much_shorter = [&](std::size_t lines) {
+    return lines * 3 < (diff.added + diff.removed) * 2;
+  };
+  // No numbering saves the lines by which the lengths differ.
+  if (!is_much_shorter(std::max(diff.added, diff.removed) - std::min(diff.added, diff.removed))) {
+    return diff;
+  }
   Diff other = diff_listings(old_listing, renumbered(new_listing, old_listing, before[3]));
   other.renumbered = true;
-  // True numbers are worth a few more lines.
-  const bool much_shorter = (other.added + other.removed) * 3 < (diff.added + diff.removed) * 2;
-  return much_shorter ? std::move(other) : std::move(diff);
+  return is_much_shorter(other.added + other.removed) ? std::move(other) : std::move(diff);
 }
 
 std::vector<DiffLine> excerpt(const std::vector<DiffLine>& lines, std::size_t context) {
