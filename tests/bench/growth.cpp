@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 #include <malloc.h>
 
+#include <algorithm>
+
 #include "base/workspace.hpp"
 #include "bench/heap.hpp"
 #include "bench/modules.hpp"
@@ -134,10 +136,12 @@ void memory(Table& table) {
     const auto share = [&](Words module) {
       return (peak(module, patch_set)() - 65536) / static_cast<double>(module.size_bytes());
     };
-    double worst = share(large);
-    for (const Words module : corpus()) worst = std::max(worst, share(module));
-    table.row(fmt::format("{}, beyond 64 KB, at worst", title), known(worst), "module sizes",
+    std::vector<double> shares{share(large)};
+    for (const Words module : corpus()) shares.push_back(share(module));
+    std::ranges::sort(shares, std::greater());
+    table.row(fmt::format("{}, beyond 64 KB, at worst", title), known(shares[0]), "module sizes",
               target);
+    table.row("The same, but for that module", known(shares.at(1)), "module sizes");
   }
 }
 
