@@ -65,6 +65,15 @@ void end_pass2(const Device& device, PFN_vkCmdEndRenderPass2 next, VkCommandBuff
   leave_pass(device, commands);
 }
 
+// For two commands that are newer than the headers of the build.
+using EndNewerRendering = void(VKAPI_PTR*)(VkCommandBuffer, const void*);
+
+void end_newer_rendering(const Device& device, EndNewerRendering next, VkCommandBuffer commands,
+                         const void* info) {
+  next(commands, info);
+  leave_pass(device, commands);
+}
+
 }  // namespace
 
 extern const DeviceHooks feed_render_pass_hooks{
@@ -74,6 +83,8 @@ extern const DeviceHooks feed_render_pass_hooks{
     SHADERMEND_HOOK(vkCmdEndRenderPass, end_pass),
     SHADERMEND_PROMOTED_HOOK(vkCmdEndRenderPass2, KHR, end_pass2),
     SHADERMEND_PROMOTED_HOOK(vkCmdEndRendering, KHR, end_pass),
+    Trampoline<"vkCmdEndRendering2EXT", EndNewerRendering, end_newer_rendering>::hook(),
+    Trampoline<"vkCmdEndRendering2KHR", EndNewerRendering, end_newer_rendering>::hook(),
 };
 
 }  // namespace shadermend::layer

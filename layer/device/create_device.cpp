@@ -165,6 +165,7 @@ VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice handle, const VkAllocationCal
   const std::unique_ptr<Device> device = devices.remove(handle);
   if (device->physical != nullptr)
     allocator = device_allocator(device->physical->instance, allocator);
+  device->libraries.reset();  // One that the application has leaked may hold a layout of the feed.
   device->feed.reset();
   end_diagnosis(*device);
   device->next.DestroyDevice(handle, allocator);

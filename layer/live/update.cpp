@@ -20,6 +20,10 @@ using PipelinePointer = std::shared_ptr<LivePipeline>;
 // can, and are reached through their own handles.
 constexpr unsigned kDeepestLibrary = 16;
 
+constexpr Stages kStagesInPasses{Stage::Vertex,   Stage::TessControl, Stage::TessEvaluation,
+                                 Stage::Geometry, Stage::Task,        Stage::Mesh,
+                                 Stage::Fragment};
+
 std::vector<BuildPointer> current_libraries(const LivePipeline& pipeline) {
   std::vector<BuildPointer> builds;
   builds.reserve(pipeline.libraries.size());
@@ -192,12 +196,16 @@ class Update {
   }
 
   // One shader that needs a barrier at a render pass brings it to all. That must end with its
-  // patch.
+  // patch, and begin again if the patch brings back a build that was there already.
   void review_pass_barriers(BarrierState& barriers) {
-    if (!barriers.before_passes && !barriers.after_passes) return;
+    if (!barriers.is_in_use) return;
+    const HostActions asked = asks_of_passes(barriers);
     const auto review = [&](HostAction action, std::atomic<bool>& is_on) {
-      if (!is_on || asks_of_passes(barriers).has(action)) return;
-      is_on = false;
+      if (asked.has(action)) {
+        is_on = true;
+        return;
+      }
+      if (!is_on.exchange(false)) return;
       live_.wait_for_creations();
       if (asks_of_passes(barriers).has(action)) is_on = true;
     };
@@ -212,7 +220,7 @@ class Update {
       for (const LiveHandle& each : objects) {
         const BuildPointer build = each.pipeline->current();
         const std::vector<ShaderPointer>& shaders = build->blueprint->all_shaders;
-        if (!shaders.empty() && shaders[0]->stage == Stage::Compute) continue;
+        if (shaders.empty() || !kStagesInPasses.has(shaders[0]->stage)) continue;
         if (const auto actions = asked.find(std::bit_cast<Handle>(build->handles[each.index])))
           all |= *actions;
       }

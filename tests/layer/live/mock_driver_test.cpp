@@ -122,6 +122,78 @@ TEST_F(LiveMock, APipelineCreatedUnderAChangeLosesItToo) {
   EXPECT_EQ(bind(program.pipeline()), codes(recipe));
 }
 
+TEST_F(LiveMock, ABarrierAtRenderPassesComesBackWithThePipelinesOwnBuild) {
+  start_live();
+  int barriers = 0;
+  mock::behaviour().on_command = [&](std::string_view command) {
+    barriers += command == "vkCmdPipelineBarrier";
+  };
+  control.patch("command-barrier");
+  const Program program(device(), Route::Module, recipe);
+  const auto barriers_of_a_pass = [&] {
+    barriers = 0;
+    bind(program.pipeline());
+    const VkRenderingInfo info{VK_STRUCTURE_TYPE_RENDERING_INFO};
+    DEVICE_COMMAND(device(), vkCmdBeginRendering)(commands, &info);
+    vkCmdDraw(commands, 3, 1, 0, 0);
+    DEVICE_COMMAND(device(), vkCmdEndRendering)(commands);
+    return barriers;
+  };
+  EXPECT_EQ(barriers_of_a_pass(), 2);
+  control.clear();
+  EXPECT_EQ(barriers_of_a_pass(), 0);
+  control.patch("command-barrier");
+  EXPECT_EQ(barriers_of_a_pass(), 2);
+  mock::behaviour().on_command = nullptr;
+}
+
+// The library is created again for the link's layout, which the layer then keeps with it. A live
+// device destroys what is leaked; any other must only let go of it in time.
+TEST_F(LiveMock, WithoutTheSettingALeakedLibraryTakesNoLayoutPastItsDevice) {
+  set_variable("SHADERMEND_LIVE", "");
+  start("fragcoord-flip-y", {},
+        {.extensions = {"VK_EXT_graphics_pipeline_library", "VK_KHR_pipeline_library"}});
+  std::array<VkPipelineLayout, 2> layouts{};
+  const std::array<VkDescriptorSetLayout, 2> no_sets{};
+  for (std::uint32_t i = 0; i < layouts.size(); ++i) {
+    const VkPipelineLayoutCreateInfo info{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr,
+                                          VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT, i + 1,
+                                          no_sets.data()};
+    ASSERT_EQ(vkCreatePipelineLayout(device(), &info, nullptr, &layouts.at(i)), VK_SUCCESS);
+  }
+  {
+    const Module module(device(), recipe.sources[1].code);
+    Sealed memory;
+    VkGraphicsPipelineCreateInfo part =
+        graphics_info(memory, recipe, {stage_info(kFragment, module)});
+    part.flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+    part.layout = layouts[0];
+    part.pNext = memory.put(VkGraphicsPipelineLibraryCreateInfoEXT{
+        VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT, nullptr,
+        VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT});
+    Batch library(device(), {part});
+    const VkPipelineLibraryCreateInfoKHR linked{VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR,
+                                                nullptr, 1, library.pipelines.data()};
+    VkGraphicsPipelineCreateInfo whole{VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO, &linked};
+    whole.layout = layouts[1];
+    const std::size_t objects = mock::live_objects(device());
+    const Batch link(device(), {whole});
+    EXPECT_EQ(mock::live_objects(device()), objects + 2);
+    library.pipelines.clear();
+  }
+  for (VkPipelineLayout each : layouts) vkDestroyPipelineLayout(device(), each, nullptr);
+
+  std::vector<std::string> calls;
+  mock::behaviour().on_command = [&](std::string_view command) { calls.emplace_back(command); };
+  stop();
+  mock::behaviour().on_command = nullptr;
+  const auto end = std::ranges::find(calls, "vkDestroyDevice");
+  ASSERT_NE(end, calls.end());
+  EXPECT_EQ(std::count(end, calls.end(), "vkDestroyPipelineLayout"), 0);
+  std::erase_if(mock::records().complaints,
+                [](const std::string& each) { return each.ends_with("outlive their device"); });
+}
+
 // As DXVK does: a quick link at first, and an optimised one later.
 TEST_F(LiveMock, ALibraryIsLinkedAsItIsNow) {
   start_live();
