@@ -20,7 +20,8 @@ bool is_image_like(Type type) {
     if (type.storage() == spv::StorageClassPhysicalStorageBuffer) return false;
     type = type.pointee();
   }
-  while (type.op() == spv::OpTypeArray || type.op() == spv::OpTypeRuntimeArray) {
+  for (unsigned depth = 0; depth < kMaxDepth; ++depth) {
+    if (type.op() != spv::OpTypeArray && type.op() != spv::OpTypeRuntimeArray) break;
     type = type.element();
   }
   return type.op() >= spv::OpTypeImage && type.op() <= spv::OpTypeSampledImage;

@@ -1,10 +1,12 @@
 #include "patches/memory/access_graph.hpp"
 
+#include <algorithm>
+#include <map>
 #include <utility>
 
+#include "spirv/analysis/access_path.hpp"
 #include "spirv/analysis/descriptors.hpp"
 #include "spirv/analysis/function_stages.hpp"
-#include "spirv/analysis/pointers.hpp"
 #include "spirv/binary/id_graph.hpp"
 
 namespace shadermend::patches {
@@ -27,13 +29,13 @@ Accesses::Bits AccessGraph::bits_of(Value pointer) {
                                         storage != spv::StorageClassPhysicalStorageBuffer))) {
     return 0;
   }
-  Instruction root = pointer.definition();
-  for (unsigned steps = 0; steps < 16 && derives_pointer(root.op()); ++steps) {
-    root = root.arg(0).definition();
-  }
+  const Instruction root = root_of_path(pointer).definition();
   if (root.op() != spv::OpVariable) return is_shared ? Accesses::kShared : Accesses::kBuffers;
-  const auto number_in = [](std::map<std::uint64_t, Word>& numbers, std::uint64_t key) {
-    return numbers.emplace(key, numbers.size() % kBitsOfEachKind).first->second;
+  // The first of each kind get a bit each, and the rest share the last.
+  const auto number_in = [](Keys& keys, std::uint64_t key) {
+    const auto number = static_cast<Word>(std::ranges::find(keys, key) - keys.begin());
+    if (number == keys.size() && number + 1 < kBitsOfEachKind) keys.push_back(key);
+    return number;
   };
   if (is_shared) {
     // Blocks in shared memory all overlap.
@@ -93,8 +95,8 @@ AccessGraph::AccessGraph(const ControlFlow& flow, bool with_buffers, bool fences
   std::optional<Uniformity> uniformity;
   if (can_diverge(module_.summary())) uniformity.emplace(flow, UniformScope::Workgroup);
   nodes_.reserve(2 * std::size_t{flow.end()} + 16);
-  edges_.reserve(2 * nodes_.capacity());
-  edges_.emplace_back();
+  edges_.reserve(4 * std::size_t{flow.end()} + 16);
+  edges_.push_back({});
   build(flow, uniformity);
 }
 
@@ -107,7 +109,8 @@ void AccessGraph::link(Index from, Index to) {
 void AccessGraph::build(const ControlFlow& flow, const std::optional<Uniformity>& uniformity) {
   // Each block's accesses, barriers and calls, and then its terminator.
   const FunctionStages stages(module_);
-  std::vector<Index> starts(flow.end() + 1);
+  SmallVector<Index, 32> starts;
+  starts.resize(flow.end() + 1);
   std::map<Id, BlockIndex> first_blocks;
   IdGraph callers(module_.id_space());
   std::vector<Id> accessing;
@@ -121,6 +124,7 @@ void AccessGraph::build(const ControlFlow& flow, const std::optional<Uniformity>
     const bool is_open =
         block.reachable && (stages.of(function) | kWorkgroupStages) == kWorkgroupStages;
     for (Instruction at = block.label; is_open && at != block.terminator; at = at.next()) {
+      if (is_arithmetic(at.op())) continue;
       Node node = node_for(at);
       if (at.op() == spv::OpFunctionCall) {
         callers.link(at.word(3), function);
@@ -140,7 +144,7 @@ void AccessGraph::build(const ControlFlow& flow, const std::optional<Uniformity>
   std::map<Id, Index> exits;
   for (const Id function : callers.reached_from(accessing)) {
     exits[function] = static_cast<Index>(nodes_.size());
-    nodes_.emplace_back();
+    nodes_.push_back({});
   }
   for (const BlockIndex index : flow.order()) {
     const Index last = starts[index + 1] - 1;

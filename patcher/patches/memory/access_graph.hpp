@@ -1,9 +1,8 @@
 // The order in which a workgroup's invocations can touch the memory that they share.
 #pragma once
 
-#include <map>
 #include <optional>
-#include <vector>
+#include <span>
 
 #include "spirv/analysis/uniformity.hpp"
 
@@ -56,7 +55,7 @@ class AccessGraph {
   // With `fences_count`, an OpMemoryBarrier is enough to order a subgroup.
   AccessGraph(const ControlFlow& flow, bool with_buffers, bool fences_count);
 
-  const std::vector<Node>& nodes() const { return nodes_; }
+  std::span<const Node> nodes() const { return nodes_; }
   template <class Visit>
   void for_each_successor(const Node& node, Visit visit) const {
     for (Index at = node.first_out; at != 0; at = edges_[at].next_out) visit(edges_[at].to);
@@ -67,6 +66,7 @@ class AccessGraph {
   }
 
  private:
+  using Keys = SmallVector<std::uint64_t, 16>;
   struct Edge {
     Index from, to, next_out, next_in;
   };
@@ -80,10 +80,10 @@ class AccessGraph {
   Module& module_;
   bool with_buffers_;
   bool fences_count_;
-  std::map<std::uint64_t, Word> shared_numbers_;
-  std::map<std::uint64_t, Word> buffer_numbers_;
-  std::vector<Node> nodes_;
-  std::vector<Edge> edges_;
+  Keys shared_numbers_;
+  Keys buffer_numbers_;
+  SmallVector<Node, 0> nodes_{module_.workspace()};
+  SmallVector<Edge, 0> edges_{module_.workspace()};
 };
 
 }  // namespace shadermend::patches

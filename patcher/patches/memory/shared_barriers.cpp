@@ -3,6 +3,7 @@
 // barrier for an access in divergent flow goes before the flow diverges.
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "pass/pass.hpp"
 #include "patches/memory/access_graph.hpp"
@@ -19,22 +20,31 @@ using Node = AccessGraph::Node;
 
 enum class Barrier : std::uint8_t { None, Subgroup, Workgroup };
 
+template <class T>
+using ByNode = SmallVector<T, 64>;
+
+template <class T>
+ByNode<T> by_node(std::size_t count) {
+  ByNode<T> items;
+  items.resize(count);
+  return items;
+}
+
 // Visits all the nodes, and again each that visit() pushes. Sets only grow, by a bounded number of
 // bits, so the time is linear.
 template <class Visit>
 void until_stable(std::size_t count, bool backwards, Visit visit) {
-  std::vector<Index> pending(count);
+  auto pending = by_node<Index>(count);
   std::iota(pending.begin(), pending.end(), 0);
   if (!backwards) std::ranges::reverse(pending);
-  std::vector<bool> is_pending(count, true);
+  auto is_done = by_node<bool>(count);
   const auto push = [&](Index index) {
-    if (!is_pending[index]) pending.push_back(index);
-    is_pending[index] = true;
+    if (std::exchange(is_done[index], false)) pending.push_back(index);
   };
   while (!pending.empty()) {
     const Index index = pending.back();
     pending.pop_back();
-    is_pending[index] = false;
+    is_done[index] = true;
     visit(index, push);
   }
 }
@@ -46,9 +56,9 @@ bool grow(Accesses& set, Accesses more) {
 }
 
 // For each node, its accesses and those that can follow before the flow is uniform again.
-std::vector<Accesses> accesses_ahead(const AccessGraph& graph) {
-  const std::vector<Node>& nodes = graph.nodes();
-  std::vector<Accesses> ahead(nodes.size());
+ByNode<Accesses> accesses_ahead(const AccessGraph& graph) {
+  const std::span<const Node> nodes = graph.nodes();
+  auto ahead = by_node<Accesses>(nodes.size());
   until_stable(nodes.size(), true, [&](Index index, auto push) {
     const Node& node = nodes[index];
     grow(ahead[index], node.accesses);
@@ -61,13 +71,13 @@ std::vector<Accesses> accesses_ahead(const AccessGraph& graph) {
 }
 
 // The barrier that each node needs before it.
-std::vector<Barrier> place_barriers(const AccessGraph& graph, bool may_use_workgroup) {
-  const std::vector<Node>& nodes = graph.nodes();
-  const std::vector<Accesses> ahead = accesses_ahead(graph);
+ByNode<Barrier> place_barriers(const AccessGraph& graph, bool may_use_workgroup) {
+  const std::span<const Node> nodes = graph.nodes();
+  const ByNode<Accesses> ahead = accesses_ahead(graph);
   // What no barrier of each scope has followed yet, as a node is reached.
-  std::vector<Accesses> in_workgroup(nodes.size());
-  std::vector<Accesses> in_subgroup(nodes.size());
-  std::vector<Barrier> barriers(nodes.size());
+  auto in_workgroup = by_node<Accesses>(nodes.size());
+  auto in_subgroup = by_node<Accesses>(nodes.size());
+  auto barriers = by_node<Barrier>(nodes.size());
   until_stable(nodes.size(), false, [&](Index index, auto push) {
     const Node& node = nodes[index];
     Barrier& barrier = barriers[index];
@@ -107,8 +117,8 @@ void run(Pass& pass) {
   const bool subgroups_wait = pass.options().text("divergent") == "wait";
   const AccessGraph graph(flow, with_buffers, !subgroups_wait);
   const bool may_wait = has_waiting_loop(flow);
-  const std::vector<Node>& nodes = graph.nodes();
-  const std::vector<Barrier> barriers = place_barriers(graph, !may_wait);
+  const std::span<const Node> nodes = graph.nodes();
+  const ByNode<Barrier> barriers = place_barriers(graph, !may_wait);
 
   const bool vulkan_model = module.has_capability(spv::CapabilityVulkanMemoryModel);
   Word semantics =

@@ -4,19 +4,13 @@
 #include <set>
 #include <utility>
 
+#include "spirv/analysis/access_path.hpp"
 #include "spirv/analysis/descriptors.hpp"
 #include "spirv/analysis/pointers.hpp"
 #include "spirv/analysis/uniform_sources.hpp"
 
 namespace shadermend::patches {
 namespace {
-
-Value root_of(Value pointer) {
-  for (unsigned steps = 0; steps < 16 && derives_pointer(pointer.definition().op()); ++steps) {
-    pointer = pointer.definition().arg(0);
-  }
-  return pointer;
-}
 
 bool is_own_memory(Value pointer) {
   const Word storage = pointer.type().definition().word(2);
@@ -31,7 +25,7 @@ bool may_see_others(Instruction instruction) {
   }
   const Word storage = instruction.arg(0).type().definition().word(2);
   if (storage == spv::StorageClassUniform) {
-    return descriptor_behind(root_of(instruction.arg(0)).type()) != Descriptor::UniformBuffer;
+    return descriptor_behind(root_of_path(instruction.arg(0)).type()) != Descriptor::UniformBuffer;
   }
   return storage == spv::StorageClassWorkgroup || storage == spv::StorageClassStorageBuffer ||
          storage == spv::StorageClassPhysicalStorageBuffer;
@@ -62,7 +56,7 @@ class Carriers {
       return visit(value.id(), is_stepped);
     }
     if (op == spv::OpLoad && is_own_memory(source.arg(0))) {
-      return visit(root_of(source.arg(0)).id(), is_stepped);
+      return visit(root_of_path(source.arg(0)).id(), is_stepped);
     }
     const bool passes_on = op == spv::OpLoad || op == spv::OpPhi || is_access_chain(op) ||
                            (op >= spv::OpVectorShuffle && op <= spv::OpCopyObject) ||
@@ -138,7 +132,7 @@ class LoopSurvey {
         Carriers(flow_, loop).behind(side, [&](Id id, bool) { note(id, compared_, stepped_); });
       }
     } else if (at.op() == spv::OpStore && is_own_memory(at.arg(0))) {
-      const Id variable = root_of(at.arg(0)).id();
+      const Id variable = root_of_path(at.arg(0)).id();
       if (Carriers(flow_, loop).steps(at.arg(1), variable)) note(variable, stepped_, compared_);
     } else if (at.op() == spv::OpPhi && is_header) {
       for (std::size_t arg = 0; arg < at.arg_count(); arg += 2) {

@@ -50,14 +50,13 @@ class Uniformity::Interpreter {
         sources_(module_, scope),
         masks_(module_.id_space()),
         places_(module_.id_space()),
-        blocks_(flow_.end()),
-        steps_left_(kStepsPerInstruction * module_.summary().instructions + kLeastSteps) {}
+        steps_left_(kStepsPerInstruction * module_.summary().instructions + kLeastSteps) {
+    blocks_.resize(flow_.end());
+  }
 
   void run() {
-    state_.reserve(kUsualSlots);
-    saved_.reserve(kUsualSlots * std::min<std::size_t>(flow_.end(), 256));
     read_globals();
-    const std::vector<PartMask> initial = state_;
+    const auto initial = state_;
     for (const EntryPoint& entry : entry_points(module_)) {
       state_ = initial;
       spend(state_.size() / kMasksPerStep);
@@ -67,7 +66,7 @@ class Uniformity::Interpreter {
 
  private:
   static constexpr std::size_t kStepsPerInstruction = 64, kLeastSteps = 1 << 18;
-  static constexpr std::size_t kMasksPerStep = 8, kUsualSlots = 64;
+  static constexpr std::size_t kMasksPerStep = 8;
   static constexpr unsigned kMaxDepth = 32;  // Of calls, which use the host's stack.
   static constexpr PartMask kAll = ~PartMask{0};
 
@@ -109,7 +108,7 @@ class Uniformity::Interpreter {
   }
 
   void read_globals() {
-    state_.assign(1, 0);
+    state_.push_back(0);
     for (const Instruction global : module_.section(Section::Globals)) {
       switch (global.op()) {
         case spv::OpTypeVector:
@@ -283,7 +282,7 @@ class Uniformity::Interpreter {
     spend(1 + frame.slots / (target.variables == 0 ? 2 : kMasksPerStep));
     if (target.variables == 0) {
       target.variables = static_cast<std::uint32_t>(saved_.size() + 1);
-      saved_.insert(saved_.end(), state_.begin(), state_.end());
+      saved_.append(state_.begin(), state_.end());
       return true;
     }
     PartMask* const saved = saved_.data() + target.variables - 1;
@@ -533,14 +532,17 @@ class Uniformity::Interpreter {
   UniformSources sources_;
   IdMap masks_;
   IdMap places_;
-  std::vector<BlockState> blocks_;
-  std::vector<PartMask> state_;  // By slot: the variables at the instruction that is running.
-  std::vector<PartMask> saved_;  // The same at the start of each block, for all the open calls.
+  SmallVector<BlockState, 0> blocks_{module_.workspace()};
+  // By slot: the variables at the instruction that is running.
+  SmallVector<PartMask, 0> state_{module_.workspace()};
+  // The same at the start of each block, for all the open calls.
+  SmallVector<PartMask, 0> saved_{module_.workspace()};
   std::size_t steps_left_;
 };
 
 Uniformity::Uniformity(const ControlFlow& flow, UniformScope scope)
-    : flow_(flow), seen_(flow.module().id_space()), ends_(flow.end()) {
+    : flow_(flow), seen_(flow.module().id_space()), ends_(flow.module().workspace()) {
+  ends_.resize(flow.end());
   try {
     Interpreter(*this, scope).run();
   } catch (const CannotFollow&) {

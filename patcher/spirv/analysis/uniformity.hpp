@@ -39,7 +39,7 @@ class Uniformity {
 
   const ControlFlow& flow_;
   IdMap seen_;  // The kinds of flow in which each id was computed.
-  std::vector<std::uint8_t> ends_;
+  SmallVector<std::uint8_t, 0> ends_;
   bool gave_up_ = false;
 };
 

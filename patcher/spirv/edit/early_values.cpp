@@ -19,11 +19,11 @@ namespace {
 // The result of a search that failed. One that writes nothing gives any value of the right type.
 constexpr Value kNotEarly;
 
-using Indices = std::vector<Word>;
+using Indices = SmallVector<Word, 4>;
 
 Indices joined(Words first, Words second) {
   Indices both(first.begin(), first.end());
-  both.insert(both.end(), second.begin(), second.end());
+  both.append(second.begin(), second.end());
   return both;
 }
 
@@ -125,7 +125,7 @@ class EarlyValues::Search {
 
   Value repeat(Instruction source, std::size_t frame) {
     if (!can_repeat(source)) return kNotEarly;
-    std::vector<Value> arguments;
+    SmallVector<Value, 4> arguments;
     for (const Id id : source.args()) {
       arguments.push_back(whole(Value(module_, id), frame));
       if (!arguments.back()) return kNotEarly;
@@ -142,7 +142,7 @@ class EarlyValues::Search {
                            op == spv::OpTypeArray || op == spv::OpTypeStruct;
     const Word count = has_parts ? type.length().value_or(0) : 0;
     if (count == 0 || count > kMaxParts || indices.size() > 2) return kNotEarly;
-    std::vector<Value> parts;
+    SmallVector<Value, 4> parts;
     for (Word index = 0; index < count; ++index) {
       parts.push_back(assemble(value, type.element(index), joined(indices, {&index, 1}), frame));
       if (!parts.back()) return kNotEarly;
@@ -178,6 +178,7 @@ class EarlyValues::Search {
   }
 
   Value argument_for(Value parameter, std::size_t frame) const {
+    if (frame == 0) throw Malformed("a parameter stands inside a block");
     Value found;
     for_each_argument(path_[frame - 1], [&](Value argument, Id id) {
       if (id == parameter.id()) found = argument;
@@ -200,7 +201,7 @@ class EarlyValues::Search {
           trail.value = source.arg(1);
           return true;
         }
-        indices.erase(indices.begin(), indices.begin() + std::ssize(target));
+        indices = Indices(indices.begin() + target.size(), indices.end());
         break;
       }
       case spv::OpVectorShuffle: {
@@ -228,7 +229,7 @@ class EarlyValues::Search {
     }
     trail.value = construct.arg(at);
     if (!construct.type().is_vector() || !trail.value.type().is_vector()) {
-      trail.indices.erase(trail.indices.begin());
+      trail.indices = Indices(trail.indices.begin() + 1, trail.indices.end());
     }
     return true;
   }
@@ -352,6 +353,7 @@ class EarlyValues::Search {
         continue;
       }
       at = at.previous();
+      if (is_arithmetic(at.op()) || only_moves(at.op()) || at.op() == spv::OpLoad) continue;
       std::size_t depth = 0;
       const Effect effect = effect_on(wanted, at, frame, depth);
       if (effect == Effect::Unknown) return false;
@@ -407,7 +409,7 @@ bool EarlyValues::is_written_by_a_callee(Id variable) {
       } else if (is_callee) {
         const bool has_one_target = at.op() == spv::OpStore || at.op() == spv::OpCopyMemory;
         for (const Id id : has_one_target ? at.args().first(1) : at.args()) {
-          written[access_path(Value(module, id)).root.id()] = 1;
+          written[root_of_path(Value(module, id)).id()] = 1;
         }
       }
     }
