@@ -77,6 +77,8 @@ class Shrinker {
           start, [&](Words each) { return accept(each); }, signals);
       if (!trouble) break;
     }
+    // Instructions that are gone now may have held on to it.
+    accept(without_debug_information(best_));
     // With a complaint already, the validator could not tell which of them are needed.
     if (complaint_.empty()) drop_declarations();
     return trouble;
