@@ -8,6 +8,7 @@
 #include "spirv/analysis/descriptors.hpp"
 #include "spirv/analysis/pointers.hpp"
 #include "spirv/analysis/uniform_sources.hpp"
+#include "spirv/binary/id_graph.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -17,11 +18,12 @@ bool is_own_memory(Value pointer) {
   return storage == spv::StorageClassFunction || storage == spv::StorageClassPrivate;
 }
 
+bool is_integer_atomic(spv::Op op) { return op >= spv::OpAtomicLoad && op <= spv::OpAtomicXor; }
+
 bool may_see_others(Instruction instruction) {
   const spv::Op op = instruction.op();
   if (op != spv::OpLoad) {
-    return op == spv::OpFunctionCall || op == spv::OpImageRead ||
-           (op >= spv::OpAtomicLoad && op <= spv::OpAtomicXor);
+    return op == spv::OpFunctionCall || op == spv::OpImageRead || is_integer_atomic(op);
   }
   const Word storage = instruction.arg(0).type().definition().word(2);
   if (storage == spv::StorageClassUniform) {
@@ -52,6 +54,7 @@ class Carriers {
     --steps_left_;
     const Instruction source = value.definition();
     const spv::Op op = source.op();
+    has_met_atomic_ |= is_integer_atomic(op);
     if (op == spv::OpPhi && flow_.block_of(value.id()) == loop_) {
       return visit(value.id(), is_stepped);
     }
@@ -68,16 +71,69 @@ class Carriers {
     });
   }
 
+  // A sum of what atomics return grows only as fast as other invocations supply it.
   bool steps(Value value, Id carrier) {
     bool found = false;
     behind(value, [&](Id each, bool is_stepped) { found |= is_stepped && each == carrier; });
-    return found;
+    return found && !has_met_atomic_;
   }
 
  private:
   const ControlFlow& flow_;
   BlockIndex loop_;
   unsigned steps_left_ = 24;  // It bounds the depth too.
+  bool has_met_atomic_ = false;
+};
+
+// The values that have a say in whether a loop ends. A label stands for its block being run.
+class ExitCauses {
+ public:
+  explicit ExitCauses(const ControlFlow& flow) : flow_(flow), causes_(flow.module().id_space()) {}
+
+  // `loop` is the innermost around the block.
+  void read_block(BlockIndex index, BlockIndex loop) {
+    const Block& block = flow_[index];
+    const Id label = block.label.id();
+    for (Instruction at = block.label.next(); at && at != block.terminator; at = at.next()) {
+      if (at.op() == spv::OpStore && is_own_memory(at.arg(0))) {
+        const Id variable = root_of(at.arg(0)).id();
+        causes_.link(variable, at.word(2));
+        causes_.link(variable, label);
+      } else if (const Id id = at.id()) {
+        at.for_each_id([&](std::size_t word) { causes_.link(id, at.word(word)); });
+      }
+    }
+    const bool is_in_selection = index != loop && block.construct != loop;
+    if (is_in_selection) link_to_branch(label, block.construct);
+
+    const auto successors = flow_.successors(index);
+    if (!successors.empty() && std::ranges::count(successors, flow_.merge_of(loop)) == 0) return;
+    exits_.push_back(label);
+    link_to_branch(label, index);
+    // As in `if (more) continue; break;`.
+    if (is_in_selection || successors.size() > 1 || !ends_plainly_.insert(loop).second) return;
+    for (const BlockIndex from : flow_.predecessors(flow_.continue_of(loop))) {
+      link_to_branch(label, from);
+    }
+  }
+
+  // Sorted.
+  std::vector<Id> find() const {
+    std::vector<Id> found = causes_.reached_from(exits_);
+    std::ranges::sort(found);
+    return found;
+  }
+
+ private:
+  void link_to_branch(Id effect, BlockIndex index) {
+    causes_.link(effect, flow_[index].label.id());
+    if (flow_.successors(index).size() > 1) causes_.link(effect, flow_[index].terminator.word(1));
+  }
+
+  const ControlFlow& flow_;
+  IdGraph causes_;
+  std::vector<Id> exits_;
+  std::set<BlockIndex> ends_plainly_;  // The loops with an exit that is in no selection.
 };
 
 struct LoopFacts {
@@ -92,10 +148,15 @@ class LoopSurvey {
 
   bool finds_a_wait() {
     std::vector<BlockIndex> loop_of(flow_.end());
+    ExitCauses causes(flow_);
     for (const BlockIndex index : flow_.order()) {
       const BlockIndex loop = flow_[index].is_loop() ? index : loop_of[flow_[index].construct];
       loop_of[index] = loop;
-      if (loop != 0) read_block(index, loop);
+      if (loop != 0) causes.read_block(index, loop);
+    }
+    exit_causes_ = causes.find();
+    for (const BlockIndex index : flow_.order()) {
+      if (loop_of[index] != 0) read_block(index, loop_of[index]);
     }
     // Inner loops come first.
     for (auto index = flow_.order().rbegin(); index != flow_.order().rend(); ++index) {
@@ -128,6 +189,8 @@ class LoopSurvey {
       facts_[loop].advances |= others.contains({loop, carrier});
     };
     if (is_comparison(at.op())) {
+      // A lock may count its attempts only to back off.
+      if (!std::ranges::binary_search(exit_causes_, at.id())) return;
       for (const Value side : {at.arg(0), at.arg(1)}) {
         Carriers(flow_, loop).behind(side, [&](Id id, bool) { note(id, compared_, stepped_); });
       }
@@ -143,6 +206,7 @@ class LoopSurvey {
 
   const ControlFlow& flow_;
   std::vector<LoopFacts> facts_;  // By the loop's header.
+  std::vector<Id> exit_causes_;
   LoopCarriers compared_;
   LoopCarriers stepped_;
 };

@@ -6,8 +6,8 @@
 
 namespace shadermend::patches {
 
-// Whether a loop reads memory that others can write, and compares nothing that it moves on by
-// itself, as it would a counter or its place along a list.
+// Whether a loop reads memory that others can write, and cannot end on anything that it moves
+// on by itself, as it would on a counter or its place along a list.
 bool has_waiting_loop(const ControlFlow& flow);
 
 }  // namespace shadermend::patches

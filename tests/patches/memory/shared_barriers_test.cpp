@@ -138,6 +138,9 @@ TEST(SharedBarriers, NeverWaitsInsideALock) {
   for (const std::string wait :
        {"while (atomicExchange(total, 1) != 0) {}", "while (atomicExchange(mail[0], 1) != 0) {}",
         "uint spins = 0; while (total != me) ++spins; mail[me] = spins;",
+        "uint spins = 0; while (total != me) { if (++spins > 64) got[me] = spins; }",
+        "uint spins = 0; while (total != me) { if (++spins < 64) continue; got[me] = spins; }",
+        "uint sum = 0; while (sum < me) sum += atomicExchange(total, 0);",
         "uint seen; do { seen = got[me] = slot[me] & 1; } while (seen == 0);",
         "while (!is_my_turn()) got[me] = 1;",
         "for (uint sum = 0; sum == 0;) { sum = 0; for (int i = 0; i < 4; ++i) got[me] = sum |= "
@@ -153,6 +156,13 @@ TEST(SharedBarriers, NeverWaitsInsideALock) {
 TEST(SharedBarriers, ALoopThatCountsOrFollowsLinksIsNoLock) {
   expect_ordered("if (me == 63) total = 4; for (uint i = 0; i < total; ++i) got[me] += i;",
                  [](Word) { return 6U; });
+  for (const std::string loop :
+       {"for (bool done = false; !done;) { got[me] += i; if (++i >= total) done = true; }",
+        "for (;;) { got[me] += i; if (++i < total) continue; break; }",
+        "for (;;) { got[me] += i; if (++i >= total) return; }",
+        "do { got[me] += i; } while (++i < total && got[me] != 99);"}) {
+    expect_ordered("if (me == 63) total = 4; uint i = 0;" + loop, [](Word) { return 6U; });
+  }
   expect_ordered(
       "slot[me] = me + 1; for (uint at = me; at != 64 && at != 0;) {"
       "  got[me] += 1; at = slot[at]; }",
