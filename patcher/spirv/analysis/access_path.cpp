@@ -67,6 +67,14 @@ std::uint64_t largest_value(Value index, unsigned casts) {
   return pointer;
 }
 
-std::uint64_t largest_index(Value index) { return largest_value(index, 0); }
+std::uint64_t largest_index(Value index) {
+  constexpr std::uint64_t kAnyIndex = ~std::uint64_t{0};
+  const std::uint64_t largest = largest_value(index, 0);
+  if (largest < 128 || largest == kAnyIndex) return largest;
+  // An index is signed whatever its type says, so with its top bit set it is in no array.
+  const Type type = index.type();
+  const bool stays_positive = type.is_integer() && largest >> ((type.width() - 1) & 63) == 0;
+  return stays_positive ? largest : kAnyIndex;
+}
 
 }  // namespace shadermend

@@ -69,6 +69,40 @@ TEST(ClampDescriptor, KeepsNonUniform) {
             count(heap_reader(), spv::DecorationNonUniform) + 1);
 }
 
+TEST(ClampDescriptor, TakesANarrowIndexAsSigned) {
+  const auto clamps = [](const std::string& mask) {
+    const Shader shader = assembly(R"(; Version: 1.5
+      OpCapability Shader
+      OpCapability Int16
+      OpCapability RuntimeDescriptorArray
+      OpMemoryModel Logical GLSL450
+      OpEntryPoint GLCompute %main "main" %heap
+      OpExecutionMode %main LocalSize 1 1 1
+      OpDecorate %heap DescriptorSet 0
+      OpDecorate %heap Binding 0
+      %void = OpTypeVoid
+      %action = OpTypeFunction %void
+      %ushort = OpTypeInt 16 0
+      %any = OpSpecConstant %ushort 0
+      %mask = OpConstant %ushort )" +
+                                   mask + R"(
+      %sampler = OpTypeSampler
+      %samplers = OpTypeRuntimeArray %sampler
+      %to_one = OpTypePointer UniformConstant %sampler
+      %to_all = OpTypePointer UniformConstant %samplers
+      %heap = OpVariable %to_all UniformConstant
+      %main = OpFunction %void None %action
+      %1 = OpLabel
+      %index = OpBitwiseAnd %ushort %any %mask
+      %chosen = OpAccessChain %to_one %heap %index
+      OpReturn
+      OpFunctionEnd)");
+    return count(try_patch(shader, "clamp-descriptor:count=1000000"), GLSLstd450UMin);
+  };
+  EXPECT_EQ(clamps("32767"), 0);
+  EXPECT_EQ(clamps("32768"), 1);
+}
+
 TEST(ClampDescriptor, NeedsACountOfflineOnlyForAnUnsizedArray) {
   EXPECT_TRUE(contains(try_patch(heap_reader(), "clamp-descriptor").declined(), "count=N"));
   const Shader plain = try_patch(compute("result = x;"), "clamp-descriptor");
