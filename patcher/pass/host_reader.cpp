@@ -71,9 +71,9 @@ Value HostReader::last_descriptor(Builder& b, const DescriptorBinding& binding) 
 }
 
 void HostReader::finish(Stages stages) const {
-  if (!block_) return;
+  if (!block_ && !heap_) return;
   for (const EntryPoint& entry : entry_points(pass_.module(), stages)) {
-    entry.add_to_interface(block_);
+    if (block_) entry.add_to_interface(block_);
     if (heap_) entry.add_to_interface(heap_);
   }
 }

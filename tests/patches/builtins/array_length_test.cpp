@@ -64,6 +64,15 @@ TEST(ArrayLength, DividesWhatIsLeftOfTheRangeByTheStride) {
   }
 }
 
+// As in the code of an entry point that the pipeline does not use.
+TEST(ArrayLength, ListsItsHeapWhereTheLayoutHasNoneOfTheBuffers) {
+  const Shader shader = glsl(Stage::Compute, R"(
+    layout(binding = 7) buffer Other { uint words[]; };
+    void main() { words[0] = words.length(); })",
+                             {.version = kVersion1_4});
+  hiding_lengths(shader);  // It validates the result.
+}
+
 TEST(ArrayLength, HidesTheLengthsThatOtherPatchesAdd) {
   const Shader shader = glsl(Stage::Compute, R"(
     layout(binding = 0) buffer Out { uint results[]; };
