@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(shadermend VERSION 0.2.0 LANGUAGES C CXX
+project(shadermend VERSION 0.3.0 LANGUAGES C CXX
   DESCRIPTION "A Vulkan layer that patches SPIR-V on its way to the driver")
 
 option(SHADERMEND_BUILD_PROGRAM "Build the shadermend program and the samples" ON)
