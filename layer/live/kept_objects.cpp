@@ -78,9 +78,9 @@ struct KeptKind<Type, VkResult(VKAPI_PTR*)(VkDevice, const Info*, const VkAlloca
     try {
       References needs;
       add_needs(device, *info, needs);
-      if (needs.empty()) return result;
-      needs_of(device, Type)
-          ->add(handle_bits(*object), std::make_shared<const References>(std::move(needs)));
+      LiveDevice::Needs* const all = needs_of(device, Type);
+      if (all == nullptr || needs.empty()) return result;
+      all->add(handle_bits(*object), std::make_shared<const References>(std::move(needs)));
     } catch (const std::bad_alloc&) {
       device.log().warn("out of memory: a layout may lose what it was made from");
     }
@@ -91,7 +91,7 @@ struct KeptKind<Type, VkResult(VKAPI_PTR*)(VkDevice, const Info*, const VkAlloca
                       const VkAllocationCallbacks* /*allocator*/) {
     // They are to outlive it.
     const auto needs = needs_of(device, {Type, handle_bits(object)});
-    if (needs) needs_of(device, Type)->remove(handle_bits(object));
+    if (LiveDevice::Needs* const all = needs_of(device, Type)) all->remove(handle_bits(object));
     device.libraries->retained.destroy(Type, next, handle, object, nullptr);
   }
 };
