@@ -14,7 +14,12 @@ execute_process(COMMAND gzip -9n "${usr}/share/man/man1/shadermend.1" COMMAND_ER
 file(GLOB_RECURSE binaries "${usr}/bin/*" "${usr}/libexec/*" "${usr}/*_patch.so" "${usr}/libshadermend.so")
 set(scratch "${CPACK_TOPLEVEL_DIRECTORY}/shlibdeps")
 file(WRITE "${scratch}/debian/control" "")
-execute_process(COMMAND dpkg-shlibdeps -O ${binaries} WORKING_DIRECTORY "${scratch}"
+set(search dpkg-shlibdeps)
+if(CPACK_SHADERMEND_SYSROOT)
+  set(search env DEB_HOST_ARCH=${CPACK_DEBIAN_PACKAGE_ARCHITECTURE} dpkg-shlibdeps
+    "-S${CPACK_SHADERMEND_SYSROOT}")
+endif()
+execute_process(COMMAND ${search} -O ${binaries} WORKING_DIRECTORY "${scratch}"
   OUTPUT_VARIABLE found OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_VARIABLE errors RESULT_VARIABLE failed)
 if(failed)
   message(FATAL_ERROR "dpkg-shlibdeps: ${failed}\n${errors}")

@@ -5,6 +5,10 @@ find_package(nlohmann_json REQUIRED)
 
 set(SHADERMEND_HEADERS ${PROJECT_SOURCE_DIR}/.deps/headers/usr CACHE PATH
   "A prefix whose Vulkan and SPIR-V headers are preferred to the system's")
+# Headers serve any machine, so a cross build takes them from there too.
+if(CMAKE_CROSSCOMPILING)
+  list(PREPEND CMAKE_FIND_ROOT_PATH ${SHADERMEND_HEADERS})
+endif()
 
 # Sets `variable` to the include folder whose `header` contains `text`, or says how to get one.
 function(find_headers variable header text what)

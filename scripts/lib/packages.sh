@@ -16,6 +16,8 @@ system_packages() {
       ;;
     browser) echo chromium chromium-common ;;
     32-bit | 32-bit-test) echo g++-multilib ;;
+    # Debian's GCC for arm64 would remove gcc-multilib.
+    arm64 | arm64-test) echo clang lld llvm qemu-user ;;
     package) echo dpkg-dev file ;;
     package-check) echo debootstrap ;;
     clients)
@@ -37,6 +39,23 @@ i386_packages() {
   case $1 in
     32-bit) echo spirv-tools ;;
     32-bit-test) echo spirv-tools libvulkan1 mesa-vulkan-drivers ;;
+  esac
+}
+
+# Debian's, for arm64. They too are unpacked.
+arm64_packages() {
+  local package
+  case $1 in
+    arm64 | arm64-test)
+      printf '%s ' libstdc++-"$(g++ -dumpversion)"-dev
+      for package in $(system_packages build); do
+        case $package in
+          g++ | cmake | ninja-build | python3) ;;
+          *) printf '%s ' "$package" ;;
+        esac
+      done
+      ;;&
+    arm64-test) printf '%s ' libvulkan1 mesa-vulkan-drivers ;;
   esac
 }
 
