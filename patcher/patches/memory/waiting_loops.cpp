@@ -96,7 +96,7 @@ class ExitCauses {
     const Id label = block.label.id();
     for (Instruction at = block.label.next(); at && at != block.terminator; at = at.next()) {
       if (at.op() == spv::OpStore && is_own_memory(at.arg(0))) {
-        const Id variable = root_of(at.arg(0)).id();
+        const Id variable = root_of_path(at.arg(0)).id();
         causes_.link(variable, at.word(2));
         causes_.link(variable, label);
       } else if (const Id id = at.id()) {
