@@ -1,6 +1,7 @@
 #include "patches/functions/operand_filter.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "spirv/analysis/equal_values.hpp"
 
@@ -50,6 +51,14 @@ Signatures rarest_demand(const Pattern& pattern, const Pattern::Form& inner,
   return demand;
 }
 
+Word bit_of_origin(const ValueOrigins& origins, Id origin) {
+  const Instruction definition = origins.module().definition(origin);
+  if (definition.op() == spv::OpLoad) return kLoadedBit;
+  if (const OperationKey key = operation_key(definition)) return bit_for(key);
+  const std::optional<std::uint64_t> bits = origins.constant({origin});
+  return bits ? bit_for(*bits) : kLoadedBit;
+}
+
 }  // namespace
 
 OperandFilter OperandFilter::of(const Pattern& pattern, const Pattern::Form& form) {
@@ -68,20 +77,38 @@ OperandFilter OperandFilter::of(const Pattern& pattern, const Pattern::Form& for
   return filter;
 }
 
+void FilterGroup::add(const OperandFilter& filter, std::size_t number) {
+  all_ |= Members{1} << number;
+  for (std::size_t at = 0; at < kSignedOperands; ++at) {
+    for (Signatures rest = filter.own[at]; rest != 0; rest &= rest - 1) {
+      by_signature_[at][std::countr_zero(rest)] |= Members{1} << number;
+    }
+  }
+}
+
+FilterGroup::Members FilterGroup::accepting(const OperandFilter::Masks& operands) const {
+  Members members = all_;
+  for (std::size_t at = 0; at < kSignedOperands; ++at) {
+    if (operands[at] == kAnySignature) continue;
+    Members own = 0;
+    for (Signatures rest = operands[at]; rest != 0; rest &= rest - 1) {
+      own |= by_signature_[at][std::countr_zero(rest)];
+    }
+    members &= own;
+  }
+  return members;
+}
+
 RootSignatures::RootSignatures(const ValueOrigins& origins)
     : origins_(origins), bits_(origins.module().id_space()) {}
 
 Signatures RootSignatures::signature_of(Id origin) {
   Word& known = bits_[origin];
-  if (known == 0) {
-    const OperationKey key = operation_key(origins_.module().definition(origin));
-    const std::optional<std::uint64_t> number = key != 0 ? key : origins_.constant({origin});
-    known = 1 + (number ? bit_for(*number) : kLoadedBit);
-  }
+  if (known == 0) known = 1 + bit_of_origin(origins_, origin);
   return Signatures{1} << (known - 1);
 }
 
-void RootSignatures::read(Instruction root, Word size) {
+[[gnu::flatten]] void RootSignatures::read(Instruction root, Word size) {
   const Computation computation = Computation::of(root);
   for (std::size_t at = 0; at < kSignedOperands; ++at) {
     const Id operand = computation.by_component ? computation.operand(at) : 0;
@@ -102,17 +129,7 @@ void RootSignatures::read(Instruction root, Word size) {
   }
 }
 
-bool RootSignatures::passes_below(const OperandFilter& filter, Word component) {
-  for (std::size_t at = 0; at < kSignedOperands; ++at) {
-    if (filter.below[at] == kAnySignature) continue;
-    Signatures& below = components_[component].below[at];
-    if (below == 0) below = read_below(components_[component], at);
-    if ((below & filter.below[at]) == 0) return false;
-  }
-  return true;
-}
-
-Signatures RootSignatures::read_below(const Component& component, std::size_t at) {
+[[gnu::flatten]] Signatures RootSignatures::read_below(const Component& component, std::size_t at) {
   const ValuePart result = component.origins[at];
   const Computation inner = Computation::of(origins_.module().definition(result.value));
   // No filter has this bit, unless it passes anything.
@@ -123,7 +140,7 @@ Signatures RootSignatures::read_below(const Component& component, std::size_t at
   for (std::size_t own_at = 0; own_at < kSignedOperands && own_at < inner.count; ++own_at) {
     const Id operand = inner.operand(own_at);
     const bool is_scalar = result.index == 0 || origins_.types().of_value(operand).size == 1;
-    const ValuePart origin = origins[own_at] = origins_.of({operand, is_scalar ? 0 : result.index});
+    const ValuePart origin = origins_.of({operand, is_scalar ? 0 : result.index});
     const Signatures bit = signature_of(origin.value);
     for (std::size_t other = 0; other < kSignedOperands; ++other) {
       if (own[other] == bit && are_equal(origins_, origins[other], origin)) below |= kTwice;
@@ -132,6 +149,7 @@ Signatures RootSignatures::read_below(const Component& component, std::size_t at
         below |= kBeside;
       }
     }
+    origins[own_at] = origin;
     below |= own[own_at] = bit;
   }
   return below;

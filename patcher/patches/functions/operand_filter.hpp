@@ -25,16 +25,38 @@ struct OperandFilter {
   Masks below{kAnySignature, kAnySignature, kAnySignature};
 };
 
+// What up to 64 filters ask of the operands themselves, so that all are tested at once.
+class FilterGroup {
+ public:
+  using Members = std::uint64_t;  // Bit n is the filter that was added as number n.
+  static constexpr std::size_t kSize = 64;
+
+  void add(const OperandFilter& filter, std::size_t number);
+  // Those that, for each operand, accept one of its signatures.
+  Members accepting(const OperandFilter::Masks& operands) const;
+
+ private:
+  Members all_ = 0;
+  std::array<std::array<Members, 64>, kSignedOperands> by_signature_{};
+};
+
 // The signatures around one instruction at a time.
 class RootSignatures {
  public:
   explicit RootSignatures(const ValueOrigins& origins);
 
   void read(Instruction root, Word size);
-  // False only if no component passes.
-  bool may_pass(const OperandFilter& filter) const { return meets(filter.own, in_any_); }
-  bool passes(const OperandFilter& filter, Word component) {
-    return meets(filter.own, components_[component].own) && passes_below(filter, component);
+  // No component passes the others.
+  FilterGroup::Members may_pass(const FilterGroup& group) const { return group.accepting(in_any_); }
+  bool passes(const OperandFilter& filter, Word index) {
+    Component& component = components_[index];
+    if (!meets(filter.own, component.own)) return false;
+    for (std::size_t at = 0; at < kSignedOperands; ++at) {
+      if (filter.below[at] == kAnySignature) continue;
+      if (component.below[at] == 0) component.below[at] = read_below(component, at);
+      if ((component.below[at] & filter.below[at]) == 0) return false;
+    }
+    return true;
   }
 
  private:
@@ -47,7 +69,6 @@ class RootSignatures {
   static bool meets(const OperandFilter::Masks& a, const OperandFilter::Masks& b) {
     return (a[0] & b[0]) != 0 && (a[1] & b[1]) != 0 && (a[2] & b[2]) != 0;
   }
-  bool passes_below(const OperandFilter& filter, Word component);
   Signatures read_below(const Component& component, std::size_t at);
   Signatures signature_of(Id origin);
 

@@ -41,11 +41,12 @@ std::optional<PatternMatch> PatternMatcher::match(const Pattern& pattern, Id roo
   return was_held_back_ && search(first, first_form) ? std::optional(found_) : std::nullopt;
 }
 
-bool PatternMatcher::search(Word first, std::uint16_t first_form) {
+[[gnu::flatten, gnu::noinline]] bool PatternMatcher::search(Word first, std::uint16_t first_form) {
   unbind_from(0);
   found_ = {};
   choices_.clear();
-  goals_.resize(1);
+  goals_.clear();
+  goals_.push_back({});
   next_goal_ = 0;
   for (auto index = static_cast<Word>(pattern_->results.size()); index-- != 0;) {
     add_goal(pattern_->results[index], {root_, first + index});
@@ -53,7 +54,9 @@ bool PatternMatcher::search(Word first, std::uint16_t first_form) {
   goals_.back().first_form = first_form;
   for (std::size_t steps = kStepsPerTerm * pattern_->terms.size(); steps != 0; --steps) {
     if (next_goal_ == 0) return true;
-    const Goal goal = goals_[next_goal_];
+    // By members: most goals were stored just now, and a wider load would have to wait for that.
+    const auto& [part, term, form, next] = goals_[next_goal_];
+    const Goal goal{{part.value, part.index}, term, form, next};
     next_goal_ = goal.next;
     if (meet(goal)) continue;
     if (choices_.empty()) return false;
@@ -66,7 +69,7 @@ bool PatternMatcher::search(Word first, std::uint16_t first_form) {
 }
 
 void PatternMatcher::add_goal(Pattern::TermIndex term, ValuePart part) {
-  goals_.push_back({term, 0, part, next_goal_});
+  goals_.push_back({part, term, 0, next_goal_});
   next_goal_ = static_cast<std::uint32_t>(goals_.size() - 1);
 }
 
@@ -113,7 +116,7 @@ bool PatternMatcher::can_stand_for(const Term& parameter, ValuePart part, ValueP
          origins_.types().of_value(origin.value).kind == parameter.type.kind;
 }
 
-bool PatternMatcher::meet_opaque(const Term& term, ValuePart part) {
+[[gnu::noinline]] bool PatternMatcher::meet_opaque(const Term& term, ValuePart part) {
   const Value value(module_, part.value);
   if (term.kind == Kind::Opaque) return term.opaque.fits(OpaqueShape::of(value.type()));
   const ImageSource source = ImageSource::of(value);
@@ -133,13 +136,12 @@ bool PatternMatcher::meet_opaque(const Term& term, ValuePart part) {
 bool PatternMatcher::meet_operation(const Goal& goal, ValuePart origin) {
   const Term& term = pattern_->terms[goal.term];
   const Instruction instruction = module_.definition(origin.value);
-  const OperationKey key = operation_key(instruction);
+  const Computation computation = Computation::of(instruction);
+  const OperationKey key = computation.key;
   const auto has_key = [&](const Pattern::Form& form) { return form.key == key; };
   const auto form = std::find_if(term.forms.begin() + goal.first_form, term.forms.end(), has_key);
   if (form == term.forms.end()) return false;
-  const Computation computation = Computation::of(instruction);
-  if (computation.key == 0 || computation.literal != form->literal ||
-      computation.count != form->count ||
+  if (key == 0 || computation.literal != form->literal || computation.count != form->count ||
       computation.by_component != (term.kind == Kind::ByComponent)) {
     return false;
   }
@@ -150,7 +152,7 @@ bool PatternMatcher::meet_operation(const Goal& goal, ValuePart origin) {
   if (const auto other = std::find_if(form + 1, term.forms.end(), has_key);
       other != term.forms.end()) {
     goals_.push_back(
-        {goal.term, static_cast<std::uint16_t>(other - term.forms.begin()), goal.part, goal.next});
+        {goal.part, goal.term, static_cast<std::uint16_t>(other - term.forms.begin()), goal.next});
     choices_.push_back({static_cast<std::uint32_t>(goals_.size() - 1), bound_.size() - 1, found_});
   }
   const OperationTraits traits = operation_traits(key);
@@ -192,7 +194,7 @@ bool PatternMatcher::may_move(Dependence dependence, Id value) {
   return !is_strict_;
 }
 
-bool PatternMatcher::is_exact(Instruction instruction) const {
+[[gnu::noinline]] bool PatternMatcher::is_exact(Instruction instruction) const {
   const Id id = instruction.id();
   if (has_float_decorations_ && is_precise(instruction)) return true;
   if (!contracted_types_ || !is_float_arithmetic(instruction) ||

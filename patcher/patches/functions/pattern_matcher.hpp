@@ -34,9 +34,9 @@ class PatternMatcher {
  private:
   // The goals that are left form a list, whose tails the choices share. Goal 0 ends it.
   struct Goal {
+    ValuePart part;
     Pattern::TermIndex term;
     std::uint16_t first_form;
-    ValuePart part;
     std::uint32_t next;
   };
   struct Choice {
@@ -68,10 +68,10 @@ class PatternMatcher {
   bool was_held_back_ = false;
   PatternMatch found_;
   std::uint32_t next_goal_ = 0;
-  std::vector<Goal> goals_;
-  std::vector<Choice> choices_;
+  SmallVector<Goal, 0> goals_{module_.workspace()};
+  SmallVector<Choice, 0> choices_{module_.workspace()};
   std::vector<ValuePart> bindings_;  // By term.
-  std::vector<Pattern::TermIndex> bound_;
+  SmallVector<Pattern::TermIndex, 0> bound_{module_.workspace()};
 };
 
 }  // namespace shadermend

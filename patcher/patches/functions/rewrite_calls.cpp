@@ -52,17 +52,17 @@ Value gather(Builder& b, std::span<const ValuePart> parts, Type type) {
 Value call_for_lanes(Builder& b, const Library::Function& function, Id linked,
                      const LinkOptions& options, Word lanes, std::span<const Value> inputs) {
   Module& module = b.module();
-  std::vector<Value> locals;  // By input.
+  SmallVector<Value> locals;  // By input.
   auto opaque = options.opaque.begin();
   for (const Parameter& parameter : function.parameters) {
-    if (parameter.opaque && (opaque++)->sampler_type != 0) locals.emplace_back();
-    locals.emplace_back();
+    if (parameter.opaque && (opaque++)->sampler_type != 0) locals.push_back({});
+    locals.push_back({});
     if (!parameter.by_pointer) continue;
     const Type pointer = module.pointer(spv::StorageClassFunction, parameter.shape.in(module));
     locals.back() = b.op(spv::OpVariable, pointer, std::array{Word{spv::StorageClassFunction}});
   }
   const auto call = [&](Word lane) {
-    std::vector<Word> operands{linked};
+    SmallVector<Word> operands{linked};
     for (std::size_t at = 0; at < inputs.size(); ++at) {
       const Value input = lanes == 1 ? inputs[at] : b.extract(inputs[at], lane);
       if (locals[at]) b.store(locals[at], input);
@@ -125,25 +125,24 @@ class CallWriter {
     const Library::Function& function = *lanes[0].overload->replacement;
     const auto count = static_cast<Word>(lanes.size());
     LinkOptions options{lanes[0].match.precise, lanes[0].match.nan_aware};
-    operands_.assign(1, 0);
+    operands_.resize(1);
     std::size_t next = 0;
     for (const Parameter& parameter : function.parameters) {
       if (parameter.opaque) {
         options.opaque.push_back(pass_image(module, found_.arguments_of(lanes[0])[next++]));
         continue;
       }
-      std::array<ValuePart, kMaxComponents> parts;
       std::size_t size = 0;
       for (const Site& lane : lanes) {
         for (ValuePart part : found_.arguments_of(lane).subspan(next, size_of(parameter.shape))) {
           // As for b in vec2(cos(a), b).
           if (part.value == lane.root.id()) part.value = original(b, lane.root).id();
-          parts.at(size++) = part;
+          parts_.at(size++) = part;
         }
       }
       next += size_of(parameter.shape);
       const Type type = widened(parameter.shape, count).in(module);
-      operands_.push_back(gather(b, std::span(parts).first(size), type).id());
+      operands_.push_back(gather(b, std::span(parts_).first(size), type).id());
     }
     const Type result = widened(function.result, count).in(module);
     Id& callee = callees_[{function.item, count, options}];
@@ -181,7 +180,8 @@ class CallWriter {
   const RewriteSites& found_;
   Linker& linker_;
   std::map<std::tuple<Word, Word, LinkOptions>, Id> callees_;
-  std::vector<Word> operands_;
+  SmallVector<Word, 16> operands_;
+  std::array<ValuePart, kMaxComponents> parts_;  // Of one operand.
   Value original_;
 };
 

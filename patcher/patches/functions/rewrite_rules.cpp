@@ -51,6 +51,13 @@ bool assembles(Instruction instruction) {
 
 }  // namespace
 
+void RewriteRules::Candidates::add(const Candidate& candidate) {
+  const std::size_t number = all.size() % FilterGroup::kSize;
+  if (number == 0) groups.emplace_back();
+  groups.back().add(candidate.filter, number);
+  all.push_back(candidate);
+}
+
 void RewriteRules::add(const std::string& rule, Pattern pattern,
                        const Library::Function& replacement) {
   const auto number = static_cast<std::size_t>(std::ranges::find(names_, rule) - names_.begin());
@@ -85,13 +92,14 @@ void RewriteRules::index(const Overload& overload) {
   }
   if (pattern.is_assembled) {
     for (const spv::Op op : kAssemblingOpcodes) add_once(roots_, op);
-    candidates_[0].push_back({&overload});
-    candidates_[spv::OpBitcast].push_back({&overload});
+    candidates_[0].add({&overload, 0, pattern.result});
+    candidates_[spv::OpBitcast].add({&overload, 0, pattern.result});
     return;
   }
   std::uint16_t number = 0;
   for (const Pattern::Form& form : pattern.root()->forms) {
-    candidates_[form.key].push_back({&overload, number++, OperandFilter::of(pattern, form)});
+    candidates_[form.key].add({&overload, number++, pattern.result, pattern.serves_vectors(),
+                               OperandFilter::of(pattern, form)});
   }
 }
 
@@ -104,10 +112,10 @@ bool RewriteRules::may_match(const ModuleSummary& summary) const {
          });
 }
 
-std::span<const RewriteRules::Candidate> RewriteRules::candidates(Instruction root) const {
+const RewriteRules::Candidates* RewriteRules::candidates(Instruction root) const {
   const OperationKey key = operation_key(root);
-  if (key == 0 && !assembles(root)) return {};
-  return candidates_[key];
+  if (key == 0 && !assembles(root)) return nullptr;
+  return candidates_[key].all.empty() ? nullptr : &candidates_[key];
 }
 
 }  // namespace shadermend

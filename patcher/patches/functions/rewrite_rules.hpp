@@ -19,7 +19,17 @@ class RewriteRules {
   struct Candidate {
     const Overload* overload = nullptr;
     std::uint16_t form = 0;
+    // These two are the pattern's, which is seldom in the cache.
+    FlatType result;
+    bool serves_vectors = false;
     OperandFilter filter;
+  };
+  // In the order in which they are to be tried. An overload's forms are neighbours.
+  struct Candidates {
+    void add(const Candidate& candidate);
+
+    std::vector<Candidate> all;
+    std::vector<FilterGroup> groups;  // Of their filters, in the same order.
   };
 
   RewriteRules() = default;
@@ -37,8 +47,8 @@ class RewriteRules {
   bool may_match(const ModuleSummary& summary) const;
   // The instructions that a match can end with.
   std::span<const Enumerant> roots() const { return roots_; }
-  // In the order in which they are to be tried. An overload's forms are neighbours.
-  std::span<const Candidate> candidates(Instruction root) const;
+  // Null if there are none.
+  const Candidates* candidates(Instruction root) const;
 
  private:
   void index(const Overload& overload);
@@ -50,7 +60,7 @@ class RewriteRules {
   // By overload, then by operation: the instructions that could be it.
   std::vector<std::vector<std::vector<Enumerant>>> needs_;
   // By the root's key. Those with an assembled result are at 0, and with OpBitcast.
-  std::vector<std::vector<Candidate>> candidates_;
+  std::vector<Candidates> candidates_;
 };
 
 }  // namespace shadermend

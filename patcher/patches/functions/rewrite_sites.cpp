@@ -1,6 +1,7 @@
 #include "patches/functions/rewrite_sites.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "patches/functions/function_library.hpp"
@@ -20,34 +21,18 @@ class SiteFinder {
         signatures_(origins_) {}
 
   void try_rules_at(Instruction root) {
-    const auto candidates = rules_.candidates(root);
+    const RewriteRules::Candidates* const candidates = rules_.candidates(root);
     const FlatType type = origins_.types().of(root.word(1));
-    if (candidates.empty() || type.columns == 0) return;
+    if (candidates == nullptr || type.columns == 0) return;
     signatures_.read(root, type.size);
-    const Word all = (Word{1} << type.size) - 1;
-    Word taken = 0;
-    Word tried = 0;
-    const Overload* latest = nullptr;
+    Progress progress{.all = (Word{1} << type.size) - 1};
     const auto earlier = static_cast<std::ptrdiff_t>(found.sites.size());
-    for (const RewriteRules::Candidate& candidate : candidates) {
-      if (!signatures_.may_pass(candidate.filter)) continue;
-      const Pattern& pattern = candidate.overload->pattern;
-      if (pattern.result.kind != type.kind || pattern.result.width != type.width) continue;
-      if (std::exchange(latest, candidate.overload) != candidate.overload) tried = 0;
-      if (pattern.serves_vectors() && type.columns == 1) {
-        for (Word index = 0; index < type.size; ++index) {
-          const Word bit = Word{1} << index;
-          if (((taken | tried) & bit) != 0 || !signatures_.passes(candidate.filter, index))
-            continue;
-          tried |= bit;
-          if (try_overload(candidate, root, index)) taken |= bit;
-        }
-      } else if (pattern.result == type && (taken | tried) == 0 &&
-                 signatures_.passes(candidate.filter, 0)) {
-        tried = all;
-        if (try_overload(candidate, root, 0)) taken = all;
+    for (std::size_t group = 0; group < candidates->groups.size(); ++group) {
+      for (FilterGroup::Members rest = signatures_.may_pass(candidates->groups[group]);
+           rest != 0 && progress.taken != progress.all; rest &= rest - 1) {
+        const std::size_t number = group * FilterGroup::kSize + std::countr_zero(rest);
+        try_candidate(candidates->all[number], root, type, progress);
       }
-      if (taken == all) break;
     }
     if (std::ssize(found.sites) < earlier + 2) return;
     std::sort(found.sites.begin() + earlier, found.sites.end(), [](const auto& a, const auto& b) {
@@ -58,6 +43,33 @@ class SiteFinder {
   RewriteSites found;
 
  private:
+  // At one root. The words have a bit for each component.
+  struct Progress {
+    Word all = 0;
+    Word taken = 0;
+    Word tried = 0;  // With the latest overload.
+    const Overload* latest = nullptr;
+  };
+
+  SHADERMEND_INLINE void try_candidate(const RewriteRules::Candidate& candidate, Instruction root,
+                                       FlatType type, Progress& progress) {
+    auto& [all, taken, tried, latest] = progress;
+    if (candidate.result.kind != type.kind || candidate.result.width != type.width) return;
+    if (std::exchange(latest, candidate.overload) != candidate.overload) tried = 0;
+    if (candidate.serves_vectors && type.columns == 1) {
+      for (Word index = 0; index < type.size; ++index) {
+        const Word bit = Word{1} << index;
+        if (((taken | tried) & bit) != 0 || !signatures_.passes(candidate.filter, index)) continue;
+        tried |= bit;
+        if (try_overload(candidate, root, index)) taken |= bit;
+      }
+    } else if (candidate.result == type && (taken | tried) == 0 &&
+               signatures_.passes(candidate.filter, 0)) {
+      tried = all;
+      if (try_overload(candidate, root, 0)) taken = all;
+    }
+  }
+
   // The filter has ruled out the forms before the candidate's.
   bool try_overload(const RewriteRules::Candidate& candidate, Instruction root, Word first) {
     const Overload& overload = *candidate.overload;

@@ -94,7 +94,7 @@ Enumerant enumerant_of_operation(OperationKey key) {
 
 OperationTraits operation_traits(OperationKey key) { return kOperationTraits.at(key); }
 
-Computation Computation::of(Instruction instruction) {
+[[gnu::flatten]] Computation Computation::of(Instruction instruction) {
   Computation computation{operation_key(instruction)};
   if (computation.key == 0) return {};
   const OperationTraits traits = kOperationTraits[computation.key];

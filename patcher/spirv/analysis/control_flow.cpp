@@ -7,14 +7,58 @@
 namespace shadermend {
 namespace {
 
-constexpr auto kShapesBlocks = [] {
-  std::array<bool, 256> table{};
-  for (const spv::Op op : {spv::OpFunction, spv::OpFunctionEnd, spv::OpLabel, spv::OpLoopMerge,
-                           spv::OpSelectionMerge}) {
-    table[op] = true;
+// Notes the block of each result. Its branches are all easy to predict.
+class ResultPlacer {
+ public:
+  ResultPlacer(Module& module, IdMap& block_of) : module_(module), block_of_(block_of) {}
+
+  void place(Words run) {
+    const Word* const end = run.data() + run.size();
+    for (const Word* at = place_usual(run.data(), end); at != end; at = place_usual(at, end)) {
+      place_unusual(at);
+      at += length_of(*at);
+    }
   }
-  return table;
-}();
+
+ private:
+  // Stops at a function's start or end, a rare opcode or a sparse id.
+  [[gnu::noinline]] const Word* place_usual(const Word* at, const Word* end) {
+    const std::span<Word> blocks = block_of_.dense();
+    BlockIndex labels = labels_;
+    const BlockIndex outside = outside_;
+    for (; at != end; at += length_at(at)) {
+      const Word op = opcode_of(*at);
+      if (op >= OpcodeFilter::kFirstRare || (op >= spv::OpFunction && op <= spv::OpFunctionEnd))
+        break;
+      // Id 0 stands for none.
+      const Word result_at = grammar::kCoreLayouts[op].result_at;
+      const Id id = at[result_at] * ((result_at + 1) / 2);
+      if (id >= blocks.size()) break;
+      labels += op == spv::OpLabel ? 1 : 0;
+      blocks[id] = labels == outside ? 0 : labels;
+    }
+    labels_ = labels;
+    return at;
+  }
+
+  void place_unusual(const Word* words) {
+    const spv::Op op = opcode_of(*words);
+    if (op == spv::OpLabel) ++labels_;
+    if (op == spv::OpFunction || op == spv::OpFunctionEnd) outside_ = labels_;
+    const BlockIndex current = labels_ == outside_ ? 0 : labels_;
+    if (const Word result_at = grammar::layout_of(op).result_at)
+      block_of_[words[result_at]] = current;
+    // Also for an opcode that the grammar lacks.
+    if (length_of(*words) > 2 && module_.find_definition(words[2]).words().data() == words) {
+      block_of_[words[2]] = current;
+    }
+  }
+
+  Module& module_;
+  IdMap& block_of_;
+  BlockIndex labels_ = 0;   // So far.
+  BlockIndex outside_ = 0;  // Their number at the latest start or end of a function.
+};
 
 // Of the block that ends before `place`. Debug information can follow it. Null if there is none.
 Instruction terminator_before(Instruction place) {
@@ -51,24 +95,20 @@ BlockIndex ControlFlow::target(Id label) const {
   blocks_.push_back({});
   Instruction function;
   BlockIndex current = 0;
-  module_.read_each(Section::Functions, [&](Instruction instruction) {
-    const Word* const words = instruction.words().data();
+  const OpcodeFilter shaping{spv::OpFunction, spv::OpFunctionEnd, spv::OpLoopMerge,
+                             spv::OpSelectionMerge, spv::OpLabel};
+  module_.for_each(Section::Functions, shaping, [&](Instruction instruction) {
     const spv::Op op = instruction.op();
-    if (op >= OpcodeFilter::kFirstRare || kShapesBlocks[op]) [[unlikely]] {
-      if (op == spv::OpSelectionMerge || op == spv::OpLoopMerge) {
-        if (current != 0) blocks_[current].merge = instruction;
-      } else if (op < spv::OpUnreachable) {
-        if (current != 0) blocks_[current].terminator = terminator_before(instruction);
-        current = op == spv::OpLabel ? add_block(function, instruction) : 0;
-        if (op != spv::OpLabel) function = instruction;
-      } else if (instruction.size() > 2 && module_.find_definition(words[2]) == instruction) {
-        block_of_[words[2]] = current;  // Also for an opcode that the grammar lacks.
-      }
+    if (op == spv::OpSelectionMerge || op == spv::OpLoopMerge) {
+      if (current != 0) blocks_[current].merge = instruction;
+      return;
     }
-    // Whether it has a result is hard to predict, so id 0 stands for none.
-    const Word result_at = grammar::layout_of(op).result_at;
-    block_of_[words[result_at] & -static_cast<Word>(result_at != 0)] = current;
+    if (current != 0) blocks_[current].terminator = terminator_before(instruction);
+    current = op == spv::OpLabel ? add_block(function, instruction) : 0;
+    if (op != spv::OpLabel) function = instruction;
   });
+  ResultPlacer results(module_, block_of_);
+  module_.read_runs(Section::Functions, [&](Words run) { results.place(run); });
   block_of_[0] = 0;
 }
 

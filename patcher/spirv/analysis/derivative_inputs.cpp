@@ -22,7 +22,7 @@ class DerivativeInputs {
         is_left_early_(flow.end()),
         is_added_(flow.end()) {}
 
-  void add(BlockIndex index) {
+  [[gnu::flatten]] void add(BlockIndex index) {
     const Block& block = flow_[index];
     is_added_[index] = true;
     const Id condition = block.construct != 0 ? flow_[block.construct].label.id()
@@ -76,7 +76,7 @@ class DerivativeInputs {
   void link(Id source, Id result) { sources_.link(result, source); }
 
   // The condition of a break or a continue also decides how the rest of its loop runs.
-  void add_early_exits(BlockIndex index) {
+  [[gnu::noinline]] void add_early_exits(BlockIndex index) {
     const BlockIndex own = flow_[index].merge ? index : flow_[index].construct;
     if (own == 0 || flow_[own].is_loop()) return;
     const bool leaves = std::ranges::any_of(flow_.successors(index), [&](BlockIndex to) {
@@ -100,7 +100,7 @@ class DerivativeInputs {
 
   static Id variable_of(Value pointer) { return root_of_path(pointer).id(); }
 
-  void add_call(Instruction call, Id condition) {
+  [[gnu::noinline]] void add_call(Instruction call, Id condition) {
     link(condition, call_condition(call.word(3)));
     link(call.word(3), call.id());
     for_each_argument(call, [&](Value argument, Id parameter) {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <tuple>
+#include <utility>
 
 #include "spirv/analysis/descriptors.hpp"
 #include "spirv/analysis/pointers.hpp"
@@ -27,7 +28,7 @@ struct LoadedPlace {
 };
 
 // What a load through this pointer depends on. None if two loads can always differ.
-Dependence dependence_of_loads(Instruction root) {
+[[gnu::noinline]] Dependence dependence_of_loads(Instruction root) {
   Module& module = root.module();
   if (root.type().op() != spv::OpTypePointer) return Dependence::None;
   switch (root.type().storage()) {
@@ -51,18 +52,24 @@ Dependence dependence_of_loads(Instruction root) {
   }
 }
 
+bool is_constant_declaration(Instruction instruction) {
+  return instruction.op() >= spv::OpConstantTrue && instruction.op() <= spv::OpConstantNull;
+}
+
 class ValueComparison {
  public:
   explicit ValueComparison(const ValueOrigins& origins)
       : origins_(origins), module_(origins.module()) {}
 
-  bool parts(ValuePart a, ValuePart b, int depth) {
+  [[gnu::flatten, gnu::noinline]] bool parts(ValuePart a, ValuePart b, int depth) {
     a = origins_.of(a);
     b = origins_.of(b);
     if (a == b) return true;
-    if (const auto bits = origins_.constant(a)) return bits == origins_.constant(b);
-    if (depth == kMaxDepth || --steps_left_ < 0) return false;
     const Instruction first = module_.definition(a.value);
+    if (is_constant_declaration(first)) {
+      if (const auto bits = origins_.constant(a)) return bits == origins_.constant(b);
+    }
+    if (depth == kMaxDepth || --steps_left_ < 0) return false;
     const Instruction second = module_.definition(b.value);
     if (first.op() == spv::OpLoad) {
       return second.op() == spv::OpLoad && loads(first, a.index, second, b.index, depth + 1);
@@ -71,7 +78,7 @@ class ValueComparison {
     return key != 0 && key == operation_key(second) && computations(a, b, depth + 1);
   }
 
-  bool images(Value a, Value b, int depth) {
+  [[gnu::noinline]] bool images(Value a, Value b, int depth) {
     if (a == b) return true;
     if (!a || !b || depth == kMaxDepth) return false;
     const ImageSource one = ImageSource::of(a);
@@ -93,7 +100,7 @@ class ValueComparison {
 
   FlatType type_of(Id value) const { return origins_.types().of_value(value); }
 
-  bool computations(ValuePart a, ValuePart b, int depth) {
+  [[gnu::flatten, gnu::noinline]] bool computations(ValuePart a, ValuePart b, int depth) {
     const Instruction first = module_.definition(a.value);
     const Instruction second = module_.definition(b.value);
     const Computation one = Computation::of(first);
@@ -126,12 +133,14 @@ class ValueComparison {
     a = origins_.of(a);
     b = origins_.of(b);
     if (a == b) return true;
-    const OperationKey key = operation_key(module_.definition(a.value));
-    return key == operation_key(module_.definition(b.value)) &&
-           (key != 0 || origins_.constant(a) == origins_.constant(b));
+    const Instruction first = module_.definition(a.value);
+    const Instruction second = module_.definition(b.value);
+    if (operation_key(first) != operation_key(second)) return false;
+    return (!is_constant_declaration(first) && !is_constant_declaration(second)) ||
+           origins_.constant(a) == origins_.constant(b);
   }
 
-  bool round_alike(Instruction a, Instruction b) const {
+  [[gnu::noinline]] bool round_alike(Instruction a, Instruction b) const {
     const auto rounding = [&](Instruction each) {
       return std::tuple(is_precise(each),
                         bool(module_.decoration(each.id(), spv::DecorationRelaxedPrecision)),
@@ -144,7 +153,7 @@ class ValueComparison {
     return {value, type_of(value).size == 1 ? 0 : index};
   }
 
-  bool wholes(Id a, Id b, int depth) {
+  [[gnu::noinline]] bool wholes(Id a, Id b, int depth) {
     const FlatType type = type_of(a);
     if (type.size == 0 || type != type_of(b)) return a == b;
     for (Word index = 0; index < type.size; ++index) {
@@ -155,16 +164,18 @@ class ValueComparison {
 
   bool loads(Instruction a, Word a_index, Instruction b, Word b_index, int depth) {
     // A vector's component may be picked by the pointer or from the result.
-    if (a.type().is_vector() && !b.type().is_vector()) return loads(b, b_index, a, a_index, depth);
+    const bool is_mixed = a.type() != b.type() && a.type().is_vector() != b.type().is_vector();
+    if (is_mixed && a.type().is_vector()) {
+      std::swap(a, b);
+      std::swap(a_index, b_index);
+    }
+    if (!is_mixed && a_index != b_index) return false;
     const LoadedPlace first(a);
     const LoadedPlace second(b);
     if (first.root != second.root) return false;
-    const std::size_t extra = b.type().is_vector() && !a.type().is_vector() ? 1 : 0;
+    const std::size_t extra = is_mixed ? 1 : 0;
     if (first.count != second.count + extra) return false;
-    if (extra == 0 ? a_index != b_index
-                   : origins_.constant(origins_.of({first.indices[0]})) != b_index) {
-      return false;
-    }
+    if (is_mixed && origins_.constant(origins_.of({first.indices[0]})) != b_index) return false;
     for (const Instruction load : {a, b}) {
       constexpr Word kObserves =
           Word{spv::MemoryAccessVolatileMask} | spv::MemoryAccessMakePointerVisibleMask;

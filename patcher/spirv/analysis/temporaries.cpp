@@ -14,9 +14,9 @@ namespace shadermend {
 Temporaries::Temporaries(Module& module, const FlatTypes& types, ParameterAliasing aliasing)
     : module_(module), types_(types), aliasing_(aliasing), places_(module.id_space()) {
   variables_.reserve(64);
-  variables_.emplace_back();
+  variables_.push_back({});
   cells_.reserve(256);
-  cells_.emplace_back();
+  cells_.push_back({});
   for (const Instruction variable : module.variables(spv::StorageClassPrivate)) {
     add_variable(variable.id(), Privates);
   }
@@ -27,7 +27,7 @@ Temporaries::Temporaries(Module& module, const FlatTypes& types, ParameterAliasi
   }
 }
 
-void Temporaries::add_variable(Id pointer, Group group) {
+[[gnu::noinline]] void Temporaries::add_variable(Id pointer, Group group) {
   const bool is_volatile = bool(module_.decoration(pointer, spv::DecorationVolatile));
   const Word size = types_.of(Value(module_, pointer).type().pointee().id()).size;
   places_[pointer] = static_cast<Word>(variables_.size()) << 8;
@@ -45,7 +45,7 @@ void Temporaries::find_back_edges() {
   }
 }
 
-void Temporaries::enter_block(Instruction label) {
+[[gnu::noinline]] void Temporaries::enter_block(Instruction label) {
   if (!flow_) {
     ++block_;
     return;
@@ -72,7 +72,7 @@ void Temporaries::look_through_loop() {
   }
 }
 
-void Temporaries::note_pointer(Instruction instruction) {
+[[gnu::flatten, gnu::noinline]] void Temporaries::note_pointer(Instruction instruction) {
   const spv::Op op = instruction.op();
   if (!derives_pointer(op)) {
     const Type type = instruction.type();
@@ -134,7 +134,7 @@ void Temporaries::for_each_write(Instruction instruction, Visit visit) {
   }
 }
 
-void Temporaries::forget_writes_of(Instruction instruction) {
+[[gnu::noinline]] void Temporaries::forget_writes_of(Instruction instruction) {
   for_each_write(instruction, [&](Writes& writes) { writes.forgotten_at = time_++; });
 }
 
@@ -181,7 +181,7 @@ void Temporaries::store(Id pointer, std::span<const ValuePart> parts) {
   }
 }
 
-void Temporaries::copy(Instruction copy_memory) {
+[[gnu::noinline]] void Temporaries::copy(Instruction copy_memory) {
   const Value source = copy_memory.arg(1);
   std::array<ValuePart, kMaxComponents> parts;
   const bool is_plain = copy_memory.size() == 3 && follows(source.id());

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <vector>
 
 #include "spirv/analysis/control_flow.hpp"
 #include "spirv/analysis/flat_types.hpp"
@@ -74,15 +73,16 @@ class Temporaries {
   const FlatTypes& types_;
   ParameterAliasing aliasing_;
   IdMap places_;
-  std::vector<Variable> variables_;
-  std::vector<Cell> cells_;
+  SmallVector<Variable, 0> variables_{module_.workspace()};
+  SmallVector<Cell, 0> cells_{module_.workspace()};
   std::array<Writes, 3> groups_;
   Word time_ = 1;
 
   std::optional<ControlFlow> flow_;  // Null if nothing is known from one block to the next.
   BlockIndex block_ = 0;
-  std::vector<BlockIndex> last_source_;  // By block: the last that branches back to it.
-  std::vector<BlockIndex> open_loops_;
+  // By block: the last that branches back to it.
+  SmallVector<BlockIndex, 0> last_source_{module_.workspace()};
+  SmallVector<BlockIndex> open_loops_;
   BlockIndex looked_until_ = 0;
 };
 

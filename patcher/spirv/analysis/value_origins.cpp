@@ -1,22 +1,27 @@
 #include "spirv/analysis/value_origins.hpp"
 
-#include <array>
-
 namespace shadermend {
 
 ValueOrigins::ValueOrigins(Module& module, ParameterAliasing aliasing)
     : module_(module),
       types_(module),
       first_origin_(module.id_space()),
+      origins_(module.workspace()),
       events_before_(module.id_space()) {
   origins_.reserve(2 * std::size_t{module.summary().instructions});
   module.for_each(Section::Globals, {spv::OpConstantComposite, spv::OpSpecConstantComposite},
                   [&](Instruction composite) { follow_move(composite); });
   Temporaries temporaries(module, types_, aliasing);
-  for (const Instruction instruction : module.section(Section::Functions)) {
+  visit_functions(temporaries);
+}
+
+[[gnu::flatten]] void ValueOrigins::visit_functions(Temporaries& temporaries) {
+  module_.read_each(Section::Functions, [&](Instruction instruction) {
+    const Id id = instruction.id();  // Whether it has one is hard to predict, so 0 gets a slot too.
     visit(instruction, temporaries);
-    if (const Id id = instruction.id()) events_before_[id] = events_;
-  }
+    events_before_[id] = events_;
+  });
+  events_before_[0] = 0;
 }
 
 void ValueOrigins::visit(Instruction instruction, Temporaries& temporaries) {
@@ -68,14 +73,13 @@ void ValueOrigins::visit(Instruction instruction, Temporaries& temporaries) {
   }
 }
 
-void ValueOrigins::follow_move(Instruction move) {
+[[gnu::flatten, gnu::noinline]] void ValueOrigins::follow_move(Instruction move) {
   const Word size = types_.of(move.word(1)).size;
-  std::array<ValuePart, kMaxComponents> parts;
-  if (size == 0 || size > parts.size()) return;
+  if (size == 0 || size > parts_.size()) return;
   Word count = 0;
   const auto take = [&](Id value, Word first, Word end) {
     for (Word index = first; index < end && count < size; ++index)
-      parts[count++] = of({value, index});
+      parts_[count++] = of({value, index});
   };
   const auto size_of = [&](Id value) -> Word { return types_.of_value(value).size; };
   const auto offset_in = [&](Id composite, Words indices) -> std::optional<Word> {
@@ -120,26 +124,26 @@ void ValueOrigins::follow_move(Instruction move) {
     default:
       for (const Id part : move.args()) take(part, 0, size_of(part));
   }
-  if (count == size) record(move.word(2), std::span(parts).first(size));
+  if (count == size) record(move.word(2), std::span(parts_).first(size));
 }
 
-void ValueOrigins::follow_load(Instruction load, Temporaries& temporaries) {
+[[gnu::flatten, gnu::noinline]] void ValueOrigins::follow_load(Instruction load,
+                                                               Temporaries& temporaries) {
   if (!temporaries.follows(load.word(3))) return;
   const Word size = types_.of(load.word(1)).size;
   const bool is_volatile = load.size() > 4 && (load.word(4) & spv::MemoryAccessVolatileMask) != 0;
-  std::array<ValuePart, kMaxComponents> parts;
-  if (size == 0 || size > parts.size() || is_volatile) return;
-  for (Word index = 0; index < size; ++index) parts[index] = {load.word(2), index};
-  temporaries.load(load.word(3), std::span(parts).first(size));
-  record(load.word(2), std::span(parts).first(size));
+  if (size == 0 || size > parts_.size() || is_volatile) return;
+  for (Word index = 0; index < size; ++index) parts_[index] = {load.word(2), index};
+  temporaries.load(load.word(3), std::span(parts_).first(size));
+  record(load.word(2), std::span(parts_).first(size));
 }
 
-void ValueOrigins::follow_store(Id pointer, Id value, Temporaries& temporaries) {
+[[gnu::flatten, gnu::noinline]] void ValueOrigins::follow_store(Id pointer, Id value,
+                                                                Temporaries& temporaries) {
   const Word size = types_.of_value(value).size;
-  std::array<ValuePart, kMaxComponents> parts;
-  if (size > parts.size()) return temporaries.store(pointer, {});
-  for (Word index = 0; index < size; ++index) parts[index] = of({value, index});
-  temporaries.store(pointer, std::span(parts).first(size));
+  if (size > parts_.size()) return temporaries.store(pointer, {});
+  for (Word index = 0; index < size; ++index) parts_[index] = of({value, index});
+  temporaries.store(pointer, std::span(parts_).first(size));
 }
 
 void ValueOrigins::record(Id value, std::span<const ValuePart> parts) {
@@ -154,7 +158,7 @@ void ValueOrigins::note_event(Dependence changed) {
                                     (changed == Dependence::Invocations ? 1 : 0));
 }
 
-std::optional<std::uint64_t> ValueOrigins::constant(ValuePart origin) const {
+[[gnu::flatten]] std::optional<std::uint64_t> ValueOrigins::constant(ValuePart origin) const {
   const Instruction definition = module_.definition(origin.value);
   const spv::Op op = definition.op();
   if (op < spv::OpConstantTrue || op > spv::OpConstantNull) return std::nullopt;

@@ -2,6 +2,7 @@
 // looks through copies, shuffles, composites, bitcasts that keep the width, and temporaries.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -32,6 +33,7 @@ class ValueOrigins {
   bool agree_in(Dependence dependence, Id a, Id b) const;
 
  private:
+  void visit_functions(Temporaries& temporaries);
   void visit(Instruction instruction, Temporaries& temporaries);
   void follow_move(Instruction move);
   void follow_load(Instruction load, Temporaries& temporaries);
@@ -42,7 +44,8 @@ class ValueOrigins {
   Module& module_;
   FlatTypes types_;
   IdMap first_origin_;
-  std::vector<Word> origins_;  // For each value, their count and then each one.
+  SmallVector<Word, 0> origins_;                 // For each value, their count and then each one.
+  std::array<ValuePart, kMaxComponents> parts_;  // Of the value at hand.
   // Events may change memory, and some of them may change the active invocations too.
   Word events_ = 0;
   IdMap events_before_;

@@ -1,6 +1,7 @@
 #include "spirv/edit/predication.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <optional>
 
@@ -70,15 +71,22 @@ class Predicator {
   }
 
   // An access chain or a descriptor's load can itself be out of bounds.
-  void erase_unused_originals() {
+  [[gnu::noinline]] void erase_unused_originals() {
     if (originals_.empty()) return;
     IdMap mentions(module_.id_space());  // A literal that looks like the id only keeps it alive.
-    const Id highest = std::ranges::max(originals_);
+    // By their low bits, which rules out nearly every word with one load.
+    constexpr Word kLargestMask = 0xFFFF;
+    const Word mask = std::min(std::bit_ceil(std::ranges::max(originals_) + 1) - 1, kLargestMask);
+    SmallVector<bool, 0> may_be_original(module_.workspace());
+    may_be_original.resize(mask + 1);
+    for (const Id id : originals_) may_be_original[id & mask] = true;
     module_.read_runs(Section::Functions, [&](Words words) {
-      // With no branch for each instruction. Its first word is above the ids of most modules.
-      for (const Word word : words) {
-        const Id id = word & -static_cast<Word>(word <= highest);
-        if (recomputed_.get(id) != 0) ++mentions[id];
+      const auto is_likely = [table = may_be_original.data(), mask](Word word) {
+        return table[word & mask];
+      };
+      for (auto at = words.begin(); (at = std::find_if(at, words.end(), is_likely)) != words.end();
+           ++at) {
+        if (recomputed_.get(*at) != 0) ++mentions[*at];
       }
     });
     while (!originals_.empty()) {

@@ -1,6 +1,7 @@
 #include "spirv/ir/node_list.hpp"
 
 #include <algorithm>
+#include <cstddef>
 #include <utility>
 
 namespace shadermend {
@@ -10,6 +11,15 @@ template <class T>
 void move_array(T*& array, std::size_t used, std::byte*& space, std::size_t capacity) {
   if (used != 0) std::memcpy(space, array, used * sizeof(T));
   array = reinterpret_cast<T*>(std::exchange(space, space + capacity * sizeof(T)));
+}
+
+// GCC would store the first two members apart and load them as one, which stalls the processor.
+SHADERMEND_INLINE NodeList::Hits make_hits(Node first, std::uint32_t passing, Node next) {
+  NodeList::Hits hits{.next = next};
+  const auto both = std::bit_cast<std::uint64_t>(std::array{first, passing});
+  static_assert(offsetof(NodeList::Hits, next) == sizeof both);
+  std::memcpy(static_cast<void*>(&hits), &both, sizeof both);
+  return hits;
 }
 
 }  // namespace
@@ -101,10 +111,10 @@ NodeList::Hits NodeList::search(Node node, Node end, const OpcodeFilter& filter)
     const std::uint32_t passing = filter.passing(keys_ + node) & in_order;
     const Node next =
         jumps == 0 ? node + OpcodeFilter::kWidth : links_[node + std::countr_zero(jumps)].next;
-    if (passing != 0) return {node, passing, next};
+    if (passing != 0) return make_hits(node, passing, next);
     node = next;
   }
-  return {.next = end};
+  return make_hits(0, 0, end);
 }
 
 std::size_t NodeList::count_passing(Node first, Node end, const OpcodeFilter& filter) const {

@@ -26,10 +26,11 @@ Instruction Module::next(Instruction from, const OpcodeFilter& filter) {
   Instructions found(workspace());
   if (latest == spv::OpNop) return found;
   for_each(Section::Functions, filter, [&](Instruction instruction) {
-    const spv::Op op = instruction.op();
-    if (op == spv::OpExtInst) {
+    const OpcodeFilter::Key key = nodes_.key(instruction.node_);  // Nearer than its words.
+    if (key == spv::OpExtInst) {
       if (!extended[instruction.glsl()]) return;
-    } else if (op >= OpcodeFilter::kFirstRare || !filter.is_exact()) {
+    } else if (key == OpcodeFilter::kFirstRare || !filter.is_exact()) {
+      const spv::Op op = instruction.op();
       if (op == spv::OpNop || std::ranges::find(wanted, op, &Enumerant::op) == wanted.end()) return;
     }
     found.push_back(instruction);

@@ -1,4 +1,8 @@
 // Questions about types and constants.
+#include <array>
+#include <cstring>
+#include <type_traits>
+
 #include "spirv/ir/module.hpp"
 
 namespace shadermend {
@@ -19,6 +23,35 @@ SHADERMEND_INLINE Instruction pointer_definition(Type type) {
   const Instruction definition = type.definition();
   if (definition.op() != spv::OpTypePointer) reject_type(type, "a typed pointer");
   return definition;
+}
+
+SHADERMEND_INLINE bool read_constant(Instruction value, std::uint64_t& bits) {
+  switch (value.op()) {
+    case spv::OpConstantTrue: bits = 1; return true;
+    case spv::OpConstantFalse: return true;
+    case spv::OpConstantNull: {
+      const spv::Op kind = value.type().op();
+      return kind == spv::OpTypeInt || kind == spv::OpTypeFloat || kind == spv::OpTypeBool;
+    }
+    case spv::OpConstant: {
+      const Word width = value.type().width();
+      bits = width == 64 ? value.word(3) | std::uint64_t{value.word(4)} << 32
+                         : value.word(3) & (~Word{0} >> (32 - width));
+      return true;
+    }
+    default: return false;
+  }
+}
+
+// To make one, GCC would store its flag as a byte and load that as a word, which stalls the
+// processor. A copy from a table is written whole.
+[[gnu::noinline]] std::optional<std::uint64_t> optional_bits(bool is_known, std::uint64_t bits) {
+  static constexpr std::array<std::optional<std::uint64_t>, 2> kBlanks{std::nullopt, 0};
+  std::optional<std::uint64_t> result;
+  static_assert(std::is_trivially_copyable_v<decltype(result)>);
+  std::memcpy(static_cast<void*>(&result), &kBlanks[is_known ? 1 : 0], sizeof result);
+  if (is_known) *result = bits;
+  return result;
 }
 
 }  // namespace
@@ -98,22 +131,9 @@ spv::StorageClass Type::storage() const {
 }
 
 [[gnu::flatten]] std::optional<std::uint64_t> Value::constant() const {
-  const Instruction value = definition();
-  switch (value.op()) {
-    case spv::OpConstantTrue: return 1;
-    case spv::OpConstantFalse: return 0;
-    case spv::OpConstantNull: {
-      const spv::Op kind = value.type().op();
-      if (kind == spv::OpTypeInt || kind == spv::OpTypeFloat || kind == spv::OpTypeBool) return 0;
-      return std::nullopt;
-    }
-    case spv::OpConstant: {
-      const Word width = value.type().width();
-      if (width == 64) return value.word(3) | std::uint64_t{value.word(4)} << 32;
-      return value.word(3) & (~Word{0} >> (32 - width));
-    }
-    default: return std::nullopt;
-  }
+  std::uint64_t bits = 0;
+  const bool is_known = read_constant(definition(), bits);
+  return optional_bits(is_known, bits);
 }
 
 std::optional<std::uint64_t> Value::constant(Word component) const {

@@ -66,7 +66,7 @@ Id Linker::FunctionCopy::write(const Library::Item& function, Id id) {
 
 void Linker::FunctionCopy::write_head(std::span<const Library::Line> lines, Id id) {
   const Operands head = linker_.operands_of(lines.front());
-  std::vector<Word> signature{renumbered(head[0])};
+  SmallVector<Word> signature{renumbered(head[0])};
   const Instruction function =
       module_.append(Section::Functions, spv::OpFunction, {signature[0], id, head[2].word, id});
   auto given = options_.opaque.begin();
