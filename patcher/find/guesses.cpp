@@ -1,6 +1,7 @@
 #include "find/guesses.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "find/narrowing.hpp"
 
@@ -9,6 +10,7 @@ namespace {
 
 // These part three in four pairs of patches; trying each alone parts the rest.
 constexpr std::size_t kHalvesToTry = 4;
+constexpr std::size_t kFirstMildSet = 16;
 
 Indices operator+(Indices some, const Indices& more) {
   some.insert(some.end(), more.begin(), more.end());
@@ -55,6 +57,12 @@ std::vector<Indices> guesses(const Indices& patches, const Ranking& ranking,
       with_risk(ranking.preferred, Risk::ChangesValues));
   // One patch is enough.
   add(neutral);
+  // Each set comes a run later than the last, and takes a run less to halve.
+  for (std::size_t from = 0, size = kFirstMildSet; from < mild.size() && size != 0; size /= 2) {
+    const auto part = std::span(mild).subspan(from, std::min(size, mild.size() - from));
+    add({part.begin(), part.end()});
+    from += size;
+  }
   add(mild);
   for (const std::size_t patch : mild) add({patch});
   // It takes several, of different kinds.
