@@ -82,7 +82,7 @@ std::optional<Verdict> Questioner::ask(bool can_undo, const std::function<void()
         return *answer;
       }
       if (sources[0].revents == 0) continue;
-      if (std::optional<std::string> line = read_input(listener.has_value())) return *line;
+      if (std::optional<std::string> line = read_input(is_live_ && listener)) return *line;
     }
   };
 

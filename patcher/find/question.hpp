@@ -16,7 +16,9 @@ struct Undo {};
 // Takes answers from standard input and from `shadermend answer`.
 class Questioner {
  public:
-  Questioner(bool painting, const Signals& signals) : painting_(painting), signals_(signals) {}
+  // A live search may be started by a shortcut, so it goes on without any standard input.
+  Questioner(bool painting, bool is_live, const Signals& signals)
+      : painting_(painting), is_live_(is_live), signals_(signals) {}
 
   // Returns nothing if the run is to be made again. Calls `meanwhile` a few times a second. Throws
   // Undo, and Stopped if the user quits or the answers on standard input run out.
@@ -29,6 +31,7 @@ class Questioner {
   std::optional<std::string> read_callers(std::vector<ipc::Connection>& callers, bool can_undo);
 
   bool painting_;
+  bool is_live_;
   const Signals& signals_;
   std::optional<ipc::Connection> answerer_;
   std::string line_;

@@ -149,7 +149,10 @@ TEST_F(LiveFind, ATestJudgesOneChosenShader) {
 
 TEST_F(LiveFind, AnswerAlsoServesASearchThatLaunches) {
   folder.write("game/exit", "");
-  Background find = beside(Texts{"find", "--ask", "-o", "fix.toml"} + client());
+  // The pipe stands for a terminal at which nobody types.
+  const Texts shell{"sh", "-c", "mkfifo idle && exec \"$@\" <>idle", "sh", program_path()};
+  Background find(shell + Texts{"find", "--ask", "-o", "fix.toml"} + client(), folder.path(),
+                  "find");
   await_question(find, 1);
   succeed({"answer", "no"});
   await_question(find, 2);

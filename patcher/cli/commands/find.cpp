@@ -90,7 +90,7 @@ class Find final : public Command {
     procedure_.kept = {.defects = joined(defects_, ","), .rules = joined(rules_, ":")};
     procedure_.hunts_crash = symptom() == Symptom::Crash || symptom() == Symptom::Hang;
     const Signals signals;
-    find::Questioner questioner(procedure_.paint, signals);
+    find::Questioner questioner(procedure_.paint, procedure_.live, signals);
     std::optional<find::LiveLink> link;
     try {
       if (procedure_.live)
