@@ -49,7 +49,10 @@ void DriverPool::run(Callback<std::optional<Task>()> next) try {
   for (;;) {
     std::vector<pollfd> busy;
     for (Slot& slot : slots_) {
-      if (!slot.task && (slot.task = next())) start(slot);
+      if (!slot.task) {
+        slot.task = next();
+        if (slot.task) start(slot);
+      }
       if (slot.task) busy.push_back({slot.process->descriptor(), POLLIN, 0});
     }
     if (busy.empty()) return;

@@ -36,7 +36,7 @@ std::vector<Word> without_recent_modes(Words words) {
 // A device need not have the layout features that the original does without.
 std::optional<std::string> new_complaint(Words original, Words result) {
   const std::vector<Word> checked = without_recent_modes(result);
-  const std::optional<std::string> strict = validation_error(checked, {});
+  std::optional<std::string> strict = validation_error(checked, {});
   if (!strict || !validation_error(without_recent_modes(original), {})) return strict;
   return validation_error(checked);
 }

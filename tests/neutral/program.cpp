@@ -45,7 +45,7 @@ constexpr std::string_view kIntegers[] = {
     "uint(int($u) / (int($u % 9u) + 1))",
     "uint(int($u >> 1) % (int($u & 255u) + 1))",
     "uint(int($u >> 1) % 16)",
-    "($u << $u % 32u)",
+    "($u << bitCount($u >> 1))",
     "uint(int($u) >> min($u, 31u))",
     "($b ? $u : $u)",
     "uint(bitCount($u) + findLSB($u))",

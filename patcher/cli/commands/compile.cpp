@@ -85,7 +85,7 @@ class Compile final : public Command {
                                 .version = version(is_recent ? kVersion1_4 : kVersion1_0),
                                 .include_folders = include_folders(),
                                 .forces_version = !version_.empty()};
-      return compile_glsl(source_, *stage, options);
+      return compile_glsl(source_, stage, options);
     }
     if (has_extension(in_, ".glsl")) return compile_library();
     if (!has_extension(in_, ".spvasm") && !has_extension(in_, ".asm")) {

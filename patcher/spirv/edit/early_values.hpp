@@ -21,7 +21,10 @@ class EarlyValues {
   Value compute(Value value, std::span<const Instruction> path, Instruction place);
 
   // All questions together take linear time. Once that is spent, the answer is no.
-  bool spend() { return steps_left_ != 0 && --steps_left_ != 0; }
+  bool spend() {
+    if (steps_left_ != 0) --steps_left_;
+    return steps_left_ != 0;
+  }
   // For repeating questions that had an answer.
   void stop_counting() { steps_left_ = ~std::size_t{0}; }
 

@@ -22,7 +22,7 @@ Shader hiding_lengths(const Shader& shader, std::string_view list = "array-lengt
 }
 
 // The buffers have 100, 200, 8 and 400 bytes. The heap says so only with `is_fed`.
-Lengths measure(const Shader& shader, Lengths results, bool is_fed = true) {
+Lengths measure(const Shader& shader, const Lengths& results, bool is_fed = true) {
   gpu::Resources resources{{gpu::storage(0, results), gpu::storage(1, Lengths(25))}};
   for (const std::size_t words : {50, 2, 100})
     resources.buffers.push_back(gpu::storage(2, Lengths(words)));

@@ -5,7 +5,7 @@
 namespace shadermend::test {
 namespace {
 
-Shader reading(const std::string& block, const std::string& expression, Source source = {}) {
+Shader reading(const std::string& block, const std::string& expression, const Source& source = {}) {
   return glsl(Stage::Compute,
               "layout(binding = 0) buffer B { uint v; }; layout(binding = 1, std140)" + block +
                   "; uint first(uvec4 copy[6]) { return copy[1].x; }"
