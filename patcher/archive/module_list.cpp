@@ -41,8 +41,14 @@ ModuleAddress::ModuleAddress(const Path& input) : place(input) {
   std::error_code ignored;
   const std::size_t colon = input.native().rfind(':');
   if (colon == std::string::npos || exists(input, ignored)) return;
-  hash = parse_hash(std::string_view(input.native()).substr(colon + 1));
-  if (hash) place = input.native().substr(0, colon);
+  const Path before = input.native().substr(0, colon);
+  const std::string after = input.native().substr(colon + 1);
+  hash = parse_hash(after);
+  if (hash) {
+    place = before;
+  } else if (has_extension(before, ".foz") && exists(before, ignored)) {
+    throw FileError(before, "'" + after + "' is not a hash of 16 hex digits");
+  }
 }
 
 ModuleList::ModuleList(const Path& input, const Path& except) {

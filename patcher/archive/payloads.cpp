@@ -22,7 +22,7 @@ class BadPayload : public std::runtime_error {
 template <class Read>
 auto read_payload(Archive& archive, const ArchiveEntry& entry, Read read) {
   const std::string payload = archive.payload(entry);
-  const std::string_view text = payload.c_str();
+  const std::string_view text = std::string_view(payload).substr(0, payload.find('\0'));
   try {
     if (text.size() > kMaxPayloadJsonBytes) throw BadPayload("its JSON is larger than 4 MiB");
     return read(Tree::parse(text),

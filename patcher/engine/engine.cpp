@@ -290,6 +290,10 @@ class Engine::State {
 Engine::Engine(const Configuration& configuration, const Target& target)
     : state_(std::make_unique<State>(configuration.state(), target)) {
   log_rules_for(configuration.state(), target, state_->rules().size());
+  const Log& log = configuration.state().log;
+  if (log.enabled(LogLevel::Info) && !device_actions().empty()) {
+    log.info("rules change the device, by " + actions_text(device_actions()));
+  }
 }
 
 Engine::~Engine() = default;

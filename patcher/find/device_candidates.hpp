@@ -9,7 +9,5 @@ namespace shadermend::find {
 
 // The likeliest first.
 const std::vector<DeviceActions>& device_candidates();
-// Such as "hiding shaderFloat16".
-std::string actions_text(const DeviceActions& actions);
 
 }  // namespace shadermend::find

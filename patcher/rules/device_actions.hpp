@@ -25,4 +25,7 @@ struct DeviceActions {
   std::optional<std::uint32_t> reported_vendor;
 };
 
+// Such as "hiding shaderFloat16".
+std::string actions_text(const DeviceActions& actions);
+
 }  // namespace shadermend

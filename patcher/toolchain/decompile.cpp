@@ -58,7 +58,8 @@ std::string cross_compile(const EntryPoint& entry, bool keep_unused) {
   return text;
 }
 
-std::string decompile_entry(Words words, const EntryPointName& name, const DecompileOptions& options) {
+std::string decompile_entry(Words words, const EntryPointName& name,
+                            const DecompileOptions& options) {
   if (name.stage == Stage::Other) throw DecompileError("GLSL has no such stage as this module's");
   Module module(words, scan(words));
   module.check_definitions();

@@ -93,6 +93,8 @@ TEST_F(Switch, InFragmentShaders) {
   }
   expect_like_the_patches({fragment("color = uv.xyxy;", {"layout(early_fragment_tests) in;"})}, 0);
   expect_like_the_patches({fragment("color = vec4(1); gl_FragDepth = uv.x;")}, 0);
+  // The older validation layer warns of a shader that writes no colour.
+  if (stack() == "current") expect_like_the_patches({fragment("gl_FragDepth = uv.x;")}, 0);
 }
 
 TEST_F(Switch, InEarlierStages) {

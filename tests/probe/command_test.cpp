@@ -73,7 +73,7 @@ TEST(Probe, FindsTheDriversKnownFaultsAndNoOthers) {
   for (const Json& check : whole_run().report["checks"]) {
     EXPECT_EQ(check["verdict"] == "broken", is_known_fault(check)) << check;
     EXPECT_NE(check["effect"], "breaks") << check;
-    if (check["patched"]["result"] == "not run" && check["patch"] != "") {
+    if (check["patched"]["result"] == "not run" && !check["patch"].get<std::string>().empty()) {
       EXPECT_TRUE(contains(check["patched"]["detail"].get<std::string>(), "the device")) << check;
     }
   }

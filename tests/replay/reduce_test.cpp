@@ -102,6 +102,13 @@ TEST_F(Reduce, PutsRecordedSpecializationValuesIntoTheResult) {
 }
 
 TEST_F(Reduce, RefusesWhatItCannotDoAndWritesNothing) {
+  folder.write("text.spv", "This is no module at all");
+  const Ran unreadable = run({"reduce", "text.spv", "-o", "bug.spv"});
+  EXPECT_TRUE(refuses(unreadable, 1, "magic number"));
+  EXPECT_FALSE(contains(unreadable.err, "the driver does not fail"));
+  folder.write("game.foz", archive_of({}));
+  EXPECT_TRUE(
+      refuses(run({"reduce", "game.foz:nope", "-o", "bug.spv"}), 1, "'nope' is not a hash"));
   EXPECT_TRUE(
       refuses(run({"reduce", guilty_file, "-o", "bug.spv"}), 1, "the driver does not fail on it"));
   EXPECT_TRUE(refuses(run({"reduce", "--test", "echo why; exit 3;", guilty_file, "-o", "bug.spv"}),

@@ -86,6 +86,10 @@ class ReduceShader final : public Command {
     const replay::Treatment treatment{nullptr, defects, pool.info().features};
     const replay::Summary summary =
         replay_all(workload, pool, treatment, {.stops_at_first_failure = true});
+    if (summary.failures.empty() && summary.errors.size() == workload.chosen().size() &&
+        !summary.errors.empty()) {
+      throw std::runtime_error(*summary.errors.begin());
+    }
     for (const std::string& error : summary.errors) print_warning(error);
     if (summary.failures.empty()) {
       print_aside(replay::summary_text(summary, workload));

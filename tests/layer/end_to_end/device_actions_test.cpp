@@ -83,6 +83,7 @@ TEST_F(DeviceActionsTest, AskingForAHiddenFeatureFails) {
     EXPECT_EQ(result_of(options), VK_SUCCESS);
     under("hide-features = ['shaderFloat16', 'shaderInt64']");
     EXPECT_EQ(result_of(options), VK_ERROR_FEATURE_NOT_PRESENT);
+    EXPECT_NE(layer->log().find("rules change the device, by hiding "), std::string::npos);
     EXPECT_NE(layer->log().find("which a rule hides"), std::string::npos);
   }
 }

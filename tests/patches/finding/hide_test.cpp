@@ -23,7 +23,8 @@ TEST(Hide, AFragmentShaderWritesNoColourOrDepth) {
   for (const Word version : kVersions) {
     expect_hidden({fragment("color = vec4(1); gl_FragDepth = 0.5;", {{}, version})}, 0);
   }
-  expect_hidden({fragment("")}, 0);
+  // The older validation layer warns of a shader that writes no colour.
+  if (stack() == "current") expect_hidden({fragment("")}, 0);
   expect_hidden({fragment("float x = 0; if (uv.x > 0.5) x = sin(uv.y); color = vec4(x);",
                           {.optimize = true})},
                 0);

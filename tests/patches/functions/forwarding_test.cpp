@@ -71,8 +71,8 @@ TEST_F(Forwarding, StopsAtWhatCouldChangeIt) {
            "float t = 0; for (int n = 0; n < z; ++n) t = log2(x); result = exp2(y * t);",
            "float t = log2(x); for (int n = 0; n < z; ++n) { result = exp2(y * t); t = 1; }",
            "g = log2(x); for (int n = 0; n < z; ++n, set_global()) result = exp2(y * g);",
-           "float t = log2(x); do { do { result = exp2(y * t); } while (++x < z); t = 1; } while "
-           "(++y < z);",
+           ("float t = log2(x); do { do { result = exp2(y * t); } while (++x < z); t = 1; } while "
+            "(++y < z);"),
            "float t = log2(x); for (;;) { if (++y > z) { result = exp2(y * t); break; } t = 1; }",
            "common_one = log2(x); barrier(); result = exp2(y * common_one);",
            "results[i] = log2(x); xs[0] = 1; result = exp2(y * results[i]);",

@@ -144,7 +144,7 @@ TEST(SharedBarriers, NeverWaitsInsideALock) {
         "uint seen; do { seen = got[me] = slot[me] & 1; } while (seen == 0);",
         "while (!is_my_turn()) got[me] = 1;",
         ("for (uint sum = 0; sum == 0;) { sum = 0; for (int i = 0; i < 4; ++i) got[me] = sum |= "
-        "slot[i]; }")}) {
+         "slot[i]; }")}) {
     for (const bool optimize : {false, true}) {
       const Shader lock = in_workgroup(wait + "slot[0] += 1; got[me] = slot[0]; total = me + 1;",
                                        "bool is_my_turn() { return total == me; }", optimize);
