@@ -227,7 +227,8 @@ class PatternReader {
       const bool is_coordinate = at == 1 && coordinates != 0;
       const FlatType type = type_of(operand);
       if (type.size == 0) refuse("has an operand that cannot be matched");
-      for (std::uint8_t index = 0; index < (is_coordinate ? coordinates : type.size); ++index) {
+      const auto parts = static_cast<std::uint8_t>(is_coordinate ? coordinates : type.size);
+      for (std::uint8_t index = 0; index < parts; ++index) {
         form.operands.push_back(
             {term_for({operand, index}, depth), at, index, is_coordinate ? FlatType() : type});
       }
