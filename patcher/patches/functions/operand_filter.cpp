@@ -11,9 +11,7 @@ namespace {
 using Term = Pattern::Term;
 using Kind = Term::Kind;
 
-constexpr Word kLoadedBit = 0;     // For all that is no computation, which is most operands.
-constexpr Signatures kTwice = 2;   // Below an operand: two are equal, as in x * x + y.
-constexpr Signatures kBeside = 4;  // Below an operand: one equals the root's, as in x * y + x.
+constexpr Word kLoadedBit = 0;  // For all that is no computation, which is most operands.
 
 // Plain arithmetic is so common that each operation has a bit to itself. The rest share by a hash.
 Word bit_for(std::uint64_t number) {
@@ -42,8 +40,8 @@ Signatures rarest_demand(const Pattern& pattern, const Pattern::Form& inner,
     const auto is_same = [&](const Pattern::Operand& other) {
       return other.term == operand.term && other.position < kSignedOperands;
     };
-    if (std::ranges::count_if(inner.operands, is_same) > 1) return kTwice;
-    if (std::ranges::any_of(root.operands, is_same)) return kBeside;
+    if (std::ranges::count_if(inner.operands, is_same) > 1) return kTwiceBelow;
+    if (std::ranges::any_of(root.operands, is_same)) return kBesideRoot;
     const Signatures own = signatures_of(pattern, operand.term);
     if (pattern.terms[operand.term].kind == Kind::Constant) return own;
     if (own != kAnySignature) demand = own;
@@ -129,30 +127,53 @@ Signatures RootSignatures::signature_of(Id origin) {
   }
 }
 
-[[gnu::flatten]] Signatures RootSignatures::read_below(const Component& component, std::size_t at) {
+[[gnu::flatten]] Signatures RootSignatures::read_below(Component& component, std::size_t at) {
   const ValuePart result = component.origins[at];
-  const Computation inner = Computation::of(origins_.module().definition(result.value));
+  const Computation computation = Computation::of(origins_.module().definition(result.value));
   // No filter has this bit, unless it passes anything.
   Signatures below = Signatures{1} << kLoadedBit;
-  if (!inner.by_component) return below;
-  std::array<ValuePart, kSignedOperands> origins;
-  OperandFilter::Masks own{};
-  for (std::size_t own_at = 0; own_at < kSignedOperands && own_at < inner.count; ++own_at) {
-    const Id operand = inner.operand(own_at);
+  if (!computation.by_component) return below;
+  Inner& inner = component.inner[at];
+  inner.own = {};
+  Signatures seen = 0;
+  Signatures twice = 0;
+  for (std::size_t own_at = 0; own_at < kSignedOperands && own_at < computation.count; ++own_at) {
+    const Id operand = computation.operand(own_at);
     const bool is_scalar = result.index == 0 || origins_.types().of_value(operand).size == 1;
     const ValuePart origin = origins_.of({operand, is_scalar ? 0 : result.index});
     const Signatures bit = signature_of(origin.value);
+    inner.origins[own_at] = origin;
+    inner.own[own_at] = bit;
+    twice |= seen & bit;
+    seen |= bit;
+  }
+  Signatures beside = 0;
+  for (std::size_t other = 0; other < kSignedOperands; ++other) {
+    const Signatures own = component.own[other];
+    beside |= other == at || own == kAnySignature ? 0 : own & seen;
+  }
+  return below | seen | (twice != 0 ? kTwiceBelow : 0) | (beside != 0 ? kBesideRoot : 0);
+}
+
+bool RootSignatures::confirm(Component& component, std::size_t at, Signatures wanted) {
+  const Inner& inner = component.inner[at];
+  for (std::size_t own_at = 0; own_at < kSignedOperands && inner.own[own_at] != 0; ++own_at) {
+    const auto equals = [&](Signatures bit, const ValuePart& origin) {
+      return bit == inner.own[own_at] && are_equal(origins_, origin, inner.origins[own_at]);
+    };
     for (std::size_t other = 0; other < kSignedOperands; ++other) {
-      if (own[other] == bit && are_equal(origins_, origins[other], origin)) below |= kTwice;
-      if (other != at && component.own[other] == bit &&
-          are_equal(origins_, component.origins[other], origin)) {
-        below |= kBeside;
+      if ((wanted & kTwiceBelow) != 0 && other < own_at &&
+          equals(inner.own[other], inner.origins[other])) {
+        return true;
+      }
+      if ((wanted & kBesideRoot) != 0 && other != at &&
+          equals(component.own[other], component.origins[other])) {
+        return true;
       }
     }
-    origins[own_at] = origin;
-    below |= own[own_at] = bit;
   }
-  return below;
+  component.below[at] &= ~wanted;
+  return false;
 }
 
 }  // namespace shadermend

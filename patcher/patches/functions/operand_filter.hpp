@@ -12,6 +12,9 @@ namespace shadermend {
 
 using Signatures = std::uint64_t;
 inline constexpr Signatures kAnySignature = ~Signatures{0};
+// Below an operand: two are equal, as in x * x + y; one equals the root's, as in x * y + x.
+inline constexpr Signatures kTwiceBelow = 2;
+inline constexpr Signatures kBesideRoot = 4;
 inline constexpr std::size_t kSignedOperands = 3;
 
 // What one form of a pattern's last operation asks of its first operands.
@@ -54,22 +57,34 @@ class RootSignatures {
     for (std::size_t at = 0; at < kSignedOperands; ++at) {
       if (filter.below[at] == kAnySignature) continue;
       if (component.below[at] == 0) component.below[at] = read_below(component, at);
-      if ((component.below[at] & filter.below[at]) == 0) return false;
+      const Signatures common = component.below[at] & filter.below[at];
+      if (common == 0) return false;
+      const bool is_sure = (common & ~(kTwiceBelow | kBesideRoot)) != 0;
+      if (!is_sure && !confirm(component, at, common)) return false;
     }
     return true;
   }
 
  private:
+  // The operands of an operand.
+  struct Inner {
+    OperandFilter::Masks own;  // 0 past the last.
+    std::array<ValuePart, kSignedOperands> origins;
+  };
   struct Component {
     OperandFilter::Masks own;
-    OperandFilter::Masks below;  // 0 until it is asked for.
+    // 0 until it is asked for. Its equalities are only likely, until confirm() has looked.
+    OperandFilter::Masks below;
     std::array<ValuePart, kSignedOperands> origins;
+    std::array<Inner, kSignedOperands> inner;  // Read with `below`.
   };
 
   static bool meets(const OperandFilter::Masks& a, const OperandFilter::Masks& b) {
     return (a[0] & b[0]) != 0 && (a[1] & b[1]) != 0 && (a[2] & b[2]) != 0;
   }
-  Signatures read_below(const Component& component, std::size_t at);
+  Signatures read_below(Component& component, std::size_t at);
+  // Whether any of these equalities is truly below that operand.
+  bool confirm(Component& component, std::size_t at, Signatures wanted);
   Signatures signature_of(Id origin);
 
   const ValueOrigins& origins_;

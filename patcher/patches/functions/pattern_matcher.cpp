@@ -54,9 +54,7 @@ std::optional<PatternMatch> PatternMatcher::match(const Pattern& pattern, Id roo
   goals_.back().first_form = first_form;
   for (std::size_t steps = kStepsPerTerm * pattern_->terms.size(); steps != 0; --steps) {
     if (next_goal_ == 0) return true;
-    // By members: most goals were stored just now, and a wider load would have to wait for that.
-    const auto& [part, term, form, next] = goals_[next_goal_];
-    const Goal goal{{part.value, part.index}, term, form, next};
+    const Goal goal = goals_[next_goal_];
     next_goal_ = goal.next;
     if (meet(goal)) continue;
     if (choices_.empty()) return false;
@@ -69,7 +67,7 @@ std::optional<PatternMatch> PatternMatcher::match(const Pattern& pattern, Id roo
 }
 
 void PatternMatcher::add_goal(Pattern::TermIndex term, ValuePart part) {
-  goals_.push_back({part, term, 0, next_goal_});
+  goals_.push_back({term, 0, part.value, next_goal_, part.index});
   next_goal_ = static_cast<std::uint32_t>(goals_.size() - 1);
 }
 
@@ -79,7 +77,7 @@ void PatternMatcher::unbind_from(std::size_t bound) {
 
 bool PatternMatcher::meet(const Goal& goal) {
   const Term& term = pattern_->terms[goal.term];
-  const ValuePart part = goal.part;
+  const ValuePart part{goal.value, goal.index};
   const bool is_opaque = term.kind >= Kind::Opaque;
   if (!is_opaque && term.kind != Kind::Whole) {
     const FlatType type = origins_.types().of_value(part.value);
@@ -151,8 +149,8 @@ bool PatternMatcher::meet_operation(const Goal& goal, ValuePart origin) {
   }
   if (const auto other = std::find_if(form + 1, term.forms.end(), has_key);
       other != term.forms.end()) {
-    goals_.push_back(
-        {goal.part, goal.term, static_cast<std::uint16_t>(other - term.forms.begin()), goal.next});
+    goals_.push_back({goal.term, static_cast<std::uint16_t>(other - term.forms.begin()), goal.value,
+                      goal.next, goal.index});
     choices_.push_back({static_cast<std::uint32_t>(goals_.size() - 1), bound_.size() - 1, found_});
   }
   const OperationTraits traits = operation_traits(key);

@@ -34,10 +34,12 @@ class PatternMatcher {
  private:
   // The goals that are left form a list, whose tails the choices share. Goal 0 ends it.
   struct Goal {
-    ValuePart part;
     Pattern::TermIndex term;
     std::uint16_t first_form;
+    // Not side by side: most goals were stored just now, and one load of both would wait for that.
+    Id value;
     std::uint32_t next;
+    Word index;
   };
   struct Choice {
     std::uint32_t goal;

@@ -158,11 +158,10 @@ void ValueOrigins::note_event(Dependence changed) {
                                     (changed == Dependence::Invocations ? 1 : 0));
 }
 
-[[gnu::flatten]] std::optional<std::uint64_t> ValueOrigins::constant(ValuePart origin) const {
-  const Instruction definition = module_.definition(origin.value);
-  const spv::Op op = definition.op();
-  if (op < spv::OpConstantTrue || op > spv::OpConstantNull) return std::nullopt;
-  return op == spv::OpConstantNull ? 0 : definition.value().constant();
+std::optional<std::uint64_t> ValueOrigins::constant(ValuePart origin) const {
+  const Value value(module_, origin.value);
+  if (value.definition().op() == spv::OpConstantNull) return 0;
+  return value.constant();
 }
 
 bool ValueOrigins::agree_in(Dependence dependence, Id a, Id b) const {

@@ -139,8 +139,8 @@ Value Builder::clone_op(Instruction old, std::initializer_list<Value> arguments)
   return clone_op(old, old.type(), arguments);
 }
 
-[[gnu::flatten]] Value Builder::emit(spv::Op op, Type type, Words head,
-                                     std::span<const Value> arguments, Words tail) {
+[[gnu::flatten, gnu::noinline]] Value Builder::emit(spv::Op op, Type type, Words head,
+                                                    std::span<const Value> arguments, Words tail) {
   Word* const words =
       module().start_instruction(op, 2 + head.size() + arguments.size() + tail.size());
   Word* at = words + 1;

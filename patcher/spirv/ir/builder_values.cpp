@@ -11,7 +11,7 @@ Word infinity_bits(Value x) { return x.type().width() == 64 ? kInfinity64High : 
 
 }  // namespace
 
-Value Builder::fit(const Operand& operand, Type type) {
+[[gnu::noinline]] Value Builder::fit(const Operand& operand, Type type) {
   if (!operand.value_) {
     if (operand.is_real_ || type.is_float()) return module().real(type, operand.real_);
     return module().bits(type, operand.bits_);
@@ -31,9 +31,13 @@ Value Builder::fit(const Operand& operand, Type type) {
   return other.is_vector() ? other.with_scalar(type) : type;
 }
 
-Value Builder::binary(spv::Op for_floats, spv::Op for_others, const Operand& a, const Operand& b) {
+[[gnu::flatten]] Value Builder::binary(spv::Op for_floats, spv::Op for_others, const Operand& a,
+                                       const Operand& b) {
   const Type type = common_type(a, b);
-  return op(type.is_float() ? for_floats : for_others, type, {fit(a, type), fit(b, type)});
+  const auto fitted = [&](const Operand& operand) {
+    return operand.value_ && operand.value_.type() == type ? operand.value_ : fit(operand, type);
+  };
+  return op(type.is_float() ? for_floats : for_others, type, {fitted(a), fitted(b)});
 }
 
 Value Builder::glsl(GLSLstd450 instruction, Type type, std::initializer_list<Value> arguments) {
