@@ -76,7 +76,7 @@ class Predicator {
     IdMap mentions(module_.id_space());  // A literal that looks like the id only keeps it alive.
     // By their low bits, which rules out nearly every word with one load.
     constexpr Word kLargestMask = 0xFFFF;
-    const Word mask = std::min(std::bit_ceil(std::ranges::max(originals_) + 1) - 1, kLargestMask);
+    const Word mask = std::min(std::bit_ceil(module_.id_space().dense) - 1, kLargestMask);
     SmallVector<bool, 0> may_be_original(module_.workspace());
     may_be_original.resize(mask + 1);
     for (const Id id : originals_) may_be_original[id & mask] = true;
