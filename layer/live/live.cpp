@@ -43,12 +43,6 @@ std::vector<ShaderInUse> known_shaders() {
   return shaders;
 }
 
-std::vector<ShaderInUse> used_shaders() {
-  std::vector<ShaderInUse> shaders = known_shaders();
-  std::erase_if(shaders, [](const ShaderInUse& each) { return each.uses == 0; });
-  return shaders;
-}
-
 std::optional<std::vector<Word>> original_code(std::uint64_t hash) {
   for (const auto& live : LiveProcess::get().devices()) {
     if (auto code = live->shaders.code_of(hash)) return code;

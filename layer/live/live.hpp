@@ -18,9 +18,8 @@
 
 namespace shadermend::layer {
 
-// The most used first. A module is there once for each stage that it is used in.
-std::vector<ShaderInUse> used_shaders();
-// Those, and the shaders of every other pipeline and shader object, whose `uses` is 0.
+// Those of every pipeline and shader object, the most used first. A module is there once for each
+// stage that it is used in.
 std::vector<ShaderInUse> known_shaders();
 // The application's own code, for any of known_shaders().
 std::optional<std::vector<Word>> original_code(std::uint64_t hash);
