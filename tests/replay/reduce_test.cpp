@@ -101,7 +101,7 @@ TEST_F(Reduce, PutsRecordedSpecializationValuesIntoTheResult) {
   EXPECT_TRUE(contains(listing_of("bug.spv"), "OpSpecConstant %uint 42"));
 }
 
-TEST_F(Reduce, RefusesWhatItCannotDoAndWritesNothing) {
+TEST_F(Reduce, NamesAnInputThatItCannotRead) {
   folder.write("text.spv", "This is no module at all");
   const Ran unreadable = run({"reduce", "text.spv", "-o", "bug.spv"});
   EXPECT_TRUE(refuses(unreadable, 1, "magic number"));
@@ -109,6 +109,9 @@ TEST_F(Reduce, RefusesWhatItCannotDoAndWritesNothing) {
   folder.write("game.foz", archive_of({}));
   EXPECT_TRUE(
       refuses(run({"reduce", "game.foz:nope", "-o", "bug.spv"}), 1, "'nope' is not a hash"));
+}
+
+TEST_F(Reduce, RefusesWhatItCannotDoAndWritesNothing) {
   EXPECT_TRUE(
       refuses(run({"reduce", guilty_file, "-o", "bug.spv"}), 1, "the driver does not fail on it"));
   EXPECT_TRUE(refuses(run({"reduce", "--test", "echo why; exit 3;", guilty_file, "-o", "bug.spv"}),
