@@ -144,6 +144,9 @@ TEST_P(Neutral, EachAloneChangesNoResultOfAWellDefinedProgram) {
 
 // It is too slow for `neutral`, but must keep results just the same.
 TEST_P(Neutral, ARoundTripChangesNoResultOfAWellDefinedProgram) {
+  if (GetParam() == Stage::Fragment && stack() == "swiftshader") {
+    skip("SwiftShader gives two results for some programs with discards, where lavapipe gives one");
+  }
   for (int done = 0; done < 2; ++done) {
     const std::uint64_t seed = next_seed();
     Subject subject(GetParam(), seed, seed % 2 == 1, true);
