@@ -31,12 +31,14 @@ def wine_variables(folder: Path) -> Mapping[str, str]:
     steps = folder / "steps"
     shutil.rmtree(steps, ignore_errors=True)
     (folder / "prefix").mkdir(parents=True, exist_ok=True)
-    run_step(steps / "server", ["wineserver", "--persistent"], variables)
     atexit.register(subprocess.run, ["wineserver", "--kill"], env={**os.environ, **variables})
     # Xvfb reports a refresh rate of 0 through these, and DXVK divides by it.
     for name in ("UseXRandR", "UseXVidMode"):
         setting = [r"HKCU\Software\Wine\X11 Driver", "/v", name, "/d", "N", "/f"]
         run_step(steps / name, ["wine", "reg", "add", *setting], variables)
+    # A new prefix has read the display's modes already, and reads them again only after a restart.
+    run_step(steps / "restart", ["wineserver", "--wait"], variables)
+    run_step(steps / "server", ["wineserver", "--persistent"], variables)
     return variables
 
 
