@@ -99,8 +99,7 @@ std::string Reduction::summary() const {
 
 std::string Reduction::mend_of(const replay::Pipeline& pipeline,
                                std::span<const PatchConfig> candidates) {
-  const auto judge = [&](std::span<const replay::Mend>,
-                         const std::vector<replay::Pipeline>& patched) {
+  const auto judge = [&](std::span<const replay::Mend>, std::span<replay::Pipeline> patched) {
     std::vector<bool> verdicts;
     verdicts.reserve(patched.size());
     for (const replay::Pipeline& each : patched) {

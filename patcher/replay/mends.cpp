@@ -42,7 +42,8 @@ class MendSearch {
 
   std::optional<Mend> first_good() {
     const std::vector<Mend> mends = std::exchange(mends_, {});
-    const std::vector<bool> verdicts = judge_(mends, std::exchange(patched_, {}));
+    const std::vector<bool> verdicts = judge_(mends, patched_);
+    patched_.clear();
     for (std::size_t at = 0; at < mends.size(); ++at) {
       if (verdicts[at]) return mends[at];
     }
@@ -96,9 +97,9 @@ std::optional<Mend> find_mend(const Failure& failure, std::span<const PatchConfi
     });
     return !failed;
   };
-  const auto judge = [&](std::span<const Mend> mends, std::vector<Pipeline> patched) {
+  const auto judge = [&](std::span<const Mend> mends, std::span<Pipeline> patched) {
     for (Pipeline& pipeline : patched) pipeline = treatment.broken(std::move(pipeline));
-    const std::vector<Result> results = pool.compile_all(patched);
+    const std::vector<Result> results = pool.compile_all({patched.begin(), patched.end()});
     std::vector<bool> verdicts;
     for (std::size_t at = 0; at < mends.size(); ++at) {
       verdicts.push_back(results[at].kind == Result::Kind::Compiled &&

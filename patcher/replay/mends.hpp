@@ -13,8 +13,7 @@ struct Mend {
 };
 
 // Says of each patched pipeline whether the fault is gone.
-using Judge =
-    Callback<std::vector<bool>(std::span<const Mend> mends, std::vector<Pipeline> patched)>;
+using Judge = Callback<std::vector<bool>(std::span<const Mend> mends, std::span<Pipeline> patched)>;
 
 // The first of `candidates` that avoids the fault, in one of the shaders; or else the fewest that
 // do so together. The judge gets up to `batch` at a time.

@@ -170,7 +170,7 @@ AccessPath prefix_of(AccessPath path, std::size_t steps) {
 
 }  // namespace
 
-constinit const std::array<bool, 256> kIsAlwaysHarmless = []() noexcept {
+constexpr std::array<bool, 256> kIsAlwaysHarmless = [] {
   std::array<bool, 256> table{};
   for (Word key = 0; key < OpcodeFilter::kFirstRare; ++key) {
     const auto op = static_cast<spv::Op>(key);
