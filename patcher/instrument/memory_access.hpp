@@ -2,14 +2,10 @@
 #pragma once
 
 #include "spirv/analysis/access_path.hpp"
+#include "spirv/analysis/atomics.hpp"
 #include "spirv/ir/builder.hpp"
 
 namespace shadermend {
-
-constexpr bool is_atomic(spv::Op op) {
-  return (op >= spv::OpAtomicLoad && op <= spv::OpAtomicXor) || op == spv::OpAtomicFAddEXT ||
-         op == spv::OpAtomicFMinEXT || op == spv::OpAtomicFMaxEXT;
-}
 
 constexpr bool is_local(spv::StorageClass storage) {
   return storage == spv::StorageClassFunction || storage == spv::StorageClassPrivate;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "spirv/analysis/atomics.hpp"
+
 namespace shadermend::replay {
 namespace {
 
@@ -181,10 +183,7 @@ void require_operations(const gpu::ShaderDevice& device, const Reflection& shade
         (subgroups.supportedStages & bit_of(shader.stage())) == 0) {
       throw gpu::Unsupported("the device lacks subgroup operations in this stage");
     }
-    if ((op >= spv::OpAtomicLoad && op <= spv::OpAtomicXor) || op == spv::OpAtomicFAddEXT ||
-        op == spv::OpAtomicFMinEXT || op == spv::OpAtomicFMaxEXT) {
-      require_atomic(device, each);
-    }
+    if (is_atomic(op)) require_atomic(device, each);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "spirv/analysis/atomics.hpp"
 #include "spirv/analysis/pointers.hpp"
 #include "spirv/ir/builder.hpp"
 #include "toolchain/glsl_memory.hpp"
@@ -67,7 +68,7 @@ void use_forms_that_glsl_has(Module& module) {
 // An atomic needs a member of a block, and cannot take an address that was cast to a scalar's.
 void give_atomics_blocks(Module& module) {
   for (const Instruction atomic : module.section(Section::Functions)) {
-    if (!is_atomic_access(atomic.op())) continue;
+    if (!is_atomic(atomic.op())) continue;
     const Instruction cast = atomic.arg(0).definition();
     if (cast.op() != spv::OpBitcast && cast.op() != spv::OpConvertUToPtr) continue;
     const Type block = module.type(spv::OpTypeStruct, {cast.type().pointee().id()});

@@ -1,6 +1,7 @@
 #include "toolchain/glsl_memory.hpp"
 
 #include "spirv/analysis/access_path.hpp"
+#include "spirv/analysis/atomics.hpp"
 #include "spirv/analysis/descriptors.hpp"
 
 namespace shadermend {
@@ -67,7 +68,7 @@ void fence_ordered_atomics(Module& module) {
                            spv::MemorySemanticsWorkgroupMemoryMask |
                            spv::MemorySemanticsImageMemoryMask;
   for (const Instruction atomic : module.section(Section::Functions)) {
-    if (!is_atomic_access(atomic.op())) continue;
+    if (!is_atomic(atomic.op())) continue;
     const std::uint64_t semantics = atomic.arg(2).constant().value_or(0);
     if ((semantics & kMemory) == 0) continue;
     const auto fence = [&](Instruction place) {
@@ -79,11 +80,6 @@ void fence_ordered_atomics(Module& module) {
 }
 
 }  // namespace
-
-bool is_atomic_access(spv::Op op) {
-  return (op >= spv::OpAtomicLoad && op <= spv::OpAtomicXor) || op == spv::OpAtomicFAddEXT ||
-         op == spv::OpAtomicFMinEXT || op == spv::OpAtomicFMaxEXT;
-}
 
 std::vector<SharedAccess> shared_accesses(Module& module) {
   std::vector<SharedAccess> accesses;

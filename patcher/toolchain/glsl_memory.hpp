@@ -7,9 +7,6 @@
 
 namespace shadermend {
 
-// Its first three arguments are its pointer, scope and semantics.
-bool is_atomic_access(spv::Op op);
-
 // An access to a buffer or an image that other invocations may see, in the Vulkan memory model.
 struct SharedAccess {
   spv::StorageClass storage;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "spirv/analysis/atomics.hpp"
 #include "spirv/analysis/calls.hpp"
 #include "spirv/analysis/descriptors.hpp"
 #include "spirv/analysis/entry_points.hpp"
@@ -185,7 +186,7 @@ constexpr std::array<bool, 256> kIsAlwaysHarmless = [] {
 
 bool involves_other_invocations(Instruction instruction) {
   const spv::Op op = instruction.op();
-  return is_subgroup_operation(op) || (op >= spv::OpAtomicLoad && op <= spv::OpAtomicXor);
+  return is_subgroup_operation(op) || is_core_atomic(op);
 }
 
 DemotionHazards::DemotionHazards(const ControlFlow& flow, const std::vector<bool>& after_discard,

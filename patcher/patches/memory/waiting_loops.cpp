@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "spirv/analysis/access_path.hpp"
+#include "spirv/analysis/atomics.hpp"
 #include "spirv/analysis/descriptors.hpp"
 #include "spirv/analysis/pointers.hpp"
 #include "spirv/analysis/uniform_sources.hpp"
@@ -18,12 +19,10 @@ bool is_own_memory(Value pointer) {
   return storage == spv::StorageClassFunction || storage == spv::StorageClassPrivate;
 }
 
-bool is_integer_atomic(spv::Op op) { return op >= spv::OpAtomicLoad && op <= spv::OpAtomicXor; }
-
 bool may_see_others(Instruction instruction) {
   const spv::Op op = instruction.op();
   if (op != spv::OpLoad) {
-    return op == spv::OpFunctionCall || op == spv::OpImageRead || is_integer_atomic(op);
+    return op == spv::OpFunctionCall || op == spv::OpImageRead || is_core_atomic(op);
   }
   const Word storage = instruction.arg(0).type().definition().word(2);
   if (storage == spv::StorageClassUniform) {
@@ -54,7 +53,7 @@ class Carriers {
     --steps_left_;
     const Instruction source = value.definition();
     const spv::Op op = source.op();
-    has_met_atomic_ |= is_integer_atomic(op);
+    has_met_atomic_ |= is_core_atomic(op);
     if (op == spv::OpPhi && flow_.block_of(value.id()) == loop_) {
       return visit(value.id(), is_stepped);
     }
