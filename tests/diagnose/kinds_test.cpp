@@ -79,7 +79,7 @@ std::vector<Case> cases() {
        "-2147483648 / -1 is undefined", "safe-div"},
       {"LocalIndex", "float t[4] = float[](a, b, c, d); r[0] = t[int(a)];", {16777215}, {3}, Index,
        "index 16777215 is outside an array or vector of 4 elements", "clamp-index"},
-      {"SharedIndex", "s[int(a)] = b; r[0] = s[0];", {6}, {0}, Index,
+      {"SharedIndex", "s[0] = c; s[int(a)] = b; r[0] = s[0];", {6}, {0}, Index,
        "index 6 is outside an array or vector of 6 elements", "clamp-index"},
       {"ConstantIndex", "const float t[] = {1, 2, 3}; r[0] = t[int(a)];", {-1}, {2}, Index,
        "index -1 is outside an array or vector of 3 elements", "clamp-index"},
