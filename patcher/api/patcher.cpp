@@ -29,6 +29,18 @@ Patcher::Outcome::Kind public_kind(Outcome::Kind kind) {
   return Patcher::Outcome::Kind::NothingToDo;
 }
 
+std::optional<Stage> known_stage(Patcher::Pipeline::LastStage stage) {
+  using LastStage = Patcher::Pipeline::LastStage;
+  switch (stage) {
+    case LastStage::Vertex: return Stage::Vertex;
+    case LastStage::TessEvaluation: return Stage::TessEvaluation;
+    case LastStage::Geometry: return Stage::Geometry;
+    case LastStage::Mesh: return Stage::Mesh;
+    case LastStage::Unknown: break;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 struct Patcher::State {
@@ -60,6 +72,7 @@ Patcher::Result Patcher::patch(const Word* words, std::size_t count,
                                const Pipeline& pipeline) const {
   Context context{
       state_->features, {.sample_shading = pipeline.sample_shading}, pipeline.robust_buffers};
+  context.pipeline.last_stage = known_stage(pipeline.last_stage);
   // No pipeline can turn it on without the feature.
   if (pipeline.sample_shading) context.features.add(Feature::SampleRateShading);
   const Words module(words, count);

@@ -47,6 +47,18 @@ TEST(Library, GivesTheProgramsBytes) {
   EXPECT_NE(plain, per_sample);
 }
 
+TEST(Library, FlipsOnlyTheLastStage) {
+  using enum Patcher::Pipeline::LastStage;
+  const Patcher flip("flip-y");
+  const Code first = vertex("").words;
+  const Code last = geometry("").words;
+  EXPECT_TRUE(patch_with(flip, first, {.last_stage = Geometry}).words.empty());
+  EXPECT_EQ(patch_with(flip, first, {.last_stage = Vertex}).words,
+            by_program(first, {"-p", "flip-y"}));
+  EXPECT_EQ(patch_with(flip, last, {.last_stage = Geometry}).words,
+            by_program(last, {"-p", "flip-y"}));
+}
+
 TEST(Library, ReportsEachKindOfOutcome) {
   const Code code = compute("result = isnan(x) ? 0.0 : float(gl_NumWorkGroups.x);").words;
   const auto result = patch_with(Patcher("safe-pow,isnan,num-workgroups"), code);

@@ -21,9 +21,13 @@ class __attribute__((visibility("default"))) Patcher {
 
   // What is known of the pipeline that the module is for.
   struct Pipeline {
+    enum class LastStage { Unknown, Vertex, TessEvaluation, Geometry, Mesh };
+
     // sampleShadingEnable is set, and minSampleShading x samples > 1.
     bool sample_shading = false;
     bool robust_buffers = false;  // robustBufferAccess2 is in force.
+    // The last stage before rasterization. If it is unknown, the module's own is taken for it.
+    LastStage last_stage = LastStage::Unknown;
   };
 
   struct Outcome {
