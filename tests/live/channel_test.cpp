@@ -60,6 +60,8 @@ TEST_F(LiveChannel, StalledDeadAndMalformedClientsDoNoHarm) {
 
 TEST_F(LiveChannel, ItsThreadTakesNoSignalAndItsSocketsCloseOnExec) {
   start();
+  // Only a thread that has greeted has surely named itself.
+  const live::Client client = live::connect_to_application(0);
   const std::string process = "/proc/" + std::to_string(game->id());
   std::size_t threads = 0;
   for (const Path& task : list_folder(process + "/task")) {
@@ -68,7 +70,6 @@ TEST_F(LiveChannel, ItsThreadTakesNoSignalAndItsSocketsCloseOnExec) {
     EXPECT_TRUE(contains(read_file(task.string() + "/status"), "SigBlk:\tfffffffe7ffbfeff"));
   }
   EXPECT_EQ(threads, 1U);
-  const live::Client client = live::connect_to_application(0);
   std::size_t sockets = 0;
   for (const Path& descriptor : list_folder(process + "/fd")) {
     std::error_code closed;
@@ -111,7 +112,7 @@ TEST_F(LiveChannel, AKilledGameIsGoneEvenIfItsChildLives) {
   wait_for("the connection to close",
            [&] { return client.state() == live::Client::State::Crashed; });
   EXPECT_TRUE(refuses({"live", "list"}, 1, "no live application is running"));
-  EXPECT_TRUE(has_left_nothing());
+  wait_for("the socket to go", [&] { return has_left_nothing(); });
 }
 
 TEST_F(LiveChannel, ReachesAGameInAContainerWithItsOwnPidsAndOnlyTheHomeFolderShared) {

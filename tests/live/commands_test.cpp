@@ -99,9 +99,8 @@ TEST_F(LiveCommands, ChangesOutlastADevice) {
 
 TEST_F(LiveCommands, SeveralApplicationsAreListedAndChosenByPid) {
   start();
-  std::filesystem::copy(folder / "game", folder / "other",
-                        std::filesystem::copy_options::recursive);
-  std::filesystem::remove(folder / "other/frame");
+  folder.write("other/vertex.spv", vertex().words);
+  folder.write("other/scene/0.spv", shader(0));
   const Background other({program_path(), "run", "--live", "--", client()[1], folder / "other"},
                          folder.path(), "other");
   wait_for("the other game", [&] { return file_exists(folder / "other/frame"); });
@@ -180,8 +179,8 @@ TEST_F(LiveCommands, EachSaveShowsAfterAnEditorThatReturnsAtOnce) {
   EXPECT_EQ(read_file(folder / "again.spv"), read_file(folder / ("fix/" + hashes[0] + ".spv")));
 
   save("bleu");
+  edit.wait_to_say("'bleu'");
   edit.wait_to_say("the last good version stays");
-  EXPECT_TRUE(contains(edit.output(), "'bleu'"));
   EXPECT_EQ(edit.interrupt(), 1);
   EXPECT_EQ(screen()[0][2], 0.125F);
 

@@ -117,7 +117,7 @@ TEST_F(LiveFind, HuntsACrashInTheFirstFrame) {
                        "Shader " + hashes[kBroken] + ", fragment, without a name: safe-pow"));
   start({"--rules", "fix.toml"});
   attempt({"live", "list"});
-  EXPECT_TRUE(has_left_nothing());
+  wait_for("the sockets to go", [&] { return has_left_nothing(); });
 }
 
 TEST_F(LiveFind, LeavesTheGameCleanWhenInterruptedOrKilled) {

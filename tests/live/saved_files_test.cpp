@@ -32,9 +32,10 @@ TEST_F(SavedFiles, ARuleFileInPlaceByRenameAndThroughALink) {
   wait_for_pixel(1, 0, 1);
   EXPECT_TRUE(is_right(screen()[0], 0));
 
-  folder.write("real/fix.toml", rule_on(1, "patches = ['piant']"));
+  // In one step: a file that is seen while it is still empty would be the last good version.
+  shadermend::write_file(folder / "real/fix.toml", rule_on(1, "patches = ['piant']"));
   expect_to_stay(1, "did you mean 'paint'");
-  folder.write("real/fix.toml", "\n\n\n\n[[rule");
+  shadermend::write_file(folder / "real/fix.toml", "\n\n\n\n[[rule");
   expect_to_stay(1, "fix.toml:5:");
   folder.write("real/fix.toml", "# Nothing.\n");
   wait_for("the rule to go", [&] { return is_clean(); });

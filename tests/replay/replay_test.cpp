@@ -6,6 +6,12 @@ namespace {
 
 using Replay = FaultyDriver;
 
+// A hang takes the whole --timeout, so a short one is tried first. On a busy machine that may cut
+// off a sound shader too, and `is_as_wanted` is then asked again with a longer one.
+bool with_some_timeout(const std::function<bool(const std::string& seconds)>& is_as_wanted) {
+  return std::ranges::any_of(std::array{"1", "4", "16", "48"}, is_as_wanted);
+}
+
 TEST_F(Replay, CompilesWhatFossilizeRecorded) {
   const std::string out = output_of({"replay", source_folder() + "/tests/archive/marbles.foz"});
   EXPECT_TRUE(contains(out, "7 shaders: 7 compiled, 0 crashed, 0 hung, 0 rejected, 0 skipped"));
@@ -13,12 +19,15 @@ TEST_F(Replay, CompilesWhatFossilizeRecorded) {
 
 TEST_F(Replay, NamesAShaderThatHangsAndGoesOn) {
   write_archive(5);
-  const Ran ran = run({"replay", "--defects", kHang, "--timeout", "2", "--json", "game.foz"});
+  Ran ran;
+  EXPECT_TRUE(with_some_timeout([&](const std::string& seconds) {
+    ran = run({"replay", "--defects", kHang, "--timeout", seconds, "--json", "game.foz"});
+    return from_json(ran.out, "data['counts']['compiled']") == "4";
+  })) << ran.out;
   EXPECT_EQ(ran.status, 1) << ran.err;
-  EXPECT_EQ(from_json(ran.out,
-                      "data['counts']['compiled'], [(f['result'], f['shaders'][0]['file']) for f "
-                      "in data['failures']]"),
-            "4 [('hung', 'game.foz:" + guilty_hash + "')]");
+  EXPECT_EQ(
+      from_json(ran.out, "[(f['result'], f['shaders'][0]['file']) for f in data['failures']]"),
+      "[('hung', 'game.foz:" + guilty_hash + "')]");
 }
 
 TEST_F(Replay, WritesTheRuleThatGetsAShaderThrough) {
@@ -155,15 +164,18 @@ TEST_F(Suspects, ADumpNamesThemUntilTheirPipelineIsCreated) {
 TEST_F(Suspects, FindNamesThemAndKeepsTheShadersIfNothingMendsAHang) {
   // One candidate changes the guilty shader in vain, and the other changes no shader.
   for (const std::string patch : {"safe-trig", "safe-pow"}) {
-    const Ran ran = run({"find", "-o", patch + ".toml", "-p", patch, "--no-diagnose", "--timeout",
-                         "3", "--defects", kHang, "--", client, first, second});
-    EXPECT_TRUE(refuses(ran, 1, "nothing mends it"));
-    EXPECT_TRUE(contains(ran.err, named + "The shaders are kept."));
+    Ran ran;
+    ASSERT_TRUE(with_some_timeout([&](const std::string& seconds) {
+      ran = run({"find", "-o", patch + seconds + ".toml", "-p", patch, "--no-diagnose", "--timeout",
+                 seconds, "--defects", kHang, "--", client, first, second});
+      return contains(ran.err, "with" + named + "The shaders are kept.") &&
+             refuses(ran, 1, "nothing mends it");
+    })) << ran.err;
     const std::size_t start = ran.err.find("shadermend replay");
     ASSERT_NE(start, std::string::npos);
     const std::string command = ran.err.substr(start + 10, ran.err.find('\n', start) - start - 10);
     const Ran replayed =
-        run_command({"sh", "-c", "\"$0\"" + command + " --timeout 2", program_path()});
+        run_command({"sh", "-c", "\"$0\"" + command + " --timeout 1", program_path()});
     EXPECT_TRUE(contains(replayed.out, "hung: shader " + guilty_hash)) << replayed.err;
   }
 }

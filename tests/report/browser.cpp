@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <chrono>
 
 #include "base/json.hpp"
 #include "support/stack.hpp"
@@ -45,6 +46,7 @@ Browser::Browser() {
   const Json wish{{"targetId", tab["targetId"]}, {"flatten", true}};
   session_ = Json::parse(call("Target.attachToTarget", wish.dump()))["sessionId"];
   call("Page.enable");
+  call("Page.setLifecycleEventsEnabled", R"({"enabled": true})");
   call("Runtime.enable");
   call("Emulation.setFocusEmulationEnabled", R"({"enabled": true})");
   call("Emulation.setDeviceMetricsOverride",
@@ -65,7 +67,10 @@ std::string Browser::next_message() {
   }
   std::string message = received_.substr(0, end);
   received_.erase(0, end + 1);
-  if (message.starts_with(R"({"method":"Page.loadEventFired")")) ++loads_;
+  if (message.starts_with(R"({"method":"Page.lifecycleEvent")")) {
+    const Json event = Json::parse(message)["params"];
+    if (event["name"] == "load") loaded_document_ = event["loaderId"];
+  }
   if (message.starts_with(R"({"method":"Runtime.exceptionThrown")")) ADD_FAILURE() << message;
   return message;
 }
@@ -100,16 +105,21 @@ std::string Browser::value_of(const std::string& expression) {
   return reply["result"]["value"];
 }
 
-void Browser::settle() {
-  while (value_of("new Promise(requestAnimationFrame).then(() => one('[aria-busy=true]'))") !=
-         "null") {
+void Browser::wait_until(const std::string& condition) {
+  const auto deadline =
+      std::chrono::steady_clock::now() + std::chrono::milliseconds(kPatienceInMilliseconds);
+  while (value_of("new Promise(requestAnimationFrame).then(() => " + condition + ")") != "true") {
+    if (std::chrono::steady_clock::now() > deadline) fail("waited in vain for " + condition);
   }
 }
 
+void Browser::settle() { wait_until("!one('[aria-busy=true]')"); }
+
 void Browser::load(const std::string& method, const std::string& parameters) {
-  const int before = loads_;
-  call(method, parameters);
-  while (loads_ == before) next_message();
+  const std::string before = loaded_document_;
+  // A navigation names its document, so the load of the tab's first page cannot pass for it.
+  const std::string wanted = Json::parse(call(method, parameters)).value("loaderId", "");
+  while (wanted.empty() ? loaded_document_ == before : loaded_document_ != wanted) next_message();
   settle();
 }
 

@@ -38,6 +38,8 @@ class Browser {
   // As a string, once awaited. It may call one(), all() and texts() with a selector, and
   // isInView() with an element.
   std::string value_of(const std::string& expression);
+  // The same kind of expression, until it is true.
+  void wait_until(const std::string& condition);
   // Of every match, with "|" between.
   std::string text(const std::string& selector);
   std::string clipboard();
@@ -55,7 +57,7 @@ class Browser {
   std::string received_;
   std::string session_;
   int calls_ = 0;
-  int loads_ = 0;
+  std::string loaded_document_;
 };
 
 // One for all tests, since it is slow to start. Skips the test if Chromium is not installed.

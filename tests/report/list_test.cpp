@@ -106,7 +106,7 @@ TEST_F(Report, TheListIsOneTabStopAndKeysReachEveryRow) {
 
   browser.open(url("#shader=" + hash(200)));
   expect_open(200);
-  for (int scroll = 0; scroll < 12; ++scroll) {
+  for (int scroll = 0; scroll < 100 && rows() < 400; ++scroll) {
     browser.value_of("one('#list').scrollTop = " + std::to_string(scroll % 2 * 100'000));
     browser.value_of(
         "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))");

@@ -7,6 +7,12 @@
 namespace shadermend::test {
 namespace {
 
+std::string copied_rule(Browser& browser) {
+  browser.click("#copy");
+  browser.wait_until("one('#copy').textContent.startsWith('Copied')");
+  return browser.clipboard();
+}
+
 TEST_F(Report, NamesStayTextAndACopiedRuleWorks) {
   const std::string name = "</script><img src=x onerror=document.title='broken'>";
   folder.write("in/named.spv", with_string(busy, name));
@@ -19,8 +25,7 @@ TEST_F(Report, NamesStayTextAndACopiedRuleWorks) {
   EXPECT_TRUE(contains(browser.text("#outcomes"), "isnan:preserve=falseapplied at 1 site"));
   EXPECT_TRUE(contains(browser.text("#outcomes"), "force-sample-shadingdeclined: it needs"));
 
-  browser.click("#copy");
-  folder.write("copied.toml", browser.clipboard());
+  folder.write("copied.toml", copied_rule(browser));
   const auto for_app = [&](const std::string& app) {
     return output_of({"patch", "--rules", "copied.toml", "--app", app, "in", "-o", "out"});
   };
@@ -36,8 +41,7 @@ TEST_F(Report, ARuleThatNamesAFileSaysWhereToSaveIt) {
   folder.write("mine/rules.toml", "[[rule]]\npatches = 'emulate:library=lib/math.spv'\n");
   dump_with({"--rules", "mine/rules.toml", "--replace", "mine"});
   Browser& browser = open_report();
-  browser.click("#copy");
-  const std::string rule = browser.clipboard();
+  const std::string rule = copied_rule(browser);
   EXPECT_TRUE(contains(rule, "# Save this rule in the same folder as " + folder / "mine/"));
   EXPECT_TRUE(contains(rule, "# Save this rule in the folder that has lib/math.spv"));
 

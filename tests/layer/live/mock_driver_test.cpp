@@ -1,12 +1,12 @@
 // What live changes hand to the driver, and when they take it back. The mock complains of leaks.
 #include <barrier>
 #include <deque>
-#include <filesystem>
 #include <thread>
 
 #include "layer/live/control.hpp"
 #include "layer/support/mock_test.hpp"
 #include "layer/support/watch.hpp"
+#include "os/files.hpp"
 #include "support/text.hpp"
 
 namespace shadermend::layer_test {
@@ -46,18 +46,17 @@ class LiveMock : public MockTest {
   Recipe recipe{{{kVertex, reporting_shader(kVertex)}, {kFragment, reporting_shader(kFragment)}}};
 };
 
-std::ptrdiff_t threads_of_process() {
-  return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
-}
+// Not their count: a thread that an earlier test has joined may leave the list only now.
+std::vector<Path> threads_of_process() { return list_folder("/proc/self/task"); }
 
 TEST_F(LiveMock, WithoutTheSettingThereIsNoThreadHookOrCopy) {
   const Watch watch(layer_library());
   for (const bool is_live : {false, true}) {
     SCOPED_TRACE(is_live ? "live" : "not live");
     set_variable("SHADERMEND_LIVE", is_live ? "1" : "");
-    const std::ptrdiff_t threads = threads_of_process();
+    const std::vector<Path> threads = threads_of_process();
     start(kMainPatches, {}, DeviceOptions{});
-    EXPECT_EQ(threads_of_process() > threads, is_live);
+    EXPECT_EQ(std::ranges::includes(threads, threads_of_process()), !is_live);
     for (const char* name :
          {"vkCmdBindPipeline", "vkQueueSubmit", "vkBeginCommandBuffer", "vkEndCommandBuffer",
           "vkCreatePipelineLayout", "vkDestroyDescriptorSetLayout"}) {
