@@ -23,6 +23,7 @@ namespace fs = std::filesystem;
 constexpr std::size_t kMostStages = std::size_t{1} << 19;
 constexpr std::size_t kMostBytes = 2 * kMostStages * sizeof(StoredStage);
 constexpr std::string_view kExtension = ".stages";
+constexpr std::string_view kMarkExtension = ".rejected";
 
 // Empty in a set-uid process.
 Path cache_folder() {
@@ -40,14 +41,17 @@ std::uint64_t checksum_of(const StoredStage& stage) {
   return digest.value();
 }
 
-// Each change of the settings leaves a file behind.
-void remove_unused_files(const Path& folder) {
+bool is_in_recent_use(const Path& file) {
+  std::error_code missing;
   const auto oldest = fs::file_time_type::clock::now() - std::chrono::days(90);
+  return fs::last_write_time(file, missing) >= oldest && !missing;
+}
+
+// Each change of the settings or of the driver leaves a file behind.
+void remove_unused_files(const Path& folder) {
   for (const Path& file : list_folder(folder)) {
-    std::error_code error;
-    if (has_extension(file, kExtension) && fs::last_write_time(file, error) < oldest && !error) {
-      fs::remove(file, error);
-    }
+    const bool is_ours = has_extension(file, kExtension) || has_extension(file, kMarkExtension);
+    if (std::error_code ignored; is_ours && !is_in_recent_use(file)) fs::remove(file, ignored);
   }
 }
 
@@ -68,12 +72,14 @@ void append(const Path& file, std::string_view bytes) try {
 
 }  // namespace
 
-IdentifierStore::IdentifierStore(std::uint64_t name) {
+IdentifierStore::IdentifierStore(std::uint64_t name, std::uint64_t driver_build) {
   const Path folder = cache_folder();
   if (folder.empty()) return;
   file_ = folder / (hash_text(name) + std::string(kExtension));
-  fallback_mark_ = folder / (hash_text(name) + ".rejected");
-  has_fallbacks_ = ::access(fallback_mark_.c_str(), F_OK) == 0;
+  fallback_mark_ =
+      folder / (hash_text(name) + "-" + hash_text(driver_build) + std::string(kMarkExtension));
+  // An update of the application may have taken the shader away. If not, it renews the mark.
+  has_fallbacks_ = is_in_recent_use(fallback_mark_);
 }
 
 void IdentifierStore::load() {
@@ -137,7 +143,9 @@ void IdentifierStore::add(StoredStage stage) {
 
 void IdentifierStore::note_fallback(bool lasting) noexcept try {
   has_fallbacks_ = true;
-  if (lasting) append(fallback_mark_, "");
+  if (!lasting) return;
+  append(fallback_mark_, "");
+  ::utimensat(AT_FDCWD, fallback_mark_.c_str(), nullptr, 0);
 } catch (const std::bad_alloc&) {
   return;
 }

@@ -32,8 +32,9 @@ static_assert(sizeof(StoredStage) == 64, "32- and 64-bit programs may share a fi
 // any thread, and from several processes.
 class IdentifierStore {
  public:
-  // `name` stands for the application, the driver and the settings. Throws std::bad_alloc.
-  explicit IdentifierStore(std::uint64_t name);
+  // `name` stands for the application, the driver's kind of identifier and the settings. A fallback
+  // is remembered only for the same `driver_build`. Throws std::bad_alloc.
+  IdentifierStore(std::uint64_t name, std::uint64_t driver_build);
 
   // Many applications enable identifiers and never use one. So until this or find() is called, only
   // the latest stages are kept, and no file is touched.
@@ -42,7 +43,7 @@ class IdentifierStore {
   std::optional<StoredStage> find(std::uint64_t key);
   void add(StoredStage stage);
 
-  // Some shader went to the driver unpatched. The next launch hears of it if `lasting`.
+  // Some shader went to the driver unpatched. Later launches hear of it if `lasting`.
   void note_fallback(bool lasting) noexcept;
   bool has_fallbacks() const { return has_fallbacks_; }
 

@@ -21,7 +21,11 @@ std::shared_ptr<Identifiers> identifiers_for(const Device& device,
   name.add(physical.instance.application.exe.value_or(""));
   name.add(physical.properties.deviceID);
   for (const std::uint8_t byte : driver.shaderModuleIdentifierAlgorithmUUID) name.add(byte);
-  return std::make_shared<Identifiers>(digest_of(device), name.value());
+  // The builds between two releases have one version, but each has its own cache.
+  Digest build;
+  build.add(physical.properties.driverVersion);
+  for (const std::uint8_t byte : physical.properties.pipelineCacheUUID) build.add(byte);
+  return std::make_shared<Identifiers>(digest_of(device), name.value(), build.value());
 } catch (const std::bad_alloc&) {
   return nullptr;
 }

@@ -7,8 +7,8 @@
 namespace shadermend::layer {
 
 struct Identifiers {
-  Identifiers(std::uint64_t settings, std::uint64_t store_name)
-      : digest(settings), store(store_name) {}
+  Identifiers(std::uint64_t settings, std::uint64_t store_name, std::uint64_t driver_build)
+      : digest(settings), store(store_name, driver_build) {}
 
   const std::uint64_t digest;
   IdentifierStore store;

@@ -51,6 +51,8 @@ Names all_features();
 
 struct Behaviour {
   std::uint32_t api_version = VK_API_VERSION_1_3;
+  std::uint32_t driver_version = VK_MAKE_API_VERSION(0, 24, 1, 0);
+  std::uint8_t driver_build = 0;  // The first byte of pipelineCacheUUID.
   Names extensions = all_extensions();
   Names features = all_features();
   // Off for long runs.

@@ -63,10 +63,11 @@ VKAPI_ATTR VkResult VKAPI_CALL EnumeratePhysicalDevices(VkInstance instance, std
 VKAPI_ATTR void VKAPI_CALL GetPhysicalDeviceProperties(VkPhysicalDevice,
                                                        VkPhysicalDeviceProperties* out) {
   *out = {.apiVersion = behaviour().api_version,
-          .driverVersion = VK_MAKE_API_VERSION(0, 24, 1, 0),
+          .driverVersion = behaviour().driver_version,
           .vendorID = VK_VENDOR_ID_MESA,
           .deviceType = VK_PHYSICAL_DEVICE_TYPE_CPU};
   std::snprintf(out->deviceName, sizeof out->deviceName, "Mock device");
+  out->pipelineCacheUUID[0] = behaviour().driver_build;
   out->limits.maxBoundDescriptorSets = 8;
   out->limits.maxUniformBufferRange = 16384;
   out->limits.maxDescriptorSetUniformBuffers = 72;

@@ -75,6 +75,13 @@ class SecondLaunch : public MockTest, public testing::WithParamInterface<Route> 
     start(patches);
     return identifier;
   }
+  // In a launch of its own.
+  void suffer_a_rejection() {
+    mock::behaviour().on_compile = [&](const mock::Shader& shader) {
+      return shader.code == sampled ? VK_ERROR_UNKNOWN : VK_SUCCESS;
+    };
+    first_launch(kMainPatches, by_sample);
+  }
   Code loaded(const Use& use, const Identifier& identifier) {
     return load(use, identifier)->codes()[0];
   }
@@ -222,11 +229,45 @@ TEST_P(SecondLaunch, NeverKeepsAnOriginalThatTheLayerFellBackOn) {
 
 TEST_P(SecondLaunch, SendsAllCodeOnceTheDriverHasRejectedSome) {
   const Identifier identifier = first_launch(kMainPatches, compute);
-  mock::behaviour().on_compile = [&](const mock::Shader& shader) {
-    return shader.code == sampled ? VK_ERROR_UNKNOWN : VK_SUCCESS;
-  };
-  first_launch(kMainPatches, by_sample);
+  suffer_a_rejection();
   EXPECT_TRUE(asks_for_code(compute, identifier));
+}
+
+TEST_P(SecondLaunch, ForgetsARejectionWhenTheDriverIsUpdated) {
+  const Identifier identifier = first_launch(kMainPatches, compute);
+  for (const bool is_release : {true, false}) {
+    suffer_a_rejection();
+    EXPECT_TRUE(asks_for_code(compute, identifier));
+    mock::behaviour().driver_version += is_release ? 1 : 0;
+    mock::behaviour().driver_build = is_release ? 0 : 1;
+    start(kMainPatches);
+    EXPECT_EQ(loaded(compute, identifier), mended(compute.code));
+  }
+}
+
+TEST_P(SecondLaunch, ForgetsARejectionThatHasNotComeAgainFor90Days) {
+  const Identifier identifier = first_launch(kMainPatches, compute);
+  const auto let_days_pass = [&](int days) {
+    for (const std::string& name : test::files_in(path("cache"))) {
+      const std::string file = path("cache/" + name);
+      std::filesystem::last_write_time(
+          file, std::filesystem::last_write_time(file) - std::chrono::days(days));
+    }
+    start(kMainPatches);
+  };
+  for (int round = 0; round < 2; ++round) {
+    suffer_a_rejection();
+    let_days_pass(60);
+    EXPECT_TRUE(asks_for_code(compute, identifier));
+  }
+  let_days_pass(60);
+  EXPECT_EQ(loaded(compute, identifier), mended(compute.code));
+
+  // The next new file takes the place of the old ones.
+  ++mock::behaviour().driver_version;
+  suffer_a_rejection();
+  const auto is_mark = [](const std::string& name) { return name.ends_with(".rejected"); };
+  EXPECT_EQ(std::ranges::count_if(test::files_in(path("cache")), is_mark), 1);
 }
 
 TEST_P(SecondLaunch, MakesLibrariesUntilAFailureMayHaveNeededTheirCode) {
