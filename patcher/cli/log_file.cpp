@@ -2,20 +2,14 @@
 
 #include "os/console.hpp"
 #include "os/environment.hpp"
-#include "os/files.hpp"
 #include "os/home.hpp"
+#include "os/log_target.hpp"
 
 namespace shadermend {
 
-bool is_of_another_kind(const std::string& log) {
-  std::error_code ignored;
-  return (has_extension(log, ".toml") || has_extension(log, ".spv")) &&
-         std::filesystem::is_regular_file(log, ignored);
-}
-
 void copy_messages_to_log(const std::string& file) {
   const std::string path = with_home(file.empty() ? variable("SHADERMEND_LOG_FILE") : file);
-  copy_messages_to(is_of_another_kind(path) ? "" : path);
+  copy_messages_to(log_would_spoil(path) ? "" : path);
 }
 
 std::string log_file_among(std::span<const std::string> words) {

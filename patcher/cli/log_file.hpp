@@ -6,9 +6,6 @@
 
 namespace shadermend {
 
-// Whether it is a rule file or a module, which a line of a log would spoil.
-bool is_of_another_kind(const std::string& log);
-
 // Copies this program's errors and warnings to `file`, or else to SHADERMEND_LOG_FILE.
 void copy_messages_to_log(const std::string& file);
 

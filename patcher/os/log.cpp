@@ -6,6 +6,7 @@
 #include "base/spelling.hpp"
 #include "os/files.hpp"
 #include "os/home.hpp"
+#include "os/log_target.hpp"
 
 namespace shadermend {
 
@@ -21,6 +22,10 @@ std::optional<LogLevel> log_level_named(std::string_view name) {
 Log::Log(LogLevel level, const std::filesystem::path& file, Listener listener)
     : level_(level), descriptor_(-1), listener_(std::move(listener)) {
   if (file.empty() || level == LogLevel::Off) return;
+  if (log_would_spoil(file)) {
+    warn("not adding the log to " + file.string() + ", since that is a rule file or a shader");
+    return;
+  }
   descriptor_ =
       ::open(with_home(file.native()).c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
   if (descriptor_ < 0) {

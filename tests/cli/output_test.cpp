@@ -113,6 +113,10 @@ TEST_F(Output, NoLogIsAddedToARuleFile) {
   EXPECT_TRUE(refuses(run({"run", "--log-file", "fix.toml", "--", "true"}), 2, "would spoil"));
   EXPECT_TRUE(refuses(run({"run", "--log-file", "fix.toml", "--rulez"}), 2, "--rules"));
   EXPECT_EQ(read_file(folder / "fix.toml"), rules);
+  folder.write("rules", rules);
+  EXPECT_TRUE(refuses(run({"run", "--log-file", "rules", "--", "true"}), 2, "would spoil"));
+  EXPECT_EQ(run({"run", "--rulez"}, {{"SHADERMEND_LOG_FILE", "rules"}}).status, 2);
+  EXPECT_EQ(read_file(folder / "rules"), rules);
 }
 
 TEST_F(Output, NamesWhatPastingDidToACommandLine) {

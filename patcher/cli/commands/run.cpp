@@ -8,6 +8,7 @@
 #include "launch/layer_off.hpp"
 #include "launch/own_layer.hpp"
 #include "live/sweeper.hpp"
+#include "os/log_target.hpp"
 
 namespace shadermend {
 namespace {
@@ -41,7 +42,7 @@ class Run final : public Command {
     if (!log_.empty() && !log_level_named(log_)) {
       throw UsageError(unknown_word("log level", log_, kLogLevelNames));
     }
-    if (is_of_another_kind(log_file_)) {
+    if (log_would_spoil(log_file_)) {
       throw UsageError(log_file_ + ": a log would spoil this file; give --log-file another");
     }
     Settings settings = settings_.settings();

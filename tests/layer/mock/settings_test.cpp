@@ -2,6 +2,7 @@
 #include <sys/auxv.h>
 
 #include <filesystem>
+#include <map>
 
 #include "layer/support/imports.hpp"
 #include "layer/support/mock_test.hpp"
@@ -31,6 +32,35 @@ TEST_F(Settings, AMisspeltPatchOrOptionIsNamedAndTheRestApply) {
   for (const char* word : {"compute-biultins", "compute-builtins", "ofset", "offset"}) {
     EXPECT_EQ(lines_with(word), 1) << log();
   }
+}
+
+TEST_F(Settings, NoLogIsAddedToARuleFileOrAShaderUnderAnyName) {
+  const std::string rules = "\xEF\xBB\xBF[[rule]]\r\npatches = 'isnan'\r\n";
+  const std::map<std::string, std::string> files{{"FIX.TOML", "# No rule yet.\n"},
+                                                 {"fix.txt", rules},
+                                                 {"notes", "# Mine.\n  " + rules.substr(3)},
+                                                 {"shader.bin", bytes_of(code)}};
+  const auto log_to = [&](const std::string& name) {
+    set_variable("SHADERMEND_LOG_FILE", path(name));
+    testing::internal::CaptureStderr();
+    EXPECT_EQ(received(), mended(code, "isnan"));
+    return testing::internal::GetCapturedStderr();
+  };
+  set_variable("SHADERMEND_PATCHES", "isnan,misspelt");
+  for (const auto& [name, text] : files) {
+    write(name, text);
+    std::filesystem::create_symlink(name, path(name + ".log"));
+    for (const std::string& given : {name, name + ".log"}) {
+      const std::string said = log_to(given);
+      EXPECT_EQ(count_lines(said, "not adding the log to " + path(given)), 1) << said;
+      EXPECT_EQ(count_lines(said, "misspelt"), 1) << said;
+      EXPECT_EQ(read(name), text);
+    }
+  }
+  // A log may quote a rule.
+  write("log", "shadermend: warning: expected [[rule]]\n");
+  EXPECT_EQ(log_to("log"), "");
+  EXPECT_EQ(lines_with("misspelt"), 1);
 }
 
 TEST_F(Settings, ComeFromTheEcosystemsVariables) {
