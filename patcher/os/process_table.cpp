@@ -15,7 +15,7 @@ namespace shadermend {
 namespace {
 
 // Empty if the process has gone, or is another user's.
-std::string read_proc(pid_t process, const char* file) {
+std::string read_proc(pid_t process, const Path& file) {
   try {
     return read_file(Path("/proc") / std::to_string(process) / file, std::size_t{256} << 20);
   } catch (const FileError&) {
@@ -64,6 +64,17 @@ std::vector<ProcessInfo> descendants() {
     while (const auto child = by_parent.extract(parent)) found.push_back(child.mapped());
   }
   return found;
+}
+
+bool is_runnable(pid_t process) try {
+  const auto can_run = [&](const Path& thread) {
+    const std::string line = read_proc(process, "task" / thread.filename() / "stat");
+    const std::size_t after_name = line.rfind(')');
+    return after_name != std::string::npos && line.compare(after_name, 3, ") R") == 0;
+  };
+  return std::ranges::any_of(list_folder("/proc/" + std::to_string(process) + "/task"), can_run);
+} catch (const FileError&) {
+  return false;
 }
 
 bool has_mapped(const ProcessInfo& process, std::string_view name) {

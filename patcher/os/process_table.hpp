@@ -23,6 +23,9 @@ struct ProcessInfo {
 // This process's children, theirs, and so on. Each comes after its parent.
 std::vector<ProcessInfo> descendants();
 
+// Whether one of its threads has a processor, or waits for one.
+bool is_runnable(pid_t process);
+
 // Whether it has mapped a file with `name` in its path.
 bool has_mapped(const ProcessInfo& process, std::string_view name);
 

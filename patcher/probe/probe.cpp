@@ -4,6 +4,7 @@
 
 #include <chrono>
 
+#include "os/hang_watch.hpp"
 #include "os/worker.hpp"
 #include "pass/apply.hpp"
 #include "pass/patch_list.hpp"
@@ -125,10 +126,21 @@ void serve(const Worker& child, const std::vector<Check>& checks, const Options&
   }
 }
 
+template <class Message>
+Worker::Arrival await_message(const Worker& child, Message& message, double seconds) {
+  constexpr double kSecondsBetweenLooks = 0.05;
+  for (HangWatch watch(child.id());;) {
+    const Worker::Arrival arrival = child.receive(message, kSecondsBetweenLooks);
+    if (arrival != Worker::Arrival::TimedOut) return arrival;
+    // It may have answered while this process was not running.
+    if (watch.has_hung(seconds)) return child.receive(message, 0);
+  }
+}
+
 // Why the child could not open the device; empty if it did.
 std::string await_device(Worker& child, const Options& options, Report& report) {
   Opened opened;
-  switch (child.receive(opened, std::max(options.seconds_per_run, kLeastStartupSeconds))) {
+  switch (await_message(child, opened, std::max(options.seconds_per_run, kLeastStartupSeconds))) {
     case Worker::Arrival::Died:
       return "the driver crashed as it started, with " + child.end().text();
     case Worker::Arrival::TimedOut: return "the driver hung as it started";
@@ -145,7 +157,7 @@ std::string await_device(Worker& child, const Options& options, Report& report) 
 Run await_run(Worker& child, const Options& options, Report& report) {
   Ran ran;
   const Stopwatch stopwatch;
-  const Worker::Arrival arrival = child.receive(ran, options.seconds_per_run);
+  const Worker::Arrival arrival = await_message(child, ran, options.seconds_per_run);
   report.driver_seconds += arrival == Worker::Arrival::Message ? ran.seconds : stopwatch.seconds();
   if (arrival == Worker::Arrival::Died) {
     return {Run::Kind::Crashed, "it crashed with " + child.end().text()};

@@ -44,7 +44,7 @@ struct Report {
 struct Options {
   std::string device;  // As in gpu::DeviceOptions.
   PatchSet defects;
-  double seconds_per_run = 20;
+  double seconds_per_run = 60;
   // Leaves the layer as the environment has it. Else it is off, so that the driver is judged.
   bool with_layer = false;
   std::function<void(std::size_t checks_done)> on_progress;

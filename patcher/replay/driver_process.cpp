@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <ctime>
 #include <sstream>
 #include <utility>
 
@@ -17,9 +16,6 @@ namespace {
 
 // A driver may take much longer to start than to compile, as when it wakes a second GPU.
 constexpr double kLeastSecondsToStart = 60;
-// On a busy machine, a process that is at work gets up to this many times the limit.
-constexpr double kMostPatience = 10;
-constexpr double kLongestStall = 1;
 
 // The first byte of each message from the child.
 enum Tag : char { kOpened = 'O', kCannotOpen = 'E', kStep = 'S', kValidation = 'V', kResult = 'R' };
@@ -133,21 +129,13 @@ int file_in_memory() {
   return file;
 }
 
-double cpu_seconds(pid_t process) {
-  clockid_t clock{};
-  timespec time{};
-  if (::clock_getcpuclockid(process, &clock) == 0) ::clock_gettime(clock, &time);
-  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
-}
-
 }  // namespace
 
 DriverProcess::DriverProcess(const DriverOptions& options)
     : seconds_(options.seconds),
       output_(file_in_memory()),
-      worker_([&](const Worker& self) { serve_pipelines(self, options, output_); }) {
-  restart_clocks();
-}
+      worker_([&](const Worker& self) { serve_pipelines(self, options, output_); }),
+      watch_(worker_.id()) {}
 
 DriverProcess::~DriverProcess() { ::close(output_); }
 
@@ -178,26 +166,12 @@ void DriverProcess::start(const Pipeline& pipeline) {
     worker_.send_text(std::string_view(bytes).substr(at, Worker::kLongestText));
   }
   ++uses_;
-  restart_clocks();
-}
-
-void DriverProcess::restart_clocks() {
-  started_ = last_progress_ = Clock::now();
-  cpu_at_start_ = cpu_at_last_progress_ = cpu_seconds(worker_.id());
+  watch_ = HangWatch(worker_.id());
 }
 
 bool DriverProcess::has_hung() {
-  const auto since = [](Clock::time_point then) {
-    return std::chrono::duration<double>(Clock::now() - then).count();
-  };
-  const double cpu = cpu_seconds(worker_.id());
-  if (cpu > cpu_at_last_progress_) last_progress_ = Clock::now();
-  cpu_at_last_progress_ = cpu;
-  const double limit =
-      result_.step == Step::Preparing ? std::max(seconds_, kLeastSecondsToStart) : seconds_;
-  return since(started_) > limit &&
-         (cpu - cpu_at_start_ > limit || since(last_progress_) > kLongestStall ||
-          since(started_) > limit * kMostPatience + kLongestStall);
+  const bool is_starting = result_.step == Step::Preparing;
+  return watch_.has_hung(is_starting ? std::max(seconds_, kLeastSecondsToStart) : seconds_);
 }
 
 std::optional<Result> DriverProcess::poll() {
@@ -219,7 +193,7 @@ std::optional<Result> DriverProcess::poll() {
       result_.messages.push_back(message.substr(1));
     } else {
       result_.step = static_cast<Step>(message.at(1));
-      if (result_.step == Step::Creating) restart_clocks();
+      if (result_.step == Step::Creating) watch_ = HangWatch(worker_.id());
     }
   }
 }

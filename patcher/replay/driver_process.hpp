@@ -1,9 +1,9 @@
 // One child process that has loaded the driver, and compiles pipelines for its parent.
 #pragma once
 
-#include <chrono>
 #include <memory>
 
+#include "os/hang_watch.hpp"
 #include "os/worker.hpp"
 #include "replay/pipeline.hpp"
 #include "rules/target.hpp"
@@ -39,23 +39,17 @@ class DriverProcess {
   unsigned uses() const { return uses_; }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   void take_greeting(Worker::Arrival arrival, const std::string& message);
-  void restart_clocks();
   bool has_hung();
   Result finish(Result::Kind kind, std::string detail);
 
   double seconds_;
   int output_;  // A file in memory, for what the driver prints.
   Worker worker_;
+  HangWatch watch_;
   std::optional<DriverInfo> info_;
   unsigned uses_ = 0;
   Result result_;
-  Clock::time_point started_;
-  Clock::time_point last_progress_;
-  double cpu_at_start_ = 0;
-  double cpu_at_last_progress_ = 0;
 };
 
 }  // namespace shadermend::replay

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <csignal>
 
 #include "probe/report.hpp"
@@ -75,6 +76,18 @@ TEST(ProbeIsolation, AHangIsAResultAndTheRestGoOn) {
   EXPECT_EQ(report.findings[0].bare.kind, Kind::Hung);
   EXPECT_EQ(effect_of(report.findings[0]), Effect::NotTried);
   EXPECT_EQ(verdict_of(report.findings[1]), Verdict::Ok);
+}
+
+TEST(ProbeIsolation, ADriverThatIsStillAtWorkGetsItsProcessorTime) {
+  // As on a busy machine: it outlasts the limit, and has had little of the processor.
+  Check slowed = check_named("invocation-ids");
+  slowed.patch = "isnan";
+  slowed.program.judge = [](gpu::Device&, const auto&) {
+    const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(2500);
+    while (std::chrono::steady_clock::now() < end) usleep(10'000);
+    return std::nullopt;
+  };
+  EXPECT_EQ(probe_of({slowed}, {.seconds_per_run = 2}).findings[0].bare.kind, Kind::Right);
 }
 
 TEST(ProbeIsolation, ALostDeviceIsOpenedAgain) {
