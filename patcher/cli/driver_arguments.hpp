@@ -21,10 +21,4 @@ class DriverArguments {
   std::vector<std::string> defects_;
 };
 
-// The patches to try on a shader that a driver cannot compile, the likeliest first.
-std::vector<PatchConfig> compiler_workarounds();
-
-// As one word for a shell, and printable.
-std::string shell_word(std::string_view text);
-
 }  // namespace shadermend

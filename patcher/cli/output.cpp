@@ -18,6 +18,11 @@ bool is_standard_output(const Path& path) {
   return path == "-" || path == "/dev/stdout" || path == "/dev/fd/1" || path == "/proc/self/fd/1";
 }
 
+bool is_plain_file(const Path& path) {
+  std::error_code ignored;
+  return !path.empty() && !is_standard_output(path) && !fs::is_other(path, ignored);
+}
+
 void refuse_to_overwrite(const Path& output, const Path& input, const std::string& what) {
   std::error_code ignored;
   if (fs::is_regular_file(input, ignored) && fs::equivalent(input, output, ignored)) {

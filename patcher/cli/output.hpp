@@ -10,6 +10,8 @@ namespace shadermend {
 
 // "-", or a name such as /dev/stdout for it.
 bool is_standard_output(const Path& path);
+// It is given, and is not standard output, a pipe or a device. It need not exist.
+bool is_plain_file(const Path& path);
 
 // Throws UsageError if `output` is the file `input`, which the message calls `what`.
 void refuse_to_overwrite(const Path& output, const Path& input, const std::string& what);

@@ -65,4 +65,21 @@ std::vector<std::string> spellings(const Candidates& candidates, const Indices& 
   return texts;
 }
 
+Candidates compiler_workarounds() {
+  const Candidates all = default_candidates();
+  const Ranking ranking = ranking_of(all, Symptom::Crash);
+  Candidates ordered;
+  // One that moves the picture would only trade one fault for another.
+  for (const Risk risk : {Risk::Neutral, Risk::ChangesValues}) {
+    for (const std::size_t at : ranking.preferred) {
+      if (ranking.risks[at] == risk) ordered.push_back(all[at]);
+    }
+    for (std::size_t at = 0; at < all.size(); ++at) {
+      if (ranking.risks[at] == risk && std::ranges::count(ranking.preferred, at) == 0)
+        ordered.push_back(all[at]);
+    }
+  }
+  return ordered;
+}
+
 }  // namespace shadermend::find

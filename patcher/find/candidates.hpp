@@ -16,6 +16,8 @@ Candidates in_order_of_likelihood(Candidates candidates);
 // Every patch that mends something and needs no option, in that order.
 Candidates default_candidates();
 Ranking ranking_of(const Candidates& candidates, std::optional<Symptom> symptom = {});
+// Those to try on a shader that a driver cannot compile, the likeliest first.
+Candidates compiler_workarounds();
 // As a rule would name them.
 std::vector<std::string> spellings(const Candidates& candidates, const Indices& some);
 

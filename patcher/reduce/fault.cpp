@@ -39,6 +39,11 @@ Fault::Showing TestFault::try_on(const replay::Pipeline& pipeline) {
   return has_answered ? Showing::Gone : Showing::Different;
 }
 
+std::string TestFault::text() const {
+  if (output_.empty()) return "the test exits with 0";
+  return "the test says '" + joined(split(output_.back(), " \t"), " ") + "'";
+}
+
 std::vector<std::string> TestFault::last_output() const {
   return last_lines(scratch_.path() / "output");
 }

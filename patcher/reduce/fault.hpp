@@ -40,7 +40,7 @@ class TestFault final : public Fault {
   TestFault(const std::string& command, double seconds, const Signals& signals);
 
   Showing try_on(const replay::Pipeline& pipeline) override;
-  std::string text() const override { return "the test exits with 0"; }
+  std::string text() const override;
   std::vector<std::string> output() const override { return output_; }
 
   // For sh -c. It takes the path as $1, which is added at the end unless the command has it.

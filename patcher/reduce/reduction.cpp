@@ -51,6 +51,11 @@ bool Reduction::shows_in(const replay::Pipeline& pipeline) {
   return fault_.try_on(pipeline) == Fault::Showing::Same;
 }
 
+void Reduction::take(replay::Pipeline shown_last) {
+  best_ = std::move(shown_last);
+  symptom_ = {fault_.text(), fault_.output()};
+}
+
 // A file that fails with nothing beside it is the easiest to hand on.
 void Reduction::simplify_pipeline() {
   replay::Pipeline simpler = best_;
@@ -59,9 +64,9 @@ void Reduction::simplify_pipeline() {
     has_values |= !shader.constants.empty();
     shader.words = replay::with_defaults(shader.words, std::exchange(shader.constants, {}));
   }
-  if (has_values && shows_in(simpler)) best_ = simpler;
+  if (has_values && shows_in(simpler)) take(simpler);
   simpler = {best_.shaders};
-  if (best_.layout && shows_in(simpler)) best_ = simpler;
+  if (best_.layout && shows_in(simpler)) take(simpler);
 }
 
 void Reduction::shrink_shader(std::size_t shader, Callback<void()> on_best) {
@@ -75,7 +80,9 @@ void Reduction::shrink_shader(std::size_t shader, Callback<void()> on_best) {
     return shows_in(pipeline);
   };
   const auto keep = [&](Words best) {
-    best_.shaders[shader].words.assign(best.begin(), best.end());
+    replay::Pipeline pipeline = best_;
+    pipeline.shaders[shader].words.assign(best.begin(), best.end());
+    take(std::move(pipeline));
     on_best();
   };
   if (const auto trouble = shrink(start, {features_, has_fault, keep}, signals_)) {

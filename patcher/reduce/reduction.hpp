@@ -7,9 +7,17 @@ namespace shadermend::reduce {
 
 class Reduction {
  public:
+  // As Fault gives them.
+  struct Symptom {
+    std::string text;
+    std::vector<std::string> output;
+  };
+
+  // The fault must just have shown in `original`.
   Reduction(replay::Pipeline original, Fault& fault, Features features, const Signals& signals)
       : original_(original),
         best_(std::move(original)),
+        symptom_{fault.text(), fault.output()},
         fault_(fault),
         features_(features),
         signals_(signals) {}
@@ -20,11 +28,14 @@ class Reduction {
   std::vector<std::string> try_patches(std::span<const PatchConfig> candidates);
 
   const replay::Pipeline& best() const { return best_; }
+  // Of best(), whatever has been tried since.
+  const Symptom& symptom() const { return symptom_; }
   // "from 5866 instructions to 19, in 99 tests".
   std::string summary() const;
 
  private:
   bool shows_in(const replay::Pipeline& pipeline);
+  void take(replay::Pipeline shown_last);
   void simplify_pipeline();
   void shrink_shader(std::size_t shader, Callback<void()> on_best);
   void show_progress();
@@ -32,6 +43,7 @@ class Reduction {
 
   replay::Pipeline original_;
   replay::Pipeline best_;
+  Symptom symptom_;
   Fault& fault_;
   Features features_;
   const Signals& signals_;

@@ -5,6 +5,7 @@
 
 #include "engine/validation.hpp"
 #include "reduce/spirv_reduce.hpp"
+#include "reduce/undefined_values.hpp"
 #include "replay/pipeline.hpp"
 #include "spirv/binary/module_file.hpp"
 
@@ -81,6 +82,8 @@ class Shrinker {
     accept(without_debug_information(best_));
     // With a complaint already, the validator could not tell which of them are needed.
     if (complaint_.empty()) drop_declarations();
+    const std::vector<Word> defined = with_zeros_for_undefined(best_);
+    if (defined != best_ && accept(defined)) judge_.keep(defined);
     return trouble;
   }
 
@@ -93,7 +96,7 @@ class Shrinker {
   bool accept(Words candidate) {
     if (std::ranges::equal(candidate, best_)) return true;
     const auto [verdict, is_new] = verdicts_.emplace(module_hash(candidate), false);
-    if (is_new) {
+    if (is_new && undefined_handles(candidate) <= undefined_handles(best_)) {
       const std::string complaint = complaint_about(candidate);
       verdict->second =
           (complaint.empty() || complaint == complaint_) && judge_.has_fault(candidate);

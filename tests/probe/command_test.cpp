@@ -276,6 +276,8 @@ TEST(Probe, NamesWhatIsWrongWithItsArguments) {
       {{"--defects", "folded-isnam"}, "folded-isnan"},
       {{"--only", "pixel-center"}, "pixel-centre"},
       {{"--timeout", "0"}, "--timeout"},
+      {{"--shader", "a.spv"}, "--only, with one check"},
+      {{"--shader", "a.spv", "--only", "packing", "--export", "bugs"}, "leave out --shader"},
       {{"--json", "-o", "-"}, "standard output"}};
   for (const auto& [arguments, message] : wrong) {
     const Ran ran = probe(arguments);

@@ -74,6 +74,40 @@ TEST_F(Reduce, KeepsWhatATestNeeds) {
   EXPECT_EQ(repeat("bug.md").status, 0);
 }
 
+TEST_F(Reduce, LeavesNoImageUndefinedAndGivesOtherValuesZero) {
+  folder.write("sample.spv", fragment("color = texture(tex, uv * u[0].xy);").words);
+  const std::string test =
+      "'" + program_path() + "' inspect --assembly \"$1\" | grep -q ImageSample";
+  output_of({"reduce", "--test", test, "sample.spv", "-o", "bug.spv"});
+  const std::string listing = listing_of("bug.spv");
+  EXPECT_TRUE(contains(listing, "UniformConstant"));
+  EXPECT_TRUE(contains(listing, "OpConstantNull %v2float"));
+  EXPECT_FALSE(contains(listing, "OpUndef"));
+}
+
+TEST_F(Reduce, ReportsWhatTheTestSaidOfTheResult) {
+  output_of(
+      {"reduce", "--test", "echo fails at $(wc -c < \"$1\") bytes", guilty_file, "-o", "bug.spv"});
+  const std::string said =
+      "fails at " + std::to_string(read_file(folder / "bug.spv").size()) + " bytes";
+  const std::string report = read_file(folder / "bug.md");
+  EXPECT_TRUE(report.starts_with("# On a compute shader, the test says '" + said + "'\n"))
+      << report;
+  EXPECT_TRUE(contains(report, "```\n" + said + "\n```"));
+}
+
+TEST_F(Reduce, ProbeJudgesAnotherShaderInThePlaceOfItsOwn) {
+  const std::string check = "extended-multiply";
+  output_of({"probe", "--defects", "no-mul-high", "--only", check, "--export", "bugs"});
+  const std::string own = "bugs/" + check + ".compute.spv";
+  output_of({"patch", "--defects", "no-mul-high", own, "-o", "wrong.spv"});
+  EXPECT_TRUE(contains(output_of({"probe", "--only", check, "--shader", own}), "1 ok"));
+  EXPECT_TRUE(contains(output_of({"probe", "--only", check, "--shader", "wrong.spv"}), "1 broken"));
+  folder.write("fragment.spv", plain);
+  EXPECT_TRUE(refuses(run({"probe", "--only", check, "--shader", "fragment.spv"}), 1,
+                      "has no shader of its stage"));
+}
+
 TEST_F(Reduce, KeepsItsBestResultWhenInterrupted) {
   // The test's parent is the program. The path comes as the command's last word.
   const Ran ran = run(

@@ -3,13 +3,13 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
+#include "cli/rule_output.hpp"
 #include "cli/settings_arguments.hpp"
 #include "diagnose/findings_folder.hpp"
 #include "diagnose/mending_rules.hpp"
 #include "diagnose/read_findings.hpp"
 #include "diagnose/wording.hpp"
 #include "engine/diagnosis.hpp"
-#include "engine/fix_file.hpp"
 #include "launch/container_mounts.hpp"
 #include "launch/layer_off.hpp"
 #include "launch/own_layer.hpp"
@@ -22,11 +22,6 @@ namespace {
 using diagnose::Findings;
 
 constexpr double kMostRunTimeout = 1e6;
-
-bool is_plain_file(const Path& path) {
-  std::error_code ignored;
-  return !path.empty() && !is_standard_output(path) && !std::filesystem::is_other(path, ignored);
-}
 
 Findings findings_in(const diagnose::FindingsFolder& folder) {
   Findings findings = diagnose::read_findings(folder.path());
@@ -86,7 +81,7 @@ class Diagnose final : public Command {
 
     const std::string summary = diagnose::summary_text(findings);
     save(findings, summary + ending);
-    const std::string closing = summary + ending + write_rules(findings);
+    const std::string closing = summary + ending + write_fix(findings);
     save(findings, closing);
     if (!json_.empty() && !is_plain_file(json_)) write_output(json_, findings_json(findings));
     if (!text_.empty() && !is_plain_file(text_) && !is_standard_output(text_)) {
@@ -114,7 +109,7 @@ class Diagnose final : public Command {
         throw UsageError("-o, --json and --text each need a file of their own");
       }
     }
-    if (is_plain_file(output_)) check_fix_file(output_, force_);
+    check_rule_output(output_, force_);
     if (force_) return;
     for (const std::string& file : {json_, text_}) refuse_to_destroy(file, FileKind::Findings);
   }
@@ -171,18 +166,11 @@ class Diagnose final : public Command {
   }
 
   // Returns a sentence on what was done.
-  std::string write_rules(const Findings& findings) const {
-    constexpr std::string_view kComment = "Written by `shadermend diagnose`.";
+  std::string write_fix(const Findings& findings) const {
     const std::vector<RuleDraft> rules = diagnose::mending_rules(findings);
     if (output_.empty()) return rules.empty() ? "" : "With -o FILE, it writes the fix.\n";
     if (rules.empty()) return "There is nothing that a patch mends, so no rule was written.\n";
-    if (!is_plain_file(output_)) {
-      write_output(output_, rule_file_text(rules, kComment));
-      return {};
-    }
-    const std::size_t added = add_to_fix_file(output_, rules, kComment, force_);
-    return added == 0 ? printable(output_) + " has these rules already.\n"
-                      : "Wrote " + counted(added, "rule") + " to " + printable(output_) + ".\n";
+    return write_rules(output_, rules, "Written by `shadermend diagnose`.", force_);
   }
 
   SettingsArguments settings_;

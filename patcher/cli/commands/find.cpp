@@ -3,11 +3,11 @@
 #include "base/text.hpp"
 #include "base/version.hpp"
 #include "cli/command.hpp"
-#include "cli/driver_arguments.hpp"
 #include "cli/output.hpp"
+#include "cli/rule_output.hpp"
 #include "cli/settings_arguments.hpp"
+#include "cli/shell_word.hpp"
 #include "diagnose/suspects.hpp"
-#include "engine/fix_file.hpp"
 #include "engine/rule_files.hpp"
 #include "find/application.hpp"
 #include "find/device_candidates.hpp"
@@ -27,7 +27,6 @@ namespace fs = std::filesystem;
 
 constexpr unsigned kMostRepeats = 1000;
 constexpr double kMostTimeout = 1e6;
-constexpr std::string_view kHeading = "Written by `shadermend find`.";
 
 ValueSyntax symptom_syntax() {
   std::vector<std::string_view> words;
@@ -44,11 +43,10 @@ class Find final : public Command {
         .details =
             "It runs the command many times, with patches on fewer and fewer shaders. A run is "
             "good if the command exits with 0, unless --test or --ask judges it. It notices a "
-            "wrong "
-            "verdict and makes that run again. Ctrl-C loses nothing: the same command line resumes "
-            "the search. If it finds no fix, the exit status is 1 and no rule is written. With "
-            "--live it takes no command: it changes the shaders of an application that runs under "
-            "`shadermend run --live`, and asks after each change.",
+            "wrong verdict and makes that run again. Ctrl-C loses nothing: the same command line "
+            "resumes the search. If it finds no fix, the exit status is 1 and no rule is written. "
+            "With --live it takes no command: it changes the shaders of an application that runs "
+            "under `shadermend run --live`, and asks after each change.",
         .examples = {"shadermend find -o fix.toml --timeout 60 -- ./benchmark",
                      "shadermend find -o fix.toml --test 'cmp out.png good.png' -- ./render",
                      "shadermend find -o fix.toml --ask --symptom flicker -- wine Game.exe",
@@ -57,8 +55,7 @@ class Find final : public Command {
         .arguments =
             {{"-o,--output", &output_, "FILE",
               "Add the rules to this file; optional with --paint or --live"},
-             {"--force", &force_, "",
-              "Add to a read-only file, or replace one that is no rule file"},
+             {"--force", &force_, "", kForceRulesHelp},
              {"--symptom", &symptom_, symptom_syntax(), "Try the patches for this symptom first"},
              {"--test", &procedure_.test, "COMMAND",
               "A shell command that judges each run: 0 is good, 125 is broken in another way"},
@@ -211,7 +208,7 @@ class Find final : public Command {
     }
     if (symptom() && procedure_.paint) throw UsageError("--symptom does not go with --paint");
     // Now, and not after an hour of searching.
-    if (writes_file()) check_fix_file(output_, force_);
+    check_rule_output(output_, force_);
   }
 
   void check_live_usage() const {
@@ -243,12 +240,9 @@ class Find final : public Command {
     return find::in_order_of_likelihood({chosen.begin(), chosen.end()});
   }
 
-  bool writes_file() const {
-    std::error_code ignored;
-    return !output_.empty() && !is_standard_output(output_) && !fs::is_other(output_, ignored);
+  Path state_folder() const {
+    return (is_plain_file(output_) ? output_ : "shadermend") + ".search";
   }
-
-  Path state_folder() const { return (writes_file() ? output_ : "shadermend") + ".search"; }
 
   // Of all that gives the saved answers their meaning. --timeout, --repeat and --symptom may
   // change.
@@ -284,18 +278,9 @@ class Find final : public Command {
     print_aside("\n");
     say(find::findings_text(conclusion, all, inventory, !procedure_.paint && !procedure_.live));
     const std::vector<RuleDraft> rules = find::rules_of(conclusion.fix, all, inventory, true);
-    std::string written;
-    if (writes_file()) {
-      const bool existed = fs::exists(output_);
-      const bool is_new = add_to_fix_file(output_, rules, kHeading, force_) != 0;
-      written = (!is_new   ? " The fix is already in "
-                 : existed ? " Added the fix to "
-                           : " Wrote ") +
-                printable(output_) + ".";
-    } else if (!output_.empty()) {
-      write_output(output_, rule_file_text(rules, kHeading));
-    }
-    say("\nConfirmed after " + effort + "." + written + "\n");
+    const std::string written =
+        output_.empty() ? "" : write_rules(output_, rules, "Written by `shadermend find`.", force_);
+    say("\nConfirmed after " + effort + "." + (written.empty() ? "\n" : " " + written));
     if (procedure_.live && !procedure_.paint && output_.empty()) {
       say("As a rule file, which -o would have written:\n\n" + rule_file_text(rules));
     }

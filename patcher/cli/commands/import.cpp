@@ -1,7 +1,7 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
-#include "engine/fix_file.hpp"
+#include "cli/rule_output.hpp"
 #include "os/console.hpp"
 #include "pyroveil/conversion.hpp"
 
@@ -24,7 +24,7 @@ class Import final : public Command {
             {"-o,--output", &out_, "OUT", "The rule file to write or add to; - for standard output",
              true},
             {"--exe", &exe_, "NAME", "The rules are only for this executable, such as Game.exe"},
-            {"--force", &force_, "", kForceHelp}}};
+            {"--force", &force_, "", kForceRulesHelp}}};
   }
 
   int run() override {
@@ -37,20 +37,10 @@ class Import final : public Command {
     if (rules.empty()) throw FileError(file, "it has nothing that a rule could do");
     for (RuleDraft& rule : rules) rule.exe = exe_.substr(exe_.find_last_of("/\\") + 1);
 
-    const std::string comment =
-        "Converted from a configuration of pyroveil by `shadermend import`.";
-    if (is_standard_output(out_)) {
-      for (RuleDraft& rule : rules) {
-        if (!rule.replacement.empty())
-          rule.replacement = std::filesystem::absolute(rule.replacement);
-      }
-      print(rule_file_text(rules, comment));
-      return kExitSuccess;
-    }
-    check_fix_file(out_, force_);
-    const std::size_t added = add_to_fix_file(out_, std::move(rules), comment, force_);
-    print(added == 0 ? printable(out_) + " has these rules already.\n"
-                     : "Wrote " + counted(added, "rule") + " to " + printable(out_) + ".\n");
+    check_rule_output(out_, force_);
+    print(write_rules(out_, std::move(rules),
+                      "Converted from a configuration of pyroveil by `shadermend import`.",
+                      force_));
     return kExitSuccess;
   }
 

@@ -1,11 +1,9 @@
 #include <algorithm>
-#include <map>
-#include <mutex>
-#include <set>
 
 #include "archive/module_list.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
+#include "cli/patch_totals.hpp"
 #include "cli/settings_arguments.hpp"
 #include "cli/target_options.hpp"
 #include "engine/output_check.hpp"
@@ -18,27 +16,15 @@ namespace shadermend {
 namespace {
 
 namespace fs = std::filesystem;
-using Kind = Outcome::Kind;
-
-struct Result {
-  std::string file;
-  std::string changes;  // Empty if it is as it was.
-  std::vector<Outcome> outcomes;
-  std::vector<std::string> warnings;
-  std::vector<std::string> errors;
-  std::string write_error;
-
-  bool failed() const { return !errors.empty() || !write_error.empty(); }
-};
 
 // After a bad replacement the original is still patched and written, as the layer would use it.
 bool spoils_output(const std::string& error) {
   return error.starts_with(kUnreadableInput) || error.starts_with(kInvalidOutput);
 }
 
-Result patch_file(const Engine& engine, const Context& context, const ModuleList& modules,
-                  std::size_t at, const Path& out, bool into_folder, bool force) {
-  Result result{modules.name(at)};
+PatchedFile patch_file(const Engine& engine, const Context& context, const ModuleList& modules,
+                       std::size_t at, const Path& out, bool into_folder, bool force) {
+  PatchedFile result{modules.name(at)};
   bool is_writing = false;
   try {
     const std::vector<Word> words = modules.read(at);
@@ -60,94 +46,6 @@ Result patch_file(const Engine& engine, const Context& context, const ModuleList
   }
   return result;
 }
-
-// What many modules have in common takes one line: a missing feature makes a patch decline in all
-// of them, and a full disk stops them all. So it also takes no more memory for more modules.
-class Totals {
- public:
-  // From any thread. `at` puts the messages in order.
-  void add(std::size_t at, const Result& result) {
-    const std::lock_guard lock(mutex_);
-    ++(result.failed() ? failed_ : result.changes.empty() ? unchanged_ : changed_);
-    for (const std::string& warning : result.warnings) warnings_.emplace(at, warning);
-    for (const std::string& error : result.errors) errors_.emplace(at, error);
-    if (const std::string& error = result.write_error; !error.empty()) {
-      const std::size_t colon = error.rfind(": ");
-      write_errors_[error.substr(colon)].add(at, error.substr(0, colon));
-    }
-    // A patch can run several times, such as once for each library.
-    std::set<std::pair<const Patch*, Kind>> counted_already;
-    for (const Outcome& outcome : result.outcomes) {
-      if (outcome.kind == Kind::NothingToDo) continue;
-      Tally& tally = tallies_[outcome.patch->name];
-      if (counted_already.emplace(outcome.patch, outcome.kind).second) {
-        ++(outcome.kind == Kind::Applied ? tally.modules : tally.declined);
-      }
-      tally.sites += outcome.sites;
-      for (const auto& [rule, sites] : outcome.rules) tally.rules[rule] += sites;
-      if (outcome.kind != Kind::Declined) continue;
-      declines_[std::string(outcome.patch->name) + " declined: " + outcome.reason].add(at,
-                                                                                       result.file);
-    }
-  }
-
-  bool any_failed() const { return failed_ != 0; }
-
-  void print_problems() const {
-    for (const auto& [at, warning] : warnings_) print_warning(warning);
-    for (const auto& [text, files] : declines_) print_warning(files.text() + ": " + text);
-    for (const auto& [at, error] : errors_) print_error(error);
-    for (const auto& [cause, files] : write_errors_) print_error(files.text() + cause);
-  }
-
-  std::string counts() const {
-    std::vector<Row> rows;
-    for (const auto& [name, tally] : tallies_) {
-      std::vector<std::string> parts;
-      if (tally.modules != 0) {
-        parts.push_back("applied to " + counted(tally.modules, "module") + " at " +
-                        counted(tally.sites, "site"));
-      }
-      if (tally.declined != 0) parts.push_back("declined " + counted(tally.declined, "module"));
-      rows.push_back({std::string(name), joined(parts)});
-      for (const auto& [rule, sites] : tally.rules) {
-        rows.push_back({"  " + rule, counted(sites, "site")});
-      }
-    }
-    return two_columns(rows) + counted(changed_ + unchanged_ + failed_, "module") + ": " +
-           std::to_string(changed_) + " changed, " + std::to_string(unchanged_) + " unchanged, " +
-           std::to_string(failed_) + " failed\n";
-  }
-
- private:
-  struct Tally {
-    std::size_t modules = 0;
-    std::size_t sites = 0;
-    std::size_t declined = 0;
-    std::map<std::string, std::size_t> rules;
-  };
-  struct Files {
-    void add(std::size_t at, const std::string& name) {
-      if (count++ == 0 || at < first.first) first = {at, name};
-    }
-    std::string text() const {
-      return first.second + (count == 1 ? "" : " and " + std::to_string(count - 1) + " more");
-    }
-
-    std::pair<std::size_t, std::string> first;
-    std::size_t count = 0;
-  };
-
-  std::mutex mutex_;
-  std::size_t changed_ = 0;
-  std::size_t unchanged_ = 0;
-  std::size_t failed_ = 0;
-  std::map<std::string_view, Tally> tallies_;
-  std::multimap<std::size_t, std::string> warnings_;
-  std::multimap<std::size_t, std::string> errors_;
-  std::map<std::string, Files> declines_;
-  std::map<std::string, Files> write_errors_;
-};
 
 class PatchFiles final : public Command {
  public:
@@ -207,8 +105,8 @@ class PatchFiles final : public Command {
   bool patch_one(const Engine& engine, const Context& context, const ModuleList& modules) const {
     std::error_code ignored;
     const bool into_folder = out_.ends_with('/') || fs::is_directory(out_, ignored);
-    const Result result = patch_file(engine, context, modules, 0, out_, into_folder, force_);
-    Totals totals;
+    const PatchedFile result = patch_file(engine, context, modules, 0, out_, into_folder, force_);
+    PatchTotals totals;
     totals.add(0, result);
     totals.print_problems();
     if (result.failed()) return false;
@@ -216,7 +114,7 @@ class PatchFiles final : public Command {
     print(printable(in_ + ": " + (result.changes.empty() ? "unchanged" : result.changes)) + "\n");
     std::vector<Row> remarks;
     for (const Outcome& outcome : result.outcomes) {
-      if (outcome.kind == Kind::Declined || outcome.reason.empty()) continue;
+      if (outcome.kind == Outcome::Kind::Declined || outcome.reason.empty()) continue;
       remarks.push_back({std::string(outcome.patch->name), outcome.reason});
     }
     print(two_columns(remarks));
@@ -234,7 +132,7 @@ class PatchFiles final : public Command {
     modules.require_some();
     refuse_read_only_folder(out_);
     create_folder(out_);
-    Totals totals;
+    PatchTotals totals;
     for_each_in_parallel(modules.size(), "module", [&](std::size_t at) {
       totals.add(at, patch_file(engine, context, modules, at, out_, true, force_));
     });

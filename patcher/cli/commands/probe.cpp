@@ -1,17 +1,19 @@
 #include "probe/probe.hpp"
 
+#include "archive/module_list.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
-#include "cli/driver_arguments.hpp"
 #include "cli/output.hpp"
 #include "cli/settings_arguments.hpp"
+#include "cli/shell_word.hpp"
 #include "os/console.hpp"
 #include "probe/renewal.hpp"
 #include "probe/report.hpp"
 #include "probe/verdict.hpp"
 #include "reduce/check_report.hpp"
 #include "rules/rule_parser.hpp"
+#include "spirv/binary/declarations.hpp"
 
 namespace shadermend {
 namespace {
@@ -44,6 +46,20 @@ std::vector<probe::Check> chosen_checks(const std::vector<std::string>& wanted) 
   return checks;
 }
 
+// In the place of the check's own shader of that stage.
+void put_into_check(const std::string& file, probe::Check& check) {
+  const std::vector<Word> words = read_checked_module(file);
+  bool is_used = false;
+  for_each_entry_point(words, [&](const EntryPointName& entry) {
+    const auto own = std::ranges::find(check.shaders, entry.stage, &gpu::Shader::stage);
+    if (is_used || own == check.shaders.end()) return;
+    own->words = words;
+    own->entry = entry.name;
+    is_used = true;
+  });
+  if (!is_used) throw FileError(file, "the check " + check.name + " has no shader of its stage");
+}
+
 class Probe final : public Command {
  public:
   Syntax syntax() override {
@@ -67,8 +83,10 @@ class Probe final : public Command {
                 {"--defects", &defects_, patch_list_syntax(ListOf::Defects),
                  "Simulate these defects in the driver"},
                 {"--only", &only_, "LIST", "Run only these checks, or the checks of these patches"},
+                {"--shader", &shader_, "FILE",
+                 "Run one check with this SPIR-V file in place of its shader of that stage"},
                 {"--timeout", &options_.seconds_per_run, "SECONDS",
-                 "A shader that takes longer has hung (default 20)"},
+                 "A shader that takes longer has hung (default 60)"},
                 {"--with-layer", &options_.with_layer, "",
                  "Leave the layer on if it is enabled, to see what its rules mend"}}};
   }
@@ -82,10 +100,17 @@ class Probe final : public Command {
     if (rules_to_screen && json_) {
       throw UsageError("--json and the rules cannot both go to standard output");
     }
+    if (!shader_.empty() && !(output_.empty() && export_.empty())) {
+      throw UsageError("-o and --export speak of the checks' own shaders; leave out --shader");
+    }
     if (!rules_to_screen) refuse_folder(output_);
     output_with(probe::rule_file_for({}));  // A refusal should not wait for the checks.
     options_.defects = checked_list(joined(defects_), ListOf::Defects);
-    const std::vector<probe::Check> checks = chosen_checks(only_);
+    std::vector<probe::Check> checks = chosen_checks(only_);
+    if (!shader_.empty()) {
+      if (checks.size() != 1) throw UsageError("--shader needs --only, with one check");
+      put_into_check(shader_, checks[0]);
+    }
     if (!export_.empty()) {
       create_folder(export_);
       refuse_read_only_folder(export_);
@@ -146,6 +171,7 @@ class Probe final : public Command {
   probe::Options options_;
   std::string output_;
   std::string export_;
+  std::string shader_;
   bool json_ = false;
   bool force_ = false;
   std::vector<std::string> defects_;

@@ -2,7 +2,9 @@
 #include "cli/command.hpp"
 #include "cli/driver_arguments.hpp"
 #include "cli/output.hpp"
+#include "cli/shell_word.hpp"
 #include "engine/validation.hpp"
+#include "find/candidates.hpp"
 #include "os/console.hpp"
 #include "reduce/bug_report.hpp"
 #include "reduce/reduction.hpp"
@@ -68,8 +70,7 @@ class ReduceShader final : public Command {
   Path pipeline_folder() const { return report_file().replace_extension(".pipeline"); }
 
   void check_outputs() const {
-    std::error_code ignored;
-    if (is_standard_output(out_) || is_other(Path(out_), ignored)) {
+    if (!is_plain_file(out_)) {
       throw UsageError("-o must name a file, since the bug report goes beside it");
     }
     for (const Path& file : {Path(out_), report_file()}) refuse_folder(file);
@@ -93,7 +94,9 @@ class ReduceShader final : public Command {
     for (const std::string& error : summary.errors) print_warning(error);
     if (summary.failures.empty()) {
       print_aside(replay::summary_text(summary, workload));
-      throw FileError(in_, "the driver does not fail on it; for a wrong result, give --test");
+      throw FileError(in_,
+                      "the driver does not fail on it; for a wrong result, or a crash that needs "
+                      "real data, give --test");
     }
     const replay::Failure& failure = summary.failures[0];
     print(replay::driver_text(pool.info().device) + "\n" +
@@ -152,13 +155,13 @@ class ReduceShader final : public Command {
       print_aside("Reducing; Ctrl-C keeps the best result so far.\n");
       reduction.run([&] { write_output(out_, bytes_of(reduction.best().shaders[0].words)); });
       print_aside("Trying patches.\n");
-      report_.what_avoids_it = reduction.try_patches(compiler_workarounds());
+      report_.what_avoids_it = reduction.try_patches(find::compiler_workarounds());
     } catch (const Stopped& stop) {
       print_aside("\n" + std::string(stop.what()) + ".\n");
       report_.what_avoids_it = {"That is not known, since the work was interrupted."};
       status = stop.status;
     }
-    write_results(reduction, fault);
+    write_results(reduction);
     print("Reduced " + reduction.summary() + ".\n");
     if (status == kExitSuccess) print(printable(joined(report_.what_avoids_it, " ")) + "\n");
     print("Wrote " + printable(out_) + " and the bug report " + printable(report_file().native()) +
@@ -166,15 +169,16 @@ class ReduceShader final : public Command {
     return status;
   }
 
-  void write_results(const reduce::Reduction& reduction, const reduce::Fault& fault) {
+  void write_results(const reduce::Reduction& reduction) {
+    const reduce::Reduction::Symptom& symptom = reduction.symptom();
     const replay::Pipeline& best = reduction.best();
     const replay::Shader& main = best.shaders[0];
     write_output(out_, bytes_of(main.words));
-    report_.title = "On a " + std::string(name_of(main.stage)) + " shader, " + fault.text();
+    report_.title = "On a " + std::string(name_of(main.stage)) + " shader, " + symptom.text;
     report_.what_happens.insert(report_.what_happens.begin(),
-                                {"With the shader below, " + fault.text() + ".",
+                                {"With the shader below, " + symptom.text + ".",
                                  "It was reduced " + reduction.summary() + "."});
-    report_.output = fault.output();
+    report_.output = symptom.output;
     Path subject = Path(out_).filename();
     report_.shaders = {{subject, main.words}};
     if (best.shaders.size() > 1 || best.layout || !main.constants.empty()) {

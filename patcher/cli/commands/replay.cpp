@@ -6,9 +6,11 @@
 #include "cli/command.hpp"
 #include "cli/driver_arguments.hpp"
 #include "cli/output.hpp"
+#include "cli/rule_output.hpp"
 #include "cli/settings_arguments.hpp"
-#include "engine/fix_file.hpp"
+#include "cli/shell_word.hpp"
 #include "engine/rule_log.hpp"
+#include "find/candidates.hpp"
 #include "os/console.hpp"
 #include "replay/wording.hpp"
 
@@ -25,7 +27,7 @@ class ReplayShaders final : public Command {
          "A dump, a Fossilize archive, a SPIR-V file, or a folder that holds any of those", true},
         {"-o,--output", &output_, "FILE",
          "Try patches on each failing shader, and add the rules here"},
-        {"--force", &force_, "", "Add to a read-only file, or replace one that is no rule file"},
+        {"--force", &force_, "", kForceRulesHelp},
         {"--json", &json_, "", "Print a JSON object in place of the text"}};
     for (const Argument& argument : settings_.arguments()) {
       if (argument.names != "--defects" && argument.names != "--dump")
@@ -83,7 +85,7 @@ class ReplayShaders final : public Command {
     say(replay::summary_text(summary, workload));
     const auto mends = output_.empty() ? Mends() : mend_all(summary, workload, pool, treatment);
     if (json_) print(replay::summary_json(summary, workload, pool.info(), mends));
-    if (!output_.empty()) write_rules(summary, mends, workload, pool.info().device);
+    if (!output_.empty()) write_fix(summary, mends, workload, pool.info().device);
     if (!summary.failures.empty() && configuration.empty() && !json_) {
       print_aside("To shrink the first and write a bug report:\n  shadermend reduce" +
                   driver_.command_line() + " " +
@@ -98,17 +100,12 @@ class ReplayShaders final : public Command {
  private:
   using Mends = std::vector<std::optional<replay::Mend>>;
 
-  bool writes_file() const {
-    std::error_code ignored;
-    return !output_.empty() && !is_standard_output(output_) && !is_other(Path(output_), ignored);
-  }
-
   void check_usage() const {
     if (processes_ > kMostProcesses) throw UsageError("--jobs must be at most 256");
     if (json_ && is_standard_output(output_)) {
       throw UsageError("--json and the rules cannot both go to standard output");
     }
-    if (writes_file()) check_fix_file(output_, force_);
+    check_rule_output(output_, force_);
   }
 
   void say(const std::string& text) const {
@@ -125,7 +122,7 @@ class ReplayShaders final : public Command {
 
   Mends mend_all(const replay::Summary& summary, const replay::Workload& workload,
                  replay::DriverPool& pool, const replay::Treatment& treatment) const {
-    std::vector<PatchConfig> candidates = compiler_workarounds();
+    std::vector<PatchConfig> candidates = find::compiler_workarounds();
     Mends mends;
     for (const replay::Failure& failure : summary.failures) {
       const auto& mend =
@@ -142,9 +139,8 @@ class ReplayShaders final : public Command {
     return mends;
   }
 
-  void write_rules(const replay::Summary& summary, const Mends& mends,
-                   const replay::Workload& workload, const Target::Device& device) const {
-    constexpr std::string_view kWrittenByReplay = "Written by `shadermend replay`.";
+  void write_fix(const replay::Summary& summary, const Mends& mends,
+                 const replay::Workload& workload, const Target::Device& device) const {
     std::vector<RuleDraft> rules;
     for (std::size_t at = 0; at < mends.size(); ++at) {
       const std::optional<replay::Mend>& mend = mends[at];
@@ -161,11 +157,7 @@ class ReplayShaders final : public Command {
                      ":\n" + printable(failure.result.text()) + ".";
     }
     if (rules.empty()) return print_aside("There is no rule to write.\n");
-    if (!writes_file()) return write_output(output_, rule_file_text(rules, kWrittenByReplay));
-    const std::size_t added = add_to_fix_file(output_, rules, kWrittenByReplay, force_);
-    print_aside(
-        (added == 0 ? "The rules are already in " : "Wrote " + counted(added, "rule") + " to ") +
-        printable(output_) + ".\n");
+    print_aside(write_rules(output_, rules, "Written by `shadermend replay`.", force_));
   }
 
   std::string in_;

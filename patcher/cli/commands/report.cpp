@@ -56,8 +56,7 @@ class Report final : public Command {
 
  private:
   std::optional<Path> write(const report::Source& source, const report::Index& index) const {
-    std::error_code ignored;
-    if (!std::filesystem::is_other(out_, ignored)) {
+    if (is_plain_file(out_)) {
       return report::write_report(source, index, out_, std::uint64_t{page_mebibytes_} << 20);
     }
     std::ofstream pipe(out_, std::ios::binary);

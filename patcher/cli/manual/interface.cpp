@@ -65,10 +65,4 @@ std::vector<Page> pages() {
 
 std::string Page::key() const { return joined(split(name, " "), "-"); }
 
-std::string shell_word(const std::string& text) {
-  std::string word = "'";
-  for (const char letter : text) word += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return word + "'";
-}
-
 }  // namespace shadermend::manual

@@ -42,9 +42,6 @@ struct Page {
 // One for each command and subcommand.
 std::vector<Page> pages();
 
-// `text` in single quotes, for bash and zsh.
-std::string shell_word(const std::string& text);
-
 std::string man_page();
 std::string bash_completion();
 std::string zsh_completion();

@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "cli/manual/interface.hpp"
+#include "cli/shell_word.hpp"
 
 namespace shadermend::manual {
 namespace {
