@@ -54,6 +54,12 @@ std::string_view noun_of(Tag tag) {
   }
 }
 
+// Deflate adds little to data that it cannot shrink.
+bool sizes_agree(const ArchiveEntry& entry) {
+  if (entry.format == kStored) return entry.stored_size == entry.full_size;
+  return entry.stored_size <= std::uint64_t{entry.full_size} + entry.full_size / 8 + 128;
+}
+
 std::string absurd_size(std::uint32_t size) {
   return "its size of " + std::to_string(size) + " bytes cannot be right";
 }
@@ -149,17 +155,19 @@ void Archive::for_each_entry(Callback<void(const ArchiveEntry&)> visit,
     const ArchiveEntry entry = *next;
     const std::uint64_t end = entry.offset + entry.stored_size;
     next = end < size_ ? entry_at(end) : std::nullopt;
-    // A size is believed if another entry, or the end of the file, comes where it says.
-    if (!next && !(end <= size_ && has_no_room_for_header(end))) {
+    // A size is believed if another entry, or the end of the file, comes where it says. One that
+    // the full size rules out may do so by chance, and would hide the entries before that place.
+    const bool fits = next || (end <= size_ && has_no_room_for_header(end));
+    if (!fits || !sizes_agree(entry)) {
       const std::uint64_t found = next_header_from(entry.offset);
       next = entry_at(found);
-      if (found < end || entry.stored_size == 0) {
+      if (found < end || (entry.stored_size == 0 && !fits)) {
         const bool is_cut_off = !next && found < end && entry.stored_size <= kMaxPayloadBytes;
         if (!is_cut_off)
           errors.emplace_back(error_in(entry, absurd_size(entry.stored_size)).what());
         continue;
       }
-      note_gap(end, found);
+      if (found > end && !has_no_room_for_header(end)) note_gap(end, found);
     }
     if (entry.stored_size != 0) visit(entry);
   }

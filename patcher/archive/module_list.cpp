@@ -35,6 +35,14 @@ std::vector<Word> read_archived(const Path& path, const ArchiveEntry& entry) {
   return words;
 }
 
+std::string why_missing(std::uint64_t hash, const std::vector<std::string>& errors) {
+  const std::string module = "module " + hash_text(hash);
+  if (errors.empty()) return "it holds no " + module;
+  const auto own = std::ranges::find_if(
+      errors, [&](const std::string& error) { return error.find(module) != error.npos; });
+  return "it holds no sound " + module + "; " + (own != errors.end() ? *own : errors.front());
+}
+
 }  // namespace
 
 ModuleAddress::ModuleAddress(const Path& input) : place(input) {
@@ -74,7 +82,7 @@ ModuleList::ModuleList(const Path& input, const Path& except) {
     if (at == 0 || copies_[at].entry.hash != copies_[at - 1].entry.hash) starts_.push_back(at);
   }
   if (only_hash_) {
-    if (copies_.empty()) throw FileError(place, "it holds no module " + hash_text(*only_hash_));
+    if (copies_.empty()) throw FileError(place, why_missing(*only_hash_, errors_));
     is_collection_ = false;
   }
 }

@@ -62,6 +62,7 @@ TEST_F(Archives, ADamagedEntryIsNamedAndTheRestIsRead) {
       {with_field(0, 0xffffffff), "4294967295 bytes"},
       {with_field(0, 100000), "100000 bytes"},
       {with_field(0, 4000), "4000 bytes"},
+      {with_field(0, static_cast<std::uint32_t>(marbles.size() - marble - 56)), "cannot be right"},
       {with_field(0, 100), "checksum"},
       {with_field(0, 0), "0 bytes"},
       {with_field(1, 7), "compression 7"},
@@ -122,6 +123,8 @@ TEST_F(Archives, CommandsTakeAnArchiveOrOneOfItsModules) {
   output_of({"patch", "-p", "safe-pow", one, "-o", "one.spv"});
   EXPECT_TRUE(contains(output_of({"diff", one, "one.spv"}), "FAbs"));
   EXPECT_TRUE(refuses(run({"inspect", "a:b.foz:0000000000000001"}), 1, "holds no module"));
+  folder.write("huge.foz", with_field(0, 0xffffffff));
+  EXPECT_TRUE(refuses(run({"inspect", "huge.foz:" + std::string(kMarble)}), 1, "4294967295 bytes"));
   EXPECT_TRUE(refuses(run({"diff", "a:b.foz", "one.spv"}), 1, "a:b.foz:HASH"));
   EXPECT_TRUE(refuses(run({"inspect", folder.write("x.foz", "PK zipped")}), 1, "not a Fossilize"));
 
