@@ -1,5 +1,6 @@
 #include "pyroveil/conversion.hpp"
 
+#include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -9,6 +10,7 @@
 #include "engine/validation.hpp"
 #include "rules/rule_parser.hpp"
 #include "spirv/binary/declarations.hpp"
+#include "spirv/binary/module_file.hpp"
 
 namespace shadermend {
 namespace {
@@ -163,6 +165,29 @@ class Converter {
     }
   }
 
+  // pyroveil looks in its cache only for a shader that a match picks, and earlier matches may have
+  // left others there. The matches are read by now, since keys come in the order of the alphabet.
+  bool may_pick(std::uint64_t hash, Stages stages, const Path& cache) const {
+    const auto has_hash = [&](auto range) { return range.first <= hash && hash <= range.second; };
+    if (std::ranges::count(shaders_.hashes, hash) != 0 ||
+        std::ranges::any_of(shaders_.hash_ranges, has_hash) ||
+        std::ranges::any_of(models_, [&](Word model) { return stages.has(stage_of(model)); })) {
+      return true;
+    }
+    if (shaders_.string_parts.empty()) return false;
+    // A round trip loses the strings, but pyroveil keeps the original beside it.
+    const Path original = cache / (hash_text(hash) + ".orig.spv");
+    if (std::error_code ignored; !exists(original, ignored)) return true;
+    bool has_part = false;
+    for_each_instruction(read_module(original), [&](Words instruction) {
+      if (opcode_of(instruction[0]) != spv::OpString || instruction.size() < 3) return;
+      const std::string_view text = literal_string(instruction.subspan(2));
+      for (const std::string& part : shaders_.string_parts)
+        has_part |= text.find(part) != text.npos;
+    });
+    return has_part;
+  }
+
   // Named HASH.spv, or HASH.ENTRY.STAGE.spv.
   void add_cached_shader(const Path& file) {
     const std::string name = file.stem();
@@ -170,6 +195,7 @@ class Converter {
     const std::optional<std::uint64_t> hash = parse_hash(name.substr(0, first_dot));
     if (!hash) throw Unconvertible("its name does not start with a shader's hash");
     const std::vector<Word> words = read_valid_module(file, Features::all());
+    if (!may_pick(*hash, stages_of(words), file.parent_path())) return;
     if (first_dot != name.npos) {
       const std::string entry = name.substr(first_dot + 1, name.rfind('.') - first_dot - 1);
       for_each_entry_point(words, [&](const EntryPointName& own) {

@@ -50,6 +50,25 @@ TEST_F(Importing, AShaderInTheCacheIsUsedAsItIs) {
   EXPECT_EQ(under_the_fix(busy), plain);
 }
 
+TEST_F(Importing, AShaderInTheCacheThatNoMatchPicksIsLeftAlone) {
+  const std::vector<Word> named = with_string(busy, "water.dxil");
+  const std::string hash = hash_text(module_hash(named));
+  folder.write("fix/cache/" + hash + ".spv", plain);
+  folder.write("fix/cache/" + hash + ".orig.spv", named);
+  const std::pair<std::string, bool> cases[] = {
+      {R"("fossilizeModuleHash": ")" + hash + '"', true},
+      {R"("fossilizeModuleHashRange": ["1", "ffffffffffffffff"])", true},
+      {R"("opStringSearch": "water")", true},
+      {R"("fossilizeModuleHashRange": ["1", "2"])", false},
+      {R"("opStringSearch": "fire")", false},
+      {R"("spirvExecutionModel": 5)", false}};
+  for (const auto& [selector, is_picked] : cases) {
+    std::filesystem::remove_all(folder / "out");
+    ASSERT_EQ(convert(matching(selector) + R"(, "roundtripCache": "cache")").status, 0);
+    EXPECT_EQ(under_the_fix(named), is_picked ? plain : named) << selector;
+  }
+}
+
 TEST_F(Importing, NamesWhatItCannotConvertAndKeepsTheRest) {
   const Ran ran = convert(R"("disabledExtensions": ["VK_NV_raw_access_chains", "no \"name"],
       "extra": 1, "matches": [{"fossilizeModuleHash": "xyz", "spirvExecutionModel": 4,
