@@ -19,11 +19,27 @@ Shape widened(Shape shape, Word lanes) {
   return shape;
 }
 
+Word scalars_in(Type type) {
+  if (type.op() == spv::OpTypeArray || type.op() == spv::OpTypeMatrix) {
+    return static_cast<Word>(type.length().value_or(0)) * scalars_in(type.element());
+  }
+  if (type.op() != spv::OpTypeStruct) return type.components();
+  Word sum = 0;
+  for (const Id member : type.definition().args()) sum += scalars_in({type.module(), member});
+  return sum;
+}
+
 Value scalar_at(Builder& b, ValuePart part) {
   const Value whole(b.module(), part.value);
-  if (whole.type().op() != spv::OpTypeMatrix) return b.component(whole, part.index);
-  const Word rows = whole.type().element().components();
-  return b.extract(b.extract(whole, part.index / rows), part.index % rows);
+  const spv::Op op = whole.type().op();
+  if (op != spv::OpTypeMatrix && op != spv::OpTypeArray && op != spv::OpTypeStruct) {
+    return b.component(whole, part.index);
+  }
+  for (Word at = 0;; ++at) {
+    const Word size = scalars_in(whole.type().element(at));
+    if (part.index < size) return scalar_at(b, {b.extract(whole, at).id(), part.index});
+    part.index -= size;
+  }
 }
 
 // A value of `type` with these scalars.
@@ -106,6 +122,20 @@ class CallWriter {
     return original_;
   }
 
+  // A parameter that is a component of the result can come from a load that is replaced.
+  ValuePart argument(Builder& b, const Site& site, std::size_t at) {
+    ValuePart part = found_.arguments_of(site)[at];
+    const Pattern& pattern = site.overload->pattern;
+    if (!pattern.is_assembled || std::ranges::count(pattern.results, pattern.parameters[at]) == 0) {
+      return part;
+    }
+    if (part.value == site.root.id()) originals_[part.value] = original(b, site.root).id();
+    if (const auto kept = originals_.find(part.value); kept != originals_.end()) {
+      part.value = kept->second;
+    }
+    return part;
+  }
+
   static std::size_t lanes_in_one_call(std::span<const Site> sites) {
     const auto is_scalar = [](const Parameter& parameter) {
       return !parameter.opaque && size_of(parameter.shape) == 1;
@@ -134,10 +164,8 @@ class CallWriter {
       }
       std::size_t size = 0;
       for (const Site& lane : lanes) {
-        for (ValuePart part : found_.arguments_of(lane).subspan(next, size_of(parameter.shape))) {
-          // As for b in vec2(cos(a), b).
-          if (part.value == lane.root.id()) part.value = original(b, lane.root).id();
-          parts_.at(size++) = part;
+        for (Word index = 0; index < size_of(parameter.shape); ++index) {
+          parts_.at(size++) = argument(b, lane, next + index);
         }
       }
       next += size_of(parameter.shape);
@@ -183,6 +211,7 @@ class CallWriter {
   SmallVector<Word, 16> operands_;
   std::array<ValuePart, kMaxComponents> parts_;  // Of one operand.
   Value original_;
+  std::map<Id, Id> originals_;  // Of the roots that were their own arguments.
 };
 
 }  // namespace
@@ -201,6 +230,11 @@ std::vector<std::uint32_t> replace_sites(const RewriteSites& found, std::size_t 
       return writer.replace(b, old, rest.first(size));
     });
     rest = rest.subspan(size);
+  }
+  for (const auto& [repeat, earlier] : found.repeats) {
+    Builder::replace(repeat, [root = earlier](Builder& b, Instruction old) {
+      return b.bitcast({b.module(), root}, old.type());
+    });
   }
   return counts;
 }

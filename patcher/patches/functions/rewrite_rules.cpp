@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "spirv/analysis/pointers.hpp"
-
 namespace shadermend {
 namespace {
 
@@ -37,16 +35,6 @@ std::vector<Enumerant> enumerants_for(const Term& term) {
   list.emplace_back(enumerant<spv::BuiltIn>(static_cast<Word>(term.number)));
   if (term.number == spv::BuiltInHelperInvocation) list.emplace_back(spv::OpIsHelperInvocationEXT);
   return list;
-}
-
-// A plain copy of a value is not where it is picked or put together.
-bool assembles(Instruction instruction) {
-  if (instruction.op() != spv::OpLoad) {
-    return std::ranges::count(kAssemblingOpcodes, instruction.op()) != 0;
-  }
-  const Instruction pointer = instruction.arg(0).definition();
-  return is_access_chain(pointer.op()) ||
-         (pointer.op() == spv::OpVariable && pointer.word(3) == spv::StorageClassInput);
 }
 
 }  // namespace
@@ -114,7 +102,7 @@ bool RewriteRules::may_match(const ModuleSummary& summary) const {
 
 const RewriteRules::Candidates* RewriteRules::candidates(Instruction root) const {
   const OperationKey key = operation_key(root);
-  if (key == 0 && !assembles(root)) return nullptr;
+  if (key == 0 && std::ranges::count(kAssemblingOpcodes, root.op()) == 0) return nullptr;
   return candidates_[key].all.empty() ? nullptr : &candidates_[key];
 }
 

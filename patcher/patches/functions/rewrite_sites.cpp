@@ -2,14 +2,69 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <utility>
 
 #include "patches/functions/function_library.hpp"
+#include "spirv/analysis/access_path.hpp"
 
 namespace shadermend {
 namespace {
 
 using Overload = RewriteRules::Overload;
+
+// The sites whose result is picked or put together. Each copy of such a result matches again.
+class AssembledSites {
+ public:
+  explicit AssembledSites(const ValueOrigins& origins) : origins_(origins) {}
+
+  void add(Instruction root) { roots_[scalars_of(root)].push_back(root.id()); }
+  // The root of one that has the same scalars as `later`, and dominates it. 0 if there is none.
+  Id repeated_by(Instruction later) {
+    const auto same = roots_.empty() ? roots_.end() : roots_.find(scalars_of(later));
+    if (same == roots_.end()) return 0;
+    if (!flow_) flow_.emplace(origins_.module());
+    const std::span<const Id> roots = same->second;
+    for (const Id root : roots.last(std::min(roots.size(), kNearest))) {
+      if (flow_->dominates(flow_->block_of(root), flow_->block_of(later.id()))) return root;
+    }
+    return 0;
+  }
+
+ private:
+  static constexpr std::size_t kNearest = 16;  // Time must stay linear in the module.
+  using Scalars = std::array<Word, 1 + 2 * kMaxComponents>;
+
+  Scalars scalars_of(Instruction root) const {
+    const FlatType type = origins_.types().of(root.word(1));
+    Scalars scalars{std::bit_cast<Word>(type)};
+    for (Word index = 0; index < type.size; ++index) {
+      const ValuePart origin = origins_.of({root.id(), index});
+      scalars.at(1 + 2 * index) = origin.value;
+      scalars.at(2 + 2 * index) = origin.index;
+    }
+    return scalars;
+  }
+
+  const ValueOrigins& origins_;
+  std::map<Scalars, std::vector<Id>> roots_;
+  std::optional<ControlFlow> flow_;
+};
+
+// A shader may only write to a storage image, or ask for its size.
+bool is_write_only(Value image) {
+  Module& module = image.module();
+  const OpaqueShape shape = OpaqueShape::of(image.type());
+  if (!shape.storage || shape.kind != OpaqueShape::Kind::Image) return false;
+  if (shape.dimensions == spv::DimSubpassData) return false;
+  if (image.type().definition().word(8) == spv::ImageFormatUnknown &&
+      !module.has_capability(spv::CapabilityStorageImageReadWithoutFormat)) {
+    return true;
+  }
+  const Instruction load = ImageSource::of(image).value.definition();
+  return load.op() == spv::OpLoad &&
+         module.decoration(root_of_path(load.arg(0)).id(), spv::DecorationNonReadable);
+}
 
 class SiteFinder {
  public:
@@ -18,12 +73,17 @@ class SiteFinder {
         linker_(linker),
         origins_(module),
         matcher_(origins_),
-        signatures_(origins_) {}
+        signatures_(origins_),
+        assembled_(origins_) {}
 
   void try_rules_at(Instruction root) {
     const RewriteRules::Candidates* const candidates = rules_.candidates(root);
     const FlatType type = origins_.types().of(root.word(1));
     if (candidates == nullptr || type.columns == 0) return;
+    if (const Id earlier = assembled_.repeated_by(root)) {
+      found.repeats.emplace_back(root, earlier);
+      return;
+    }
     signatures_.read(root, type.size);
     Progress progress{.all = (Word{1} << type.size) - 1};
     const auto earlier = static_cast<std::ptrdiff_t>(found.sites.size());
@@ -89,11 +149,24 @@ class SiteFinder {
         linker_.lack(overload.replacement->requirements, match->takes_derivatives);
     if (!lack.empty())
       return leave(overload, "needs " + lack + ", which this shader does not have");
+    if (overload.replacement->requirements.reads_storage_image && has_write_only_image(overload)) {
+      return leave(overload, "could read an image that this shader cannot read");
+    }
     found.sites.push_back({root, &overload, first, *match, found.arguments.size()});
     for (const Pattern::TermIndex parameter : overload.pattern.parameters) {
-      found.arguments.push_back(matcher_.argument(parameter));
+      // As for b in vec2(cos(a), b). On its way to the root it may pass through another site.
+      const ValuePart argument = matcher_.argument(parameter);
+      found.arguments.push_back(argument.value == root.id() ? origins_.of(argument) : argument);
     }
+    if (overload.pattern.is_assembled) assembled_.add(root);
     return true;
+  }
+
+  bool has_write_only_image(const Overload& overload) const {
+    return std::ranges::any_of(overload.pattern.parameters, [&](Pattern::TermIndex parameter) {
+      return overload.pattern.terms[parameter].opaque &&
+             is_write_only({origins_.module(), matcher_.argument(parameter).value});
+    });
   }
 
   bool leave(const Overload& overload, std::string_view why) {
@@ -109,6 +182,7 @@ class SiteFinder {
   ValueOrigins origins_;
   PatternMatcher matcher_;
   RootSignatures signatures_;
+  AssembledSites assembled_;
 };
 
 }  // namespace

@@ -28,6 +28,8 @@ struct RewriteSites {
 
   std::vector<Site> sites;  // By root, then by overload, then by component.
   std::vector<ValuePart> arguments;
+  // Instructions that pick or put together the same scalars as the root of a site before them.
+  std::vector<std::pair<Instruction, Id>> repeats;
   // Why a match was left as it was, for the first such; and the rules that had one.
   std::string left;
   std::vector<std::size_t> rules_left;

@@ -82,6 +82,22 @@ TEST_F(LibraryInputs, AStorageImageKeepsItsFormat) {
   EXPECT_EQ(gpu::values_of<float>(left.buffers[0].bytes)[0], 2);
 }
 
+TEST_F(LibraryInputs, AFunctionIsNotGivenAnImageThatItCannotRead) {
+  const std::string list =
+      emulations("ivec2 emulate_imageSize(image2D s) { return ivec2(imageLoad(s, ivec2(0))); }");
+  const auto with = [&](const std::string& declaration) {
+    return try_patch(
+        compute("result = imageLoad(first, imageSize(second)).x;",
+                {"layout(binding = 5, rgba32f) uniform image2D first;" + declaration + "second;"}),
+        list);
+  };
+  EXPECT_EQ(with("layout(binding = 6, rgba32f) uniform image2D ").sites(), 1);
+  for (const char* declaration : {"layout(binding = 6) writeonly uniform image2D ",
+                                  "layout(binding = 6, rgba32f) writeonly uniform image2D "}) {
+    EXPECT_TRUE(contains(with(declaration).declined(), "could read an image")) << declaration;
+  }
+}
+
 TEST_F(LibraryInputs, EachImageBuiltinReplacesItsOwnUseAndNoOther) {
   // The result, the name and the parameters.
   const std::vector<std::vector<std::string>> overloads{

@@ -141,6 +141,35 @@ TEST_F(Rewrite, AParameterMayBeAComponentOfTheResult) {
   }
 }
 
+TEST_F(Rewrite, AResultThatIsPutTogetherIsRewrittenOnceHoweverItIsMadeAndCopied) {
+  const std::string list = rule("vec4 NAME(vec3 v, float a)", "vec4(floor(v), a)", "vec4(a, v)");
+  for (const char* body : {
+           "vec4 t[2]; t[0] = vec4(floor(x.xyz), x.w); result = t[0];",
+           "vec4 t = vec4(floor(x.xyz), x.w); if (x.x > 0) result = t.wzyx.wzyx;",
+           "vec4 t; t.xyz = floor(x.xyz); t.w = x.w; result = t;",
+           "vec4 t; t[int(x.w) - 1] = x.w; t.xyz = floor(x.xyz); result = t;",
+           "Pair p = pair(x.w); result = vec4(floor(x.xyz), p.b[1].y);",
+       }) {
+    const Shader shader = patched(compute<Vec4>(body, {.declarations = R"(
+      struct Pair { vec3 a; vec2 b[2]; };
+      Pair pair(float w) { Pair p; p.a = vec3(0); p.b = vec2[](vec2(0), vec2(0, w)); return p; })"}),
+                                  list);
+    EXPECT_EQ(shader.sites(), 1) << body;
+    EXPECT_EQ(execute(shader, Vec4{1, 2, 3, 4}), (Vec4{4, 1, 2, 3})) << body;
+  }
+}
+
+TEST_F(Rewrite, AComponentOfTheResultIsNotTakenFromAnEarlierSite) {
+  const std::string list =
+      rule("vec3 NAME(float a, float b, float c)", "vec3(floor(a), b, c)", "vec3(c, a, b)");
+  for (const char* start : {"vec3 t = x.wyw;", "vec3 t; t[int(x.x)] = x.y;"}) {
+    const std::string body =
+        fmt::format("{} t.x = floor(x.x); vec3 u = t; u.z = x.z; result = vec4(u, 0);", start);
+    EXPECT_EQ(execute(patched(compute<Vec4>(body), list), Vec4{1, 2, 3, 4}), (Vec4{3, 1, 2, 0}))
+        << body;
+  }
+}
+
 TEST_F(Rewrite, AnIntegerIsNotTakenForAFloatsBits) {
   const std::string list =
       rule(kOfOne, "uintBitsToFloat(floatBitsToUint(x) ^ 0x80000000u)", "x + 1");
