@@ -10,7 +10,6 @@
 #include "os/environment.hpp"
 #include "os/helper_program.hpp"
 #include "os/home.hpp"
-#include "pass/new_module.hpp"
 #include "pass/patch_list.hpp"
 
 namespace shadermend {
@@ -56,7 +55,7 @@ class Mounts {
 
   void add_patches(const PatchSet& patches, const Path& folder) {
     for (const PatchConfig& config : patches) {
-      if (runs_compilers(config.patch())) {
+      if (config.patch().remake) {
         add_folder(helper_folder());
         if (const Path cache = cache_home(); !cache.empty()) add_output_folder(cache);
       }

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "pass/marks.hpp"
-#include "pass/new_module.hpp"
 #include "pass/pass.hpp"
 #include "pass/registry.hpp"
 
@@ -199,17 +198,11 @@ class Attempt {
   bool is_any_due_ = true;
 };
 
-}  // namespace
-
-Patched apply_patches(Words words, const ModuleSummary& summary, const PatchSet& patch_set,
-                      const Context& context) try {
+Patched edit_module(Words words, const ModuleSummary& summary, const PatchSet& patch_set,
+                    const Context& context, std::vector<Attempt::Refusal> refusals = {}) {
   Patched patched;
-  if (!patch_set.concerns(summary)) {
-    for (const PatchConfig& config : patch_set) patched.outcomes.push_back({&config.patch()});
-    return patched;
-  }
   Workspace workspace(Module::working_bytes(words));
-  for (std::vector<Attempt::Refusal> refusals;;) {
+  for (;;) {
     // Not on the stack: applications compile on small ones.
     const auto attempt =
         workspace.make<Attempt>(words, summary, patch_set, context, workspace, patched.outcomes);
@@ -217,13 +210,47 @@ Patched apply_patches(Words words, const ModuleSummary& summary, const PatchSet&
     attempt->finish(patched);
     return patched;
   }
-} catch (NewModule& made) {
-  Patched patched = apply_patches(made.words, scan(made.words), patch_set, context);
-  if (patched.words.empty()) patched.words = std::move(made.words);
-  for (Outcome& outcome : patched.outcomes) {
-    if (outcome.patch == made.patch) outcome = {made.patch, Outcome::Kind::Applied, 1};
+}
+
+// The new module, with its mark. Empty if this one has that mark already.
+std::vector<Word> remade_module(Words words, const ModuleSummary& summary,
+                                const PatchConfig& config) {
+  const auto original = std::make_unique<Module>(words, summary);
+  if (is_marked(*original, config)) return {};
+  const std::vector<Word> made = config.patch().remake(original->write());
+  const auto module = std::make_unique<Module>(made, scan(made));
+  add_marks(*module, std::array{&config});
+  return module->write();
+}
+
+// The first patch is then marked or refused, so that no attempt runs it.
+[[gnu::noinline]] Patched remake_and_edit(Words words, const ModuleSummary& summary,
+                                          const PatchSet& patch_set, const Context& context) {
+  const PatchConfig& first = *patch_set.begin();
+  std::vector<Word> made;
+  try {
+    made = remade_module(words, summary, first);
+  } catch (const Declined& declined) {
+    return edit_module(words, summary, patch_set, context, {{first.identity(), declined.what()}});
   }
+  if (made.empty()) return edit_module(words, summary, patch_set, context);
+  Patched patched = edit_module(made, scan(made), patch_set, context);
+  if (patched.words.empty()) patched.words = std::move(made);
+  patched.outcomes.front() = {&first.patch(), Outcome::Kind::Applied, 1};
   return patched;
+}
+
+}  // namespace
+
+Patched apply_patches(Words words, const ModuleSummary& summary, const PatchSet& patch_set,
+                      const Context& context) {
+  if (!patch_set.concerns(summary)) {
+    Patched patched;
+    for (const PatchConfig& config : patch_set) patched.outcomes.push_back({&config.patch()});
+    return patched;
+  }
+  return patch_set.begin()->patch().remake ? remake_and_edit(words, summary, patch_set, context)
+                                           : edit_module(words, summary, patch_set, context);
 }
 
 void check_structure(Words words) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <initializer_list>
 #include <string_view>
+#include <vector>
 
 #include "pass/context.hpp"
 #include "spirv/binary/summary.hpp"
@@ -106,6 +107,9 @@ struct Patch {
   // Optional. Throws BadPatchConfig for options that their types alone do not rule out.
   void (*check)(const PatchConfig&) = nullptr;
   void (*run)(Pass&) = nullptr;
+  // In place of `run`, for the first patch in the order: makes the whole module anew, or throws
+  // Declined. That takes milliseconds and another process, so a survey of all patches skips it.
+  std::vector<Word> (*remake)(Words) = nullptr;
 
   bool concerns(const ModuleSummary& summary) const {
     return stages.has_any(summary.stages) && (triggers.empty() || summary.has_any(triggers));

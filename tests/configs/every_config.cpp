@@ -4,7 +4,6 @@
 #include <map>
 #include <sstream>
 
-#include "pass/new_module.hpp"
 #include "pass/patch_list.hpp"
 #include "pass/registry.hpp"
 #include "toolchain/glsl.hpp"
@@ -32,7 +31,7 @@ void add_variants(const Patch& patch, std::vector<std::string>& configs) {
 
 std::vector<const Patch*> quick_patches() {
   std::vector<const Patch*> patches(all_patches().begin(), all_patches().end());
-  std::erase_if(patches, [](const Patch* patch) { return runs_compilers(*patch); });
+  std::erase_if(patches, [](const Patch* patch) { return patch->remake != nullptr; });
   return patches;
 }
 

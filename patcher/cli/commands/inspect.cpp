@@ -12,7 +12,6 @@
 #include "engine/validation.hpp"
 #include "os/console.hpp"
 #include "os/parallel.hpp"
-#include "pass/new_module.hpp"
 #include "pass/patch_list.hpp"
 #include "pass/registry.hpp"
 #include "spirv/binary/declarations.hpp"
@@ -102,7 +101,7 @@ void try_patches(Words words, const PatchSet& chosen, Inspection& inspection) {
   for (const PatchConfig& config : chosen) try_patch(words, summary, config, inspection);
   if (!chosen.empty()) return;
   for (const Patch* patch : all_patches()) {
-    if (!patch->concerns(summary) || runs_compilers(*patch)) continue;
+    if (!patch->concerns(summary) || patch->remake) continue;
     if (parse_patch_list(patch->name, ListOf::Patches).errors.empty()) {
       try_patch(words, summary, PatchConfig(*patch), inspection);
     } else {

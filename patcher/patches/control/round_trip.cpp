@@ -1,8 +1,6 @@
 // The compilers run in a helper process, so that the application never loads them, and none of
 // their crashes can reach it.
 #include "os/helper_program.hpp"
-#include "pass/marks.hpp"
-#include "pass/new_module.hpp"
 #include "pass/pass.hpp"
 #include "spirv/binary/module_file.hpp"
 
@@ -20,16 +18,14 @@ std::string ask_helper(Words module) try {
   Pass::decline(std::string("its helper program cannot be run: ") + error.what());
 }
 
-void run(Pass& pass) {
-  const std::string answer = ask_helper(pass.module().write());
+std::vector<Word> remake(Words module) {
+  const std::string answer = ask_helper(module);
   const Word magic = spv::MagicNumber;
   if (!answer.starts_with(bytes_of({&magic, 1}))) Pass::decline(answer);
 
   std::vector<Word> words(answer.size() / sizeof(Word));
   answer.copy(reinterpret_cast<char*>(words.data()), words.size() * sizeof(Word));
-  const auto module = std::make_unique<Module>(words, scan(words));
-  add_marks(*module, std::array{&pass.options()});
-  throw NewModule{&pass.options().patch(), module->write()};
+  return words;
 }
 
 }  // namespace
@@ -48,7 +44,7 @@ extern constexpr Patch round_trip{
         "Where SPIRV-Cross or glslang fails, or the result is invalid, needs another capability, "
         "or differs in its version, modes, inputs, outputs, descriptors or specialization "
         "constants.",
-    .run = run,
+    .remake = remake,
 };
 
 }  // namespace shadermend::patches
