@@ -21,13 +21,14 @@ constexpr unsigned kSecondsForAPart = 3600;
 constexpr unsigned kMostProcesses = 8;  // Each holds a part in memory.
 
 std::string decompile_here(Words module) { return decompile(module); }
+std::string decompile_apart(Words module) { return decompile_isolated(module); }
 
 // A process for each module costs more than decompiling a small one, so that is the second try.
 std::string details_despite_crashes(const Source& source, const Part& part) try {
   return run_isolated([&] { return details_of(source, part, decompile_here); },
                       kSecondsToDecompile);
 } catch (const Crashed&) {
-  return details_of(source, part, decompile_isolated);
+  return details_of(source, part, decompile_apart);
 }
 
 }  // namespace

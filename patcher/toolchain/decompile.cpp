@@ -8,6 +8,7 @@
 #include "spirv/binary/depth_limits.hpp"
 #include "toolchain/decompile_input.hpp"
 #include "toolchain/decompile_output.hpp"
+#include "toolchain/glsl_floats.hpp"
 #include "toolchain/glsl_pragmas.hpp"
 
 namespace shadermend {
@@ -55,7 +56,7 @@ std::string cross_compile(const EntryPoint& entry, bool keep_unused) {
     throw DecompileError("SPIRV-Cross has an " + text.substr(start, text.find('\n', at) - start));
   }
   complete_glsl(text, entry, words);
-  return text;
+  return with_short_floats(text);
 }
 
 std::string decompile_entry(Words words, const EntryPointName& name,

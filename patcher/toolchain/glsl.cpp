@@ -12,6 +12,7 @@
 
 #include "base/text.hpp"
 #include "toolchain/glsl_directives.hpp"
+#include "toolchain/glsl_floats.hpp"
 #include "toolchain/glsl_includes.hpp"
 #include "toolchain/glsl_output.hpp"
 #include "toolchain/glsl_pragmas.hpp"
@@ -114,7 +115,9 @@ std::vector<Word> run_glslang(const GlslSection& section, Stage stage, const Gls
   [[maybe_unused]] static const bool kInitialised = glslang::InitializeProcess();
 
   const EShLanguage language = kLanguages.at(static_cast<std::size_t>(stage));
-  const std::string source = std::string(section.first_line - 1, '\n').append(section.text);
+  std::string source = std::string(section.first_line - 1, '\n').append(section.text);
+  // Only what decompile() wrote, so that other GLSL gives what glslang's own program gives.
+  if (section.pragmas.stage) source = with_exact_floats(source);
   const char* text = source.c_str();
   const int length = static_cast<int>(source.size());
   const std::string preamble = preamble_for(section);

@@ -54,6 +54,23 @@ TEST_F(Decompiling, CompileTakesAnEditBackWithNoFlags) {
   }
 }
 
+TEST_F(Decompiling, FloatsAreAsShortAsTheirBitsAllow) {
+  folder.write("a.frag", R"(#version 450
+    #extension GL_EXT_debug_printf : require
+    layout(binding = 0) buffer B { vec4 v1e5; double d; };
+    void main() {
+      v1e5 *= vec4(0.1, 100000.0, 1e-20, 3.4028235e38);
+      d *= 0.1lf;
+      debugPrintfEXT("0.100000001490116");
+    })");
+  compiled("a.frag");
+  output_of({"decompile", "out.spv", "-o", "a.glsl"});
+  for (const char* part :
+       {"v1e5 *= vec4(0.1, 100000.0, 1e-20, 3.4028235e+38);", " 0.1lf;", "\"0.100000001490116\""}) {
+    EXPECT_TRUE(contains(read_file(folder / "a.glsl"), part));
+  }
+}
+
 TEST_F(Decompiling, EditsAreNotWrittenOverWithoutForce) {
   folder.write("in.spv", plain);
   output_of({"decompile", "in.spv", "-o", "a.glsl"});

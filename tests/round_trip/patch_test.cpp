@@ -1,4 +1,8 @@
+#include <bit>
+#include <cmath>
 #include <filesystem>
+#include <set>
+#include <sstream>
 
 #include "support/by_hand.hpp"
 #include "support/harness.hpp"
@@ -87,6 +91,39 @@ TEST(RoundTrip, KeepsAnOrderedComparisonFalseOfANan) {
   EXPECT_EQ(result_of(shader, 0x7FC00000), 2);
   EXPECT_EQ(result_of(shader, 0x40000000), 1);
   EXPECT_EQ(result_of(shader, 0x3F800000), 2);
+}
+
+// Its GLSL says 0.1, and glslang computes with constants in double precision.
+TEST(RoundTrip, KeepsTheValueOfAnExpressionOfConstants) {
+  const Shader original = by_hand(R"(
+    %gap = OpFSub %float %above %tenth
+    %bits = OpBitcast %uint %gap
+    OpStore %out %bits
+    OpReturn)",
+                                  {.globals = "%float = OpTypeFloat 32\n"
+                                              "%tenth = OpConstant %float 0x1.99999ap-4\n"
+                                              "%above = OpConstant %float 0x1.99999cp-4"});
+  EXPECT_EQ(result_of(patched(original, "round-trip"), 0), std::bit_cast<Word>(0x1p-27F));
+}
+
+TEST(RoundTrip, KeepsTheBitsOfEveryFloatConstant) {
+  std::vector<Word> wanted = edges_and_random<Word>(400, 1);
+  // As a double, the shortest text of this one rounds to another float.
+  wanted.insert(wanted.end(), {0x15AE43FD, 1, 0x007FFFFF, 0x7F7FFFFF});
+  std::erase_if(wanted, [](Word bits) { return !std::isfinite(std::bit_cast<float>(bits)); });
+  std::ostringstream globals;
+  std::ostringstream body;
+  globals << "%float = OpTypeFloat 32\n";
+  body << "%f0 = OpBitcast %float %x\n";
+  for (std::size_t at = 0; at < wanted.size(); ++at) {
+    globals << "%c" << at << " = OpConstant %float !" << wanted[at] << "\n";
+    body << "%f" << at + 1 << " = OpFMul %float %f" << at << " %c" << at << "\n";
+  }
+  body << "%bits = OpBitcast %uint %f" << wanted.size() << "\nOpStore %out %bits\nOpReturn";
+  const Shader shader = patched(by_hand(body.str(), {.globals = globals.str()}), "round-trip");
+  std::set<Word> kept;
+  for (const auto& constant : instructions(shader, spv::OpConstant)) kept.insert(constant[3]);
+  for (const Word bits : wanted) EXPECT_TRUE(kept.contains(bits)) << std::hex << bits;
 }
 
 TEST(RoundTrip, DeclinesWhatGlslCannotSay) {

@@ -1,11 +1,8 @@
-#include "toolchain/decompile.hpp"
-
 #include "archive/module_list.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "os/console.hpp"
-#include "os/isolated.hpp"
-#include "toolchain/glsl_round_trip.hpp"
+#include "toolchain/decompile_isolated.hpp"
 
 namespace shadermend {
 namespace {
@@ -30,8 +27,7 @@ class Decompile final : public Command {
   int run() override {
     if (!force_) refuse_to_overwrite(out_, in_, "the module");
     const std::vector<Word> words = read_checked_module(in_);
-    const auto [text, failure] = decompile_and_check(words);
-    if (text.empty()) throw FileError(in_, failure);
+    const auto [text, failure] = decompiled(words);
     if (!force_) refuse_to_lose_edits(text);
     write_output(out_, text);
     if (!failure.empty())
@@ -40,36 +36,11 @@ class Decompile final : public Command {
   }
 
  private:
-  // The GLSL, and why it does not come back. Either may be empty.
-  std::pair<std::string, std::string> decompile_and_check(Words words) const {
-    if (!entry_.empty()) return isolated([&] { return only_decompile(words); }, "SPIRV-Cross");
-    auto checked = isolated([&] { return round_trip(words); }, "a compiler");
-    // It may have been glslang that crashed.
-    if (checked.first.empty())
-      checked.first = isolated([&] { return only_decompile(words); }, "").first;
-    return checked;
-  }
-
-  RoundTrip only_decompile(Words words) const try {
-    DecompileOptions options;
-    if (!entry_.empty()) options.entry = entry_;
-    return {.glsl = decompile(words, options)};
+  EditableGlsl decompiled(Words words) const try {
+    if (entry_.empty()) return decompile_for_editing(words);
+    return {decompile_isolated(words, {.entry = entry_}), ""};
   } catch (const DecompileError& error) {
-    return {.failure = std::string("it cannot be decompiled: ") + error.what()};
-  }
-
-  static std::pair<std::string, std::string> isolated(const std::function<RoundTrip()>& work,
-                                                      const std::string& culprit) try {
-    const std::string both = run_isolated(
-        [&] {
-          const RoundTrip trip = work();
-          return trip.failure + '\0' + trip.glsl;
-        },
-        kRoundTripSeconds);
-    const std::size_t end = both.find('\0');
-    return {both.substr(end + 1), both.substr(0, end)};
-  } catch (const Crashed& crash) {
-    return {"", culprit + " failed on it: " + crash.what()};
+    throw FileError(in_, std::string("it cannot be decompiled: ") + error.what());
   }
 
   void refuse_to_lose_edits(const std::string& text) const {
