@@ -194,10 +194,11 @@ class Tracker {
         if (pointer) b.store(pointer, tags_or_zero(instruction.arg(1)));
         return;
       }
-      case spv::OpReturnValue:
+      case spv::OpReturnValue: {
         if (!flow_.is_tagged(function_.id())) return;
-        return Builder::before(instruction)
-            .store(global_tags(function_.id(), function_.type()), tags_or_zero(instruction.arg(0)));
+        const Value variable = global_tags(function_.id(), function_.type());
+        return Builder::before(instruction).store(variable, tags_or_zero(instruction.arg(0)));
+      }
       default:
         if (!flow_.is_tagged(instruction.id())) return;
         const Value tags = result_tags(instruction, role);

@@ -49,7 +49,8 @@ Value does_not_fit(Builder& b, Instruction conversion) {
   const Value whole = b.glsl(GLSLstd450Trunc, {x});
   const Value is_under = b.compare(spv::OpFOrdLessThan, whole, is_signed ? -end : 0);
   const Value is_over = b.compare(spv::OpFOrdGreaterThanEqual, x, end);
-  return b.logical_or(b.logical_or(is_under, is_over), b.is_nan(x));
+  const Value is_outside = b.logical_or(is_under, is_over);
+  return b.logical_or(is_outside, b.is_nan(x));
 }
 
 bool has_ordered_constants(Value low, Value high) {

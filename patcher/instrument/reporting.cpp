@@ -55,7 +55,8 @@ Id write_insert(Latches& latches, const ReportHeader& header) {
     const auto high = static_cast<Word>(header.hash >> 32);
     const Value name =
         b.construct(four, {module.uint(low), module.uint(high), module.uint(header.code), tag});
-    const Value seed = b.add(mixed(b, b.add(tag, header.code)), b.extract(details, 0));
+    const Value site = mixed(b, b.add(tag, header.code));
+    const Value seed = b.add(site, b.extract(details, 0));
     const Value key = b.glsl(GLSLstd450UMax, {mixed(b, b.add(mixed(b, seed), high)), 1});
     const Value table = pointer_to_address(b, header.table_address, table_type(module));
     const Value scope = device_scope(module);
@@ -73,7 +74,8 @@ Id write_insert(Latches& latches, const ReportHeader& header) {
         const Value is_new = b.equal(found, 0);
         b.if_then(is_new, [&] {
           for (const Word half : {0U, 1U}) {
-            const Value place = b.access(b.access(table, Entries), b.add(b.mul(at, 2), half));
+            const Value entries = b.access(table, Entries);
+            const Value place = b.access(entries, b.add(b.mul(at, 2), half));
             b.statement(spv::OpStore, {place.id(), (half == 0 ? name : details).id(),
                                        spv::MemoryAccessAlignedMask, kEntryBytes});
           }
@@ -116,7 +118,8 @@ Value take(Builder& b, const Latches& latches, Value tag, Value stage) {
     const Value nans = b.load(latches.nans());
     b.store(latches.nans(), b.select(b.equal(nans, tag), 0, nans));
   }
-  const Value flags = b.select(b.equal(b.extract(details, 0), 0), module.uint(FaultTable::kWritten),
+  const Value is_bare = b.equal(b.extract(details, 0), 0);
+  const Value flags = b.select(is_bare, module.uint(FaultTable::kWritten),
                                FaultTable::kWritten | FaultTable::kHasOperands);
   return b.insert(details, 0, b.logical_or(flags, stage));
 }
@@ -130,7 +133,8 @@ Id write_report(const Latches& latches, Id insert) {
       const Value is_set = b.compare(spv::OpUGreaterThanEqual, tag, Tag::kLeast);
       pending = b.add(pending, b.select(is_set, module.uint(1), 0));
     }
-    b.count_loop(module.uint(0), pending, module.uint(1), [&](Value turn) {
+    const Value zero = module.uint(0);
+    b.count_loop(zero, pending, module.uint(1), [&](Value turn) {
       keep_rolled(turn);
       Value greatest = module.uint(0);
       for (const Value tag : pending_tags(b, latches)) {
@@ -142,7 +146,8 @@ Id write_report(const Latches& latches, Id insert) {
     });
     return Value();
   };
-  return Builder::function(module.void_type(), {module.uint_type()}, body);
+  const Type word = module.uint_type();
+  return Builder::function(module.void_type(), {word}, body);
 }
 
 // These end an invocation, or its right to store, from any function.

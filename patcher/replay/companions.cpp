@@ -191,9 +191,9 @@ class Companion {
       b_.statement(spv::OpExecuteCallableKHR, {index, payload.id()});
       return;
     }
+    const Type structure = module_.type(spv::OpTypeAccelerationStructureKHR, {});
     const Value scene =
-        b_.op(spv::OpConvertUToAccelerationStructureKHR,
-              module_.type(spv::OpTypeAccelerationStructureKHR, {}), {b_.swizzle(launch, {1, 2})});
+        b_.op(spv::OpConvertUToAccelerationStructureKHR, structure, {b_.swizzle(launch, {1, 2})});
     const Value ray = b_.op(spv::OpConvertUToF, module_.float_type(3), {launch});
     const Id zero = module_.uint(0).id();
     b_.statement(spv::OpTraceRayKHR,
