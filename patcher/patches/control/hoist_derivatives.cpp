@@ -23,33 +23,50 @@ class Hoister {
     return !uniformity_.gave_up() && value_before({derivative}, false).has_value();
   }
 
-  // The derivative's result, in a value that is there where it stood.
-  Value hoist(Instruction derivative) {
-    values_.stop_counting();
-    const std::optional<Value> value = value_before({derivative}, true);
-    if (!value) Pass::decline("a derivative that could be moved no longer can");
-    return *value;
+  // For each derivative its result, in a value that is there where it stands.
+  std::vector<Value> hoist(const std::vector<Instruction>& derivatives) {
+    values_.renew_steps();
+    std::vector<Value> hoisted;
+    hoisted.reserve(derivatives.size());
+    for (const Instruction derivative : derivatives) {
+      const std::optional<Value> value = value_before({derivative}, true);
+      if (!value) Pass::decline("its derivatives take too long to follow");
+      hoisted.push_back(*value);
+    }
+    // Only now, or each search would have to pass those of all the earlier ones.
+    for (const auto& [call, variable, value] : handovers_) {
+      Builder::before(call).store(variable, value);
+    }
+    list_new_variables();
+    return hoisted;
   }
 
  private:
+  using Place = EarlyValues::Place;
   static constexpr std::size_t kMaxCallDepth = 8;
 
+  struct Handover {
+    Instruction call;
+    Value variable;
+    Value value;
+  };
+
   // The last instruction before which all the quad is together, on every way to `site` within its
-  // function. Null if the function can start in divergent flow.
-  Instruction last_uniform_place(Instruction site) {
-    if (uniformity_.is_uniform_at(site)) return site;
+  // function. Nothing if the function can start in divergent flow.
+  std::optional<Place> last_uniform_place(Instruction site) {
     BlockIndex block = flow_.block_of(site.id());
+    if (uniformity_.is_uniform_at(site)) return Place{site, block};
     for (; block != 0 && !uniformity_.is_uniform_at_start(block); block = flow_[block].dominator) {
-      if (!values_.spend()) return {};
+      if (!values_.spend()) return std::nullopt;
     }
-    if (block == 0) return {};
+    if (block == 0) return std::nullopt;
     Instruction place = flow_[block].terminator;
-    if (uniformity_.is_uniform_at_end(block)) return place;
+    if (uniformity_.is_uniform_at_end(block)) return Place{place, block};
     while (place.op() != spv::OpFunctionCall || !uniformity_.is_uniform_at(place)) {
       place = place.previous();
-      if (!place || !values_.spend()) return {};
+      if (!place || !values_.spend()) return std::nullopt;
     }
-    return place;
+    return Place{place, block};
   }
 
   const std::vector<Instruction>& calls_of(Id function) {
@@ -68,33 +85,46 @@ class Hoister {
   // its first instruction. Without `write`, it only tells whether that is possible.
   std::optional<Value> value_before(const std::vector<Instruction>& path, bool write) {
     const Instruction derivative = path.back();
-    if (const Instruction place = last_uniform_place(path.front())) {
+    if (const std::optional<Place> place = last_uniform_place(path.front())) {
       if (!write) {
-        return values_.can_compute(derivative.arg(0), path, place) ? std::optional(Value())
-                                                                   : std::nullopt;
+        return values_.can_compute(derivative.arg(0), path, *place) ? std::optional(Value())
+                                                                    : std::nullopt;
       }
-      const Value operand = values_.compute(derivative.arg(0), path, place);
-      return Builder::before(place).clone_op(derivative, {operand});
+      const Value operand = values_.compute(derivative.arg(0), path, *place);
+      return Builder::before(place->instruction).clone_op(derivative, {operand});
     }
     // Each caller passes the result in a variable.
     const auto& calls = calls_of(flow_[flow_.block_of(path.front().id())].function.id());
     if (calls.empty() || path.size() > kMaxCallDepth) return std::nullopt;
-    const Value passed = write ? add_private(derivative.type()) : Value();
+    const Value passed =
+        write ? module_.add_variable(spv::StorageClassPrivate, derivative.type()) : Value();
     for (const Instruction call : calls) {
       std::vector<Instruction> longer{call};
       longer.insert(longer.end(), path.begin(), path.end());
       const std::optional<Value> value =
           values_.spend() ? value_before(longer, write) : std::nullopt;
       if (!value) return std::nullopt;
-      if (write) Builder::before(call).store(passed, *value);
+      if (write) handovers_.push_back({call, passed, *value});
     }
     return write ? Builder::before(path.front()).load(passed) : Value();
   }
 
-  Value add_private(Type type) {
-    const Value variable = module_.add_variable(spv::StorageClassPrivate, type);
-    for (const EntryPoint& entry : entry_points(module_)) entry.add_to_interface(variable);
-    return variable;
+  // Each entry point lists those that it uses, all at once.
+  void list_new_variables() {
+    if (handovers_.empty() || module_.version() < kVersion1_4) return;
+    IdMap is_new(module_.id_space());
+    for (const Handover& handover : handovers_) is_new[handover.variable.id()] = 1;
+    const Usage usage(module_);
+    for (const EntryPoint& entry : entry_points(module_)) {
+      std::vector<Id> added = usage.variables(entry.function_id());
+      std::erase_if(added, [&](Id id) { return is_new.get(id) == 0; });
+      if (added.empty()) continue;
+      for (const Instruction declaration : entry.declarations()) {
+        std::vector<Word> words(declaration.words().begin() + 1, declaration.words().end());
+        words.insert(words.end(), added.begin(), added.end());
+        declaration.rewrite(spv::OpEntryPoint, words);
+      }
+    }
   }
 
   Module& module_;
@@ -103,6 +133,7 @@ class Hoister {
   EarlyValues values_;
   bool knows_calls_ = false;
   std::map<Id, std::vector<Instruction>> calls_;
+  std::vector<Handover> handovers_;
 };
 
 void run(Pass& pass) {
@@ -117,9 +148,7 @@ void run(Pass& pass) {
     return true;
   });
   // One derivative can be part of another's operand, so they stay until all are computed.
-  std::vector<Value> hoisted;
-  hoisted.reserve(derivatives.size());
-  for (const Instruction derivative : derivatives) hoisted.push_back(hoister.hoist(derivative));
+  const std::vector<Value> hoisted = hoister.hoist(derivatives);
   for (std::size_t at = 0; at < derivatives.size(); ++at) {
     pass.count(
         Builder::replace(derivatives[at], [&](Builder&, Instruction) { return hoisted[at]; }));

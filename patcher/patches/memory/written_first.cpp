@@ -1,6 +1,7 @@
 #include "patches/memory/written_first.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "spirv/analysis/access_path.hpp"
@@ -15,8 +16,8 @@ enum Own : Word { Unknown, AlongX, AlongY, AlongZ, LocalId, LocalIndex, Escaped 
 enum Contents : Word { Untouched, Written, Published, Exposed };
 enum Label : Word { Unmet, Ahead, Passed };
 
-// Each costs a walk of the call graph.
-constexpr unsigned kMaxCalls = 32;
+constexpr unsigned kMaxCalls = 32;        // In an entry point.
+constexpr std::size_t kMaxCallees = 256;  // In a module. Each costs a walk of the call graph.
 
 bool orders_shared_memory(Instruction barrier) {
   constexpr Word kWanted =
@@ -27,13 +28,13 @@ bool orders_shared_memory(Instruction barrier) {
          (barrier.arg(2).constant().value_or(0) & kWanted) == kWanted;
 }
 
-// Reads the entry point's function in the module's order, up to its first way out.
+// Reads an entry point's function in the module's order, up to its first way out. The tables are as
+// large as the module, so they serve all its entry points.
 class FirstWrites {
  public:
-  FirstWrites(const EntryPoint& entry, const Usage& usage)
-      : entry_(entry),
-        usage_(usage),
-        module_(entry.module()),
+  FirstWrites(Module& module, const Usage& usage)
+      : usage_(usage),
+        module_(module),
         own_(module_.id_space()),
         roots_(module_.id_space()),
         contents_(module_.id_space()),
@@ -48,13 +49,29 @@ class FirstWrites {
     }
   }
 
-  std::vector<Id> run() {
-    for (Instruction at = entry_.function(); at && goes_on_after(at);) at = at.next();
-    std::ranges::sort(published_);
-    return std::move(published_);
+  std::vector<Id> read(const EntryPoint& entry) {
+    entry_ = &entry;
+    for (Instruction at = entry.function(); at && goes_on_after(at);) at = at.next();
+    for (const Id variable : progress_.touched) contents_[variable] = Untouched;
+    std::ranges::sort(progress_.published);
+    return std::exchange(progress_, {}).published;
   }
 
  private:
+  using Size = std::optional<std::array<std::uint64_t, 3>>;
+
+  // Within one entry point.
+  struct Progress {
+    std::size_t labels_ahead = 0;
+    bool is_run_by_all = false;
+    unsigned calls = 0;
+    bool knows_size = false;
+    Size size;
+    std::vector<Id> touched;
+    std::vector<Id> written;  // Since the latest barrier.
+    std::vector<Id> published;
+  };
+
   bool goes_on_after(Instruction at) {
     switch (at.op()) {
       case spv::OpLabel: enter(at); return true;
@@ -64,17 +81,16 @@ class FirstWrites {
       case spv::OpBranchConditional:
       case spv::OpSwitch: note_targets(at); return true;
       case spv::OpControlBarrier:
-        if (is_run_by_all_ && orders_shared_memory(at)) publish();
+        if (progress_.is_run_by_all && orders_shared_memory(at)) publish();
         return true;
       case spv::OpStore: store(at); return true;
       case spv::OpLoad:
         expose(at.word(3));
-        if (is_run_by_all_) own_[at.id()] = own_.get(at.word(3));
+        if (progress_.is_run_by_all) own_[at.id()] = own_.get(at.word(3));
         return true;
       case spv::OpFunctionCall:
-        for (const Id variable : usage_.variables(at.word(3))) expose(variable);
         note_operands(at);
-        return ++calls_ < kMaxCalls;
+        return expose_callee(at.word(3)) && ++progress_.calls < kMaxCalls;
       case spv::OpMemoryBarrier: return true;
       default:
         if (module_.is_debug_info(at)) return true;
@@ -86,9 +102,9 @@ class FirstWrites {
 
   // Every invocation runs a block, and once, if no branch so far leads beyond it.
   void enter(Instruction label) {
-    if (std::exchange(labels_[label.id()], Passed) == Ahead) --labels_ahead_;
+    if (std::exchange(labels_[label.id()], Passed) == Ahead) --progress_.labels_ahead;
     const Instruction next = module_.next(label, {spv::OpLoopMerge, spv::OpLabel});
-    is_run_by_all_ = labels_ahead_ == 0 && next.op() != spv::OpLoopMerge;
+    progress_.is_run_by_all = progress_.labels_ahead == 0 && next.op() != spv::OpLoopMerge;
   }
 
   void note_targets(Instruction branch) {
@@ -96,19 +112,38 @@ class FirstWrites {
       const Id id = branch.word(at);
       if (module_.definition(id).op() != spv::OpLabel || labels_.get(id) != Unmet) return;
       labels_[id] = Ahead;
-      ++labels_ahead_;
+      ++progress_.labels_ahead;
     });
   }
 
   void expose(Id pointer) {
-    if (const Id root = roots_.get(pointer)) contents_[root] = Exposed;
+    if (const Id root = roots_.get(pointer)) set_contents(root, Exposed);
+  }
+
+  bool expose_callee(Id function) {
+    if (!callees_.contains(function)) {
+      if (callees_.size() == kMaxCallees) return false;
+      std::vector<Id>& shared = callees_[function];
+      for (const Id variable : usage_.variables(function)) {
+        if (roots_.get(variable) != 0) shared.push_back(variable);
+      }
+    }
+    for (const Id variable : callees_[function]) expose(variable);
+    return true;
+  }
+
+  void set_contents(Id variable, Contents contents) {
+    if (std::exchange(contents_[variable], contents) == Untouched) {
+      progress_.touched.push_back(variable);
+    }
   }
 
   void publish() {
-    for (const Id variable : written_) {
-      if (std::exchange(contents_[variable], Published) == Written) published_.push_back(variable);
+    for (const Id variable : progress_.written) {
+      if (std::exchange(contents_[variable], Published) == Written)
+        progress_.published.push_back(variable);
     }
-    written_.clear();
+    progress_.written.clear();
   }
 
   bool is_local(Id id) const {
@@ -144,19 +179,20 @@ class FirstWrites {
   void store(Instruction at) {
     const Id pointer = at.word(1);
     if (is_local(pointer) && own_.get(pointer) != Escaped) {
-      own_[pointer] = is_run_by_all_ ? own_.get(at.word(2)) : Unknown;
+      own_[pointer] = progress_.is_run_by_all ? own_.get(at.word(2)) : Unknown;
     }
     const Id root = roots_.get(pointer);
-    if (root == 0 || !is_run_by_all_ || contents_.get(root) != Untouched) return;
+    if (root == 0 || !progress_.is_run_by_all || contents_.get(root) != Untouched) return;
     if (!covers_variable(access_path(at.arg(0)))) return;
-    contents_[root] = Written;
-    written_.push_back(root);
+    set_contents(root, Written);
+    progress_.written.push_back(root);
   }
 
   // Whether each element is some invocation's.
-  bool covers_variable(const AccessPath& path) const {
+  bool covers_variable(const AccessPath& path) {
     if (path.root.definition().op() != spv::OpVariable) return false;
-    const auto size = fixed_workgroup_size(entry_);
+    if (!std::exchange(progress_.knows_size, true)) progress_.size = fixed_workgroup_size(*entry_);
+    const Size& size = progress_.size;
     Type type = path.root.type().pointee();
     EnumSet<Word> used;
     for (const Value index : path.indices) {
@@ -172,32 +208,34 @@ class FirstWrites {
     return true;
   }
 
-  const EntryPoint& entry_;
   const Usage& usage_;
   Module& module_;
   IdMap own_;
   IdMap roots_;  // The shared variable that a pointer leads into.
   IdMap contents_;
   IdMap labels_;
-  std::size_t labels_ahead_ = 0;
-  bool is_run_by_all_ = false;
-  unsigned calls_ = 0;
-  std::vector<Id> written_;  // Since the latest barrier.
-  std::vector<Id> published_;
+  std::map<Id, std::vector<Id>> callees_;  // With the shared variables that each uses.
+  const EntryPoint* entry_ = nullptr;
+  Progress progress_;
 };
 
 }  // namespace
 
-std::vector<Id> shared_written_first(const EntryPoint& entry, const Usage& usage) {
-  Module& module = entry.module();
+std::vector<std::vector<Id>> shared_written_first(std::span<const EntryPoint> entries,
+                                                  const Usage& usage) {
+  std::vector<std::vector<Id>> written(entries.size());
+  if (entries.empty()) return written;
+  Module& module = entries[0].module();
   // With these, variables overlap, pointers cannot be followed, or a barrier need not publish.
   for (const spv::Capability capability :
        {spv::CapabilityWorkgroupMemoryExplicitLayoutKHR, spv::CapabilityVariablePointers,
         spv::CapabilityVulkanMemoryModel}) {
-    if (module.has_capability(capability)) return {};
+    if (module.has_capability(capability)) return written;
   }
-  if (!module.summary().has(spv::OpControlBarrier)) return {};
-  return FirstWrites(entry, usage).run();
+  if (!module.summary().has(spv::OpControlBarrier)) return written;
+  FirstWrites writes(module, usage);
+  for (std::size_t at = 0; at < entries.size(); ++at) written[at] = writes.read(entries[at]);
+  return written;
 }
 
 }  // namespace shadermend::patches

@@ -7,8 +7,9 @@
 
 namespace shadermend::patches {
 
-// The Workgroup variables that the invocations write whole between them, each its own element, and
-// that none reads until all have passed a barrier. Sorted.
-std::vector<Id> shared_written_first(const EntryPoint& entry, const Usage& usage);
+// For each entry point, the Workgroup variables that the invocations write whole between them, each
+// its own element, and that none reads until all have passed a barrier. Each list is sorted.
+std::vector<std::vector<Id>> shared_written_first(std::span<const EntryPoint> entries,
+                                                  const Usage& usage);
 
 }  // namespace shadermend::patches

@@ -21,11 +21,12 @@ void run(Pass& pass) {
   }
   const Usage usage(module);
   MemoryInitializer zeros(module, 0);
-  for (const EntryPoint& entry : entry_points(module, kWorkgroupStages)) {
-    std::vector<Id> variables = usage.variables(entry.function_id());
-    const std::vector<Id> written = shared_written_first(entry, usage);
-    std::erase_if(variables, [&](Id id) { return std::ranges::binary_search(written, id); });
-    pass.count(zeros.fill_shared(entry, variables));
+  const std::vector<EntryPoint> entries = entry_points(module, kWorkgroupStages);
+  const std::vector<std::vector<Id>> written = shared_written_first(entries, usage);
+  for (std::size_t at = 0; at < entries.size(); ++at) {
+    std::vector<Id> variables = usage.variables(entries[at].function_id());
+    std::erase_if(variables, [&](Id id) { return std::ranges::binary_search(written[at], id); });
+    pass.count(zeros.fill_shared(entries[at], variables));
   }
 }
 

@@ -45,18 +45,16 @@ bool is_variable_memory(Value pointer) {
 
 class EarlyValues::Search {
  public:
-  Search(EarlyValues& owner, std::span<const Instruction> path, Instruction place, bool write)
+  Search(EarlyValues& owner, std::span<const Instruction> path, Place place, bool write)
       : owner_(owner),
         flow_(owner.flow_),
         module_(flow_.module()),
         path_(path),
-        place_(place),
+        place_(place.instruction),
+        place_block_(place.block),
         write_(write) {
-    Instruction label = place;
-    while (label.id() == 0 || flow_.block_of(label.id()) == 0) label = label.previous();
-    place_block_ = flow_.block_of(label.id());
     // The rest of the block comes too late.
-    for (Instruction at = place; at != flow_[place_block_].terminator && owner.spend();
+    for (Instruction at = place_; at != flow_[place_block_].terminator && owner.spend();
          at = at.next()) {
       too_late_.insert(at.id());
     }
@@ -373,7 +371,7 @@ class EarlyValues::Search {
   Module& module_;
   std::span<const Instruction> path_;
   Instruction place_;
-  BlockIndex place_block_ = 0;
+  BlockIndex place_block_;
   bool write_;
   unsigned depth_ = 0;
   std::set<Id> too_late_;
@@ -382,13 +380,13 @@ class EarlyValues::Search {
 
 EarlyValues::EarlyValues(const ControlFlow& flow)
     : flow_(flow),
-      steps_left_(std::size_t{64} * flow.module().summary().instructions + (1 << 16)) {}
+      first_steps_(std::size_t{64} * flow.module().summary().instructions + (1 << 16)) {}
 
-bool EarlyValues::can_compute(Value value, std::span<const Instruction> path, Instruction place) {
+bool EarlyValues::can_compute(Value value, std::span<const Instruction> path, Place place) {
   return Search(*this, path, place, false).whole(value, path.size() - 1) && spend();
 }
 
-Value EarlyValues::compute(Value value, std::span<const Instruction> path, Instruction place) {
+Value EarlyValues::compute(Value value, std::span<const Instruction> path, Place place) {
   const Value result = Search(*this, path, place, true).whole(value, path.size() - 1);
   if (!result) throw Declined("a value cannot be computed earlier");
   return result;

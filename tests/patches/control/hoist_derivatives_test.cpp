@@ -65,6 +65,27 @@ TEST(HoistDerivatives, OutOfCalls) {
                  "float both(float v) { return slope(v) + slope(3 * v); }");
 }
 
+// Else the module would grow with the product of its entry points and its derivatives.
+TEST(HoistDerivatives, AnEntryPointListsOnlyTheVariablesThatItUses) {
+  std::string source;
+  for (const char* name : {"a", "b", "c"}) {
+    source += std::string("#version 450\n#pragma shadermend entry ") + name + R"(
+      #pragma shadermend stage fragment
+      layout(location = 0) in float x;
+      layout(location = 0) out float color;
+      float slope() { return dFdx(x); }
+      void main() { if (x > 0) color = slope(); }
+      )";
+  }
+  const Shader shader = glsl(Stage::Fragment, source, {.version = kVersion1_6});
+  const auto before = instructions(shader, spv::OpEntryPoint);
+  const auto after = instructions(patched(shader, "hoist-derivatives"), spv::OpEntryPoint);
+  ASSERT_EQ(after.size(), 3U);
+  for (std::size_t at = 0; at < after.size(); ++at) {
+    EXPECT_EQ(after[at].size(), before.at(at).size() + 1);
+  }
+}
+
 TEST(HoistDerivatives, LeavesWhatIsKnownTooLate) {
   for (const bool optimize : {false, true}) {
     for (const char* body :

@@ -157,6 +157,32 @@ TEST(ZeroShared, ClearsAnArrayThatOnlySeemsToBeWrittenFirst) {
   }
 }
 
+TEST(ZeroShared, JudgesEachEntryPointByItself) {
+  const auto entry = [](const std::string& name, const std::string& first) {
+    return "%" + name + " = OpFunction %void None %action\n%l" + name + " = OpLabel\n" + first +
+           "\nOpControlBarrier %2 %2 %order\n%v" + name + " = OpLoad %uint %s\n" +
+           "OpReturn\nOpFunctionEnd\n";
+  };
+  std::string text = "OpCapability Shader\nOpMemoryModel Logical GLSL450\n";
+  for (const std::string name : {"a", "b", "c"}) {
+    text += "OpEntryPoint GLCompute %" + name + " \"" + name + "\"\n";
+  }
+  for (const std::string name : {"a", "b", "c"}) {
+    text += "OpExecutionMode %" + name + " LocalSize 2 1 1\n";
+  }
+  text += R"(
+    %void = OpTypeVoid
+    %action = OpTypeFunction %void
+    %uint = OpTypeInt 32 0
+    %2 = OpConstant %uint 2
+    %order = OpConstant %uint 0x108
+    %to_shared = OpTypePointer Workgroup %uint
+    %s = OpVariable %to_shared Workgroup
+  )";
+  text += entry("a", "OpStore %s %2") + entry("b", "") + entry("c", "OpStore %s %2");
+  EXPECT_EQ(patched(assembly(text), "zero-shared").sites("zero-shared"), 1);
+}
+
 TEST(ZeroShared, DeclinesATypeWithExponentiallyManyArrays) {
   std::string types = "struct S0 { uint a[1]; };";
   for (int level = 1; level <= 15; ++level) {
