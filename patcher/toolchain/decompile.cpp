@@ -14,6 +14,15 @@
 namespace shadermend {
 namespace {
 
+// SPIRV-Cross writes an expression where it is used. That may be in an arm of ?:, after && or a
+// demotion, or for a call in a later branch, all of which fewer invocations reach.
+class FlowKeepingCompiler : public spirv_cross::CompilerGLSL {
+ public:
+  FlowKeepingCompiler(const std::vector<Word>& words, Module& module) : CompilerGLSL(words) {
+    for (const Id id : results_that_need_neighbours(module)) forced_temporaries.insert(id);
+  }
+};
+
 // Removes the other entry points with their modes. Their functions stay, and nothing calls them.
 EntryPoint only_entry_point(Module& module, const EntryPointName& wanted) {
   Id function = 0;
@@ -32,7 +41,7 @@ EntryPoint only_entry_point(Module& module, const EntryPointName& wanted) {
 
 std::string cross_compile(const EntryPoint& entry, bool keep_unused) {
   const std::vector<Word> words = entry.module().write();
-  spirv_cross::CompilerGLSL compiler(words);
+  FlowKeepingCompiler compiler(words, entry.module());
   spirv_cross::CompilerGLSL::Options options;
   options.version = 460;
   options.vulkan_semantics = true;

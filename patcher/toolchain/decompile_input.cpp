@@ -4,6 +4,8 @@
 
 #include "spirv/analysis/atomics.hpp"
 #include "spirv/analysis/pointers.hpp"
+#include "spirv/analysis/uniform_sources.hpp"
+#include "spirv/binary/id_graph.hpp"
 #include "spirv/ir/builder.hpp"
 #include "toolchain/glsl_memory.hpp"
 
@@ -154,7 +156,44 @@ void gather_vertex_builtins(const EntryPoint& entry, spv::StorageClass storage) 
   }
 }
 
+bool needs_neighbours(spv::Op op) {
+  switch (op) {
+    case spv::OpImageSampleImplicitLod:
+    case spv::OpImageSampleDrefImplicitLod:
+    case spv::OpImageSampleProjImplicitLod:
+    case spv::OpImageSampleProjDrefImplicitLod:
+    case spv::OpImageQueryLod:
+    case spv::OpGroupNonUniformRotateKHR:
+    case spv::OpGroupNonUniformPartitionNV: return true;
+    default:
+      return is_derivative(op) ||
+             (op >= spv::OpGroupNonUniformElect && op <= spv::OpGroupNonUniformQuadSwap) ||
+             (op >= spv::OpSubgroupBallotKHR && op <= spv::OpSubgroupReadInvocationKHR);
+  }
+}
+
 }  // namespace
+
+std::vector<Id> results_that_need_neighbours(Module& module) {
+  std::vector<Id> results;
+  // From a result to its function, and from a function to its calls.
+  IdGraph spread(module.id_space());
+  Id function = 0;
+  for (const Instruction each : module.section(Section::Functions)) {
+    if (each.op() == spv::OpFunction) function = each.id();
+    if (each.op() == spv::OpFunctionCall) {
+      spread.link(each.word(3), each.id());
+    } else if (needs_neighbours(each.op())) {
+      results.push_back(each.id());
+    } else {
+      continue;
+    }
+    spread.link(each.id(), function);
+  }
+  results = spread.reached_from(results);
+  std::erase_if(results, [&](Id id) { return module.definition(id).op() == spv::OpFunction; });
+  return results;
+}
 
 void prepare_for_glsl(const EntryPoint& entry, bool keep_names) {
   Module& module = entry.module();

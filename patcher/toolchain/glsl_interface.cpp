@@ -285,6 +285,11 @@ InterfaceFacts interface_facts(Words words, Module& module) {
   for (const Instruction model : module.section(Section::MemoryModel)) {
     if (model.word(2) == spv::MemoryModelVulkan) facts.add("the Vulkan memory model");
   }
+  // With only one of them, it may be in code that nothing reaches.
+  const bool kills = module.summary().has(spv::OpKill);
+  const bool terminates = module.summary().has(spv::OpTerminateInvocation);
+  if (kills) facts.add("OpKill", terminates);
+  if (terminates) facts.add("OpTerminateInvocation", kills);
   const Usage usage(module);
   std::set<Id> used;
   for (const Instruction declaration : module.section(Section::EntryPoints)) {

@@ -139,8 +139,9 @@ std::vector<Word> read_mode(std::span<const std::string_view> words) {
 
 // `words` follow "#pragma shadermend".
 void read_pragma(std::span<const std::string_view> words, GlslPragmas& pragmas) {
-  constexpr std::array<std::string_view, 8> kKeys{"stage",   "entry", "spirv",   "memory-model",
-                                                  "precise", "mode",  "no-mode", "mark"};
+  constexpr std::array<std::string_view, 9> kKeys{
+      "stage", "entry", "spirv", "memory-model", "precise", "discard", "mode", "no-mode", "mark"};
+  constexpr std::array<std::string_view, 2> kDiscards{"kill", "terminate"};
   constexpr std::array<std::string_view, 2> kModels{"GLSL450", "Vulkan"};
   const std::string_view key =
       kKeys.at(pragma_choice("pragma", words.empty() ? "" : words[0], kKeys));
@@ -160,6 +161,9 @@ void read_pragma(std::span<const std::string_view> words, GlslPragmas& pragmas) 
     pragmas.vulkan_memory_model = pragma_choice("memory model", words[1], kModels) == 1;
   } else if (key == "precise") {
     pragmas.precise = true;
+  } else if (key == "discard") {
+    const bool kills = pragma_choice("discard", words[1], kDiscards) == 0;
+    pragmas.discard = kills ? spv::OpKill : spv::OpTerminateInvocation;
   } else if (key == "mode") {
     pragmas.modes.push_back(read_mode(words.subspan(1)));
   } else if (key == "no-mode") {
@@ -203,6 +207,23 @@ bool would_lose_no_contraction(Module& module) {
     }
   }
   return false;
+}
+
+// A driver may take OpKill for a demotion, and OpTerminateInvocation never, but GLSL has one word.
+std::optional<spv::Op> discard_to_declare(const Module& module) {
+  const bool terminates = module.summary().has(spv::OpTerminateInvocation);
+  if (module.version() < kVersion1_6) {
+    return terminates ? std::optional(spv::OpTerminateInvocation) : std::nullopt;
+  }
+  const bool only_kills = module.summary().has(spv::OpKill) && !terminates;
+  return only_kills ? std::optional(spv::OpKill) : std::nullopt;
+}
+
+void set_discards(Module& module, spv::Op discard) {
+  for (const Instruction each : module.find({spv::OpKill, spv::OpTerminateInvocation})) {
+    each.rewrite(discard, Words());
+    if (discard != spv::OpKill) module.add_extension("SPV_KHR_terminate_invocation", kVersion1_6);
+  }
 }
 
 // glslang gives an evaluation shader one mode of each kind, which could clash with the control
@@ -291,7 +312,8 @@ GlslPragmas pragmas_for(const EntryPoint& entry) {
   GlslPragmas pragmas{.stage = entry.stage(),
                       .entry = std::string(entry.declarations()[0].string(3)),
                       .version = module.version(),
-                      .precise = would_lose_no_contraction(module)};
+                      .precise = would_lose_no_contraction(module),
+                      .discard = discard_to_declare(module)};
   for (const Instruction model : module.section(Section::MemoryModel)) {
     pragmas.vulkan_memory_model = model.word(2) == spv::MemoryModelVulkan;
   }
@@ -318,6 +340,7 @@ std::string pragma_lines(const GlslPragmas& pragmas) {
   if (pragmas.version) add("spirv 1." + std::to_string(*pragmas.version >> 8 & 0xFF));
   if (pragmas.vulkan_memory_model) add("memory-model Vulkan");
   if (pragmas.precise) add("precise");
+  if (pragmas.discard) add(pragmas.discard == spv::OpKill ? "discard kill" : "discard terminate");
   for (const std::vector<Word>& mode : pragmas.modes) add("mode " + mode_text(mode));
   for (const Word& mode : pragmas.dropped_modes) add("no-mode " + mode_text({&mode, 1}));
   for (const std::string& mark : pragmas.marks) add("mark " + percent_quoted(mark));
@@ -335,6 +358,7 @@ void apply_pragmas(Module& module, const GlslPragmas& pragmas) {
       if (can_be_contracted(each)) module.decorate(each.id(), spv::DecorationNoContraction);
     }
   }
+  if (pragmas.discard) set_discards(module, *pragmas.discard);
   for (const std::string& mark : pragmas.marks) {
     std::vector<Word> words;
     append_string(words, mark);

@@ -16,6 +16,8 @@ struct GlslPragmas {
   std::optional<Word> version;  // Of SPIR-V.
   bool vulkan_memory_model = false;
   bool precise = false;  // All float arithmetic is NoContraction.
+  // What `discard` becomes. Else glslang chooses by the version.
+  std::optional<spv::Op> discard;
   // Each is a mode and its literals. FPFastMathDefault's are a width and the flags.
   std::vector<std::vector<Word>> modes;
   std::vector<Word> dropped_modes;  // glslang adds these, and the module must not have them.

@@ -126,6 +126,57 @@ TEST(RoundTrip, KeepsTheBitsOfEveryFloatConstant) {
   for (const Word bits : wanted) EXPECT_TRUE(kept.contains(bits)) << std::hex << bits;
 }
 
+// Each OpKill of a shader with two, in turn, becomes one of `discards`.
+Shader discarding(Word version, const std::vector<std::string>& discards) {
+  std::string text = listing(
+      fragment("if (uv.x > 0.5) discard; if (uv.y > 0.5) discard;", {.version = kVersion1_5}));
+  for (const std::string& discard : discards) text.replace(text.rfind("OpKill"), 6, "?" + discard);
+  text.insert(text.find('\n', text.rfind("OpCapability")),
+              "\nOpExtension \"SPV_KHR_terminate_invocation\"");
+  for (std::size_t at = 0; (at = text.find('?')) != text.npos;) text.replace(at, 1, "Op");
+  Shader shader = assembly("; Version: 1.5\n" + text);
+  shader.words[1] = version;
+  return shader;
+}
+
+TEST(RoundTrip, KeepsTheKindOfDiscard) {
+  for (const Word version : {kVersion1_5, kVersion1_6}) {
+    EXPECT_EQ(count(patched(discarding(version, {"Kill", "Kill"}), "round-trip"), spv::OpKill), 2);
+    const Shader ending = discarding(version, {"TerminateInvocation", "TerminateInvocation"});
+    EXPECT_EQ(count(patched(ending, "round-trip"), spv::OpTerminateInvocation), 2);
+    const Shader mixed = discarding(version, {"Kill", "TerminateInvocation"});
+    EXPECT_TRUE(contains(try_patch(mixed, "round-trip").declined(), "it loses OpKill"));
+  }
+}
+
+// mix() is an OpSelect, which comes back as ?:.
+TEST(RoundTrip, MovesNoSubgroupOperationIntoABranch) {
+  const Shader original = glsl(Stage::Compute, R"(
+    layout(local_size_x = 4) in;
+    layout(binding = 0) buffer B { uint got[4]; };
+    void main() {
+      uint me = gl_LocalInvocationIndex;
+      got[me] = mix(0u, subgroupAdd(me + 1), me == 2);
+    })");
+  const std::vector<Word> wanted = run_on(original, std::vector<Word>(4));
+  ASSERT_GT(wanted[2], 3);
+  EXPECT_EQ(run_on(patched(original, "round-trip"), std::vector<Word>(4)), wanted);
+}
+
+TEST(RoundTrip, MovesNoDerivativeIntoABranch) {
+  const auto divergent = [](const Shader& shader) {
+    return try_patch(shader, "hoist-derivatives").sites() +
+           try_patch(shader, "explicit-lod:where=divergent").sites();
+  };
+  for (const char* body : {"color.x = mix(0.0, dFdx(uv.x), uv.y > 0.5);",
+                           "color.x = mix(0.0, texture(tex, uv).x, uv.y > 0.5);",
+                           "color.x = mix(0.0, slope(), uv.y > 0.5);"}) {
+    const Shader original = fragment(body, {"float slope() { return dFdx(uv.x); }"});
+    EXPECT_EQ(divergent(original), 0) << body;
+    EXPECT_EQ(divergent(patched(original, "round-trip")), 0) << body;
+  }
+}
+
 TEST(RoundTrip, DeclinesWhatGlslCannotSay) {
   const Shader original = by_hand(R"(
     %odd = OpBitwiseAnd %uint %x %1u
