@@ -1,13 +1,11 @@
 #include <algorithm>
 
-#include "gpu/submission.hpp"
+#include "gpu/graphics_pipeline.hpp"
 
 namespace shadermend::gpu {
 namespace {
 
-// Indexed by Topology and by TargetFormat.
-constexpr std::array kTopologies{VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
-                                 VK_PRIMITIVE_TOPOLOGY_POINT_LIST};
+// Indexed by TargetFormat.
 constexpr std::array kTargetFormats{VK_FORMAT_R32G32B32A32_SFLOAT, VK_FORMAT_R32G32B32A32_UINT};
 
 // A render pass and its images, which are read back into a picture.
@@ -95,18 +93,6 @@ class Targets {
   std::vector<VkClearValue> clears_;
 };
 
-VkPipelineColorBlendAttachmentState blending(Blend blend) {
-  const VkBlendFactor source =
-      blend == Blend::TimesSecondSource ? VK_BLEND_FACTOR_SRC1_COLOR : VK_BLEND_FACTOR_ONE;
-  const VkBlendFactor kept = blend == Blend::Add ? VK_BLEND_FACTOR_ONE : VK_BLEND_FACTOR_ZERO;
-  return {.blendEnable = blend == Blend::None ? VK_FALSE : VK_TRUE,
-          .srcColorBlendFactor = source,
-          .dstColorBlendFactor = kept,
-          .srcAlphaBlendFactor = source,
-          .dstAlphaBlendFactor = kept,
-          .colorWriteMask = 0xF};
-}
-
 bool has_stage(const std::vector<Shader>& shaders, Stage stage) {
   return std::any_of(shaders.begin(), shaders.end(),
                      [&](const Shader& shader) { return shader.stage == stage; });
@@ -117,69 +103,8 @@ void bind_pipeline(Submission& submission, const std::vector<Shader>& shaders, c
   std::vector<VkPipelineShaderStageCreateInfo> stages;
   stages.reserve(shaders.size());
   for (const Shader& shader : shaders) stages.push_back(submission.stage(shader));
-
-  std::vector<VkVertexInputBindingDescription> bindings;
-  std::vector<VkVertexInputAttributeDescription> attributes;
-  for (Word location = 0; location < draw.attributes.size(); ++location) {
-    bindings.push_back({location, sizeof(Texel), VK_VERTEX_INPUT_RATE_VERTEX});
-    attributes.push_back({location, location, VK_FORMAT_R32G32B32A32_SFLOAT, 0});
-  }
-  const VkPipelineVertexInputStateCreateInfo input{
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
-      .vertexBindingDescriptionCount = size_of(bindings),
-      .pVertexBindingDescriptions = bindings.data(),
-      .vertexAttributeDescriptionCount = size_of(attributes),
-      .pVertexAttributeDescriptions = attributes.data()};
-  const bool tessellated = has_stage(shaders, Stage::TessEvaluation);
-  const VkPipelineInputAssemblyStateCreateInfo assembly{
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-      .topology = tessellated ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST
-                              : kTopologies.at(static_cast<std::size_t>(draw.topology))};
-  const VkPipelineTessellationStateCreateInfo tessellation{
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO, .patchControlPoints = 3};
-
-  const VkViewport viewport{.width = static_cast<float>(draw.width),
-                            .height = static_cast<float>(draw.height),
-                            .maxDepth = 1};
-  const VkRect2D scissor{{0, 0}, {draw.width, draw.height}};
-  const VkPipelineViewportStateCreateInfo viewports{
-      VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, nullptr, 0, 1, &viewport, 1, &scissor};
-  const VkPipelineRasterizationStateCreateInfo rasterization{
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
-      .depthClampEnable = draw.depth_clamp ? VK_TRUE : VK_FALSE,
-      .lineWidth = 1};
-  const VkPipelineMultisampleStateCreateInfo multisample{
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
-      .rasterizationSamples = VkSampleCountFlagBits(draw.samples),
-      .sampleShadingEnable = draw.min_sample_shading >= 0 ? VK_TRUE : VK_FALSE,
-      .minSampleShading = std::max(draw.min_sample_shading, 0.0F),
-      .pSampleMask = &draw.sample_mask};
-  const VkPipelineDepthStencilStateCreateInfo depth{
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
-      .depthTestEnable = VK_TRUE,
-      .depthWriteEnable = VK_TRUE,
-      .depthCompareOp = VK_COMPARE_OP_ALWAYS};
-  const std::vector blends(draw.targets.size(), blending(draw.blend));
-  const VkPipelineColorBlendStateCreateInfo blend{
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
-      .attachmentCount = size_of(blends),
-      .pAttachments = blends.data()};
-
-  submission.bind_new_pipeline(
-      VK_PIPELINE_BIND_POINT_GRAPHICS, submission.vk.CreateGraphicsPipelines,
-      VkGraphicsPipelineCreateInfo{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-                                   .stageCount = size_of(stages),
-                                   .pStages = stages.data(),
-                                   .pVertexInputState = &input,
-                                   .pInputAssemblyState = &assembly,
-                                   .pTessellationState = tessellated ? &tessellation : nullptr,
-                                   .pViewportState = &viewports,
-                                   .pRasterizationState = &rasterization,
-                                   .pMultisampleState = &multisample,
-                                   .pDepthStencilState = draw.depth ? &depth : nullptr,
-                                   .pColorBlendState = &blend,
-                                   .layout = layout,
-                                   .renderPass = pass});
+  submission.vk.CmdBindPipeline(submission.commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+                                graphics_pipeline(submission, stages, draw, layout, pass));
 }
 
 }  // namespace

@@ -9,7 +9,7 @@
 
 #include "bench/lighting.hpp"
 #include "bench/sections.hpp"
-#include "gpu/submission.hpp"
+#include "gpu/graphics_pipeline.hpp"
 #include "os/files.hpp"
 #include "spirv/binary/module_file.hpp"
 
@@ -55,42 +55,11 @@ class LitFrame {
   // They last as long as this, and serve in other frames too.
   std::vector<VkPipeline> pipelines(const Shaders& shaders, std::size_t count) {
     const std::array stages{submission.stage(shaders[0]), submission.stage(shaders[1])};
-    const VkPipelineVertexInputStateCreateInfo input{
-        VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
-    const VkPipelineInputAssemblyStateCreateInfo assembly{
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-        .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
-    const VkViewport whole{0, 0, kLiveArea.extent.width, kLiveArea.extent.height, 0, 1};
-    const VkPipelineViewportStateCreateInfo viewport{
-        VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
-        nullptr,
-        0,
-        1,
-        &whole,
-        1,
-        &kLiveArea};
-    const VkPipelineRasterizationStateCreateInfo rasterization{
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1};
-    const VkPipelineMultisampleStateCreateInfo multisample{
-        VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO, nullptr, 0,
-        VK_SAMPLE_COUNT_1_BIT};
-    const VkGraphicsPipelineCreateInfo info{
-        .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-        .stageCount = 2,
-        .pStages = stages.data(),
-        .pVertexInputState = &input,
-        .pInputAssemblyState = &assembly,
-        .pViewportState = &viewport,
-        .pRasterizationState = &rasterization,
-        .pMultisampleState = &multisample,
-        .layout = layout_,
-        .renderPass = pass_};
-    const auto create = [&](VkDevice device, const auto* one, auto allocator, VkPipeline* made) {
-      return submission.vk.CreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, one, allocator, made);
-    };
+    const gpu::Draw state{
+        .width = kLiveArea.extent.width, .height = kLiveArea.extent.height, .targets = {}};
     std::vector<VkPipeline> made(count);
     for (VkPipeline& each : made)
-      each = submission.make<VkPipeline>(create, submission.vk.DestroyPipeline, info);
+      each = gpu::graphics_pipeline(submission, stages, state, layout_, pass_);
     return made;
   }
 

@@ -13,7 +13,7 @@
 #include <csignal>
 #include <iostream>
 
-#include "gpu/submission.hpp"
+#include "gpu/graphics_pipeline.hpp"
 
 namespace shadermend::gpu {
 namespace {
@@ -53,9 +53,6 @@ class Scene {
     if (!fs::exists(folder / "unused")) return;
     for (const Path& file : list_folder(folder / "unused")) add_pipeline(file);
   }
-  ~Scene() {
-    for (VkPipeline pipeline : pipelines_) vk_.DestroyPipeline(state_.device, pipeline, nullptr);
-  }
 
   std::vector<Texel> draw() const {
     std::vector<Texel> pixels(width_);
@@ -84,46 +81,9 @@ class Scene {
     Submission modules(state_);
     const Shader fragment{read_module(file), Stage::Fragment};
     const std::array stages{modules.stage(vertex_), modules.stage(fragment)};
-    const VkPipelineVertexInputStateCreateInfo input{
-        VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
-    const VkPipelineInputAssemblyStateCreateInfo assembly{
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-        .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
-    const VkViewport viewport{static_cast<float>(pipelines_.size()), 0, 1, 1, 0, 1};
-    const VkRect2D scissor{{static_cast<std::int32_t>(pipelines_.size()), 0}, {1, 1}};
-    const VkPipelineViewportStateCreateInfo viewports{
-        VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
-        nullptr,
-        0,
-        1,
-        &viewport,
-        1,
-        &scissor};
-    const VkPipelineRasterizationStateCreateInfo rasterization{
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1};
-    const VkPipelineMultisampleStateCreateInfo multisample{
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
-        .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
-    const VkPipelineColorBlendAttachmentState writes{.colorWriteMask = 0xF};
-    const VkPipelineColorBlendStateCreateInfo blend{
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
-        .attachmentCount = 1,
-        .pAttachments = &writes};
-    const VkGraphicsPipelineCreateInfo info{
-        .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-        .stageCount = 2,
-        .pStages = stages.data(),
-        .pVertexInputState = &input,
-        .pInputAssemblyState = &assembly,
-        .pViewportState = &viewports,
-        .pRasterizationState = &rasterization,
-        .pMultisampleState = &multisample,
-        .pColorBlendState = &blend,
-        .layout = layout_,
-        .renderPass = pass_};
-    check(vk_.CreateGraphicsPipelines(state_.device, VK_NULL_HANDLE, 1, &info, nullptr,
-                                      &pipelines_.emplace_back()),
-          "creating a pipeline");
+    const VkOffset2D pixel{static_cast<std::int32_t>(pipelines_.size()), 0};
+    pipelines_.push_back(
+        graphics_pipeline(objects_, stages, {.width = 1, .height = 1}, layout_, pass_, pixel));
   }
 
   const Device::State& state_;
