@@ -41,11 +41,11 @@ void print_shortfalls(const ipc::Reply& reply, bool expected_to_apply) {
 }
 
 std::string outcome_text(const ipc::Reply& reply) {
-  std::string text = counted(reply.changed_pipelines, "pipeline") + " changed";
-  // Some applications create a pipeline for each use.
+  // Some applications create a pipeline for each use, so that a count would be 0.
   if (reply.changed_pipelines == 0 && reply.shortfalls.empty()) {
-    return text + "; it holds for those that are created from now on";
+    return "in force for every pipeline from now on";
   }
+  std::string text = counted(reply.changed_pipelines, "pipeline") + " changed";
   for (const ShortfallKind kind : {ShortfallKind::Waiting, ShortfallKind::Failed}) {
     if (std::ranges::count(reply.shortfalls, kind, &ipc::Shortfall::kind) == 0) continue;
     text += kind == ShortfallKind::Waiting ? "; some wait for the application to record again"

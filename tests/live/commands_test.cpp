@@ -77,6 +77,7 @@ TEST_F(LiveCommands, ListPatchAndClear) {
   EXPECT_TRUE(contains(succeed({"live", "clear", hashes[0]}), "`shadermend live clear all`"));
   succeed({"live", "clear"});
   EXPECT_TRUE(is_clean());
+  EXPECT_TRUE(contains(succeed({"live", "clear"}), ": in force for every pipeline from now on."));
 }
 
 TEST_F(LiveCommands, LiveChangesOutrankTheOptionsOfRun) {
