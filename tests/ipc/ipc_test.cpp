@@ -33,6 +33,16 @@ TEST(Encoding, KeepsEveryByteAndRefusesEveryShorterOrLongerMessage) {
   EXPECT_THROW(decoded<bool>(encoded(2)), BadMessage);
 }
 
+// The program is 64-bit, and the application may not be.
+TEST(Encoding, GivesEveryNumberAndLengthEightBytes) {
+  const auto number = [](char lowest) { return lowest + std::string(7, '\0'); };
+  const Shortfall shortfall{Shortfall::Kind::Waiting, 5, 7, "why"};
+  EXPECT_EQ(encoded(std::vector{shortfall}),
+            number(1) + number(2) + number(5) + number(7) + number(3) + "why");
+  EXPECT_EQ(encoded(true), number(1));
+  EXPECT_EQ(encoded(std::uint32_t{9}), number(9));
+}
+
 class Sockets : public testing::Test {
  protected:
   std::vector<Endpoint> applications() const { return call_all(Role::Application, {folder}).found; }
