@@ -58,7 +58,8 @@ VkResult create_binaries(Device& device, PFN_vkCreatePipelineBinariesKHR next, V
     VkPipelineCreateInfoKHR wrapper = *info->pPipelineCreateInfo;
     VkPipelineBinaryCreateInfoKHR edited = *info;
     edited.pPipelineCreateInfo = &wrapper;
-    if (!rewrite_wrapped(rewrite, wrapper).needs_code) {
+    // A live device cannot change a pipeline without its code.
+    if (!device.live && !rewrite_wrapped(rewrite, wrapper).needs_code) {
       return next(handle, &edited, allocator, binaries);
     }
   } catch (const std::bad_alloc&) {

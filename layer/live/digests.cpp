@@ -1,7 +1,5 @@
 #include "live/digests.hpp"
 
-#include <bit>
-
 #include "base/digest.hpp"
 
 namespace shadermend::layer {
@@ -22,11 +20,11 @@ std::uint64_t code_digest(const Preview& preview, std::span<const BuildPointer> 
   return digest.value();
 }
 
-std::uint64_t switches_digest(const Preview& preview) {
+std::uint64_t tried_digest(const Preview& preview, std::span<const BuildPointer> libraries) {
   Digest digest;
+  digest.add(code_digest(preview, libraries));
   for (const Preview::Shader& each : preview.shaders) {
-    digest.add(static_cast<std::uint64_t>(each.setting.mode));
-    for (const float channel : each.setting.color) digest.add(std::bit_cast<Word>(channel));
+    for (const std::string& error : each.errors) digest.add(error);
   }
   return digest.value();
 }

@@ -12,6 +12,7 @@ std::uint64_t inputs_digest(const Snapshot& snapshot, const Blueprint& blueprint
                             std::span<const BuildPointer> libraries);
 // Of the code itself.
 std::uint64_t code_digest(const Preview& preview, std::span<const BuildPointer> libraries);
-std::uint64_t switches_digest(const Preview& preview);
+// Of that, and of what the engine could not do.
+std::uint64_t tried_digest(const Preview& preview, std::span<const BuildPointer> libraries);
 
 }  // namespace shadermend::layer

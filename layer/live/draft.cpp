@@ -60,16 +60,16 @@ std::shared_ptr<LivePipeline> Draft::finish(const Device& device, const Handles&
   auto pipeline = std::make_shared<LivePipeline>(build);
   build->pipeline = pipeline;
   build->code_digest = code_digest(preview_, library_builds_) + (fell_back ? 1 : 0);
+  pipeline->tried_digest = tried_digest(preview_, library_builds_);
   build->libraries = std::move(library_builds_);
   pipeline->libraries = std::move(libraries_);
   pipeline->inputs_digest = inputs_digest_;
   for (Preview::Shader& each : preview_.shaders) {
-    device.live->shaders.set_switch(*snapshot_, *each.shader, each.setting);
     pipeline->has_errors |= !each.errors.empty();
-    if (!fell_back)
-      each.shader->set_applied(*snapshot_, std::move(each.applied), std::move(each.replacement));
+    if (fell_back) continue;
+    device.live->shaders.set_switch(*snapshot_, *each.shader, each.setting);
+    each.shader->set_applied(*snapshot_, std::move(each.applied), std::move(each.replacement));
   }
-  pipeline->switches_digest = switches_digest(preview_);
   build->handles = handles;
   return pipeline;
 }

@@ -118,6 +118,7 @@ extern const DeviceHooks live_object_hooks{
     KEPT(Sampler, SAMPLER),
     KEPT(DescriptorSetLayout, DESCRIPTOR_SET_LAYOUT),
     KEPT(PipelineLayout, PIPELINE_LAYOUT),
+    KEPT(ShaderModule, SHADER_MODULE),
     KEPT(RenderPass, RENDER_PASS),
     KEPT_HOOK(Create, RenderPass2, RENDER_PASS, create),
     KEPT_HOOK(Create, RenderPass2KHR, RENDER_PASS, create),

@@ -33,6 +33,8 @@ void stop_live_at_exit() try {
 }
 
 void withdraw(LiveDevice& live) {
+  // In a forked child, a thread that is not there may hold any of the locks.
+  if (live.process != getpid()) return;
   live.close();
   LiveProcess::get().remove(live);
   stop_control(live.device);

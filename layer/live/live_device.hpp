@@ -1,6 +1,8 @@
 // The state of one device whose shaders can change while the application runs.
 #pragma once
 
+#include <unistd.h>
+
 #include <array>
 #include <condition_variable>
 #include <unordered_set>
@@ -50,6 +52,7 @@ class LiveDevice {
   Device& device;
   const Instance* const instance;  // Only to compare.
   const Target target;
+  const pid_t process = ::getpid();
 
   LiveShaders shaders;
   BindMap<LiveHandle, 14> pipelines;

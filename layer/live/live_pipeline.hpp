@@ -42,6 +42,7 @@ struct Blueprint {
   std::unique_ptr<const Recipe> recipe;
   std::string why_fixed;
   bool is_library = false;
+  bool is_from_binary = false;  // Then its shaders are not known.
   // With its libraries, as in GraphicsContext::Linked.
   bool has_mesh_stage = false;
   bool lacks_depth_stencil = false;
@@ -92,9 +93,9 @@ class LivePipeline {
 
   // For the rest. No command of the application's takes it.
   std::mutex mutex;
-  std::uint64_t inputs_digest = 0;    // Of the plans and libraries that it last tried.
-  std::uint64_t switches_digest = 0;  // Of what its own shaders' switches are set to.
-  bool has_errors = false;            // The engine could not do all that its current build wanted.
+  std::uint64_t inputs_digest = 0;  // Of the plans and libraries that it last tried.
+  std::uint64_t tried_digest = 0;   // Of the code that those wanted.
+  bool has_errors = false;          // The engine could not do all that its current build wanted.
 
  private:
   BuildPointer owner_;  // Of `current_`.

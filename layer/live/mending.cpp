@@ -156,17 +156,30 @@ class LiveMend {
 }  // namespace
 
 MendingScope::MendingScope(const Snapshot& its_snapshot, Purpose its_purpose)
-    : snapshot(its_snapshot), purpose(its_purpose), outer_(current_scope) {
+    : snapshot(&its_snapshot), purpose(its_purpose), outer_(current_scope) {
   enter_scope(this);
 }
 
 MendingScope::~MendingScope() { enter_scope(outer_); }
 
+std::shared_ptr<const Snapshot> snapshot_of_thread() {
+  return current_scope != nullptr ? current_scope->snapshot->shared_from_this() : nullptr;
+}
+
+UnderSnapshot::UnderSnapshot(const Snapshot* snapshot) {
+  if (snapshot != nullptr && current_scope != nullptr)
+    outer_ = std::exchange(current_scope->snapshot, snapshot);
+}
+
+UnderSnapshot::~UnderSnapshot() {
+  if (outer_ != nullptr) current_scope->snapshot = outer_;
+}
+
 ShaderResult mend_live(const Device& device, Words code, const Context& context,
                        std::optional<LogMode> log_mode) {
   MendingScope* const scope = current_scope;
   const auto latest = scope == nullptr ? device.live->snapshot() : nullptr;
-  const Snapshot& snapshot = scope == nullptr ? *latest : scope->snapshot;
+  const Snapshot& snapshot = scope == nullptr ? *latest : *scope->snapshot;
   if (!context.pipeline.stage) {
     // For the log and the dump.
     if (scope == nullptr && log_mode) snapshot.engine().mend(code, context, *log_mode);

@@ -46,7 +46,7 @@ class MendingScope {
   MendingScope(const MendingScope&) = delete;
   MendingScope& operator=(const MendingScope&) = delete;
 
-  const Snapshot& snapshot;
+  const Snapshot* snapshot;  // Never null.
   const Purpose purpose;
   std::optional<VkResult> fallback;  // The cause of the first.
   Preview preview;
@@ -54,6 +54,21 @@ class MendingScope {
 
  private:
   MendingScope* outer_;
+};
+
+// That of its MendingScope, or null.
+std::shared_ptr<const Snapshot> snapshot_of_thread();
+
+// While one lives, the thread's MendingScope has another snapshot, unless either is null.
+class UnderSnapshot {
+ public:
+  explicit UnderSnapshot(const Snapshot* snapshot);
+  ~UnderSnapshot();
+  UnderSnapshot(const UnderSnapshot&) = delete;
+  UnderSnapshot& operator=(const UnderSnapshot&) = delete;
+
+ private:
+  const Snapshot* outer_ = nullptr;
 };
 
 }  // namespace shadermend::layer

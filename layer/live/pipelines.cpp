@@ -240,6 +240,7 @@ VkResult create_kept(Device& device, std::span<const Info> infos, VkPipeline* pi
       draft.blueprint->is_library = is_library(info);
       draft.blueprint->destroy = destroy_built_pipeline;
       if (has_binaries(info.pNext)) {
+        draft.blueprint->is_from_binary = true;
         draft.mark_fixed("it comes from a binary");
       } else {
         describe(device, draft, arena, info);

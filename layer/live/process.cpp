@@ -3,8 +3,12 @@
 namespace shadermend::layer {
 
 LiveProcess& LiveProcess::get() {
-  static auto* const process = new LiveProcess;
-  return *process;
+  static constinit std::atomic<LiveProcess*> latest = nullptr;
+  for (LiveProcess* known = latest;;) {
+    if (known != nullptr && known->id_ == ::getpid()) return *known;
+    auto made = std::make_unique<LiveProcess>();
+    if (latest.compare_exchange_strong(known, made.get())) return *made.release();
+  }
 }
 
 std::vector<std::shared_ptr<LiveDevice>> LiveProcess::devices() const {

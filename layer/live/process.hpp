@@ -1,6 +1,8 @@
 // The live devices of this process.
 #pragma once
 
+#include <unistd.h>
+
 #include "live/live_device.hpp"
 
 namespace shadermend::layer {
@@ -8,7 +10,8 @@ namespace shadermend::layer {
 class LiveProcess {
  public:
   // Made by the first call, and never freed: an application may destroy its device from a static
-  // destructor. All but remove() throw std::bad_alloc.
+  // destructor. A forked child gets its own, since its parent's devices have lost their threads.
+  // All but remove() throw std::bad_alloc.
   static LiveProcess& get();
 
   std::vector<std::shared_ptr<LiveDevice>> devices() const;
@@ -21,6 +24,7 @@ class LiveProcess {
   std::mutex changing;  // Changes take turns.
 
  private:
+  const pid_t id_ = ::getpid();
   mutable std::mutex mutex_;
   std::vector<std::shared_ptr<LiveDevice>> devices_;
   std::optional<LiveOverrides> overrides_;

@@ -78,6 +78,7 @@ void describe_group(const Device& device, std::span<const VkShaderCreateInfoEXT>
     const std::optional<Words> code = info.codeType == VK_SHADER_CODE_TYPE_SPIRV_EXT
                                           ? code_of(device, info.pCode, info.codeSize)
                                           : std::nullopt;
+    draft.blueprint->is_from_binary = info.codeType == VK_SHADER_CODE_TYPE_BINARY_EXT;
     if (!code) return draft.mark_fixed("the layer does not have its code");
     draft.add_shader(device, *code, stage_from(info.stage), info.pName, info.pNext);
     if (info.flags & VK_SHADER_CREATE_INDIRECT_BINDABLE_BIT_EXT) {

@@ -51,6 +51,11 @@ bool LiveShader::has_new_plan(const Snapshot& snapshot) const {
   return replanned_in_ == snapshot.number();
 }
 
+bool LiveShader::has_new_switch(const Snapshot& snapshot) const {
+  const std::lock_guard lock(mutex_);
+  return switched_in_ == snapshot.number();
+}
+
 bool LiveShader::may_set(const Snapshot& snapshot) {
   set_in_ = std::max(set_in_, snapshot.number());
   return set_in_ == snapshot.number();
@@ -128,7 +133,11 @@ std::uint64_t LiveShaders::switch_address(const LiveShader& shader) const {
 void LiveShaders::set_switch(const Snapshot& snapshot, LiveShader& shader,
                              const ShaderSwitch& value) const {
   const std::lock_guard lock(shader.mutex_);
-  if (shader.slot_ && shader.may_set(snapshot)) switches_->set(*shader.slot_, value);
+  if (!shader.slot_ || !shader.may_set(snapshot)) return;
+  if (value.mode == shader.switch_.mode && value.color == shader.switch_.color) return;
+  shader.switch_ = value;
+  shader.switched_in_ = snapshot.number();
+  switches_->set(*shader.slot_, value);
 }
 
 void LiveShaders::clear() {

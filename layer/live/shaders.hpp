@@ -30,6 +30,8 @@ class LiveShader {
   std::uint64_t plan_digest(const Snapshot& snapshot);
   // It differs from the one before.
   bool has_new_plan(const Snapshot& snapshot) const;
+  // Its switch got another value under that one.
+  bool has_new_switch(const Snapshot& snapshot) const;
   // For the list.
   void set_applied(const Snapshot& snapshot, std::vector<std::string> patches,
                    std::string replacement);
@@ -54,7 +56,9 @@ class LiveShader {
   std::uint64_t planned_in_ = 0;
   std::uint64_t replanned_in_ = 0;
   std::uint64_t set_in_ = 0;
+  std::uint64_t switched_in_ = 0;
   std::uint64_t plan_digest_ = 0;
+  ShaderSwitch switch_;
   std::vector<std::string> patches_;
   std::string replacement_;
 };

@@ -28,7 +28,7 @@ struct LiveOverrides {
   std::string dump;
 };
 
-class Snapshot {
+class Snapshot : public std::enable_shared_from_this<Snapshot> {
  public:
   // The one that the device was created with. `engine` must outlive any use of engine().
   Snapshot(std::shared_ptr<const LiveSettings> base, const Engine& engine);

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "barriers/barrier_state.hpp"
+#include "base/text.hpp"
 #include "engine/shader_plan.hpp"
 #include "live/digests.hpp"
 #include "os/parallel.hpp"
@@ -44,6 +45,8 @@ class Update {
       for_each_in_parallel(stale.size(), "", [&](std::size_t index) { update(stale[index]); });
       if (has_new_library_) live_.wait_for_creations();
     } while (has_new_library_ && !live_.is_closed());
+    set_switches();
+    warn_of_binaries(report);
     find_waiting();
     for (const PipelinePointer& each : changed_) {
       if (!each->runs_generated_commands || each->peek() == each->own.get()) continue;
@@ -72,12 +75,16 @@ class Update {
            inputs_digest(snapshot_, *pipeline.own->blueprint, current_libraries(pipeline));
   }
 
-  // The most used first, so that a long update shows at once.
-  std::vector<PipelinePointer> stale_pipelines() {
+  std::vector<LiveHandle> all_handles() const {
     std::vector<LiveHandle> handles = live_.pipelines.values();
     for (LiveHandle& each : live_.shader_objects.values()) handles.push_back(std::move(each));
+    return handles;
+  }
+
+  // The most used first, so that a long update shows at once.
+  std::vector<PipelinePointer> stale_pipelines() {
     std::multimap<std::uint64_t, PipelinePointer, std::greater<>> by_uses;
-    for (const LiveHandle& each : handles) {
+    for (const LiveHandle& each : all_handles()) {
       if (each.index != 0 || live_.is_closed() || !is_stale(*each.pipeline)) continue;
       const Blueprint& blueprint = *each.pipeline->own->blueprint;
       std::uint64_t uses = ~std::uint64_t{0};
@@ -102,28 +109,75 @@ class Update {
     if (inputs == pipeline->inputs_digest) return;
 
     Preview preview = preview_of(live_.device, snapshot_, blueprint);
-    set_switches(pipeline, preview);
-    if (bring_in_force(pipeline, preview, libraries)) {
+    const bool is_in_force = bring_in_force(pipeline, preview, libraries);
+    if (is_in_force) {
       for (Preview::Shader& each : preview.shaders) {
         note_unapplied(each);
         each.shader->set_applied(snapshot_, std::move(each.applied), std::move(each.replacement));
       }
     }
     pipeline->inputs_digest = inputs;
+
+    // What an earlier change could not do does not stand in the way of a switch.
+    const std::uint64_t tried = tried_digest(preview, libraries);
+    const bool is_new = std::exchange(pipeline->tried_digest, tried) != tried;
+    const std::lock_guard results_lock(mutex_);
+    has_refused_[pipeline] |= is_new && !is_in_force;
+    for (const Preview::Shader& each : preview.shaders) {
+      if (each.setting.mode == ShaderSwitch::Mode::Off) {
+        live_.shaders.set_switch(snapshot_, *each.shader, each.setting);
+      } else {
+        wanted_switches_[each.shader] = each.setting;
+      }
+    }
   }
 
-  void set_switches(const PipelinePointer& pipeline, const Preview& preview) {
-    for (const Preview::Shader& each : preview.shaders)
-      live_.shaders.set_switch(snapshot_, *each.shader, each.setting);
-    const std::uint64_t digest = switches_digest(preview);
-    const std::lock_guard lock(mutex_);
-    if (std::exchange(pipeline->switches_digest, digest) != digest ||
-        std::ranges::any_of(pipeline->libraries, [&](const PipelinePointer& each) {
-          return switched_.contains(each);
-        })) {
-      switched_.insert(pipeline);
-      changed_.insert(pipeline);
+  // Whether the pipeline, or its library with that shader, has not taken the change.
+  bool refuses(const PipelinePointer& pipeline, const ShaderPointer& shader,
+               unsigned depth = 0) const {
+    const auto known = has_refused_.find(pipeline);
+    if (depth > kDeepestLibrary || known == has_refused_.end() ||
+        !std::ranges::binary_search(pipeline->own->blueprint->all_shaders, shader)) {
+      return false;
     }
+    return known->second ||
+           std::ranges::any_of(pipeline->libraries, [&](const PipelinePointer& library) {
+             return refuses(library, shader, depth + 1);
+           });
+  }
+
+  // A shader has one switch for all its pipelines. It does not go on if each of them has refused
+  // the rest of the change, and a link can refuse after its library has not.
+  void set_switches() {
+    std::map<ShaderPointer, bool> is_taken;
+    for (const auto& [pipeline, has_refused] : has_refused_) {
+      const Blueprint& blueprint = *pipeline->own->blueprint;
+      for (const ShaderPointer& shader : blueprint.all_shaders) {
+        if (!blueprint.is_library || has_refused) is_taken[shader] |= !refuses(pipeline, shader);
+      }
+    }
+    for (const auto& [shader, setting] : wanted_switches_) {
+      const auto taken = is_taken.find(shader);
+      if (taken == is_taken.end() || taken->second)
+        live_.shaders.set_switch(snapshot_, *shader, setting);
+    }
+    const auto is_switched = [&](const ShaderPointer& each) {
+      return each->has_new_switch(snapshot_);
+    };
+    for (const auto& [pipeline, has_refused] : has_refused_) {
+      if (std::ranges::any_of(pipeline->own->blueprint->all_shaders, is_switched))
+        changed_.insert(pipeline);
+    }
+  }
+
+  void warn_of_binaries(ChangeReport& report) const {
+    const auto count = std::ranges::count_if(all_handles(), [](const LiveHandle& each) {
+      return each.pipeline->own->blueprint->is_from_binary;
+    });
+    if (count == 0) return;
+    report.warnings.push_back("a live change cannot reach " +
+                              counted(static_cast<std::size_t>(count), "pipeline") +
+                              " that the application made from binaries, which have no SPIR-V");
   }
 
   // Returns whether the pipeline now has the code of the preview.
@@ -269,7 +323,8 @@ class Update {
 
   std::mutex mutex_;
   std::set<PipelinePointer> changed_;
-  std::set<PipelinePointer> switched_;
+  std::map<PipelinePointer, bool> has_refused_;  // Of each that the change is about.
+  std::map<ShaderPointer, ShaderSwitch> wanted_switches_;
   std::map<std::tuple<Unreached::Kind, std::uint64_t, std::string>, std::size_t> unreached_;
 };
 

@@ -131,7 +131,10 @@ class DeepCopy {
   void choose_code(VkShaderModuleCreateInfo& info) {
     if (info.codeSize % sizeof(Word) != 0) refuse();
   }
-  void choose_code(VkPipelineShaderStageModuleIdentifierCreateInfoEXT& /*identifier*/) { refuse(); }
+  void choose_code(VkPipelineShaderStageModuleIdentifierCreateInfoEXT& /*identifier*/) {
+    result_.has_identifier = true;
+    refuse();
+  }
   void choose_code(VkGraphicsPipelineShaderGroupsCreateInfoNV& /*groups*/) { refuse(); }
 
   bool is_unwanted_code(const VkBaseInStructure& link) const {

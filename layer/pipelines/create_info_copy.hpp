@@ -28,6 +28,7 @@ class CreateInfoCopier {
   std::vector<RetainedObjects::Key> objects;
   // Why not, as a clause.
   std::string refusal;
+  bool has_identifier = false;  // In a stage, which is one such reason.
 
  private:
   Arena& arena_;

@@ -3,17 +3,8 @@
 #include "pipelines/rewrite.hpp"
 
 namespace shadermend::layer {
-namespace {
 
-bool has_unknown_structure(const void* chain) {
-  const auto* link = static_cast<const VkBaseInStructure*>(chain);
-  while (link != nullptr && structure_size(link->sType) != 0) link = link->pNext;
-  return link != nullptr;
-}
-
-}  // namespace
-
-void Rewrite::find_layout(VkPipelineLayout own, std::uint64_t flags, const void* chain) {
+void Rewrite::find_layout(VkPipelineLayout own, std::uint64_t flags) {
   own_layout_ = own;
   layout_ = device.feed->layouts.find(own);
   if (layout_ && layout_->for_buffers_too &&
@@ -26,13 +17,7 @@ void Rewrite::find_layout(VkPipelineLayout own, std::uint64_t flags, const void*
   };
   if (!layout_) refuse("the pipeline has no layout");
   if (flags & VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_EXT) refuse(kGeneratedRefusal);
-  if (!layout_ || !layout_->has_independent_sets || !(flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR))
-    return;
-  // A link may need it created again, and the layer cannot keep what such callbacks destroy.
-  if (allocator_ != nullptr)
-    refuse("the library has both independent sets and allocation callbacks");
-  if (has_unknown_structure(chain))
-    refuse("the library has independent sets, and a structure that the layer does not know");
+  if (withholds_set) refuse("the pipeline that links its library cannot have the layer's set");
 }
 
 // The layouts of libraries that are linked must agree, and one cannot know what the others read.

@@ -135,6 +135,7 @@ VkResult create_graphics(Device& device, PFN_vkCreateGraphicsPipelines next, VkD
 
 Changes Rewrite::shaders(GraphicsInfo& info) {
   Changes changes;
+  if (device.feed) plan_fitting(info);
   graphics_stages(info, changes);
 
   using Linked = VkPipelineLibraryCreateInfoKHR;
@@ -142,7 +143,10 @@ Changes Rewrite::shaders(GraphicsInfo& info) {
   const auto* linked = find_in_chain<Linked>(info.pNext, kLinked);
   const VkPipeline* others = linked != nullptr ? libraries(*linked, changes) : nullptr;
   if (others == nullptr) return changes;
-  if (void* copy = edit_in_chain(arena, info.pNext, kLinked)) {
+  void* copy = edit_in_chain(arena, info.pNext, kLinked);
+  if (copy == nullptr && changes.needs_fitting)
+    copy = edit_past_unknown(arena, info.pNext, kLinked);
+  if (copy != nullptr) {
     static_cast<Linked*>(copy)->pLibraries = others;
     changes.edited = true;
   } else if (changes.needs_fitting) {

@@ -6,6 +6,7 @@
 
 #include "bindings/host_feed.hpp"
 #include "commands/table.hpp"
+#include "live/mending.hpp"
 #include "pipelines/graphics_state.hpp"
 #include "pipelines/rewrite.hpp"
 #include "support/arrays.hpp"
@@ -20,6 +21,8 @@ struct Library {
 
   PatchedShaders patched;
   bool discards = false;
+  // On a live device, the one that its code was mended under.
+  std::shared_ptr<const Snapshot> snapshot = snapshot_of_thread();
 
   Arena memory;
   const VkAllocationCallbacks* allocator;
@@ -32,7 +35,7 @@ struct Library {
 
   // The same library with the layout of a link that has the layer's set in another place.
   struct Fitted {
-    LayoutPointer layout;
+    LayoutPointer layout;  // Null for the library's own, without that set.
     CodeVersion version;
     DrawState draw_state;
     VkPipeline handle = VK_NULL_HANDLE;
@@ -44,11 +47,25 @@ struct Library {
 
 namespace {
 
-// Returns null if it cannot. `more` are the rest of CreateInfoCopier::copy's arguments.
-template <class Info, class... More>
-const Info* keep_copy(const Device& device, Library& library, Info info, More... more) {
+bool copy_library(const Device& device, CreateInfoCopier& copier,
+                  VkGraphicsPipelineCreateInfo& info) {
+  const auto subpasses = device.libraries->render_passes.find(info.renderPass);
+  const bool known = subpasses && info.subpass < subpasses->size();
+  if (!known && info.renderPass != VK_NULL_HANDLE) return false;
+  return copier.copy(info, GraphicsContext{!discards(device, info),
+                                           known ? &(*subpasses)[info.subpass] : nullptr});
+}
+
+bool copy_library(const Device& device, CreateInfoCopier& copier,
+                  VkRayTracingPipelineCreateInfoKHR& info) {
+  return !device.libraries->shares_group_handles && copier.copy(info);
+}
+
+// Returns null if it cannot.
+template <class Info>
+const Info* keep_copy(const Device& device, Library& library, Info info) {
   CreateInfoCopier copier(library.memory);
-  if (!device.keeps_libraries || !copier.copy(info, more...)) return nullptr;
+  if (!device.keeps_libraries || !copy_library(device, copier, info)) return nullptr;
   clear_pipeline_flags(
       library.memory, info,
       VK_PIPELINE_CREATE_DERIVATIVE_BIT | VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT);
@@ -105,7 +122,10 @@ template <class Info>
 void create_fitted(Device& device, const Library& library, Info info, VkPipelineLayout layout,
                    Library::Fitted& fitted) {
   Rewrite rewrite(device, library.allocator, fitted.version, LogMode::Repeat, fitted.draw_state);
-  info.layout = layout;
+  rewrite.withholds_set = !fitted.layout;
+  if (fitted.layout) info.layout = layout;
+  // The link counts on the library's code, and not on that of a later change.
+  const UnderSnapshot as_it_was(library.snapshot.get());
   const Changes changes = rewrite.pipeline(info);
   if (changes.needs_code || changes.cannot_link) return;
   fitted.inputs = changes.inputs;
@@ -184,15 +204,7 @@ void remember_library(const Device& device, const VkGraphicsPipelineCreateInfo& 
   LibraryState& state = *device.libraries;
   auto library = std::make_shared<Library>(device, patched, allocator);
   library->discards = !rasterizes;
-  if (may_be_needed) {
-    const auto subpasses = state.render_passes.find(info.renderPass);
-    const bool known = subpasses && info.subpass < subpasses->size();
-    if (known || info.renderPass == VK_NULL_HANDLE) {
-      library->graphics =
-          keep_copy(device, *library, info,
-                    GraphicsContext{rasterizes, known ? &(*subpasses)[info.subpass] : nullptr});
-    }
-  }
+  if (may_be_needed) library->graphics = keep_copy(device, *library, info);
   state.libraries.add(pipeline, std::move(library));
 }
 
@@ -202,32 +214,68 @@ void remember_library(const Device& device, const VkRayTracingPipelineCreateInfo
   if (!is_library(info) || (patched.empty() && !has_own_set(device, pipeline))) return;
   LibraryState& state = *device.libraries;
   auto library = std::make_shared<Library>(device, patched, allocator);
-  if (!state.shares_group_handles) library->ray_tracing = keep_copy(device, *library, info);
+  library->ray_tracing = keep_copy(device, *library, info);
   state.libraries.add(pipeline, std::move(library));
 }
+
+// A link may need a library with independent sets created again.
+template <class Info>
+void Rewrite::require_copy(const Info& info) {
+  if (!is_library(info) || host_layout_.refusals.supplied().empty() ||
+      !layout_->has_independent_sets) {
+    return;
+  }
+  // The layer cannot keep what such callbacks destroy.
+  if (allocator_ != nullptr) {
+    return host_layout_.refusals.add(
+        HostInputs::all(), "the library has both independent sets and allocation callbacks");
+  }
+  Arena memory(device.allocator_or(nullptr));
+  CreateInfoCopier copier(memory);
+  Info copy = info;
+  // With an identifier, the application is made to send the code.
+  if (copy_library(device, copier, copy) || copier.has_identifier) return;
+  host_layout_.refusals.add(
+      HostInputs::all(), "the library has independent sets, and the layer cannot create it again");
+}
+
+void Rewrite::plan_fitting(const VkGraphicsPipelineCreateInfo& info) {
+  // One that only joins libraries needs no layout, and then takes theirs.
+  const bool lacks_layout = !layout_ && !withholds_set;
+  for (VkPipeline library : linked_libraries(info)) {
+    const ProgramPointer fed = lacks_layout ? device.feed->libraries.find(library) : nullptr;
+    if (fed && !layout_) {
+      layout_ = fed->layout;
+      host_layout_ = layout_->host;
+    } else if (fed && fed->layout->host.own_set != host_layout_.own_set) {
+      host_layout_.refusals.add(HostInputs::all(), "the pipeline has no layout");
+    }
+  }
+  require_copy(info);
+}
+
+void Rewrite::plan_fitting(const VkRayTracingPipelineCreateInfoKHR& info) { require_copy(info); }
 
 // With independent sets, a library's layout may have fewer sets than the link's.
 VkPipeline Rewrite::fitting_library(VkPipeline library, Changes& changes) {
   const ProgramPointer fed = device.feed ? device.feed->libraries.find(library) : nullptr;
   if (!fed) return VK_NULL_HANDLE;
   changes.shares_layout = true;
-  if (!layout_) {
-    layout_ = fed->layout;
-    host_layout_ = layout_->host;
-  }
   if (is_rehearsal) return VK_NULL_HANDLE;
-  if (!host_layout_.refusals.supplied().empty() &&
-      host_layout_.own_set == fed->layout->host.own_set) {
+  const bool has_set = !host_layout_.refusals.supplied().empty();
+  if (has_set && host_layout_.own_set == fed->layout->host.own_set) {
     changes.inputs |= fed->inputs;
     return VK_NULL_HANDLE;
   }
 
   changes.needs_fitting = true;
   const auto kept = device.libraries->libraries.find(library);
+  // The driver may have rejected its patches.
+  const CodeVersion version = kept && kept->patched.empty() ? CodeVersion::Original : version_;
   if (const Library::Fitted* fitted =
-          kept && own_layout_ != VK_NULL_HANDLE
-              ? fitted_of(device, *kept, own_layout_, {layout_, version_, draw_state_})
-              : nullptr) {
+          kept ? fitted_of(device, *kept, own_layout_,
+                           {has_set ? layout_ : nullptr, version, draw_state_})
+               : nullptr) {
     changes.inputs |= fitted->inputs;
     return fitted->handle;
   }

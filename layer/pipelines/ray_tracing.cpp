@@ -30,6 +30,7 @@ VkResult create_deferrable(Device& device, PFN_vkCreateRayTracingPipelinesKHR ne
 Changes Rewrite::shaders(RayTracingInfo& info) {
   Changes changes;
   changes.shares_layout = is_library(info);
+  if (device.feed) plan_fitting(info);
   stages(info.pStages, info.stageCount, with_robustness({}, info.pNext), changes);
   if (const VkPipeline* others =
           info.pLibraryInfo ? libraries(*info.pLibraryInfo, changes) : nullptr) {

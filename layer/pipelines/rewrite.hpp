@@ -60,7 +60,8 @@ class Rewrite {
 
   Device& device;
   Arena arena;
-  bool is_rehearsal = false;  // No pipeline will follow, so it creates no library either.
+  bool is_rehearsal = false;   // No pipeline will follow, so it creates no library either.
+  bool withholds_set = false;  // It is a library for a link that lacks the layer's set.
 
  private:
   using StageInfo = VkPipelineShaderStageCreateInfo;
@@ -75,7 +76,12 @@ class Rewrite {
   Changes shaders(VkRayTracingPipelineCreateInfoKHR& info);
   Changes shaders(VkRayTracingPipelineCreateInfoNV& info);
   // Before and after those, on a device that feeds shaders.
-  void find_layout(VkPipelineLayout own, std::uint64_t flags, const void* chain);
+  void find_layout(VkPipelineLayout own, std::uint64_t flags);
+  // Refuses the layer's set where it could make a link fail.
+  void plan_fitting(const VkGraphicsPipelineCreateInfo& info);
+  void plan_fitting(const VkRayTracingPipelineCreateInfoKHR& info);
+  template <class Info>
+  void require_copy(const Info& info);
   void add_own_set(VkPipelineLayout& layout, BindPoint point, Changes& changes) const;
   // A library with the layer's set where this pipeline has it; null if `library` is one itself.
   VkPipeline fitting_library(VkPipeline library, Changes& changes);
@@ -135,7 +141,7 @@ void clear_pipeline_flags(Arena& arena, Info& info, VkPipelineCreateFlags flags)
 
 template <class Info>
 Changes Rewrite::pipeline(Info& info) {
-  if (device.feed) find_layout(info.layout, pipeline_flags(info), info.pNext);
+  if (device.feed) find_layout(info.layout, pipeline_flags(info));
   Changes changes = shaders(info);
   if (device.feed) add_own_set(info.layout, kBindPointOf<Info>, changes);
   // Also where the shader is in a library, since linking may compile it again.

@@ -1,24 +1,58 @@
 #include "support/chain.hpp"
 
+#include <sys/uio.h>
+#include <unistd.h>
 #include <vulkan/vk_layer.h>
 
+#include <array>
+#include <cstdint>
 #include <cstring>
 
 namespace shadermend::layer {
 namespace {
 
+// Each returns null if it cannot copy the structure.
+using CopyLink = void* (*)(Arena& arena, const VkBaseInStructure* link);
+
+void* copy_known_link(Arena& arena, const VkBaseInStructure* link) {
+  const std::size_t size = structure_size(link->sType);
+  return size != 0 ? std::memcpy(arena.allocate(size), link, size) : nullptr;
+}
+
+// The kernel does the reading, since the page after the structure's own may not be there.
+void* copy_any_link(Arena& arena, const VkBaseInStructure* link) {
+  if (void* known = copy_known_link(arena, link)) return known;
+  constexpr std::size_t kSmallestPage = 4096;
+  auto* const start = reinterpret_cast<char*>(const_cast<VkBaseInStructure*>(link));
+  const std::size_t on_first =
+      kSmallestPage - reinterpret_cast<std::uintptr_t>(start) % kSmallestPage;
+  const std::array from{iovec{start, on_first}, iovec{start + on_first, kSmallestPage - on_first}};
+  const iovec to{arena.allocate(kSmallestPage), kSmallestPage};
+  const ssize_t read = ::process_vm_readv(::getpid(), &to, 1, from.data(), from.size(), 0);
+  return read >= static_cast<ssize_t>(sizeof *link) ? to.iov_base : nullptr;
+}
+
 // Makes `head` lead through copies to the structure of `type`, and returns the link before that.
-VkBaseInStructure* copy_up_to(Arena& arena, VkBaseInStructure& head, VkStructureType type) {
+VkBaseInStructure* copy_up_to(Arena& arena, VkBaseInStructure& head, VkStructureType type,
+                              CopyLink copy_link) {
   VkBaseInStructure* last = &head;
   while (last->pNext != nullptr && last->pNext->sType != type) {
-    const std::size_t size = structure_size(last->pNext->sType);
-    if (size == 0) return nullptr;
-    auto* copy =
-        static_cast<VkBaseInStructure*>(std::memcpy(arena.allocate(size), last->pNext, size));
+    auto* copy = static_cast<VkBaseInStructure*>(copy_link(arena, last->pNext));
+    if (copy == nullptr) return nullptr;
     last->pNext = copy;
     last = copy;
   }
   return last->pNext != nullptr ? last : nullptr;
+}
+
+void* edit_link(Arena& arena, const void*& chain, VkStructureType type, CopyLink copy_link) {
+  VkBaseInStructure head{.pNext = static_cast<const VkBaseInStructure*>(chain)};
+  VkBaseInStructure* before = copy_up_to(arena, head, type, copy_link);
+  if (before == nullptr) return nullptr;
+  void* copy = copy_known_link(arena, before->pNext);
+  before->pNext = static_cast<VkBaseInStructure*>(copy);
+  chain = head.pNext;
+  return copy;
 }
 
 }  // namespace
@@ -32,19 +66,16 @@ std::size_t structure_size(VkStructureType type) {
 }
 
 void* edit_in_chain(Arena& arena, const void*& chain, VkStructureType type) {
-  VkBaseInStructure head{.pNext = static_cast<const VkBaseInStructure*>(chain)};
-  VkBaseInStructure* before = copy_up_to(arena, head, type);
-  if (before == nullptr) return nullptr;
-  void* copy =
-      std::memcpy(arena.allocate(structure_size(type)), before->pNext, structure_size(type));
-  before->pNext = static_cast<VkBaseInStructure*>(copy);
-  chain = head.pNext;
-  return copy;
+  return edit_link(arena, chain, type, copy_known_link);
+}
+
+void* edit_past_unknown(Arena& arena, const void*& chain, VkStructureType type) {
+  return edit_link(arena, chain, type, copy_any_link);
 }
 
 bool remove_from_chain(Arena& arena, const void*& chain, VkStructureType type) {
   VkBaseInStructure head{.pNext = static_cast<const VkBaseInStructure*>(chain)};
-  VkBaseInStructure* before = copy_up_to(arena, head, type);
+  VkBaseInStructure* before = copy_up_to(arena, head, type, copy_known_link);
   if (before == nullptr) return false;
   before->pNext = before->pNext->pNext;
   chain = head.pNext;

@@ -21,7 +21,11 @@ std::size_t structure_size(VkStructureType type);
 // that one. Null, with `chain` as it was, if there is none or it follows one of unknown size.
 void* edit_in_chain(Arena& arena, const void*& chain, VkStructureType type);
 
-// Likewise, but leaves that structure out. Returns whether it could.
+// Likewise, as a last resort, and also past those: each is copied with the bytes that follow it,
+// which are more than any input structure has.
+void* edit_past_unknown(Arena& arena, const void*& chain, VkStructureType type);
+
+// As edit_in_chain(), but leaves that structure out. Returns whether it could.
 bool remove_from_chain(Arena& arena, const void*& chain, VkStructureType type);
 
 template <class T>

@@ -73,6 +73,8 @@ VKAPI_ATTR void VKAPI_CALL GetPhysicalDeviceProperties(VkPhysicalDevice,
   out->limits.maxDescriptorSetUniformBuffers = 72;
   out->limits.maxDescriptorSetUniformBuffersDynamic = 8;
   out->limits.maxPerStageDescriptorUniformBuffers = 12;
+  out->limits.maxDescriptorSetStorageBuffers = 24;
+  out->limits.maxPerStageDescriptorStorageBuffers = 4;
   out->limits.maxPerStageResources = 128;
   out->limits.maxComputeWorkGroupInvocations = 1024;
   out->limits.minUniformBufferOffsetAlignment = 16;

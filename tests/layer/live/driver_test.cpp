@@ -42,6 +42,29 @@ TEST_P(LiveWay, ChangesAfterTheApplicationHasDestroyedAllThatItWasMadeFrom) {
   EXPECT_EQ(stages_that_see_nan(), 0U);
 }
 
+// Its code cannot change, but it has the switch.
+TEST(LiveRays, CanBeHiddenAlsoAfterAChangeThatDidNotReachThem) {
+  LiveControl control;
+  const test::WithLayer layer(test::Environment{});
+  const std::vector<Way> ways = runnable_ways();
+  const Way& way = *std::ranges::find_if(
+      ways, [](const Way& each) { return each.has(VK_SHADER_STAGE_RAYGEN_BIT_KHR); });
+  Session session(way);
+  const Program program(session.device(), way.route, Frame(session, way).completed(way.recipe()));
+  const auto runs_under = [&](const std::string& patches) {
+    session.renew();
+    control.apply(patches.empty() ? "" : "patches = [" + patches + "]");
+    return std::ranges::any_of(Frame(session, way).run(program).nan_tests,
+                               [](Word bits) { return bits != 0; });
+  };
+  EXPECT_FALSE(runs_under("'hide'"));
+  EXPECT_TRUE(runs_under(""));
+  EXPECT_TRUE(runs_under("'hide', 'isnan'"));
+  EXPECT_TRUE(runs_under("'isnan'"));
+  EXPECT_FALSE(runs_under("'hide', 'isnan'"));
+  EXPECT_TRUE(runs_under("'isnan'"));
+}
+
 class RecordedOnce : public testing::Test {
  protected:
   // The colour after each of `rules` has been applied, and the same commands have run again.
@@ -80,6 +103,18 @@ TEST_F(RecordedOnce, AnyOtherChangeSaysThatItWaits) {
   EXPECT_EQ(color_after({control.replacing(shader.words, blue.words)}), (gpu::Texel{0, 1, 0, 1}));
   EXPECT_EQ(shortfalls_of(reply),
             "waiting: the change waits for the application to record its commands again\n");
+}
+
+TEST_F(RecordedOnce, PaintIsRejectedWithTheRestOfItsChange) {
+  const std::string unfit = control.replacing(shader.words, test::vertex().words);
+  EXPECT_EQ(color_after({unfit + "\npatches = ['paint']"}), (gpu::Texel{0, 1, 0, 1}));
+  EXPECT_TRUE(test::contains(shortfalls_of(reply), "failed: it cannot use "));
+  EXPECT_EQ(reply.changed_pipelines, 0U);
+}
+
+TEST_F(RecordedOnce, PaintIsTakenBackThoughTheRestIsRejected) {
+  const std::string unfit = control.replacing(shader.words, test::vertex().words);
+  EXPECT_EQ(color_after({rule("paint"), unfit}), (gpu::Texel{0, 1, 0, 1}));
 }
 
 class LiveCompute : public testing::Test {

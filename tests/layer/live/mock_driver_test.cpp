@@ -3,6 +3,7 @@
 #include <deque>
 #include <thread>
 
+#include "base/text.hpp"
 #include "layer/live/control.hpp"
 #include "layer/support/mock_test.hpp"
 #include "layer/support/watch.hpp"
@@ -298,6 +299,43 @@ TEST_F(LiveMock, AModuleIdentifierIsRefusedSoThatTheCodeComes) {
   VkComputePipelineCreateInfo info = compute_info(VK_NULL_HANDLE, &named);
   info.flags = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
   EXPECT_EQ(Batch(device(), {info}).result, VK_PIPELINE_COMPILE_REQUIRED);
+}
+
+TEST_F(LiveMock, TheDriversCacheHasNoBinarySoThatTheCodeComes) {
+  start_live();
+  const Module module(device(), reporting_shader(kCompute));
+  VkComputePipelineCreateInfo compute = compute_info(module);
+  const Batch cached(device(), {compute});
+  const VkPipelineCreateInfoKHR wanted{VK_STRUCTURE_TYPE_PIPELINE_CREATE_INFO_KHR, &compute};
+  const VkPipelineBinaryCreateInfoKHR info{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_BINARY_CREATE_INFO_KHR, .pPipelineCreateInfo = &wanted};
+  VkPipelineBinaryHandlesInfoKHR handles{VK_STRUCTURE_TYPE_PIPELINE_BINARY_HANDLES_INFO_KHR};
+  EXPECT_EQ(
+      DEVICE_COMMAND(device(), vkCreatePipelineBinariesKHR)(device(), &info, nullptr, &handles),
+      VK_PIPELINE_BINARY_MISSING_KHR);
+}
+
+TEST_F(LiveMock, AChangeSaysThatItCannotReachPipelinesFromBinaries) {
+  start_live();
+  const Module module(device(), reporting_shader(kCompute));
+  const Batch source(device(), {compute_info(module)});
+  const VkPipelineBinaryCreateInfoKHR info{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_BINARY_CREATE_INFO_KHR, .pipeline = source.pipelines[0]};
+  VkPipelineBinaryKHR binary{};
+  VkPipelineBinaryHandlesInfoKHR handles{VK_STRUCTURE_TYPE_PIPELINE_BINARY_HANDLES_INFO_KHR,
+                                         nullptr, 1, &binary};
+  DEVICE_COMMAND(device(), vkCreatePipelineBinariesKHR)(device(), &info, nullptr, &handles);
+  const VkPipelineBinaryInfoKHR binaries{VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR, nullptr, 1,
+                                         &binary};
+  VkComputePipelineCreateInfo compute = compute_info(VK_NULL_HANDLE);
+  compute.pNext = &binaries;
+  {
+    const Batch loaded(device(), {compute, compute});
+    EXPECT_TRUE(test::contains(joined(mend().warnings),
+                               "cannot reach 2 pipelines that the application made from binaries"));
+  }
+  EXPECT_EQ(joined(control.clear().warnings), "");
+  DEVICE_COMMAND(device(), vkDestroyPipelineBinaryKHR)(device(), binary, nullptr);
 }
 
 TEST_F(LiveMock, ASubstituteHasItsVariants) {
