@@ -1,4 +1,6 @@
 // Live changes on a real driver, under validation.
+#include <algorithm>
+
 #include "layer/bindings/rig.hpp"
 #include "layer/end_to_end/execute.hpp"
 #include "layer/live/control.hpp"
