@@ -78,13 +78,14 @@ bool is_true_in(const void* chain, const FeatureField& field) {
 
 }  // namespace
 
-HiddenParts::HiddenParts(const DeviceActions& actions, Offered offered, std::uint32_t api_version)
+HiddenParts::HiddenParts(const DeviceActions& actions, Offered offered, std::uint32_t api_version,
+                         std::uint32_t device_version)
     : extensions_(actions.hidden_extensions) {
-  if (has_extensions()) {
-    do hide_features_of_extensions(offered);
-    while (hide_dependants(offered, api_version));
-  }
   for (const std::string& name : actions.hidden_features) hide_feature(name);
+  if (!has_extensions() && features_.empty()) return;
+  // An instance also lists the extensions that its version is too old to enable.
+  do hide_features_of_extensions(offered);
+  while (hide_dependants(offered, api_version) || hide_dependants(offered, device_version));
   for (const auto& [needed, dependant] : kFeatureDependants) {
     const auto is_needed = [name = needed](std::size_t field) {
       return kFeatureFields[field].name == name;

@@ -17,7 +17,7 @@ class HiddenParts {
   HiddenParts() = default;
   // Throws std::bad_alloc.
   HiddenParts(const DeviceActions& actions, std::span<const VkExtensionProperties> offered,
-              std::uint32_t api_version);
+              std::uint32_t api_version, std::uint32_t device_version);
 
   bool has_extensions() const { return !extensions_.empty(); }
   bool has_extension(std::string_view name) const;

@@ -24,7 +24,7 @@ PhysicalDevice::PhysicalDevice(const Instance& owner, VkPhysicalDevice physical)
     throw std::bad_alloc();
   }
   engine.emplace(*instance.configuration, target());
-  hidden = HiddenParts(engine->device_actions(), extensions_, api_version);
+  hidden = HiddenParts(engine->device_actions(), extensions_, api_version, properties.apiVersion);
 }
 
 Target PhysicalDevice::target() const {

@@ -89,6 +89,10 @@ PipelineRecord record_from(const Device& device, const VkRayTracingPipelineCreat
   return record_from(device, array_of(info.pStages, info.stageCount), info.layout);
 }
 
+PipelineRecord record_from(const Device& device, const VkRayTracingPipelineCreateInfoNV& info) {
+  return record_from(device, array_of(info.pStages, info.stageCount), info.layout);
+}
+
 PipelineRecord record_from(const Device& device, const VkGraphicsPipelineCreateInfo& info) {
   if (has_binaries(info.pNext)) return {};
   const Subsets subsets = own_subsets(info);
@@ -128,7 +132,7 @@ VkResult create_recorded(const Device& device, std::span<const Info> infos, Crea
   });
   const VkResult result = create();
   unless_out_of_memory(device, [&] {
-    for (const Path& file : files) finish_pipeline(file);
+    for (const Path& file : files) dump->end_pipeline(file);
   });
   return result;
 }
@@ -151,21 +155,25 @@ VkResult record_graphics(Device& device, PFN_vkCreateGraphicsPipelines next, VkD
   return result;
 }
 
-VkResult record_compute(const Device& device, PFN_vkCreateComputePipelines next, VkDevice handle,
-                        VkPipelineCache cache, Word count, const VkComputePipelineCreateInfo* infos,
-                        const VkAllocationCallbacks* allocator, VkPipeline* pipelines) {
+template <class Info, class Command>
+VkResult record_pipelines(const Device& device, Command next, VkDevice handle,
+                          VkPipelineCache cache, Word count, const Info* infos,
+                          const VkAllocationCallbacks* allocator, VkPipeline* pipelines) {
   return create_recorded(device, array_of(infos, count),
                          [&] { return next(handle, cache, count, infos, allocator, pipelines); });
 }
 
+// Nothing is deferred, since the driver would then compile after its record is finished.
 VkResult record_ray_tracing(const Device& device, PFN_vkCreateRayTracingPipelinesKHR next,
                             VkDevice handle, VkDeferredOperationKHR operation,
                             VkPipelineCache cache, Word count,
                             const VkRayTracingPipelineCreateInfoKHR* infos,
                             const VkAllocationCallbacks* allocator, VkPipeline* pipelines) {
-  return create_recorded(device, array_of(infos, count), [&] {
-    return next(handle, operation, cache, count, infos, allocator, pipelines);
+  const VkResult result = create_recorded(device, array_of(infos, count), [&] {
+    return next(handle, VK_NULL_HANDLE, cache, count, infos, allocator, pipelines);
   });
+  return operation != VK_NULL_HANDLE && result == VK_SUCCESS ? VK_OPERATION_NOT_DEFERRED_KHR
+                                                             : result;
 }
 
 VkResult record_shaders(const Device& device, PFN_vkCreateShadersEXT next, VkDevice handle,
@@ -217,7 +225,11 @@ void forget_record(Device& device, Command next, VkDevice handle, Handle object,
 
 extern const DeviceHooks pipeline_record_hooks{
     SHADERMEND_HOOK(vkCreateGraphicsPipelines, record_graphics),
-    SHADERMEND_HOOK(vkCreateComputePipelines, record_compute),
+    SHADERMEND_HOOK(vkCreateComputePipelines,
+                    (record_pipelines<VkComputePipelineCreateInfo, PFN_vkCreateComputePipelines>)),
+    SHADERMEND_HOOK(
+        vkCreateRayTracingPipelinesNV,
+        (record_pipelines<VkRayTracingPipelineCreateInfoNV, PFN_vkCreateRayTracingPipelinesNV>)),
     SHADERMEND_HOOK(vkCreateRayTracingPipelinesKHR, record_ray_tracing),
     SHADERMEND_HOOK(vkCreateShadersEXT, record_shaders),
     SHADERMEND_HOOK(vkCreateDescriptorSetLayout, record_set_layout),

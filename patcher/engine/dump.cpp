@@ -152,8 +152,18 @@ void Dump::add_variant(ShaderRecord record, ShaderRecord::Variant variant, Words
 
 Path Dump::add_pipeline(const PipelineRecord& record) {
   Path file;
-  attempt([&] { file = write_unfinished_pipeline(folder_, record); });
+  attempt([&] {
+    const std::lock_guard lock(pipelines_mutex_);
+    file = write_unfinished_pipeline(folder_, record);
+    unfinished_.insert(file);
+  });
   return file;
+}
+
+void Dump::end_pipeline(const Path& file) {
+  const std::lock_guard lock(pipelines_mutex_);
+  unfinished_.extract(file);
+  if (!unfinished_.contains(file)) finish_pipeline(file);
 }
 
 void Dump::add_name(std::uint64_t hash, std::string_view name) {

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <mutex>
+#include <set>
 
 #include "engine/record.hpp"
 #include "os/log.hpp"
@@ -11,8 +12,8 @@ namespace shadermend {
 
 struct PipelineRecord;
 
-// Keeps nothing in memory, and leaves every shader that has been edited as it is. After one failure
-// it warns, and writes no more.
+// Keeps no shader in memory, and leaves every shader that has been edited as it is. After one
+// failure it warns, and writes no more.
 class Dump {
  public:
   // Creates the folder.
@@ -24,8 +25,10 @@ class Dump {
   // Adds `variant` to what is recorded under the same settings. `patched` may be empty.
   void add_variant(ShaderRecord record, ShaderRecord::Variant variant, Words patched);
   void add_name(std::uint64_t hash, std::string_view name);
-  // As unfinished. Returns the file for finish_pipeline(), or an empty path.
+  // As unfinished. Returns the file for end_pipeline(), or an empty path.
   Path add_pipeline(const PipelineRecord& record);
+  // The driver has returned. Equal pipelines share their file, which the last of them finishes.
+  void end_pipeline(const Path& file);
 
  private:
   template <class Work>
@@ -36,6 +39,8 @@ class Dump {
   const Log& log_;
   std::atomic<bool> failed_{false};
   std::mutex records_mutex_;
+  std::mutex pipelines_mutex_;
+  std::multiset<Path> unfinished_;
 };
 
 }  // namespace shadermend

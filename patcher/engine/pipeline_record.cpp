@@ -111,7 +111,7 @@ Path write_unfinished_pipeline(const Path& dump, const PipelineRecord& record) {
 }
 
 void finish_pipeline(const Path& unfinished) {
-  // Another thread may have finished an equal pipeline.
+  // Another process may have finished an equal pipeline.
   std::error_code ignored;
   rename(unfinished, Path(unfinished).replace_extension().replace_extension(".json"), ignored);
 }

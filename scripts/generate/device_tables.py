@@ -14,6 +14,9 @@ from xml.etree.ElementTree import Element
 # Any one of the sets is enough, and all the names in it are needed.
 Alternatives = list[frozenset[str]]
 
+# Render passes and DRM format modifiers depend on these for their structures, not their features.
+NEEDED_FOR_STRUCTURES = {"VK_KHR_multiview", "VK_KHR_sampler_ycbcr_conversion"}
+
 
 class Field(NamedTuple):
     structure: str
@@ -33,6 +36,10 @@ def alternatives(tokens: Iterator[str]) -> Alternatives:
         term = alternatives(tokens) if token == "(" else [frozenset([token])]
         result = result + term if operator == "," else [a | b for a in result for b in term]
     return result
+
+
+def version_in(needs: frozenset[str]) -> str:
+    return max((each for each in needs if each.startswith("VK_VERSION_")), default="VK_VERSION_1_0")
 
 
 class Registry:
@@ -77,12 +84,37 @@ class Registry:
         )
         return {Field(self.aliases.get(structure, structure), name) for structure, name in named}
 
+    def guaranteed_by(self, extension: str) -> set[Field]:
+        """The features that every device with this extension has."""
+        requirements = self.extensions[extension].iterfind("require")
+        always = (each for each in requirements if "depends" not in each.attrib)
+        return {field for each in always for field in self.required_by(each)}
+
+    def standing_for(self, extension: str) -> set[Field]:
+        """The core's features for the whole extension. It cannot be enabled without them."""
+        requirements = self.tree.iterfind(f"feature/require[@depends='{extension}']")
+        return {field for each in requirements for field in self.required_by(each)}
+
+    def dependencies_of(self, extension: str) -> Alternatives:
+        depends = self.extensions[extension].get("depends", "")
+        return alternatives(iter(re.findall(r"\w+|\S", depends)))
+
+    def prerequisites_of(self, extension: str) -> set[str]:
+        """Those that it always needs, by name or as part of a later version of Vulkan."""
+        options = self.dependencies_of(extension)
+
+        def is_in(other: str, needs: frozenset[str]) -> bool:
+            promoted = self.extensions[other].get("promotedto", "")
+            return other in needs or "VK_VERSION_" < promoted <= version_in(needs)
+
+        named = {other for needs in options for other in needs if other in self.extensions}
+        return {other for other in named if all(is_in(other, needs) for needs in options)}
+
     def provided_by(self, extension: str) -> set[Field]:
         """The members of its structures, and those of the core that stand for the same."""
         types = self.types_of(self.extensions[extension])
         own = {field for field in self.fields if field.structure in types}
-        for requirement in self.tree.iterfind(f"feature/require[@depends='{extension}']"):
-            own |= self.required_by(requirement)
+        own |= self.standing_for(extension)
         promoted = {field.name for field in own if field.structure in self.core_types}
         return own | {
             field
@@ -104,22 +136,22 @@ class Registry:
             yield f'{{"{name}", {self.tags[structure]}, offsetof({place})}}'
 
     def extension_features(self) -> Iterator[str]:
-        for name, extension in self.extensions.items():
+        for name in self.extensions:
             provided = self.provided_by(name)
-            required: set[Field] = set()
-            for requirement in extension.iterfind("require"):
-                if "depends" not in requirement.attrib:
-                    required |= self.required_by(requirement)
+            required = self.guaranteed_by(name)
+            for other in self.prerequisites_of(name) - NEEDED_FOR_STRUCTURES:
+                required |= self.guaranteed_by(other) | self.standing_for(other)
+            required = required - provided | self.standing_for(name)
             for at, field in enumerate(self.fields):
-                if field in provided or field in required:
-                    yield f'{{"{name}", {at}, {str(field in provided).lower()}}}'
+                if field in provided:
+                    yield f'{{"{name}", {at}, true}}'
+                if field in required:
+                    yield f'{{"{name}", {at}, false}}'
 
     def extension_dependencies(self) -> Iterator[str]:
-        for name, extension in self.extensions.items():
-            tokens = iter(re.findall(r"\w+|\S", extension.get("depends", "")))
-            for needs in alternatives(tokens):
-                versions = (each for each in needs if each.startswith("VK_VERSION_"))
-                version = max(versions, default="VK_VERSION_1_0").replace("VK_", "VK_API_")
+        for name in self.extensions:
+            for needs in self.dependencies_of(name):
+                version = version_in(needs).replace("VK_", "VK_API_")
                 others = " ".join(sorted(needs & self.extensions.keys()))
                 yield f'{{"{name}", {version}, "{others}"}}'
 
