@@ -12,20 +12,25 @@ constexpr unsigned kMaxDerivations = 64;
 
 bool is_variable(spv::Op op) { return op == spv::OpVariable || op == spv::OpUntypedVariableKHR; }
 
-// Gives each pointer to a buffer a companion: the position of that buffer's range in the heap. It
-// goes wherever the pointer goes, through selects, OpPhis and calls.
+// Position is that of the buffer's range in the heap. A pointer to a whole array of buffers has
+// that of its first, and also the array's last index.
+enum class Companion : std::uint8_t { Position, LastIndex };
+
+// Gives each pointer to a buffer the companions that it needs. They go wherever the pointer goes,
+// through selects, OpPhis and calls.
 class RangePositions {
  public:
   RangePositions(Module& module, HostReader& host) : module_(module), host_(host) {}
 
   // `b` writes at a use of the pointer.
-  Value of(Builder& b, Value pointer, unsigned depth = 0) {
+  Value of(Builder& b, Value pointer, Companion kind = Companion::Position, unsigned depth = 0) {
     const Instruction source = pointer.definition();
-    if (is_variable(source.op())) return of_variable(b, pointer);
-    if (const auto known = known_.find(pointer.id()); known != known_.end()) return known->second;
+    if (is_variable(source.op())) return of_variable(b, pointer, kind);
+    const std::pair key(pointer.id(), kind);
+    if (const auto known = known_.find(key); known != known_.end()) return known->second;
     if (depth == kMaxDerivations) Pass::decline("a pointer to a buffer is derived too many times");
-    const Value position = derive(source, depth + 1);
-    known_.emplace(pointer.id(), position);
+    const Value position = derive(source, kind, depth + 1);
+    known_.emplace(key, position);
     return position;
   }
 
@@ -34,9 +39,9 @@ class RangePositions {
     for (std::size_t done = 0; done < open_.size(); ++done) {
       const Open open = open_[done];
       if (open.pointer.op() == spv::OpPhi) {
-        connect_phi(open.pointer, open.position);
+        connect_phi(open.pointer, open.position, open.kind);
       } else {
-        connect_calls(open.function, open.argument);
+        connect_calls(open.function, open.argument, open.kind);
       }
     }
   }
@@ -45,34 +50,36 @@ class RangePositions {
   struct Open {
     Instruction pointer;
     Instruction position;
+    Companion kind;
     Id function = 0;
     std::size_t argument = 0;  // Of a call, whose first is the function.
   };
 
-  Value of_variable(Builder& b, Value variable) {
+  Value of_variable(Builder& b, Value variable, Companion kind) {
     const DescriptorBinding* binding = host_.binding_of(variable);
     // The pipeline's entry point cannot use such a buffer, so this code never runs.
     if (binding == nullptr || binding->ranges == Ranges::None) return module_.uint(0);
+    if (kind == Companion::LastIndex) return host_.last_descriptor(b, *binding);
     const Word column = binding->ranges == Ranges::Stored ? host_block::kStoredRanges
                                                           : host_block::kTransientRanges;
     return b.add(host_.block(b, host_block::row_of(binding->set) + column), binding->first_range);
   }
 
-  Value derive(Instruction pointer, unsigned depth) {
-    if (pointer.op() == spv::OpFunctionParameter) return add_parameter(pointer);
-    if (pointer.op() == spv::OpPhi) return add_phi(pointer);
+  Value derive(Instruction pointer, Companion kind, unsigned depth) {
+    if (pointer.op() == spv::OpFunctionParameter) return add_parameter(pointer, kind);
+    if (pointer.op() == spv::OpPhi) return add_phi(pointer, kind);
     // A null pointer has no length, but may be one of a choice.
     if (pointer.op() == spv::OpConstantNull || pointer.op() == spv::OpUndef) return module_.uint(0);
     Builder b = Builder::before(pointer);
     switch (pointer.op()) {
       case spv::OpCopyObject:
       case spv::OpAccessChain:
-      case spv::OpInBoundsAccessChain: return of_element(b, pointer, 0, depth);
+      case spv::OpInBoundsAccessChain: return of_element(b, pointer, 0, kind, depth);
       case spv::OpUntypedAccessChainKHR:
-      case spv::OpUntypedInBoundsAccessChainKHR: return of_element(b, pointer, 1, depth);
+      case spv::OpUntypedInBoundsAccessChainKHR: return of_element(b, pointer, 1, kind, depth);
       case spv::OpSelect: {
-        const Value first = of(b, pointer.arg(1), depth);
-        return b.select(pointer.arg(0), first, of(b, pointer.arg(2), depth));
+        const Value first = of(b, pointer.arg(1), kind, depth);
+        return b.select(pointer.arg(0), first, of(b, pointer.arg(2), kind, depth));
       }
       default:
         Pass::decline("a pointer to a buffer comes from memory, arithmetic or a function's result");
@@ -80,10 +87,11 @@ class RangePositions {
   }
 
   // The chain's base is its argument `at`. The only index that leads to a block picks a descriptor.
-  Value of_element(Builder& b, Instruction chain, std::size_t at, unsigned depth) {
+  Value of_element(Builder& b, Instruction chain, std::size_t at, Companion kind, unsigned depth) {
     const Value base = chain.arg(at);
-    const Value first = of(b, base, depth);
+    const Value first = of(b, base, kind, depth);
     if (chain.arg_count() == at + 1) return first;
+    if (kind == Companion::LastIndex) return module_.uint(0);
     if (chain.arg_count() > at + 2 || (at == 1 && !is_untyped_descriptor_array(chain))) {
       Pass::decline("the shader asks for the length of an array in a part of a buffer");
     }
@@ -91,11 +99,8 @@ class RangePositions {
     index = index.type().width() == 32 ? b.to_unsigned(index)
                                        : b.op(spv::OpUConvert, module_.uint_type(), {index});
     // A wild index must not take the shader out of the heap.
-    const DescriptorBinding* binding =
-        is_variable(base.definition().op()) ? host_.binding_of(base) : nullptr;
-    if (binding != nullptr)
-      index = b.glsl(GLSLstd450UMin, {index, host_.last_descriptor(b, *binding)});
-    return b.add(first, index);
+    const Value last = of(b, base, Companion::LastIndex, depth);
+    return b.add(first, b.glsl(GLSLstd450UMin, {index, last}));
   }
 
   bool is_untyped_descriptor_array(Instruction chain) const {
@@ -104,15 +109,15 @@ class RangePositions {
            !module_.decoration(type.id(), spv::DecorationArrayStride);
   }
 
-  Value add_phi(Instruction pointer) {
+  Value add_phi(Instruction pointer, Companion kind) {
     std::vector<Word> words{module_.uint_type().id(), module_.fresh_id()};
     words.insert(words.end(), pointer.args().begin(), pointer.args().end());
     const Instruction position = module_.insert_before(pointer, spv::OpPhi, words);
-    open_.push_back({pointer, position});
+    open_.push_back({pointer, position, kind});
     return position.value();
   }
 
-  void connect_phi(Instruction pointer, Instruction position) {
+  void connect_phi(Instruction pointer, Instruction position, Companion kind) {
     for (std::size_t at = 0; at + 1 < pointer.arg_count(); at += 2) {
       Instruction end = pointer.arg(at + 1).definition();
       while (end && end.op() != spv::OpBranch && end.op() != spv::OpBranchConditional &&
@@ -121,11 +126,11 @@ class RangePositions {
       }
       if (!end) throw Malformed("an OpPhi names a block that does not branch");
       Builder b = Builder::before(end);
-      position.set_arg(at, of(b, pointer.arg(at)));
+      position.set_arg(at, of(b, pointer.arg(at), kind));
     }
   }
 
-  Value add_parameter(Instruction pointer) {
+  Value add_parameter(Instruction pointer, Companion kind) {
     std::size_t argument = 0;
     Instruction function = pointer;
     for (; function && function.op() != spv::OpFunction; function = function.previous()) {
@@ -141,11 +146,11 @@ class RangePositions {
     function.set_word(4, module_.type(spv::OpTypeFunction, types).id());
     const Instruction position = module_.insert_before(
         body, spv::OpFunctionParameter, {module_.uint_type().id(), module_.fresh_id()});
-    open_.push_back({pointer, position, function.id(), argument});
+    open_.push_back({pointer, position, kind, function.id(), argument});
     return position.value();
   }
 
-  void connect_calls(Id function, std::size_t argument) {
+  void connect_calls(Id function, std::size_t argument, Companion kind) {
     if (calls_.empty()) {
       for (const Instruction call : module_.find({spv::OpFunctionCall})) {
         calls_[call.word(3)].push_back(call);
@@ -153,13 +158,13 @@ class RangePositions {
     }
     for (const Instruction call : calls_[function]) {
       Builder b = Builder::before(call);
-      call.add_word(of(b, call.arg(argument)).id());
+      call.add_word(of(b, call.arg(argument), kind).id());
     }
   }
 
   Module& module_;
   HostReader& host_;
-  std::map<Id, Value> known_;
+  std::map<std::pair<Id, Companion>, Value> known_;
   std::vector<Open> open_;
   std::map<Id, std::vector<Instruction>> calls_;
 };

@@ -112,6 +112,7 @@ Shader with_buffer_pointers(const std::string& functions) {
     %word = OpTypePointer StorageBuffer %uint
     %local = OpTypePointer Function %buffer
     %asking = OpTypeFunction %uint %uint %buffer
+    %indexing = OpTypeFunction %uint %uint %buffers
     %out = OpVariable %buffer StorageBuffer
     %one = OpVariable %buffer StorageBuffer
     %many = OpVariable %buffers StorageBuffer)" +
@@ -157,6 +158,30 @@ TEST(ArrayLength, FollowsPointersThroughCallsSelectsAndPhis) {
   EXPECT_EQ(measure(mended, {0, 0})[0], 25U);
   EXPECT_EQ(measure(mended, {1, 0, 0})[0], 3U);
   EXPECT_EQ(measure(mended, {2, 0})[0], 100U);
+}
+
+// The heap's next word is 0, and the one after it belongs to another buffer.
+TEST(ArrayLength, ClampsAnIndexIntoAnArrayOfBuffersThatIsAParameter) {
+  const Shader mended = hiding_lengths(with_buffer_pointers(R"(
+    %inner = OpFunction %uint None %indexing
+    %index = OpFunctionParameter %uint
+    %array = OpFunctionParameter %buffers
+    %1 = OpLabel
+    %copy = OpCopyObject %buffers %array
+    %element = OpAccessChain %buffer %copy %index
+    %length = OpArrayLength %uint %element 0
+    OpReturnValue %length
+    OpFunctionEnd
+    %main = OpFunction %void None %action
+    %2 = OpLabel
+    %first = OpAccessChain %word %out %u0 %u0
+    %choice = OpLoad %uint %first
+    %result = OpFunctionCall %uint %inner %choice %many
+    OpStore %first %result
+    OpReturn
+    OpFunctionEnd)"));
+  EXPECT_EQ(measure(mended, {1})[0], 2U);
+  for (const Word index : {2U, 3U, 4U, ~0U}) EXPECT_EQ(measure(mended, {index})[0], 100U) << index;
 }
 
 TEST(ArrayLength, DeclinesWhereItCannotKnowTheBufferOrItsRange) {
