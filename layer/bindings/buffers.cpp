@@ -22,7 +22,7 @@ VkBufferCreateInfo readable(const HostFeed& feed, Arena& arena, VkBufferCreateIn
   }
   VkBufferUsageFlags added = VK_BUFFER_USAGE_TRANSFER_SRC_BIT;
   if (feed.counts_meshes) added |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
-  if (void* wide = edit_in_chain(arena, info.pNext, kWideUsage)) {
+  if (void* wide = edit_past_unknown(arena, info.pNext, kWideUsage)) {
     static_cast<WideUsage*>(wide)->usage |= added;
   } else {
     info.usage |= added;
@@ -81,11 +81,11 @@ VkResult allocate_memory(const Device& device, PFN_vkAllocateMemory next, VkDevi
     return next(handle, info, allocator, memory);
   Arena arena(device.allocator_or(allocator));
   VkMemoryAllocateInfo edited = *info;
-  if (find_in_chain(edited.pNext, kFlags) == nullptr) {
-    add_to_chain(arena, edited.pNext, VkMemoryAllocateFlagsInfo{kFlags});
-  }
-  if (void* flags = edit_in_chain(arena, edited.pNext, kFlags)) {
+  if (void* flags = edit_past_unknown(arena, edited.pNext, kFlags)) {
     static_cast<VkMemoryAllocateFlagsInfo*>(flags)->flags |= VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT;
+  } else {
+    add_to_chain(arena, edited.pNext,
+                 VkMemoryAllocateFlagsInfo{kFlags, nullptr, VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT});
   }
   return next(handle, &edited, allocator, memory);
 } catch (const std::bad_alloc&) {

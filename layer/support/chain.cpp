@@ -1,12 +1,10 @@
 #include "support/chain.hpp"
 
-#include <sys/uio.h>
-#include <unistd.h>
 #include <vulkan/vk_layer.h>
 
-#include <array>
-#include <cstdint>
 #include <cstring>
+
+#include "support/unknown_structure.hpp"
 
 namespace shadermend::layer {
 namespace {
@@ -19,17 +17,9 @@ void* copy_known_link(Arena& arena, const VkBaseInStructure* link) {
   return size != 0 ? std::memcpy(arena.allocate(size), link, size) : nullptr;
 }
 
-// The kernel does the reading, since the page after the structure's own may not be there.
 void* copy_any_link(Arena& arena, const VkBaseInStructure* link) {
-  if (void* known = copy_known_link(arena, link)) return known;
-  constexpr std::size_t kSmallestPage = 4096;
-  auto* const start = reinterpret_cast<char*>(const_cast<VkBaseInStructure*>(link));
-  const std::size_t on_first =
-      kSmallestPage - reinterpret_cast<std::uintptr_t>(start) % kSmallestPage;
-  const std::array from{iovec{start, on_first}, iovec{start + on_first, kSmallestPage - on_first}};
-  const iovec to{arena.allocate(kSmallestPage), kSmallestPage};
-  const ssize_t read = ::process_vm_readv(::getpid(), &to, 1, from.data(), from.size(), 0);
-  return read >= static_cast<ssize_t>(sizeof *link) ? to.iov_base : nullptr;
+  void* const known = copy_known_link(arena, link);
+  return known != nullptr ? known : copy_unknown_structure(arena, link);
 }
 
 // Makes `head` lead through copies to the structure of `type`, and returns the link before that.

@@ -22,7 +22,7 @@ std::size_t structure_size(VkStructureType type);
 void* edit_in_chain(Arena& arena, const void*& chain, VkStructureType type);
 
 // Likewise, as a last resort, and also past those: each is copied with the bytes that follow it,
-// which are more than any input structure has.
+// which are more than any input structure has. So it is null only if there is none of `type`.
 void* edit_past_unknown(Arena& arena, const void*& chain, VkStructureType type);
 
 // As edit_in_chain(), but leaves that structure out. Returns whether it could.

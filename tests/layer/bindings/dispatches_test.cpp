@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "layer/bindings/rig.hpp"
 #include "layer/support/mock_test.hpp"
 #include "layer/support/watch.hpp"
@@ -89,6 +91,53 @@ TEST(WorkgroupCountState, ComeFromABufferWithWideUsageFlags) {
       VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO_KHR, nullptr,
       VK_BUFFER_USAGE_2_INDIRECT_BUFFER_BIT_KHR | VK_BUFFER_USAGE_2_STORAGE_BUFFER_BIT_KHR};
   expect_indirect_counts(rig, rig.buffer(0, &usage));
+}
+
+// Validation knows these structures no better than the layer does. Anything else is a fault.
+void forgive_unknown_structures(Rig& rig) {
+  std::erase_if(rig.messages.texts, [](const std::string& text) {
+    return text.find(std::to_string(Unknown::kType)) != std::string::npos;
+  });
+}
+
+TEST(WorkgroupCountState, ComeFromABufferWhoseUsageFollowsAnUnknownStructure) {
+  const VkPhysicalDeviceMaintenance5FeaturesKHR feature{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_5_FEATURES_KHR, nullptr, VK_TRUE};
+  Rig rig({.device = {{VK_KHR_MAINTENANCE_5_EXTENSION_NAME}, &feature}});
+  // It is read-only, and ends where a page that cannot be read begins.
+  Sealed memory;
+  Unknown* const unknown = memory.put(Unknown{});
+  unknown->next = memory.put(VkBufferUsageFlags2CreateInfoKHR{
+      VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO_KHR, nullptr,
+      VK_BUFFER_USAGE_2_INDIRECT_BUFFER_BIT_KHR | VK_BUFFER_USAGE_2_STORAGE_BUFFER_BIT_KHR});
+  memory.seal();
+  const Rig::Buffer arguments = rig.buffer(0, unknown);
+  // The driver was given it too.
+  EXPECT_FALSE(rig.messages.texts.empty());
+  forgive_unknown_structures(rig);
+  expect_indirect_counts(rig, arguments);
+}
+
+TEST(WorkgroupCountState, OfMeshDrawsCanLieInMemoryWhoseFlagsFollowAnUnknownStructure) {
+  Rig rig({.device = {{VK_EXT_MESH_SHADER_EXTENSION_NAME}}});
+  const VkBufferCreateInfo info{VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, nullptr, 0, 64,
+                                VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT};
+  VkBuffer buffer{};
+  ASSERT_EQ(vkCreateBuffer(*rig.device, &info, nullptr, &buffer), VK_SUCCESS);
+  VkMemoryRequirements needs{};
+  vkGetBufferMemoryRequirements(*rig.device, buffer, &needs);
+  const VkMemoryAllocateFlagsInfo no_flags{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO};
+  const Unknown unknown{.next = &no_flags};
+  const VkMemoryAllocateInfo request{
+      VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &unknown, needs.size,
+      static_cast<std::uint32_t>(std::countr_zero(needs.memoryTypeBits))};
+  VkDeviceMemory memory{};
+  ASSERT_EQ(vkAllocateMemory(*rig.device, &request, nullptr, &memory), VK_SUCCESS);
+  forgive_unknown_structures(rig);
+  // Validation checks that the memory can have the address that the layer asked of the buffer.
+  EXPECT_EQ(vkBindBufferMemory(*rig.device, buffer, memory, 0), VK_SUCCESS);
+  vkDestroyBuffer(*rig.device, buffer, nullptr);
+  vkFreeMemory(*rig.device, memory, nullptr);
 }
 
 // Each round overwrites the arguments of the last, with only the barriers that Vulkan asks for.
