@@ -5,6 +5,7 @@
 #include "commands/draws.hpp"
 #include "commands/table.hpp"
 #include "device/device.hpp"
+#include "support/arrays.hpp"
 
 namespace shadermend::layer {
 
@@ -26,7 +27,7 @@ void full_barrier(const Device& device, VkCommandBuffer commands) {
 Bound bound_in(const Device& device, VkCommandBuffer commands, bool needed = false) try {
   Bound bound = device.barriers->command_buffers.find(commands);
   if (!bound && needed) {
-    bound = std::make_shared<BoundBarriers>();
+    bound = std::make_shared<BoundBarriers>(commands);
     device.barriers->command_buffers.add(commands, bound);
   }
   return bound;
@@ -39,11 +40,19 @@ Bound bound_in(const Device& device, VkCommandBuffer commands, bool needed = fal
 VkResult begin(const Device& device, PFN_vkBeginCommandBuffer next, VkCommandBuffer commands,
                const VkCommandBufferBeginInfo* info) {
   device.barriers->command_buffers.remove(commands);
+  device.barriers->leave_barrier_due.remove(commands);
   return next(commands, info);
 }
 
 VkResult end(const Device& device, PFN_vkEndCommandBuffer next, VkCommandBuffer commands) {
+  const Bound bound = bound_in(device, commands);
   device.barriers->command_buffers.remove(commands);
+  try {
+    if (bound && bound->is_due_after_pass)
+      device.barriers->leave_barrier_due.add(commands, std::make_shared<bool>(true));
+  } catch (const std::bad_alloc&) {
+    device.log().warn("out of memory: a render pass may go without its barrier");
+  }
   return next(commands);
 }
 
@@ -114,7 +123,7 @@ void between_barriers(const Device& device, VkCommandBuffer commands,
   if (actions.has(HostAction::BarrierAfter)) full_barrier(device, commands);
 }
 
-[[gnu::noinline]] void note_draw(const Device& device, VkCommandBuffer commands) {
+void note_draw(const Device& device, VkCommandBuffer commands) {
   const Bound bound = bound_in(device, commands);
   if (!bound) return;
   HostActions actions = bound->graphics_pipeline;
@@ -128,18 +137,28 @@ void assume_draw(const Device& device, VkCommandBuffer commands) {
   if (const Bound bound = bound_in(device, commands, true)) bound->is_due_after_pass = true;
 }
 
-// Nothing may stand between a suspended render pass and the one that resumes it.
+void execute_with_barriers(const Device& device, PFN_vkCmdExecuteCommands next,
+                           VkCommandBuffer commands, std::uint32_t count,
+                           const VkCommandBuffer* secondaries) {
+  for (VkCommandBuffer secondary : array_of(secondaries, count)) {
+    if (!device.barriers->leave_barrier_due.find(secondary)) continue;
+    if (const Bound bound = bound_in(device, commands, true)) bound->is_due_after_pass = true;
+  }
+  next(commands, count, secondaries);
+}
+
+// Nothing may stand between a suspended render pass and the one that resumes it. What a pass will
+// draw is not known yet, and no barrier can be added once it has begun, so each gets one before it.
 void before_pass(const Device& device, VkCommandBuffer commands, VkRenderingFlags flags) {
   const bool suspends = (flags & VK_RENDERING_SUSPENDING_BIT) != 0;
+  const bool resumes = (flags & VK_RENDERING_RESUMING_BIT) != 0;
+  bool has_seen_start = false;
   if (const Bound bound = bound_in(device, commands, suspends)) {
-    bound->is_due_after_pass = false;
-    bound->suspends = suspends;
+    has_seen_start = std::exchange(bound->suspends, suspends);
+    if (!resumes) bound->is_due_after_pass = false;
   }
-  if (flags & VK_RENDERING_RESUMING_BIT) {
-    assume_draw(device, commands);
-  } else if (device.barriers->before_passes) {
-    full_barrier(device, commands);
-  }
+  if (resumes && !has_seen_start) assume_draw(device, commands);
+  if (!resumes && device.barriers->before_passes) full_barrier(device, commands);
 }
 
 void begin_rendering(const Device& device, PFN_vkCmdBeginRendering next, VkCommandBuffer commands,
@@ -167,13 +186,7 @@ struct BarrierHook<void(VKAPI_PTR*)(VkCommandBuffer, Arguments...)> {
   }
   static void draw(const Device& device, Next next, VkCommandBuffer commands,
                    Arguments... arguments) {
-    if (is_in_use(device)) [[unlikely]]
-      note_draw(device, commands);
-    next(commands, arguments...);
-  }
-  static void execute(const Device& device, Next next, VkCommandBuffer commands,
-                      Arguments... arguments) {
-    assume_draw(device, commands);
+    note_draw(device, commands);
     next(commands, arguments...);
   }
   static void begin_pass(const Device& device, Next next, VkCommandBuffer commands,
@@ -185,15 +198,16 @@ struct BarrierHook<void(VKAPI_PTR*)(VkCommandBuffer, Arguments...)> {
                        Arguments... arguments) {
     next(commands, arguments...);
     const Bound bound = bound_in(device, commands);
-    if (bound && bound->is_due_after_pass && !bound->suspends) full_barrier(device, commands);
+    if (bound && !bound->suspends && std::exchange(bound->is_due_after_pass, false))
+      full_barrier(device, commands);
   }
 };
 
-VkPipelineBindPoint bind_point_of(const VkGeneratedCommandsInfoNV& info) {
+VkPipelineBindPoint generated_point(const VkGeneratedCommandsInfoNV& info) {
   return info.pipelineBindPoint;
 }
 
-VkPipelineBindPoint bind_point_of(const VkGeneratedCommandsInfoEXT& info) {
+VkPipelineBindPoint generated_point(const VkGeneratedCommandsInfoEXT& info) {
   if (info.shaderStages & VK_SHADER_STAGE_COMPUTE_BIT) return VK_PIPELINE_BIND_POINT_COMPUTE;
   return (info.shaderStages & VK_SHADER_STAGE_RAYGEN_BIT_KHR)
              ? VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR
@@ -203,7 +217,7 @@ VkPipelineBindPoint bind_point_of(const VkGeneratedCommandsInfoEXT& info) {
 template <class Command, class Info>
 void execute_generated(const Device& device, Command next, VkCommandBuffer commands,
                        VkBool32 preprocessed, const Info* info) {
-  const VkPipelineBindPoint point = bind_point_of(*info);
+  const VkPipelineBindPoint point = generated_point(*info);
   if (point == VK_PIPELINE_BIND_POINT_GRAPHICS) {
     assume_draw(device, commands);
     return next(commands, preprocessed, info);
@@ -245,7 +259,7 @@ extern const DeviceHooks barrier_hooks{
     SHADERMEND_HOOK(
         vkCmdExecuteGeneratedCommandsNV,
         (execute_generated<PFN_vkCmdExecuteGeneratedCommandsNV, VkGeneratedCommandsInfoNV>)),
-    AS(execute, vkCmdExecuteCommands),
+    SHADERMEND_HOOK(vkCmdExecuteCommands, execute_with_barriers),
     AS(begin_pass, vkCmdBeginRenderPass),
     AS(begin_pass, vkCmdBeginRenderPass2),
     AS(begin_pass, vkCmdBeginRenderPass2KHR),

@@ -6,6 +6,7 @@
 #include <array>
 #include <atomic>
 
+#include "commands/watched_buffers.hpp"
 #include "pass/context.hpp"
 #include "support/handle_map.hpp"
 
@@ -15,13 +16,20 @@ inline constexpr HostActions kBarriers{HostAction::BarrierBefore, HostAction::Ba
 
 // One command buffer's state.
 struct BoundBarriers {
+  explicit BoundBarriers(VkCommandBuffer commands)
+      : watches{BufferWatch(commands, kGraphicsPoint), BufferWatch(commands, kComputePoint),
+                BufferWatch(commands, kRayPoint)} {
+    for (BufferWatch& watch : watches) watch.set(true);
+  }
+
+  std::array<BufferWatch, kBindPoints> watches;
   HostActions compute;
   HostActions ray_tracing;
   HostActions graphics_pipeline;
   // By the number of the stage's bit. That of the mesh stage is the highest.
   std::array<HostActions, 8> graphics_shaders;
 
-  // Of the render pass that is being recorded.
+  // Of the render pass that is being recorded or is suspended.
   bool is_due_after_pass = false;
   bool suspends = false;
 };
@@ -40,7 +48,9 @@ struct BarrierState {
   HandleMap<VkShaderEXT, const HostActions> shaders;
   // Only while they are recording, and once they have had something that matters.
   HandleMap<VkCommandBuffer, BoundBarriers> command_buffers;
-  // Some object has needed a barrier. Until then, this is all that a bind or a draw looks at.
+  // Those that have ended with a barrier due, after a render pass that another one will end.
+  HandleMap<VkCommandBuffer, const bool> leave_barrier_due;
+  // Some object has needed a barrier. Until then, this is all that a bind looks at.
   std::atomic<bool> is_in_use = false;
   // Some graphics shader has needed a barrier on that side of a render pass.
   std::atomic<bool> before_passes = false;

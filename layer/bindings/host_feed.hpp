@@ -57,10 +57,6 @@ class HostFeed {
                     bool is_library);
   void add_shader(VkShaderEXT shader, BindPoint point, const FedProgram& program);
 
-  // The first member, so that a dispatch or draw that needs nothing finds it soonest. It holds the
-  // command buffers whose bound shaders read something.
-  std::array<HandleFilter, kBindPoints> reading;
-
   const Device& device;
   HostRefusals refusals;
   HostInputs supplied;

@@ -10,7 +10,7 @@ void bind_pipeline(const Device& device, PFN_vkCmdBindPipeline next, VkCommandBu
   const HostFeed& feed = *device.feed;
   if (const std::optional<BindPoint> own = bind_point_from(point)) {
     ProgramPointer program = feed.pipelines.find(pipeline);
-    if (program || feed.reading[*own].may_hold(handle_bits(commands))) {
+    if (program || is_watched(commands, *own)) {
       with_recording(device, commands, [&](Recording& recording) {
         recording.bind_pipeline(*own, std::move(program));
       });
@@ -26,7 +26,7 @@ void bind_shaders(const Device& device, PFN_vkCmdBindShadersEXT next, VkCommandB
   for (std::uint32_t i = 0; i < count; ++i) {
     const BindPoint point = bind_point_of(stages[i]);
     ProgramPointer program = shaders ? feed.shaders.find(handle_bits(shaders[i])) : nullptr;
-    if (!program && !feed.reading[point].may_hold(handle_bits(commands))) continue;
+    if (!program && !is_watched(commands, point)) continue;
     with_recording(device, commands, [&](Recording& recording) {
       recording.bind_shader(stages[i], std::move(program));
     });

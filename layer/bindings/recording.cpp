@@ -60,8 +60,7 @@ void Recording::sum_programs(BindPoint point) noexcept {
   for (const ProgramPointer& shader : own.shaders) {
     if (shader) sum = {shader->layout, sum.inputs | shader->inputs};
   }
-  if (sum.layout && !own.bound.layout) feed_.reading[point].add(handle_bits(commands_));
-  if (own.bound.layout && !sum.layout) feed_.reading[point].remove(handle_bits(commands_));
+  own.watch.set(sum.layout != nullptr);
   own.bound = std::move(sum);
 }
 

@@ -8,6 +8,7 @@
 
 #include "bindings/block.hpp"
 #include "bindings/bound_buffers.hpp"
+#include "commands/watched_buffers.hpp"
 
 namespace shadermend::layer {
 
@@ -51,8 +52,9 @@ class Recording {
     std::optional<std::uint32_t> descriptor;
   };
   struct Point {
-    explicit Point(BindPoint point) : sets(point) {}
+    Point(VkCommandBuffer commands, BindPoint point) : watch(commands, point), sets(point) {}
 
+    BufferWatch watch;
     BoundSets sets;
     ProgramPointer pipeline;
     std::array<ProgramPointer, 8> shaders;  // By the number of the stage's bit.
@@ -71,8 +73,9 @@ class Recording {
 
   HostFeed& feed_;
   VkCommandBuffer commands_;
-  std::array<Point, kBindPoints> points_{Point(kGraphicsPoint), Point(kComputePoint),
-                                         Point(kRayPoint)};
+  std::array<Point, kBindPoints> points_{Point(commands_, kGraphicsPoint),
+                                         Point(commands_, kComputePoint),
+                                         Point(commands_, kRayPoint)};
   BoundBuffers buffers_;
   UsedLayouts used_layouts_;
 

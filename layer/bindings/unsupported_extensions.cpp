@@ -25,7 +25,6 @@ constexpr UnsupportedExtension kUnsupportedExtensions[] = {
                 "and the layer cannot see generated draws"),
     UNSUPPORTED("VK_KHR_device_address_commands", kEveryInput,
                 "and the layer cannot see commands that take an address"),
-    UNSUPPORTED("VK_KHR_pipeline_binary", kEveryInput, "and a binary does not say what it reads"),
     UNSUPPORTED("VK_NV_command_buffer_inheritance", kEveryInput,
                 "so a command's pipeline may not be known"),
     UNSUPPORTED("VK_QCOM_tile_shading", kEveryInput, "whose dispatches the layer cannot see"),

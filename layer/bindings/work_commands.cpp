@@ -42,18 +42,8 @@ struct Work<Point, WorkgroupsOf, void(VKAPI_PTR*)(VkCommandBuffer, Arguments...)
 
   static void hook(const Device& device, Command next, VkCommandBuffer commands,
                    Arguments... arguments) {
-    if (device.feed->reading[Point].may_hold(handle_bits(commands))) [[unlikely]] {
-      fed(commands, arguments..., next);
-    } else {
-      next(commands, arguments...);
-    }
-  }
-
-  // It is out of line, and takes the arguments where they already are, so that the hook's usual
-  // path is a few loads and a jump.
-  [[gnu::noinline]] static void fed(VkCommandBuffer commands, Arguments... arguments,
-                                    Command next) {
-    with_inputs(Device::of(commands), commands, Point, WorkgroupsOf(arguments...),
+    if (!is_watched(commands, Point)) return next(commands, arguments...);
+    with_inputs(device, commands, Point, WorkgroupsOf(arguments...),
                 [&] { next(commands, arguments...); });
   }
 };

@@ -1,9 +1,14 @@
 // VK_KHR_pipeline_binary: compiled pipelines that the application stores under the driver's keys.
-#include <vulkan/vulkan_core.h>
+// Where a pipeline can need values from the host or barriers, each binary says which.
+#include "caches/pipeline_binary.hpp"
 
+#include "barriers/barrier_state.hpp"
+#include "bindings/host_feed.hpp"
+#include "caches/binary_header.hpp"
 #include "caches/digest.hpp"
 #include "commands/table.hpp"
 #include "pipelines/rewrite.hpp"
+#include "support/arrays.hpp"
 
 namespace shadermend::layer {
 namespace {
@@ -11,7 +16,10 @@ namespace {
 template <class Info>
 Changes rewrite_as(Rewrite& rewrite, VkPipelineCreateInfoKHR& wrapper) {
   Info info = *static_cast<const Info*>(wrapper.pNext);
-  const Changes changes = has_binaries(info.pNext) ? Changes{} : rewrite.pipeline(info);
+  Changes changes = has_binaries(info.pNext) ? Changes{} : rewrite.pipeline(info);
+  // A link may need such a library created again, which its binary would not allow.
+  changes.needs_code |=
+      is_library(info) && changes.layout != nullptr && changes.layout->has_independent_sets;
   if (changes.edited) wrapper.pNext = rewrite.arena.copy(info);
   return changes;
 }
@@ -44,39 +52,162 @@ VkResult get_pipeline_key(Device& device, PFN_vkGetPipelineKeyKHR next, VkDevice
   return VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
+using BinaryInfo = VkPipelineBinaryCreateInfoKHR;
+using BinaryHandles = VkPipelineBinaryHandlesInfoKHR;
+// For each binary, or one for all. A binary from elsewhere has none.
+using NeedsList = std::vector<std::shared_ptr<const BinaryNeeds>>;
+
+// Two pipelines can share a binary and differ in their needs, and applications store one for each
+// key. Doing this twice gives the driver's key back.
+void mark_key(VkPipelineBinaryKeyKHR& key, const BinaryNeeds& needs) {
+  mix_into({key.key, std::min<std::size_t>(key.keySize, sizeof key.key)},
+           needs.inputs.bits() | needs.actions.bits() << 16);
+}
+
+BinaryNeeds needs_of_pipeline(const Device& device, VkPipeline pipeline) {
+  BinaryNeeds needs;
+  if (device.feed) {
+    for (const auto* programs : {&device.feed->pipelines, &device.feed->libraries}) {
+      if (const ProgramPointer program = programs->find(pipeline)) needs.inputs = program->inputs;
+    }
+  }
+  if (const auto actions = device.barriers ? device.barriers->pipelines.find(pipeline) : nullptr)
+    needs.actions = *actions & kBarriers;
+  return needs;
+}
+
+// Points `info` at the driver's parts. Returns false for a binary from other settings.
+bool open_stored(const Device& device, Arena& arena, BinaryInfo& info, NeedsList& needs) {
+  VkPipelineBinaryKeysAndDataKHR* const stored = arena.copy(*info.pKeysAndDataInfo);
+  auto* const keys = arena.copy_array(stored->pPipelineBinaryKeys, stored->binaryCount);
+  auto* const data = arena.copy_array(stored->pPipelineBinaryData, stored->binaryCount);
+  stored->pPipelineBinaryKeys = keys;
+  stored->pPipelineBinaryData = data;
+  info.pKeysAndDataInfo = stored;
+  needs.resize(stored->binaryCount);
+  for (std::size_t i = 0; i < needs.size(); ++i) {
+    const auto header = BinaryHeader::read(data[i].pData, data[i].dataSize);
+    if (!header) continue;
+    if (header->digest != binary_digest_of(device)) return false;
+    needs[i] = std::make_shared<BinaryNeeds>(BinaryNeeds{header->inputs(), header->actions()});
+    mark_key(keys[i], *needs[i]);
+    data[i] = {data[i].dataSize - sizeof(BinaryHeader),
+               static_cast<std::byte*>(data[i].pData) + sizeof(BinaryHeader)};
+  }
+  return true;
+}
+
+std::span<VkPipelineBinaryKHR> handles_in(const BinaryHandles& binaries) {
+  if (binaries.pPipelineBinaries == nullptr) return {};
+  return {binaries.pPipelineBinaries, binaries.pipelineBinaryCount};
+}
+
+VkResult give_none(BinaryHandles& binaries, VkResult result) {
+  std::ranges::fill(handles_in(binaries), VkPipelineBinaryKHR{});
+  binaries.pipelineBinaryCount = 0;
+  return result;
+}
+
+// Throws std::bad_alloc, with all of them destroyed.
+void note_needs(Device& device, std::span<const VkPipelineBinaryKHR> binaries,
+                const NeedsList& needs, const VkAllocationCallbacks* allocator) try {
+  for (std::size_t i = 0; i < binaries.size() && !needs.empty(); ++i) {
+    const auto& own = needs[std::min(i, needs.size() - 1)];
+    if (own && binaries[i] != VK_NULL_HANDLE)
+      device.binary_needs.add(handle_bits(binaries[i]), own);
+  }
+} catch (const std::bad_alloc&) {
+  for (VkPipelineBinaryKHR binary : binaries) {
+    device.binary_needs.remove(handle_bits(binary));
+    device.next.DestroyPipelineBinaryKHR(device.handle, binary, allocator);
+  }
+  throw;
+}
+
 // Given a create-info, the driver looks in its own cache, which also has unpatched pipelines.
 VkResult create_binaries(Device& device, PFN_vkCreatePipelineBinariesKHR next, VkDevice handle,
-                         const VkPipelineBinaryCreateInfoKHR* info,
-                         const VkAllocationCallbacks* allocator,
-                         VkPipelineBinaryHandlesInfoKHR* binaries) {
-  if (info->pPipelineCreateInfo == nullptr) {
-    return next(handle, info, allocator, binaries);
-  }
-  VkResult result = VK_PIPELINE_BINARY_MISSING_KHR;
-  try {
-    Rewrite rewrite(device, allocator, CodeVersion::Patched, std::nullopt);
-    VkPipelineCreateInfoKHR wrapper = *info->pPipelineCreateInfo;
-    VkPipelineBinaryCreateInfoKHR edited = *info;
-    edited.pPipelineCreateInfo = &wrapper;
+                         const BinaryInfo* info, const VkAllocationCallbacks* allocator,
+                         BinaryHandles* binaries) try {
+  const bool tracks = tracks_binaries(device);
+  Rewrite rewrite(device, allocator, CodeVersion::Patched, std::nullopt);
+  BinaryInfo edited = *info;
+  VkPipelineCreateInfoKHR wrapper{};
+  NeedsList needs;
+  if (info->pPipelineCreateInfo != nullptr) {
     // A live device cannot change a pipeline without its code.
-    if (!device.live && !rewrite_wrapped(rewrite, wrapper).needs_code) {
-      return next(handle, &edited, allocator, binaries);
-    }
-  } catch (const std::bad_alloc&) {
-    result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (device.live) return give_none(*binaries, VK_PIPELINE_BINARY_MISSING_KHR);
+    wrapper = *info->pPipelineCreateInfo;
+    edited.pPipelineCreateInfo = &wrapper;
+    const Changes changes = rewrite_wrapped(rewrite, wrapper);
+    if (changes.needs_code) return give_none(*binaries, VK_PIPELINE_BINARY_MISSING_KHR);
+    const BinaryNeeds own{changes.inputs, changes.patched.actions & kBarriers};
+    if (tracks) needs.push_back(std::make_shared<BinaryNeeds>(own));
+  } else if (tracks && info->pKeysAndDataInfo == nullptr) {
+    needs.push_back(std::make_shared<BinaryNeeds>(needs_of_pipeline(device, info->pipeline)));
+  } else if (tracks && !open_stored(device, rewrite.arena, edited, needs)) {
+    return give_none(*binaries, VK_ERROR_INITIALIZATION_FAILED);
   }
-  if (binaries->pPipelineBinaries != nullptr) {
-    std::fill_n(binaries->pPipelineBinaries, binaries->pipelineBinaryCount, VkPipelineBinaryKHR{});
-  }
-  binaries->pipelineBinaryCount = 0;
+  const VkResult result = next(handle, &edited, allocator, binaries);
+  if (result == VK_SUCCESS || result == VK_INCOMPLETE)
+    note_needs(device, handles_in(*binaries), needs, allocator);
   return result;
+} catch (const std::bad_alloc&) {
+  return give_none(*binaries, VK_ERROR_OUT_OF_HOST_MEMORY);
+}
+
+VkResult get_binary_data(const Device& device, PFN_vkGetPipelineBinaryDataKHR next, VkDevice handle,
+                         const VkPipelineBinaryDataInfoKHR* info, VkPipelineBinaryKeyKHR* key,
+                         std::size_t* size, void* data) {
+  const auto needs = device.binary_needs.find(handle_bits(info->pipelineBinary));
+  if (!needs) return next(handle, info, key, size, data);
+  const bool has_room = data != nullptr && *size > sizeof(BinaryHeader);
+  std::size_t own_size = has_room ? *size - sizeof(BinaryHeader) : 0;
+  const VkResult result =
+      next(handle, info, key, &own_size,
+           has_room ? static_cast<std::byte*>(data) + sizeof(BinaryHeader) : nullptr);
+  if (result != VK_SUCCESS && result != VK_ERROR_NOT_ENOUGH_SPACE_KHR) return result;
+  *size = sizeof(BinaryHeader) + own_size;
+  if (result != VK_SUCCESS) return result;
+  mark_key(*key, *needs);
+  if (data == nullptr) return VK_SUCCESS;
+  if (!has_room) return VK_ERROR_NOT_ENOUGH_SPACE_KHR;
+  const auto header = BinaryHeader::of(needs->inputs, needs->actions, binary_digest_of(device));
+  std::memcpy(data, &header, sizeof header);
+  return VK_SUCCESS;
+}
+
+void destroy_binary(Device& device, PFN_vkDestroyPipelineBinaryKHR next, VkDevice handle,
+                    VkPipelineBinaryKHR binary, const VkAllocationCallbacks* allocator) {
+  device.binary_needs.remove(handle_bits(binary));
+  next(handle, binary, allocator);
 }
 
 }  // namespace
 
+BinaryNeeds needs_of_binaries(const Device& device, const void* chain) {
+  const auto* given =
+      find_in_chain<VkPipelineBinaryInfoKHR>(chain, VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR);
+  BinaryNeeds all;
+  for (VkPipelineBinaryKHR binary : array_of(given->pPipelineBinaries, given->binaryCount)) {
+    if (const auto needs = device.binary_needs.find(handle_bits(binary))) {
+      all.inputs |= needs->inputs;
+      all.actions |= needs->actions;
+    } else if (device.barriers) {
+      // It may hold any shader, and a barrier too many does no harm.
+      all.actions |= kBarriers;
+    }
+  }
+  return all;
+}
+
 extern const DeviceHooks pipeline_binary_hooks{
     SHADERMEND_HOOK(vkGetPipelineKeyKHR, get_pipeline_key),
     SHADERMEND_HOOK(vkCreatePipelineBinariesKHR, create_binaries),
+};
+
+extern const DeviceHooks binary_data_hooks{
+    SHADERMEND_HOOK(vkGetPipelineBinaryDataKHR, get_binary_data),
+    SHADERMEND_HOOK(vkDestroyPipelineBinaryKHR, destroy_binary),
 };
 
 }  // namespace shadermend::layer

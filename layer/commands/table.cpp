@@ -1,7 +1,9 @@
 // To subscribe a feature, define its list of hooks in its own file, and give it a row here.
+// One that hooks binds, draws or dispatches must also use commands/watched_buffers.hpp.
 #include "commands/table.hpp"
 
 #include "bindings/host_feed.hpp"
+#include "caches/pipeline_binary.hpp"
 
 namespace shadermend::layer {
 
@@ -34,6 +36,7 @@ extern const DeviceHooks pipeline_library_hooks;
 extern const DeviceHooks shader_object_hooks;
 extern const DeviceHooks module_identifier_hooks;
 extern const DeviceHooks pipeline_binary_hooks;
+extern const DeviceHooks binary_data_hooks;
 extern const DeviceHooks shader_binary_hooks;
 extern const DeviceHooks feed_layout_hooks;
 extern const DeviceHooks feed_command_buffer_hooks;
@@ -135,6 +138,7 @@ constexpr Subscriber<Device> kDeviceTable[] = {
     {&shader_object_hooks, sees_shaders},
     {&module_identifier_hooks, has_identifiers},
     {&pipeline_binary_hooks, sees_shaders},
+    {&binary_data_hooks, tracks_binaries},
     {&shader_binary_hooks, sees_shaders},
 
     {&feed_layout_hooks, knows_layouts},

@@ -152,6 +152,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
   device->hooks.link(device_hook_table(), *device, [&](const char* name) {
     return link.pfnNextGetDeviceProcAddr(*handle, name);
   });
+  device->shortcuts.open(*device);
   if (instance.configuration) instance.summary_due = true;
   devices.add(*handle, std::move(slot), std::move(device));
   return VK_SUCCESS;

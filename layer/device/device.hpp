@@ -1,6 +1,7 @@
 // The layer's state for one VkDevice.
 #pragma once
 
+#include "commands/shortcuts.hpp"
 #include "device/physical_device.hpp"
 #include "support/handle_map.hpp"
 
@@ -11,6 +12,7 @@ struct PipelineRecord;
 namespace shadermend::layer {
 
 struct BarrierState;
+struct BinaryNeeds;
 class Diagnosis;
 class HostFeed;
 struct Identifiers;
@@ -43,6 +45,7 @@ struct Device {
   DeviceCommands next;
   PFN_vkGetDeviceProcAddr forward_to = nullptr;  // As in Instance::forwarding.
   HookChains<Device> hooks;
+  Shortcuts shortcuts;
   // Null while nothing is configured, and then the rest is unused.
   const PhysicalDevice* physical = nullptr;
   std::optional<VkAllocationCallbacks> allocator;
@@ -81,6 +84,8 @@ struct Device {
 
   // Modules that were changed, or that a pipeline could need patched in another way.
   HandleMap<VkShaderModule, const KeptModule> kept_modules;
+  // Of pipeline binaries, on a device with `feed` or `barriers`.
+  HandleMap<std::uint64_t, const BinaryNeeds> binary_needs;
   // Of modules and shader objects, while there is a dump to record their names in.
   HandleMap<std::uint64_t, const std::uint64_t> module_hashes;
   HandleMap<std::uint64_t, const std::uint64_t> shader_hashes;

@@ -17,7 +17,9 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_proc_addr(VkDevice handle,
   const Device& device = devices.at(handle);
   const PFN_vkVoidFunction next = device.next.GetDeviceProcAddr(handle, command);
   const PFN_vkVoidFunction hook = next != nullptr ? device.hooks.first(name) : nullptr;
-  return hook != nullptr ? hook : next;
+  if (hook == nullptr) return next;
+  const PFN_vkVoidFunction shortcut = device.shortcuts.find(name);
+  return shortcut != nullptr ? shortcut : hook;
 }
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_proc_addr(VkInstance handle,

@@ -26,7 +26,8 @@
   X(CmdPushDescriptorSetKHR) X(CmdPipelineBarrier) X(CmdCopyBuffer) \
   X(GetBufferDeviceAddressKHR) X(GetDescriptorEXT) X(GetDescriptorSetLayoutSizeEXT) \
   X(GetDescriptorSetLayoutBindingOffsetEXT) X(CmdBindDescriptorBuffersEXT) \
-  X(CmdSetDescriptorBufferOffsetsEXT) X(CmdBindDescriptorBufferEmbeddedSamplersEXT)
+  X(CmdSetDescriptorBufferOffsetsEXT) X(CmdBindDescriptorBufferEmbeddedSamplersEXT) \
+  X(DestroyPipelineBinaryKHR)
 // clang-format on
 
 namespace shadermend::layer {

@@ -2,7 +2,14 @@
 
 #include <utility>
 
+#include "live/bind_shortcut.hpp"
+
 namespace shadermend::layer {
+
+// The application has destroyed its device without freeing the command buffer.
+BoundBuilds::~BoundBuilds() {
+  if (shortcut_owner != nullptr) close_bind_shortcut(shortcut_owner);
+}
 
 std::uint64_t BoundBuilds::bind_first(Kind kind, std::uint64_t own, const LiveHandle& live) noexcept
     try {
@@ -52,6 +59,7 @@ void BoundBuilds::execute(BoundBuilds& secondary) noexcept try {
 }
 
 bool BoundBuilds::reset() noexcept {
+  shortcut_owner = nullptr;
   if (entries_.empty()) return false;
   {
     const std::lock_guard lock(mutex_);

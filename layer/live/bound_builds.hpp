@@ -26,6 +26,9 @@ class BoundBuilds {
 
   // Throws std::bad_alloc.
   BoundBuilds() { make_room(kFirstRoom); }
+  ~BoundBuilds();
+  BoundBuilds(const BoundBuilds&) = delete;
+  BoundBuilds& operator=(const BoundBuilds&) = delete;
 
   // A handle keeps its first build until the recording ends, so binding it again is one look-up.
   // Returns the driver's handle, or 0 for one that is new here.
@@ -40,7 +43,10 @@ class BoundBuilds {
 
   // Returns whether it held any.
   bool reset() noexcept;
-  void begin(bool is_one_time) { is_one_time_ = is_one_time; }
+  void begin(bool is_one_time) {
+    is_one_time_ = is_one_time;
+    was_watched = false;
+  }
   void end() noexcept;
   // Counts the uses of its shaders, and returns whether it has any. Safe from any thread.
   bool submit(UseCount::Tick now) noexcept;
@@ -48,6 +54,10 @@ class BoundBuilds {
   // Its builds, if it looks as if the application will submit it again as it is. Safe from any
   // thread. Throws std::bad_alloc.
   std::vector<BuildPointer> kept_builds(bool application_records_again) const;
+
+  // Of this recording, for bind_shortcut.hpp.
+  bool was_watched = false;
+  VkCommandBuffer shortcut_owner = nullptr;
 
  private:
   static constexpr std::size_t kFirstRoom = 16;

@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "commands/table.hpp"
+#include "live/bind_shortcut.hpp"
 #include "live/live_device.hpp"
 #include "support/arrays.hpp"
 
@@ -26,9 +27,8 @@ using BoundKind = BoundBuilds::Kind;
 }
 
 template <class Handle>
-[[gnu::always_inline]] inline Handle substitute(const LiveDevice& live, VkCommandBuffer commands,
+[[gnu::always_inline]] inline Handle substitute(const LiveDevice& live, BoundBuilds* bound,
                                                 BoundKind kind, Handle own) {
-  BoundBuilds* const bound = builds_of(live, commands);
   if (bound == nullptr) [[unlikely]]
     return own;
   const std::uint64_t known = bound->bind_again(kind, handle_bits(own));
@@ -38,13 +38,17 @@ template <class Handle>
 
 void bind_live_pipeline(const Device& device, PFN_vkCmdBindPipeline next, VkCommandBuffer commands,
                         VkPipelineBindPoint point, VkPipeline pipeline) {
-  next(commands, point, substitute(*device.live, commands, BoundKind::Pipeline, pipeline));
+  BoundBuilds* const bound = builds_of(*device.live, commands);
+  next(commands, point, substitute(*device.live, bound, BoundKind::Pipeline, pipeline));
+  if (bound != nullptr) review_bind_shortcut(commands, *bound, device.next.CmdBindPipeline);
 }
 
 void bind_live_group(const Device& device, PFN_vkCmdBindPipelineShaderGroupNV next,
                      VkCommandBuffer commands, VkPipelineBindPoint point, VkPipeline pipeline,
                      std::uint32_t group) {
-  next(commands, point, substitute(*device.live, commands, BoundKind::Pipeline, pipeline), group);
+  BoundBuilds* const bound = builds_of(*device.live, commands);
+  next(commands, point, substitute(*device.live, bound, BoundKind::Pipeline, pipeline), group);
+  if (bound != nullptr) review_bind_shortcut(commands, *bound, device.next.CmdBindPipeline);
 }
 
 void bind_live_shaders(const Device& device, PFN_vkCmdBindShadersEXT next, VkCommandBuffer commands,
@@ -52,11 +56,14 @@ void bind_live_shaders(const Device& device, PFN_vkCmdBindShadersEXT next, VkCom
                        const VkShaderEXT* shaders) {
   // A stage can be named only once.
   std::array<VkShaderEXT, 32> chosen;
-  if (shaders == nullptr || count > chosen.size()) return next(commands, count, stages, shaders);
-  for (std::uint32_t i = 0; i < count; ++i) {
-    chosen[i] = substitute(*device.live, commands, BoundKind::ShaderObject, shaders[i]);
+  BoundBuilds* const bound = builds_of(*device.live, commands);
+  if (shaders != nullptr && count != 0 && count <= chosen.size()) {
+    for (std::uint32_t i = 0; i < count; ++i)
+      chosen[i] = substitute(*device.live, bound, BoundKind::ShaderObject, shaders[i]);
+    shaders = chosen.data();
   }
-  next(commands, count, stages, count != 0 ? chosen.data() : shaders);
+  next(commands, count, stages, shaders);
+  if (bound != nullptr) review_bind_shortcut(commands, *bound, device.next.CmdBindPipeline);
 }
 
 void execute_secondaries(const Device& device, PFN_vkCmdExecuteCommands next,
@@ -69,22 +76,24 @@ void execute_secondaries(const Device& device, PFN_vkCmdExecuteCommands next,
   next(commands, count, secondaries);
 }
 
-void release_builds(LiveDevice& live, BoundBuilds* bound) {
+void release_builds(LiveDevice& live, VkCommandBuffer commands, BoundBuilds* bound) {
+  close_bind_shortcut(commands);
   if (bound != nullptr && bound->reset() && !live.records_again) live.records_again = true;
 }
 
 VkResult begin_recording(const Device& device, PFN_vkBeginCommandBuffer next,
                          VkCommandBuffer commands, const VkCommandBufferBeginInfo* info) {
   const VkResult result = next(commands, info);
-  if (BoundBuilds* bound = builds_of(*device.live, commands)) {
-    release_builds(*device.live, bound);
+  BoundBuilds* const bound = builds_of(*device.live, commands);
+  release_builds(*device.live, commands, bound);
+  if (bound != nullptr)
     bound->begin((info->flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT) != 0);
-  }
   return result;
 }
 
 VkResult end_recording(const Device& device, PFN_vkEndCommandBuffer next,
                        VkCommandBuffer commands) {
+  close_bind_shortcut(commands);
   if (BoundBuilds* bound = builds_of(*device.live, commands)) bound->end();
   return next(commands);
 }
@@ -92,7 +101,7 @@ VkResult end_recording(const Device& device, PFN_vkEndCommandBuffer next,
 VkResult reset_buffer(const Device& device, PFN_vkResetCommandBuffer next, VkCommandBuffer commands,
                       VkCommandBufferResetFlags flags) {
   const VkResult result = next(commands, flags);
-  release_builds(*device.live, builds_of(*device.live, commands));
+  release_builds(*device.live, commands, builds_of(*device.live, commands));
   return result;
 }
 
@@ -101,7 +110,7 @@ VkResult reset_pool(const Device& device, PFN_vkResetCommandPool next, VkDevice 
   const VkResult result = next(handle, pool, flags);
   if (const auto members = device.live->pools.find(pool)) {
     for (VkCommandBuffer each : *members)
-      release_builds(*device.live, builds_of(*device.live, each));
+      release_builds(*device.live, each, builds_of(*device.live, each));
   }
   return result;
 }
@@ -129,7 +138,7 @@ VkResult allocate_buffers(const Device& device, PFN_vkAllocateCommandBuffers nex
 
 // Before the driver frees it, since another thread may get its handle at once.
 void forget_buffer(LiveDevice& live, VkCommandBuffer commands) {
-  release_builds(live, live.command_buffers.remove(handle_bits(commands)).get());
+  release_builds(live, commands, live.command_buffers.remove(handle_bits(commands)).get());
 }
 
 void free_buffers(const Device& device, PFN_vkFreeCommandBuffers next, VkDevice handle,
@@ -180,7 +189,7 @@ VkResult submit2(const Device& device, PFN_vkQueueSubmit2 next, VkQueue queue, s
 }  // namespace
 
 extern const DeviceHooks live_command_buffer_hooks{
-    SHADERMEND_HOOK(vkCmdBindPipeline, bind_live_pipeline),
+    SHADERMEND_HOOK(vkCmdBindPipeline, bind_live_pipeline),  // First, for bind_by_shortcut.
     SHADERMEND_HOOK(vkCmdBindPipelineShaderGroupNV, bind_live_group),
     SHADERMEND_HOOK(vkCmdBindShadersEXT, bind_live_shaders),
     SHADERMEND_HOOK(vkCmdExecuteCommands, execute_secondaries),

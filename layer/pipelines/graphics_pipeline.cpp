@@ -166,6 +166,7 @@ void Rewrite::graphics_stages(GraphicsInfo& info, Changes& changes) {
   const Subsets subsets = own_subsets(info);
   changes.shares_layout =
       is_library(info) && (subsets.pre_rasterization || subsets.fragment_shader);
+  if (has_binaries_) return;
   const bool rasterizes = !discards(device, info);
   if (!subsets.pre_rasterization && !(subsets.fragment_shader && rasterizes)) return;
 

@@ -6,6 +6,7 @@
 #include "barriers/barrier_state.hpp"
 #include "bindings/host_feed.hpp"
 #include "caches/identifiers.hpp"
+#include "caches/pipeline_binary.hpp"
 #include "engine/cached_shaders.hpp"
 #include "pipelines/fallback.hpp"
 #include "pipelines/pipeline_library.hpp"
@@ -30,9 +31,14 @@ class PipelineBatch {
     try {
       rewrite_all();
     } catch (const std::bad_alloc&) {
-      // Libraries may have the layer's set, and then the application's own layout does not fit.
-      if (device_.keeps_libraries && kBindPointOf<Info> != kComputePoint && device_.feed &&
-          device_.feed->feeds(kBindPointOf<Info>)) {
+      // Libraries and binaries may have the layer's set, and then the application's own layout does
+      // not fit.
+      const auto has_needs = [&](const Info& info) {
+        return tracks_binaries(device_) && has_binaries(info.pNext);
+      };
+      if ((device_.keeps_libraries && kBindPointOf<Info> != kComputePoint && device_.feed &&
+           device_.feed->feeds(kBindPointOf<Info>)) ||
+          std::ranges::any_of(infos_, has_needs)) {
         std::fill_n(pipelines_, infos_.size(), VkPipeline{});
         return VK_ERROR_OUT_OF_HOST_MEMORY;
       }
@@ -48,11 +54,13 @@ class PipelineBatch {
   void rewrite_all() {
     for (std::size_t i = 0; i < infos_.size(); ++i) {
       Info info = infos_[i];
-      const Changes changes = has_binaries(info.pNext) ? Changes{} : rewrite_.pipeline(info);
+      const Changes changes = rewrite_.pipeline(info);
       if (changes.has_identifier && is_library(info)) device_.identifiers->in_libraries = true;
       if (has_binaries(info.pNext)) note_cached_shader(*device_.physical->instance.configuration);
-      if (!changes.edited && !changes.needs_code && !changes.cannot_link && changes.patched.empty())
+      if (!changes.edited && !changes.needs_code && !changes.cannot_link &&
+          changes.patched.empty() && changes.patched.actions.empty()) {
         continue;
+      }
       if (changes_ == nullptr) {
         copies_ = rewrite_.arena.copy_array(infos_.data(), infos_.size());
         changes_ = rewrite_.arena.template copy_array<Changes>(nullptr, 0, infos_.size());
@@ -148,17 +156,11 @@ class PipelineBatch {
     return worst;
   }
 
-  void note_barriers(std::size_t i) {
-    // Binaries do not say which shaders they hold, and a barrier too many does no harm.
-    const bool from_binaries = has_binaries(infos_[i].pNext);
-    if ((changes_ == nullptr && !from_binaries) || !pipelines_[i]) return;
-    device_.barriers->add_pipeline(pipelines_[i],
-                                   from_binaries ? kBarriers : changes_[i].patched.actions,
-                                   std::is_same_v<Info, VkGraphicsPipelineCreateInfo>);
-  }
-
   VkResult finish(std::size_t i) try {
-    if (device_.barriers) note_barriers(i);
+    if (device_.barriers && changes_ != nullptr && pipelines_[i]) {
+      device_.barriers->add_pipeline(pipelines_[i], changes_[i].patched.actions,
+                                     kBindPointOf<Info> == kGraphicsPoint);
+    }
     if (changes_ != nullptr && changes_[i].layout != nullptr && pipelines_[i]) {
       device_.feed->add_pipeline(pipelines_[i], kBindPointOf<Info>,
                                  {changes_[i].layout->shared_from_this(), changes_[i].inputs},

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <utility>
 
+#include "barriers/barrier_state.hpp"
 #include "bindings/host_feed.hpp"
 #include "commands/table.hpp"
 #include "live/mending.hpp"
@@ -65,7 +66,7 @@ bool copy_library(const Device& device, CreateInfoCopier& copier,
 template <class Info>
 const Info* keep_copy(const Device& device, Library& library, Info info) {
   CreateInfoCopier copier(library.memory);
-  if (!device.keeps_libraries || !copy_library(device, copier, info)) return nullptr;
+  if (!device.keeps_libraries || has_binaries(info.pNext) || !copy_library(device, copier, info)) return nullptr;
   clear_pipeline_flags(
       library.memory, info,
       VK_PIPELINE_CREATE_DERIVATIVE_BIT | VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT);
@@ -230,6 +231,10 @@ void Rewrite::require_copy(const Info& info) {
     return host_layout_.refusals.add(
         HostInputs::all(), "the library has both independent sets and allocation callbacks");
   }
+  if (has_binaries_ || (pipeline_flags(info) & VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR)) {
+    return host_layout_.refusals.add(
+        HostInputs::all(), "the library has independent sets, and the application keeps it as a binary");
+  }
   Arena memory(device.allocator_or(nullptr));
   CreateInfoCopier copier(memory);
   Info copy = info;
@@ -301,6 +306,11 @@ const VkPipeline* Rewrite::libraries(const VkPipelineLibraryCreateInfoKHR& linke
         changes.on_draws.add(variants->dependence);
         if (other == VK_NULL_HANDLE) other = variants->handles[draw_state_];
       }
+    }
+    // One from binaries can need barriers without counting as patched.
+    if (!is_patched && device.barriers) {
+      if (const auto actions = device.barriers->pipelines.find(linked.pLibraries[i]))
+        changes.patched.actions |= *actions;
     }
     if (other == VK_NULL_HANDLE || other == linked.pLibraries[i]) continue;
     if (copies == nullptr) copies = arena.copy_array(linked.pLibraries, linked.libraryCount);

@@ -1,6 +1,7 @@
 #include "pipelines/rewrite.hpp"
 
 #include "caches/module_identifier.hpp"
+#include "caches/pipeline_binary.hpp"
 #include "pipelines/fallback.hpp"
 #include "pipelines/shader_module.hpp"
 #include "pipelines/stage_host.hpp"
@@ -16,6 +17,7 @@ Rewrite::~Rewrite() {
 
 void Rewrite::stages(const StageInfo*& all, std::uint32_t count, const PipelineState& state,
                      Changes& changes) {
+  if (has_binaries_) return;
   StageInfo* copies = nullptr;
   for (std::uint32_t i = 0; i < count; ++i) {
     StageInfo info = all[i];
@@ -27,6 +29,7 @@ void Rewrite::stages(const StageInfo*& all, std::uint32_t count, const PipelineS
 }
 
 bool Rewrite::stage(StageInfo& info, const PipelineState& pipeline, Changes& changes) {
+  if (has_binaries_) return false;
   PipelineState state = pipeline;
   if (device.feed) state.layout = &host_layout_;
   if (info.module != VK_NULL_HANDLE) {
@@ -112,6 +115,15 @@ VkResult Rewrite::use_temporary_module(StageInfo& info, Words code) {
     info.module = temporary->module;
   }
   return result;
+}
+
+// With no code there is no fallback and no variant, whatever its libraries have.
+void Rewrite::binaries(const void* chain, Changes& changes) const {
+  const BinaryNeeds needs = needs_of_binaries(device, chain);
+  const HostActions of_libraries = changes.patched.actions;
+  changes.patched = {};
+  changes.patched.actions = of_libraries | needs.actions;
+  changes.inputs |= needs.inputs;
 }
 
 bool has_binaries([[maybe_unused]] const void* chain) {

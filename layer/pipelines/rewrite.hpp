@@ -75,7 +75,9 @@ class Rewrite {
   Changes shaders(VkComputePipelineCreateInfo& info);
   Changes shaders(VkRayTracingPipelineCreateInfoKHR& info);
   Changes shaders(VkRayTracingPipelineCreateInfoNV& info);
-  // Before and after those, on a device that feeds shaders.
+  // After those, for a pipeline whose stages are ignored.
+  void binaries(const void* chain, Changes& changes) const;
+  // Before and after all that, on a device that feeds shaders.
   void find_layout(VkPipelineLayout own, std::uint64_t flags);
   // Refuses the layer's set where it could make a link fail.
   void plan_fitting(const VkGraphicsPipelineCreateInfo& info);
@@ -114,6 +116,7 @@ class Rewrite {
   VkPipelineLayout own_layout_ = VK_NULL_HANDLE;
   std::shared_ptr<const PrivateLayout> layout_;
   HostLayout host_layout_;
+  bool has_binaries_ = false;
 };
 
 // For any kind of pipeline's create-info.
@@ -139,10 +142,15 @@ void clear_pipeline_flags(Arena& arena, Info& info, VkPipelineCreateFlags flags)
   }
 }
 
+// With binaries given, a pipeline's stages are ignored.
+bool has_binaries(const void* chain);
+
 template <class Info>
 Changes Rewrite::pipeline(Info& info) {
+  has_binaries_ = has_binaries(info.pNext);
   if (device.feed) find_layout(info.layout, pipeline_flags(info));
   Changes changes = shaders(info);
+  if (has_binaries_) binaries(info.pNext, changes);
   if (device.feed) add_own_set(info.layout, kBindPointOf<Info>, changes);
   // Also where the shader is in a library, since linking may compile it again.
   if (changes.patched.actions.has(HostAction::NoOptimization)) {
@@ -156,8 +164,5 @@ Changes Rewrite::pipeline(Info& info) {
   }
   return changes;
 }
-
-// With binaries given, a pipeline's stages are ignored.
-bool has_binaries(const void* chain);
 
 }  // namespace shadermend::layer

@@ -7,6 +7,10 @@
 namespace shadermend::layer {
 
 void DrawBindings::set_stale(bool stale) {
+  // Also while it holds something that the next bind has to replace.
+  watch_.set(stale || pipeline_ || std::ranges::any_of(shaders_, [](const Shader& each) {
+               return each.bound != VK_NULL_HANDLE;
+             }));
   if (stale == stale_) return;
   stale_ = stale;
   stale ? state_.stale.add(handle_bits(commands_)) : state_.stale.remove(handle_bits(commands_));

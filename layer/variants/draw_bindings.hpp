@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "commands/watched_buffers.hpp"
 #include "variants/variants.hpp"
 
 namespace shadermend::layer {
@@ -12,7 +13,7 @@ namespace shadermend::layer {
 class DrawBindings {
  public:
   DrawBindings(VariantState& state, VkCommandBuffer commands)
-      : state_(state), commands_(commands) {}
+      : state_(state), commands_(commands), watch_(commands, kGraphicsPoint) {}
   ~DrawBindings() { set_stale(false); }
   DrawBindings(const DrawBindings&) = delete;
   DrawBindings& operator=(const DrawBindings&) = delete;
@@ -44,6 +45,7 @@ class DrawBindings {
 
   VariantState& state_;
   VkCommandBuffer commands_;
+  BufferWatch watch_;
   bool stale_ = false;
   bool capturing_ = false;
 

@@ -117,6 +117,13 @@ VKAPI_ATTR void VKAPI_CALL destroy_layout(VkDevice device, Layout layout,
   enter("a command that destroys a layout");
 }
 
+// The mock has no memory for buffers.
+VKAPI_ATTR VkResult VKAPI_CALL CreateBuffer(VkDevice, const VkBufferCreateInfo*,
+                                            const VkAllocationCallbacks*, VkBuffer*) {
+  enter("vkCreateBuffer");
+  return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+}
+
 VKAPI_ATTR void VKAPI_CALL CmdBindPipeline(VkCommandBuffer, VkPipelineBindPoint,
                                            VkPipeline pipeline) {
   records().bound_pipeline = handle_of(pipeline);
@@ -148,6 +155,9 @@ VKAPI_ATTR void VKAPI_CALL CmdEndRendering(VkCommandBuffer) { enter("vkCmdEndRen
 
 constexpr PFN_vkCmdExecuteCommands CmdExecuteCommands = do_nothing;
 constexpr PFN_vkEndCommandBuffer EndCommandBuffer = do_nothing;
+constexpr PFN_vkDestroyBuffer DestroyBuffer = do_nothing;
+constexpr PFN_vkDestroyDescriptorPool DestroyDescriptorPool = do_nothing;
+constexpr PFN_vkFreeMemory FreeMemory = do_nothing;
 constexpr PFN_vkCmdDraw CmdDraw = do_nothing;
 constexpr PFN_vkCmdBindShadersEXT CmdBindShadersEXT = do_nothing;
 constexpr PFN_vkCmdSetRasterizationSamplesEXT CmdSetRasterizationSamplesEXT = do_nothing;
@@ -183,6 +193,10 @@ Commands device_commands() {
       MOCK_COMMAND(DestroyRenderPass),
       MOCK_COMMAND(CreatePipelineLayout),
       MOCK_COMMAND(DestroyPipelineLayout),
+      MOCK_COMMAND(CreateBuffer),
+      MOCK_COMMAND(DestroyBuffer),
+      MOCK_COMMAND(DestroyDescriptorPool),
+      MOCK_COMMAND(FreeMemory),
       MOCK_COMMAND(CmdBindPipeline),
       MOCK_COMMAND(EndCommandBuffer),
       MOCK_COMMAND(CmdDraw),

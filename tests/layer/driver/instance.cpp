@@ -70,6 +70,7 @@ VKAPI_ATTR void VKAPI_CALL GetPhysicalDeviceProperties(VkPhysicalDevice,
   out->pipelineCacheUUID[0] = behaviour().driver_build;
   out->limits.maxBoundDescriptorSets = 8;
   out->limits.maxUniformBufferRange = 16384;
+  out->limits.maxStorageBufferRange = 1U << 27;
   out->limits.maxDescriptorSetUniformBuffers = 72;
   out->limits.maxDescriptorSetUniformBuffersDynamic = 8;
   out->limits.maxPerStageDescriptorUniformBuffers = 12;

@@ -113,6 +113,49 @@ TEST_F(LiveMock, OneRecordingHoldsManyPipelines) {
   }
 }
 
+// Every hook begins by finding its device through the first word of the command buffer.
+TEST_F(LiveMock, ARepeatedBindAndADrawGoPastEveryHook) {
+  start_live();
+  const Program first(device(), Route::Module, recipe);
+  const Program second(device(), Route::Module, {{{kVertex, plain_shader(kVertex)}}});
+  mend();
+  const auto bind_again = DEVICE_COMMAND(device(), vkCmdBindPipeline);
+  const auto draw = DEVICE_COMMAND(device(), vkCmdDraw);
+  bind(first.pipeline());
+  bind_again(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, second.pipeline());
+
+  void*& first_word = *reinterpret_cast<void**>(commands);
+  void* const dispatch_table = std::exchange(first_word, nullptr);
+  bind_again(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, first.pipeline());
+  draw(commands, 3, 1, 0, 0);
+  first_word = dispatch_table;
+  EXPECT_EQ(bound_codes(), mended_codes(recipe));
+}
+
+TEST_F(LiveMock, RepeatedBindsStillBringAndEndABarrier) {
+  start_live();
+  const Program chosen(device(), Route::Module, {{{kCompute, reporting_shader(kCompute)}}});
+  const Program other(device(), Route::Module, {{{kCompute, plain_shader(kCompute)}}});
+  std::string recorded;
+  const auto record = [&] {
+    recorded.clear();
+    mock::behaviour().on_command = [&](std::string_view command) {
+      recorded += command == "vkCmdDispatch" ? 'D' : '|';
+    };
+    record_anew();
+    for (const Program* each : {&other, &other, &chosen, &other, &chosen, &other}) {
+      vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, each->pipeline());
+      vkCmdDispatch(commands, 1, 1, 1);
+    }
+    mock::behaviour().on_command = nullptr;
+    return recorded;
+  };
+  EXPECT_EQ(record(), "DDDDDD");
+  control.apply("hash = '" + hash_of(reporting_shader(kCompute)) +
+                "'\npatches = ['command-barrier']");
+  EXPECT_EQ(record(), "DD|D|D|D|D");
+}
+
 TEST_F(LiveMock, APipelineCreatedUnderAChangeLosesItToo) {
   start_live();
   mend();

@@ -173,11 +173,34 @@ TEST_P(CommandBarrier, FollowsOnlyTheRenderPassesThatDrawWithIt) {
   EXPECT_EQ(draw(chosen), "[]|");
   EXPECT_EQ(pass([&] { DEVICE_COMMAND(device(), vkCmdDraw)(commands(), 3, 1, 0, 0); }), "[]|");
   EXPECT_EQ(draw(other), "[]");
-  EXPECT_EQ(pass([&] {
-              DEVICE_COMMAND(device(), vkCmdExecuteCommands)
-              (commands(), 0, nullptr);
-            }),
-            "[]|");
+}
+
+// The mock has one command buffer, which is first recorded as the secondary.
+TEST_P(CommandBarrier, FollowsAPassOnlyIfItsSecondariesDrawWithIt) {
+  start_for(kFragment, "command-barrier:when=after");
+  const Program chosen(device(), GetParam(), graphics(reporting_shader));
+  const Program other(device(), GetParam(), graphics(plain_shader));
+  const auto executing = [&](const Program& program) {
+    VkCommandBuffer secondary = commands();
+    const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+    DEVICE_COMMAND(device(), vkBeginCommandBuffer)(secondary, &begin);
+    bind(program, {kVertex, kFragment});
+    DEVICE_COMMAND(device(), vkCmdDraw)(secondary, 3, 1, 0, 0);
+    DEVICE_COMMAND(device(), vkEndCommandBuffer)(secondary);
+    return pass([&] { DEVICE_COMMAND(device(), vkCmdExecuteCommands)(commands(), 1, &secondary); });
+  };
+  EXPECT_EQ(executing(chosen), "[]|");
+  EXPECT_EQ(executing(other), "[]");
+}
+
+TEST_P(CommandBarrier, FollowsAResumedPassOnlyIfSomePartDrawsWithIt) {
+  start_for(kFragment, "command-barrier:when=after");
+  const Program chosen(device(), GetParam(), graphics(reporting_shader));
+  const Program other(device(), GetParam(), graphics(plain_shader));
+  for (const Program* first : {&chosen, &other}) {
+    EXPECT_EQ(draw(*first, VK_RENDERING_SUSPENDING_BIT), "[]");
+    EXPECT_EQ(draw(other, VK_RENDERING_RESUMING_BIT), first == &chosen ? "[]|" : "[]");
+  }
 }
 
 TEST_P(CommandBarrier, NeverPartsASuspendedPassFromItsRest) {

@@ -33,6 +33,17 @@ TEST_F(WorkgroupCount, CommandsAreHookedOnlyWhileItIsConfigured) {
   }
 }
 
+// Any hook would read the command buffer to find its device.
+TEST_F(WorkgroupCount, ADispatchThatReadsNothingGoesPastEveryHook) {
+  start("num-workgroups", {}, DeviceOptions{});
+  int dispatches = 0;
+  mock::behaviour().on_command = [&](std::string_view) { ++dispatches; };
+  DEVICE_COMMAND(device(), vkCmdDispatch)
+  (const_cast<VkCommandBuffer>(wild<VkCommandBuffer_T>()), 1, 1, 1);
+  mock::behaviour().on_command = nullptr;
+  EXPECT_EQ(dispatches, 1);
+}
+
 TEST_F(WorkgroupCount, DeclinesAndHooksNothingWhereItCannotFollowTheCommands) {
   const Recipe recipe{{{VK_SHADER_STAGE_COMPUTE_BIT, reader()}}};
   for (const char* extension :
