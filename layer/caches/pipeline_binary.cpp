@@ -1,10 +1,9 @@
 // VK_KHR_pipeline_binary: compiled pipelines that the application stores under the driver's keys.
 // Where a pipeline can need values from the host or barriers, each binary says which.
-#include "caches/pipeline_binary.hpp"
-
 #include "barriers/barrier_state.hpp"
 #include "bindings/host_feed.hpp"
 #include "caches/binary_header.hpp"
+#include "caches/binary_needs.hpp"
 #include "caches/digest.hpp"
 #include "commands/table.hpp"
 #include "pipelines/rewrite.hpp"
@@ -183,22 +182,6 @@ void destroy_binary(Device& device, PFN_vkDestroyPipelineBinaryKHR next, VkDevic
 }
 
 }  // namespace
-
-BinaryNeeds needs_of_binaries(const Device& device, const void* chain) {
-  const auto* given =
-      find_in_chain<VkPipelineBinaryInfoKHR>(chain, VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR);
-  BinaryNeeds all;
-  for (VkPipelineBinaryKHR binary : array_of(given->pPipelineBinaries, given->binaryCount)) {
-    if (const auto needs = device.binary_needs.find(handle_bits(binary))) {
-      all.inputs |= needs->inputs;
-      all.actions |= needs->actions;
-    } else if (device.barriers) {
-      // It may hold any shader, and a barrier too many does no harm.
-      all.actions |= kBarriers;
-    }
-  }
-  return all;
-}
 
 extern const DeviceHooks pipeline_binary_hooks{
     SHADERMEND_HOOK(vkGetPipelineKeyKHR, get_pipeline_key),

@@ -3,7 +3,7 @@
 #include "commands/table.hpp"
 
 #include "bindings/host_feed.hpp"
-#include "caches/pipeline_binary.hpp"
+#include "caches/binary_needs.hpp"
 
 namespace shadermend::layer {
 

@@ -5,8 +5,8 @@
 
 #include "barriers/barrier_state.hpp"
 #include "bindings/host_feed.hpp"
+#include "caches/binary_needs.hpp"
 #include "caches/identifiers.hpp"
-#include "caches/pipeline_binary.hpp"
 #include "engine/cached_shaders.hpp"
 #include "pipelines/fallback.hpp"
 #include "pipelines/pipeline_library.hpp"

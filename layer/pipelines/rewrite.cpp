@@ -1,7 +1,7 @@
 #include "pipelines/rewrite.hpp"
 
+#include "caches/binary_needs.hpp"
 #include "caches/module_identifier.hpp"
-#include "caches/pipeline_binary.hpp"
 #include "pipelines/fallback.hpp"
 #include "pipelines/shader_module.hpp"
 #include "pipelines/stage_host.hpp"

@@ -1,3 +1,4 @@
+// What a pipeline that comes from binaries needs of the layer, which cannot read its code.
 #pragma once
 
 #include "device/device.hpp"
