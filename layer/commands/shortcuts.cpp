@@ -37,7 +37,7 @@ struct WorkShortcut<Index, Point, void(VKAPI_PTR*)(VkCommandBuffer, Arguments...
 
   // Out of line, so that the usual path is a test and a jump.
   [[gnu::noinline]] static void through_hooks(VkCommandBuffer commands, Arguments... arguments) {
-    const PFN_vkVoidFunction hook = Device::of(commands).shortcuts.first_hook(Index);
+    const PFN_vkVoidFunction hook = Device::of(commands).shortcuts->first_hook(Index);
     reinterpret_cast<Command>(hook)(commands, arguments...);
   }
 

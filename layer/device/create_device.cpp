@@ -2,6 +2,7 @@
 #include "base/workspace.hpp"
 #include "bindings/host_feed.hpp"
 #include "caches/identifiers.hpp"
+#include "commands/shortcuts.hpp"
 #include "commands/table.hpp"
 #include "device/device.hpp"
 #include "device/features.hpp"
@@ -62,6 +63,7 @@ void prepare(Device& device, Arena& arena, VkDeviceCreateInfo& info) {
   const PhysicalDevice& physical = *device.physical;
   warn_of_bypasses(device.log(), info);
   device.coarse_shading = enabled_coarse_shading(info);
+  device.shortcuts = std::make_shared<Shortcuts>();
   device.libraries = std::make_shared<LibraryState>(info);
   device.keeps_libraries =
       device.engine().live() || (device.engine().may_change_code() &&
@@ -152,7 +154,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
   device->hooks.link(device_hook_table(), *device, [&](const char* name) {
     return link.pfnNextGetDeviceProcAddr(*handle, name);
   });
-  device->shortcuts.open(*device);
+  if (device->shortcuts) device->shortcuts->open(*device);
   if (instance.configuration) instance.summary_due = true;
   devices.add(*handle, std::move(slot), std::move(device));
   return VK_SUCCESS;

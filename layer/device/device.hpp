@@ -1,7 +1,6 @@
 // The layer's state for one VkDevice.
 #pragma once
 
-#include "commands/shortcuts.hpp"
 #include "device/physical_device.hpp"
 #include "support/handle_map.hpp"
 
@@ -19,6 +18,7 @@ struct Identifiers;
 struct KeptModule;
 struct LibraryState;
 class LiveDevice;
+class Shortcuts;
 struct VariantState;
 
 struct Device {
@@ -45,7 +45,7 @@ struct Device {
   DeviceCommands next;
   PFN_vkGetDeviceProcAddr forward_to = nullptr;  // As in Instance::forwarding.
   HookChains<Device> hooks;
-  Shortcuts shortcuts;
+  std::shared_ptr<Shortcuts> shortcuts;  // Null unless the device is active.
   // Null while nothing is configured, and then the rest is unused.
   const PhysicalDevice* physical = nullptr;
   std::optional<VkAllocationCallbacks> allocator;

@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "commands/shortcuts.hpp"
 #include "commands/table.hpp"
 #include "device/lifetime.hpp"
 
@@ -18,7 +19,7 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_proc_addr(VkDevice handle,
   const PFN_vkVoidFunction next = device.next.GetDeviceProcAddr(handle, command);
   const PFN_vkVoidFunction hook = next != nullptr ? device.hooks.first(name) : nullptr;
   if (hook == nullptr) return next;
-  const PFN_vkVoidFunction shortcut = device.shortcuts.find(name);
+  const PFN_vkVoidFunction shortcut = device.shortcuts ? device.shortcuts->find(name) : nullptr;
   return shortcut != nullptr ? shortcut : hook;
 }
 

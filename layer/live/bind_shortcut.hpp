@@ -15,7 +15,5 @@ VKAPI_ATTR void VKAPI_CALL bind_by_shortcut(VkCommandBuffer commands, VkPipeline
 // which a feature has watched the command buffer, since a later bind may end or renew its interest.
 void review_bind_shortcut(VkCommandBuffer commands, BoundBuilds& bound,
                           PFN_vkCmdBindPipeline beneath);
-// Call when a recording begins or ends in any way.
-void close_bind_shortcut(VkCommandBuffer commands);
 
 }  // namespace shadermend::layer

@@ -2,13 +2,20 @@
 
 #include <utility>
 
-#include "live/bind_shortcut.hpp"
+#include "live/bind_lanes.hpp"
 
 namespace shadermend::layer {
 
 // The application has destroyed its device without freeing the command buffer.
 BoundBuilds::~BoundBuilds() {
-  if (shortcut_owner != nullptr) close_bind_shortcut(shortcut_owner);
+  if (lane_owner != nullptr) leave_lane(lane_owner);
+}
+
+void BoundBuilds::bind_own_first(std::uint64_t own) noexcept try {
+  lacks_builds_ = true;
+  add({own, own, 1, Kind::Pipeline}, nullptr, true);
+} catch (const std::bad_alloc&) {
+  return;  // Only uses are lost.
 }
 
 std::uint64_t BoundBuilds::bind_first(Kind kind, std::uint64_t own, const LiveHandle& live) noexcept
@@ -43,23 +50,37 @@ void BoundBuilds::make_room(std::size_t entries) {
     entry.slot = &(slot_of(entry.slot->kind, entry.slot->key) = *entry.slot);
 }
 
-void BoundBuilds::execute(BoundBuilds& secondary) noexcept try {
-  ++secondary.submissions_;
-  for (const Entry& entry : secondary.entries_) {
+template <class Visit>
+void BoundBuilds::for_each_used(const LivePipelines& pipelines, Visit visit) {
+  // A faulty application may destroy a pipeline at this moment.
+  const auto lock = lacks_builds_ ? pipelines.hold() : std::unique_lock<std::mutex>();
+  for (Entry& entry : entries_) {
     if (!entry.counts_uses) continue;
-    const std::uint64_t key = handle_bits(entry.build.get());
+    if (entry.build) {
+      visit(entry, entry.build);
+    } else if (const LiveHandle* const live = pipelines.find(entry.slot->key)) {
+      visit(entry, live->pipeline->own);
+    }
+  }
+}
+
+void BoundBuilds::execute(const LivePipelines& pipelines, BoundBuilds& secondary) noexcept try {
+  ++secondary.submissions_;
+  secondary.for_each_used(pipelines, [&](const Entry& entry, const BuildPointer& build) {
+    const std::uint64_t key = handle_bits(build.get());
     if (Slot& known = slot_of(Kind::ExecutedBuild, key); known.kind != Kind::None) {
       known.uses += entry.slot->uses;
     } else {
-      add({key, 0, entry.slot->uses, Kind::ExecutedBuild}, entry.build, true);
+      add({key, 0, entry.slot->uses, Kind::ExecutedBuild}, build, true);
     }
-  }
+  });
 } catch (const std::bad_alloc&) {
   return;  // Only uses are lost: the secondary holds its own builds.
 }
 
 bool BoundBuilds::reset() noexcept {
-  shortcut_owner = nullptr;
+  lane_owner = nullptr;
+  lacks_builds_ = false;
   if (entries_.empty()) return false;
   {
     const std::lock_guard lock(mutex_);
@@ -70,23 +91,24 @@ bool BoundBuilds::reset() noexcept {
   return true;
 }
 
-void BoundBuilds::end() noexcept {
+void BoundBuilds::end(const LivePipelines& pipelines) noexcept {
   submissions_ = 0;
   if (is_one_time_ || entries_.empty()) return;
+  // It may outlive its pipelines, whose handles then go to others.
+  for_each_used(pipelines, [](Entry& entry, const BuildPointer& build) { entry.build = build; });
   const std::lock_guard lock(mutex_);
   is_reusable_ = true;
 }
 
-bool BoundBuilds::submit(UseCount::Tick now) noexcept {
+bool BoundBuilds::submit(const LivePipelines& pipelines, UseCount::Tick now) noexcept {
   ++submissions_;
   bool has_shaders = false;
-  for (const Entry& entry : entries_) {
-    if (!entry.counts_uses) continue;
-    for (const ShaderPointer& shader : entry.build->blueprint->all_shaders) {
+  for_each_used(pipelines, [&](const Entry& entry, const BuildPointer& build) {
+    for (const ShaderPointer& shader : build->blueprint->all_shaders) {
       shader->uses.add(now, entry.slot->uses);
       has_shaders = true;
     }
-  }
+  });
   return has_shaders;
 }
 
@@ -96,7 +118,9 @@ std::vector<BuildPointer> BoundBuilds::kept_builds(bool application_records_agai
   // Many applications record each frame anew without saying that a buffer is for one use.
   if (!is_reusable_ || (application_records_again && submissions_ < 2)) return builds;
   builds.reserve(entries_.size());
-  for (const Entry& entry : entries_) builds.push_back(entry.build);
+  for (const Entry& entry : entries_) {
+    if (entry.build) builds.push_back(entry.build);
+  }
   return builds;
 }
 

@@ -1,4 +1,4 @@
-// The builds that one command buffer has bound, and how often. It keeps them alive until the
+// The builds that one command buffer has bound, and how often. It keeps substitutes alive until the
 // application resets or frees the buffer, which it may not do while the device still runs it.
 #pragma once
 
@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "live/live_pipeline.hpp"
+#include "support/bind_map.hpp"
 
 namespace shadermend::layer {
 
@@ -17,6 +18,7 @@ struct LiveHandle {
   bool is_linked = false;
   VkShaderStageFlagBits stage{};  // Of a shader object.
 };
+using LivePipelines = BindMap<LiveHandle, 14>;
 
 // As with the command buffer itself, one thread records at a time.
 class BoundBuilds {
@@ -37,9 +39,20 @@ class BoundBuilds {
     ++slot.uses;
     return slot.value;
   }
+  // The same for a pipeline, but null unless it is in the first slot that it could have.
+  [[gnu::always_inline]] const std::uint64_t* bind_at_first_try(std::uint64_t own) {
+    Slot& slot = slots_[first_place(own) & mask_];
+    if (slot.key != own || slot.kind != Kind::Pipeline) [[unlikely]]
+      return nullptr;
+    ++slot.uses;
+    return &slot.value;
+  }
+  // For a pipeline with no substitute. Its build lies in memory that is seldom in the cache, so it
+  // is not looked for while recording.
+  void bind_own_first(std::uint64_t own) noexcept;
   // It allocates only if the buffer has never held so many, and returns `own` if that fails.
   std::uint64_t bind_first(Kind kind, std::uint64_t own, const LiveHandle& live) noexcept;
-  void execute(BoundBuilds& secondary) noexcept;
+  void execute(const LivePipelines& pipelines, BoundBuilds& secondary) noexcept;
 
   // Returns whether it held any.
   bool reset() noexcept;
@@ -47,17 +60,17 @@ class BoundBuilds {
     is_one_time_ = is_one_time;
     was_watched = false;
   }
-  void end() noexcept;
+  void end(const LivePipelines& pipelines) noexcept;
   // Counts the uses of its shaders, and returns whether it has any. Safe from any thread.
-  bool submit(UseCount::Tick now) noexcept;
+  bool submit(const LivePipelines& pipelines, UseCount::Tick now) noexcept;
 
   // Its builds, if it looks as if the application will submit it again as it is. Safe from any
   // thread. Throws std::bad_alloc.
   std::vector<BuildPointer> kept_builds(bool application_records_again) const;
 
-  // Of this recording, for bind_shortcut.hpp.
+  // Of this recording, for the shortcut of binds.
   bool was_watched = false;
-  VkCommandBuffer shortcut_owner = nullptr;
+  VkCommandBuffer lane_owner = nullptr;
 
  private:
   static constexpr std::size_t kFirstRoom = 16;
@@ -69,19 +82,26 @@ class BoundBuilds {
     Kind kind = Kind::None;
   };
   struct Entry {
-    BuildPointer build;
+    BuildPointer build;  // Null for a pipeline's own that has not been looked for.
     Slot* slot;
     bool counts_uses;
   };
 
+  static std::size_t first_place(std::uint64_t key) {
+    return static_cast<std::size_t>((key * 0x9E3779B97F4A7C15U) >> 40);
+  }
   // Where the key is, or would go.
   [[gnu::always_inline]] Slot& slot_of(Kind kind, std::uint64_t key) {
-    for (auto place = static_cast<std::size_t>((key * 0x9E3779B97F4A7C15U) >> 40);; ++place) {
+    for (std::size_t place = first_place(key);; ++place) {
       Slot& slot = slots_[place & mask_];
       if ((slot.key == key && slot.kind == kind) || slot.kind == Kind::None) [[likely]]
         return slot;
     }
   }
+  // Calls visit(Entry&, const BuildPointer&) for each that counts uses and whose build is still
+  // there.
+  template <class Visit>
+  void for_each_used(const LivePipelines& pipelines, Visit visit);
   // These throw std::bad_alloc.
   void add(const Slot& slot, BuildPointer build, bool counts_uses);
   BuildPointer linked_build(const LivePipeline& pipeline);
@@ -91,6 +111,7 @@ class BoundBuilds {
   std::size_t mask_ = 0;
   std::vector<Entry> entries_;
   bool is_one_time_ = false;
+  bool lacks_builds_ = false;  // Some entry may have none.
   std::atomic<std::uint64_t> submissions_{0};
 
   // Other threads read the entries only while this is set.

@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "commands/table.hpp"
+#include "live/bind_lanes.hpp"
 #include "live/bind_shortcut.hpp"
 #include "live/live_device.hpp"
 #include "support/arrays.hpp"
@@ -21,6 +22,10 @@ using BoundKind = BoundBuilds::Kind;
 // Out of line, so that the usual path is a few loads and a jump.
 [[gnu::noinline]] std::uint64_t first_substitute(const LiveDevice& live, BoundBuilds& bound,
                                                  BoundKind kind, std::uint64_t own) {
+  if (kind == BoundKind::Pipeline && own != 0 && !LivePipeline::substituted.may_hold(own)) {
+    bound.bind_own_first(own);
+    return own;
+  }
   const LiveHandle* const known =
       kind == BoundKind::Pipeline ? live.pipelines.find(own) : live.shader_objects.find(own);
   return known != nullptr ? bound.bind_first(kind, own, *known) : own;
@@ -71,13 +76,14 @@ void execute_secondaries(const Device& device, PFN_vkCmdExecuteCommands next,
                          const VkCommandBuffer* secondaries) {
   BoundBuilds* const primary = builds_of(*device.live, commands);
   for (VkCommandBuffer each : array_of(secondaries, primary != nullptr ? count : 0)) {
-    if (BoundBuilds* secondary = builds_of(*device.live, each)) primary->execute(*secondary);
+    if (BoundBuilds* secondary = builds_of(*device.live, each))
+      primary->execute(device.live->pipelines, *secondary);
   }
   next(commands, count, secondaries);
 }
 
 void release_builds(LiveDevice& live, VkCommandBuffer commands, BoundBuilds* bound) {
-  close_bind_shortcut(commands);
+  leave_lane(commands);
   if (bound != nullptr && bound->reset() && !live.records_again) live.records_again = true;
 }
 
@@ -93,8 +99,8 @@ VkResult begin_recording(const Device& device, PFN_vkBeginCommandBuffer next,
 
 VkResult end_recording(const Device& device, PFN_vkEndCommandBuffer next,
                        VkCommandBuffer commands) {
-  close_bind_shortcut(commands);
-  if (BoundBuilds* bound = builds_of(*device.live, commands)) bound->end();
+  leave_lane(commands);
+  if (BoundBuilds* bound = builds_of(*device.live, commands)) bound->end(device.live->pipelines);
   return next(commands);
 }
 
@@ -162,7 +168,7 @@ void destroy_pool(const Device& device, PFN_vkDestroyCommandPool next, VkDevice 
 
 void count_uses(LiveDevice& live, VkCommandBuffer commands, UseCount::Tick now) {
   BoundBuilds* const bound = builds_of(live, commands);
-  if (bound != nullptr && bound->submit(now)) live.shaders.last_use = now;
+  if (bound != nullptr && bound->submit(live.pipelines, now)) live.shaders.last_use = now;
 }
 
 // Counted first: once the work is submitted, another thread may see it end and reset the buffer.

@@ -55,7 +55,7 @@ class LiveDevice {
   const pid_t process = ::getpid();
 
   LiveShaders shaders;
-  BindMap<LiveHandle, 14> pipelines;
+  LivePipelines pipelines;
   BindMap<LiveHandle, 12> shader_objects;
 
   BindMap<std::shared_ptr<BoundBuilds>, 11> command_buffers;

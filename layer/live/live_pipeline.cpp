@@ -11,6 +11,10 @@ Build::~Build() {
   }
 }
 
+LivePipeline::~LivePipeline() {
+  if (peek() != own.get()) substituted.remove(own->handles[0]);
+}
+
 BuildPointer LivePipeline::current() const {
   if (peek() == own.get()) return own;
   ++readers_;
@@ -21,7 +25,8 @@ BuildPointer LivePipeline::current() const {
 
 void LivePipeline::substitute(BuildPointer build) {
   has_had_substitute = true;
-  current_ = build.get();
+  if (build != own) substituted.add(own->handles[0]);
+  if (current_.exchange(build.get()) != own.get()) substituted.remove(own->handles[0]);
   // A reader may have the old pointer, and not yet its own reference.
   while (readers_ != 0) std::this_thread::yield();
   owner_ = std::move(build);

@@ -11,6 +11,7 @@
 
 #include "live/shaders.hpp"
 #include "pipelines/retained_objects.hpp"
+#include "support/handle_map.hpp"
 
 namespace shadermend::layer {
 
@@ -73,6 +74,12 @@ class LivePipeline {
  public:
   explicit LivePipeline(BuildPointer own_build)
       : current_(own_build.get()), own(own_build), owner_(std::move(own_build)) {}
+  ~LivePipeline();
+  LivePipeline(const LivePipeline&) = delete;
+  LivePipeline& operator=(const LivePipeline&) = delete;
+
+  // The application's handles that have a substitute in force, on any device.
+  static inline constinit HandleFilter substituted;
 
   // Only to compare with one that the caller already holds.
   const Build* peek() const { return current_.load(std::memory_order_acquire); }

@@ -66,7 +66,8 @@ bool copy_library(const Device& device, CreateInfoCopier& copier,
 template <class Info>
 const Info* keep_copy(const Device& device, Library& library, Info info) {
   CreateInfoCopier copier(library.memory);
-  if (!device.keeps_libraries || has_binaries(info.pNext) || !copy_library(device, copier, info)) return nullptr;
+  if (!device.keeps_libraries || has_binaries(info.pNext) || !copy_library(device, copier, info))
+    return nullptr;
   clear_pipeline_flags(
       library.memory, info,
       VK_PIPELINE_CREATE_DERIVATIVE_BIT | VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT);
@@ -233,7 +234,8 @@ void Rewrite::require_copy(const Info& info) {
   }
   if (has_binaries_ || (pipeline_flags(info) & VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR)) {
     return host_layout_.refusals.add(
-        HostInputs::all(), "the library has independent sets, and the application keeps it as a binary");
+        HostInputs::all(),
+        "the library has independent sets, and the application keeps it as a binary");
   }
   Arena memory(device.allocator_or(nullptr));
   CreateInfoCopier copier(memory);

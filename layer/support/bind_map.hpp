@@ -52,6 +52,9 @@ class BindMap {
     return std::exchange(node->value, {});
   }
 
+  // While this is held, a handle may be looked up that another thread could be removing.
+  [[nodiscard]] std::unique_lock<std::mutex> hold() const { return std::unique_lock(mutex_); }
+
   // Throws std::bad_alloc.
   std::vector<Value> values() const {
     std::vector<Value> all;

@@ -104,6 +104,22 @@ Figure recording_time(Table& table, const Device& device, std::size_t count, std
   return table.time(record) - table.time([device] { const LitFrame empty(device); });
 }
 
+// Of binding each pipeline once, and of ending and submitting the command buffer.
+Figure submitting_time(Table& table, const Device& device, std::size_t count) {
+  const auto owner = std::make_shared<LitFrame>(device);
+  const auto submit = [device, owner](std::vector<VkPipeline> pipelines) {
+    return [device, owner, bound = std::move(pipelines)] {
+      LitFrame frame(device);
+      gpu::Submission& submission = frame.submission;
+      for (VkPipeline pipeline : bound)
+        submission.vk.CmdBindPipeline(submission.commands, kDrawing, pipeline);
+      submission.vk.CmdEndRenderPass(submission.commands);
+      submission.finish();
+    };
+  };
+  return table.time(submit(owner->pipelines(edited_lighting(0), count))) - table.time(submit({}));
+}
+
 // The shaders are known already, so their code does not count.
 double heap_for_each_pipeline(const Device& device) {
   constexpr std::size_t kPipelines = 200;
@@ -184,6 +200,10 @@ void live_cost(Table& table) {
             (recording_time(table, live, 500, 1) - recording_time(table, bare, 500, 1)) /
                 known(500 * 1e-9),
             "ns");
+  table.row(
+      "The same with ending and submitting the command buffer",
+      (submitting_time(table, live, 500) - submitting_time(table, bare, 500)) / known(500 * 1e-9),
+      "ns");
 }
 
 }  // namespace shadermend::bench
