@@ -96,6 +96,8 @@ void BoundBuilds::end(const LivePipelines& pipelines) noexcept {
   if (is_one_time_ || entries_.empty()) return;
   // It may outlive its pipelines, whose handles then go to others.
   for_each_used(pipelines, [](Entry& entry, const BuildPointer& build) { entry.build = build; });
+  for (Entry& entry : entries_) entry.counts_uses = entry.counts_uses && entry.build;
+  lacks_builds_ = false;
   const std::lock_guard lock(mutex_);
   is_reusable_ = true;
 }

@@ -189,5 +189,20 @@ TEST_F(LiveCompute, UsesAreTheBindsThatWereSubmitted) {
   EXPECT_EQ(shaders[1].uses, 0U);
 }
 
+// These keep only the handles of their pipelines.
+TEST_F(LiveCompute, UsesAreCountedInCommandBuffersForOneSubmission) {
+  VkCommandBuffer secondary = rig.commands(VK_COMMAND_BUFFER_LEVEL_SECONDARY);
+  VkCommandBuffer primary = rig.commands();
+  for (VkCommandBuffer commands : {secondary, primary}) {
+    Rig::begin(commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+    for (int i = 0; i < 3; ++i)
+      vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, rig.counting);
+    if (commands == primary) vkCmdExecuteCommands(primary, 1, &secondary);
+    ASSERT_EQ(vkEndCommandBuffer(commands), VK_SUCCESS);
+  }
+  rig.submit({primary});
+  EXPECT_EQ(control.shaders().at(0).uses, 6U);
+}
+
 }  // namespace
 }  // namespace shadermend::layer_test
