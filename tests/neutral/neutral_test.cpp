@@ -19,6 +19,24 @@ constexpr std::uint64_t kQuickPrograms = 4;
 
 using Change = std::function<Shader(const Shader&)>;
 
+// SwiftShader goes on computing a loop's results for the lanes that have left it, from loads that
+// give those lanes 0. Only an OpPhi keeps the value with which a lane left.
+bool keeps_results_of_loops() {
+  static const bool kKeeps = [] {
+    const Shader shader = glsl(Stage::Compute, R"(
+      layout(local_size_x = 4) in;
+      layout(binding = 0) buffer B { uint given[4]; uint got[4]; };
+      void main() {
+        uint me = gl_LocalInvocationIndex, at = 0, last;
+        do { last = given[at]; } while (++at <= me);
+        got[me] = last;
+      })");
+    return run_on<Word>(shader, {1, 2, 3, 4, 0, 0, 0, 0}) ==
+           std::vector<Word>{1, 2, 3, 4, 1, 2, 3, 4};
+  }();
+  return kKeeps;
+}
+
 // Two drivers are no reference for some programs: SwiftShader reads the descriptors of fragments
 // that have discarded, and lavapipe 22.3 runs their loops.
 ProgramOptions options_for(Stage stage, bool is_short) {
@@ -26,6 +44,7 @@ ProgramOptions options_for(Stage stage, bool is_short) {
           .indexes_descriptors =
               device_features().has(Feature::NonUniformStorageBuffers) && stack() != "swiftshader",
           .guards_endless_loops = stack() != "system",
+          .has_do_loops = keeps_results_of_loops(),
           .is_short = is_short};
 }
 
@@ -144,15 +163,16 @@ TEST_P(Neutral, EachAloneChangesNoResultOfAWellDefinedProgram) {
 
 // It is too slow for `neutral`, but must keep results just the same.
 TEST_P(Neutral, ARoundTripChangesNoResultOfAWellDefinedProgram) {
-  if (GetParam() == Stage::Fragment && stack() == "swiftshader") {
-    skip("SwiftShader gives two results for some programs with discards, where lavapipe gives one");
-  }
   for (int done = 0; done < 2; ++done) {
     const std::uint64_t seed = next_seed();
     Subject subject(GetParam(), seed, seed % 2 == 1, true);
     EXPECT_TRUE(
         subject.survives([](const Shader& shader) { return patched(shader, "round-trip"); }));
   }
+}
+
+TEST(Programs, LeaveOutDoLoopsOnlyOnSwiftShader) {
+  EXPECT_TRUE(keeps_results_of_loops() || stack() == "swiftshader");
 }
 
 TEST_P(Neutral, TheProgramsGiveThePatchesWork) {

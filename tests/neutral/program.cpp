@@ -112,13 +112,16 @@ constexpr std::string_view kSimpleStatements[] = {
     "$C"};
 
 // $B is a block, and $L one in a loop.
+constexpr std::string_view kForLoop =
+    "for (uint i = 0u, n = $l & 3u; i <= n; ++i) {\n$v += i;\n$L}";
+constexpr std::string_view kDoLoop = "{ uint k = 0u; do {\n$L} while (++k < 4u && $b); }";
 constexpr std::string_view kCompoundStatements[] = {
     "if ($b) {\n$B}",
     "if ($b) {\n$B} else {\n$B}",
     "switch ($u % 5u) {\ncase 0u:\n$Bbreak;\ncase 1u:\n$S\ncase 3u:\n$S\nbreak;\ndefault:\n$S\n}",
-    "for (uint i = 0u, n = $l & 3u; i <= n; ++i) {\n$v += i;\n$L}",
+    kForLoop,
     "[[unroll]] for (uint i = 0u; i < 2u; ++i) {\ntable[i] ^= $v;\n$L}",
-    "{ uint k = 0u; do {\n$L} while (++k < 4u && $b); }",
+    kDoLoop,
     "{ uint k = $l & 3u; while (true) {\nif (++k > 4u) break;\n$L} }"};
 
 constexpr std::string_view kJumps[] = {"if ($b) break;", "if ($b) continue;"};
@@ -318,7 +321,10 @@ class Generator {
     if (is_fragment() && below(6) == 0) return one_of(kDiscards, place);
     --place.statement_depth;
     const bool nests = place.statement_depth >= 0 && below(2) == 0;
-    one_of(nests ? Forms(kCompoundStatements) : kSimpleStatements, place);
+    if (!nests) return one_of(kSimpleStatements, place);
+    std::string_view form = kCompoundStatements[below(std::size(kCompoundStatements))];
+    if (form == kDoLoop && !options_.has_do_loops) form = kForLoop;
+    expand(form, place);
   }
 
   void block(Place place) {

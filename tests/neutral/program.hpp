@@ -34,6 +34,8 @@ struct ProgramOptions {
   // A discard is all that keeps a fragment from a loop of billions of iterations.
   bool guards_endless_loops = false;
   // One function and less nesting, for a program that the driver compiles many times.
+  // Loops that end at their bottom, whose last results are then used with no OpPhi between.
+  bool has_do_loops = true;
   bool is_short = false;
 };
 
