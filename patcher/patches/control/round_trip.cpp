@@ -43,7 +43,7 @@ extern constexpr Patch round_trip{
     .declines =
         "Where SPIRV-Cross or glslang fails, or the result is invalid, needs another capability, "
         "or differs in its version, modes, inputs, outputs, descriptors or specialization "
-        "constants.",
+        "constants. It also declines a shader with both OpKill and OpTerminateInvocation.",
     .remake = remake,
 };
 

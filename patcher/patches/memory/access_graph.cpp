@@ -1,12 +1,13 @@
 #include "patches/memory/access_graph.hpp"
 
-#include <algorithm>
+#include <bit>
 #include <map>
-#include <utility>
 
 #include "spirv/analysis/access_path.hpp"
+#include "spirv/analysis/atomics.hpp"
 #include "spirv/analysis/descriptors.hpp"
 #include "spirv/analysis/function_stages.hpp"
+#include "spirv/analysis/uniform_sources.hpp"
 #include "spirv/binary/id_graph.hpp"
 
 namespace shadermend::patches {
@@ -14,9 +15,52 @@ namespace {
 
 constexpr Word kBitsOfEachKind = 16;
 
-bool changes_atomically(spv::Op op) {
-  return (op > spv::OpAtomicExchange && op <= spv::OpAtomicXor) || op == spv::OpAtomicFAddEXT ||
-         op == spv::OpAtomicFMinEXT || op == spv::OpAtomicFMaxEXT;
+bool is_buffer_storage(Word storage) {
+  return storage == spv::StorageClassStorageBuffer || storage == spv::StorageClassUniform ||
+         storage == spv::StorageClassPhysicalStorageBuffer;
+}
+
+bool others_can_write(Word storage) {
+  return storage != spv::StorageClassFunction && storage != spv::StorageClassPrivate &&
+         storage != spv::StorageClassInput && storage != spv::StorageClassPushConstant &&
+         storage != spv::StorageClassUniformConstant;
+}
+
+// Translators turn an offset in bytes into one in words by a shift, also where it is constant.
+std::optional<std::uint64_t> constant_offset(Value value) {
+  const Instruction source = value.definition();
+  if (source.op() != spv::OpShiftRightLogical) return value.constant();
+  const auto bytes = source.arg(0).constant();
+  const std::uint64_t shift = source.arg(1).constant().value_or(32);
+  return bytes && shift < 32 ? std::optional(*bytes >> shift) : std::nullopt;
+}
+
+// An index that is LocalInvocationIndex * stride + offset.
+struct OwnIndex {
+  std::uint64_t stride = 0;  // 0: it is something else.
+  std::uint64_t offset = 0;
+};
+
+OwnIndex as_own_index(Value index, unsigned depth = 0) {
+  constexpr unsigned kMaxDepth = 8;
+  constexpr std::uint64_t kLargest = 1 << 12;  // So that no index wraps around.
+  const Type type = index.type();
+  if (depth == kMaxDepth || type.op() != spv::OpTypeInt || type.width() != 32) return {};
+  const Instruction source = index.definition();
+  const spv::Op op = source.op();
+  if (op == spv::OpLoad) {
+    const auto builtin = index.module().decoration_value(source.word(3), spv::DecorationBuiltIn);
+    return {builtin == Word{spv::BuiltInLocalInvocationIndex} ? 1U : 0U};
+  }
+  if (op == spv::OpBitcast) return as_own_index(source.arg(0), depth + 1);
+  if (op != spv::OpIAdd && op != spv::OpIMul) return {};
+  const std::size_t known_at = constant_offset(source.arg(0)) ? 0 : 1;
+  const std::uint64_t known = constant_offset(source.arg(known_at)).value_or(kLargest);
+  if (known >= kLargest) return {};
+  OwnIndex own = as_own_index(source.arg(1 - known_at), depth + 1);
+  own = op == spv::OpIAdd ? OwnIndex{own.stride, own.offset + known}
+                          : OwnIndex{own.stride * known, own.offset * known};
+  return own.stride < kLargest && own.offset < kLargest ? own : OwnIndex();
 }
 
 }  // namespace
@@ -24,10 +68,9 @@ bool changes_atomically(spv::Op op) {
 Accesses::Bits AccessGraph::bits_of(Value pointer) {
   const Word storage = pointer.type().definition().word(2);
   const bool is_shared = storage == spv::StorageClassWorkgroup;
-  if (!is_shared && (!with_buffers_ || (storage != spv::StorageClassStorageBuffer &&
-                                        storage != spv::StorageClassUniform &&
-                                        storage != spv::StorageClassPhysicalStorageBuffer))) {
-    return 0;
+  if (!is_shared && watched_ == WatchedMemory::Shared) return 0;
+  if (!is_shared && !is_buffer_storage(storage)) {
+    return watched_ == WatchedMemory::All && others_can_write(storage) ? Accesses::kBuffers : 0;
   }
   const Instruction root = root_of_path(pointer).definition();
   if (root.op() != spv::OpVariable) return is_shared ? Accesses::kShared : Accesses::kBuffers;
@@ -43,6 +86,7 @@ Accesses::Bits AccessGraph::bits_of(Value pointer) {
     return overlaps ? Accesses::kShared : 1U << number_in(shared_numbers_, root.id());
   }
   if (descriptor_behind(root.type()) == Descriptor::UniformBuffer) return 0;
+  if (watched_ == WatchedMemory::All) return Accesses::kBuffers;
   const auto decorated = [&](spv::Decoration kind) -> std::uint64_t {
     return module_.decoration_value(root.id(), kind).value_or(0);
   };
@@ -51,20 +95,69 @@ Accesses::Bits AccessGraph::bits_of(Value pointer) {
   return 1U << (kBitsOfEachKind + number_in(buffer_numbers_, binding));
 }
 
+bool AccessGraph::keeps_to_own_element(Value pointer, Accesses::Bits bits) {
+  if (!std::has_single_bit(bits) || (bits & Accesses::kShared) == 0) return false;
+  const AccessPath path = access_path(pointer);
+  const OwnIndex own = path.indices.empty() ? OwnIndex() : as_own_index(path.indices[0]);
+  if (own.offset >= own.stride) return false;
+  Word& stride = strides_.at(static_cast<std::size_t>(std::countr_zero(bits)));
+  if (stride == 0) stride = static_cast<Word>(own.stride);
+  return stride == own.stride;
+}
+
+// `kind` has 1 for each way in which the memory is touched.
+Accesses AccessGraph::access_through(Value pointer, Accesses kind) {
+  const Accesses::Bits bits = bits_of(pointer);
+  if (bits == 0) return {};
+  return {kind.reads * bits, kind.writes * bits, kind.atomics * bits,
+          keeps_to_own_element(pointer, bits) ? 0 : bits};
+}
+
 Accesses AccessGraph::accesses_of(Instruction instruction) {
-  const spv::Op op = instruction.op();
-  switch (op) {
+  switch (instruction.op()) {
     case spv::OpLoad:
-    case spv::OpAtomicLoad:
-    case spv::OpCooperativeMatrixLoadKHR: return {.reads = bits_of(instruction.arg(0))};
+    case spv::OpAtomicLoad: return access_through(instruction.arg(0), {.reads = 1});
     case spv::OpStore:
-    case spv::OpAtomicStore:
-    case spv::OpCooperativeMatrixStoreKHR: return {.writes = bits_of(instruction.arg(0))};
-    case spv::OpCopyMemory: return {bits_of(instruction.arg(1)), bits_of(instruction.arg(0))};
+    case spv::OpAtomicStore: return access_through(instruction.arg(0), {.writes = 1});
+    case spv::OpCopyMemory: {
+      const Accesses read = access_through(instruction.arg(1), {.reads = 1});
+      return read | access_through(instruction.arg(0), {.writes = 1});
+    }
     // Shaders use it to give a counter its first value.
-    case spv::OpAtomicExchange: return {bits_of(instruction.arg(0)), bits_of(instruction.arg(0))};
-    default: return {.atomics = changes_atomically(op) ? bits_of(instruction.arg(0)) : 0};
+    case spv::OpAtomicExchange:
+      return access_through(instruction.arg(0), {.reads = 1, .writes = 1});
+    // These go on past the element that they are given.
+    case spv::OpCooperativeMatrixLoadKHR:
+    case spv::OpCooperativeMatrixStoreKHR: {
+      const Accesses::Bits bits = bits_of(instruction.arg(0));
+      return instruction.id() != 0 ? Accesses{bits, 0, 0, bits} : Accesses{0, bits, 0, bits};
+    }
+    default:
+      if (is_atomic(instruction.op())) return access_through(instruction.arg(0), {.atomics = 1});
+      return watched_ == WatchedMemory::All ? unusual_accesses_of(instruction) : Accesses();
   }
+}
+
+Accesses AccessGraph::unusual_accesses_of(Instruction instruction) {
+  const spv::Op op = instruction.op();
+  if (op == spv::OpImageRead || op == spv::OpImageSparseRead) return {.reads = Accesses::kBuffers};
+  if (op == spv::OpImageWrite) return {.writes = Accesses::kBuffers};
+  if (!grammar::layout_of(op).known) return {.atomics = ~Accesses::Bits{0}};
+  if ((op < OpcodeFilter::kFirstRare && op != spv::OpExtInst && op != spv::OpCopyMemorySized) ||
+      module_.is_debug_info(instruction)) {
+    return {};
+  }
+  // It may do anything through a pointer that it is given.
+  Accesses accesses;
+  instruction.for_each_id([&](std::size_t at) {
+    const Instruction operand = module_.find_definition(instruction.word(at));
+    if (!operand || grammar::layout_of(operand.op()).result_at != 2) return;
+    const spv::Op type = operand.type().op();
+    if (type == spv::OpTypePointer || type == spv::OpTypeUntypedPointerKHR) {
+      accesses.atomics |= bits_of(operand.value());
+    }
+  });
+  return accesses;
 }
 
 AccessGraph::Node AccessGraph::node_for(Instruction instruction) {
@@ -90,14 +183,12 @@ AccessGraph::Node AccessGraph::node_for(Instruction instruction) {
   return node;
 }
 
-AccessGraph::AccessGraph(const ControlFlow& flow, bool with_buffers, bool fences_count)
-    : module_(flow.module()), with_buffers_(with_buffers), fences_count_(fences_count) {
-  std::optional<Uniformity> uniformity;
-  if (can_diverge(module_.summary())) uniformity.emplace(flow, UniformScope::Workgroup);
+AccessGraph::AccessGraph(const ControlFlow& flow, WatchedMemory watched, bool fences_count)
+    : module_(flow.module()), watched_(watched), fences_count_(fences_count) {
   nodes_.reserve(2 * std::size_t{flow.end()} + 16);
   edges_.reserve(4 * std::size_t{flow.end()} + 16);
   edges_.push_back({});
-  build(flow, uniformity);
+  build(flow);
 }
 
 void AccessGraph::link(Index from, Index to) {
@@ -106,7 +197,7 @@ void AccessGraph::link(Index from, Index to) {
                     std::exchange(nodes_[to].first_in, edge)});
 }
 
-void AccessGraph::build(const ControlFlow& flow, const std::optional<Uniformity>& uniformity) {
+void AccessGraph::build(const ControlFlow& flow) {
   // Each block's accesses, barriers and calls, and then its terminator.
   const FunctionStages stages(module_);
   SmallVector<Index, 32> starts;
@@ -119,7 +210,6 @@ void AccessGraph::build(const ControlFlow& flow, const std::optional<Uniformity>
     const Id function = block.function.id();
     if (block.function != flow[index - 1].function) first_blocks[function] = index;
     starts[index] = static_cast<Index>(nodes_.size());
-    const bool is_uniform = !uniformity || uniformity->is_uniform_at_end(index);
     // Other stages allow no barrier.
     const bool is_open =
         block.reachable && (stages.of(function) | kWorkgroupStages) == kWorkgroupStages;
@@ -133,10 +223,10 @@ void AccessGraph::build(const ControlFlow& flow, const std::optional<Uniformity>
       } else if (accessing.empty() || accessing.back() != function) {
         accessing.push_back(function);
       }
-      node.is_uniform = is_uniform;
+      node.block = index;
       nodes_.push_back(node);
     }
-    nodes_.push_back({.instruction = block.terminator, .is_uniform = is_uniform});
+    nodes_.push_back({.instruction = block.terminator, .block = index});
   }
   starts.back() = static_cast<Index>(nodes_.size());
 

@@ -1,10 +1,13 @@
 // The order in which a workgroup's invocations can touch the memory that they share.
 #pragma once
 
-#include <optional>
+#include <algorithm>
+#include <array>
+#include <numeric>
 #include <span>
+#include <utility>
 
-#include "spirv/analysis/uniformity.hpp"
+#include "spirv/analysis/control_flow.hpp"
 
 namespace shadermend::patches {
 
@@ -17,23 +20,39 @@ struct Accesses {
   Bits reads = 0;
   Bits writes = 0;
   Bits atomics = 0;  // Those that both read and write, and need no order among themselves.
+  // Those with an access that may be to another invocation's element. The rest need no order.
+  Bits strays = 0;
 
   Bits all() const { return reads | writes | atomics; }
   bool operator==(const Accesses&) const = default;
   Accesses operator|(Accesses other) const {
-    return {reads | other.reads, writes | other.writes, atomics | other.atomics};
+    return {reads | other.reads, writes | other.writes, atomics | other.atomics,
+            strays | other.strays};
   }
-  Accesses without(Bits bits) const { return {reads & ~bits, writes & ~bits, atomics & ~bits}; }
+  Accesses without(Bits bits) const {
+    return {reads & ~bits, writes & ~bits, atomics & ~bits, strays & ~bits};
+  }
 
-  // Whether `later` can read what these wrote.
+  // Whether `later` can read what another invocation wrote in these.
   bool feed(Accesses later) const {
-    return ((writes & (later.reads | later.atomics)) | (atomics & later.reads)) != 0;
+    return (((writes & (later.reads | later.atomics)) | (atomics & later.reads)) &
+            (strays | later.strays)) != 0;
   }
-  // The same, or it can overwrite what these read or wrote.
+  // The same, or it can overwrite what another read or wrote.
   bool conflict_with(Accesses later) const {
-    return feed(later) || ((all() & later.writes) | (reads & later.atomics)) != 0;
+    return feed(later) ||
+           (((all() & later.writes) | (reads & later.atomics)) & (strays | later.strays)) != 0;
   }
 };
+
+enum class WatchedMemory : std::uint8_t {
+  Shared,
+  SharedAndBuffers,
+  All,  // Images and a task's payload too. All but shared memory then counts as one buffer.
+};
+
+template <class T>
+using ByNode = SmallVector<T, 64>;
 
 // A graph of all the functions, in which a call leads to its function and back.
 class AccessGraph {
@@ -47,13 +66,13 @@ class AccessGraph {
     // What a barrier orders.
     Accesses::Bits ordered_in_workgroup = 0;
     Accesses::Bits ordered_in_subgroup = 0;
-    bool is_uniform = false;
+    BlockIndex block = 0;
     Index first_out = 0;  // In edges_, where 0 ends a list.
     Index first_in = 0;
   };
 
   // With `fences_count`, an OpMemoryBarrier is enough to order a subgroup.
-  AccessGraph(const ControlFlow& flow, bool with_buffers, bool fences_count);
+  AccessGraph(const ControlFlow& flow, WatchedMemory watched, bool fences_count);
 
   std::span<const Node> nodes() const { return nodes_; }
   template <class Visit>
@@ -65,23 +84,54 @@ class AccessGraph {
     for (Index at = node.first_in; at != 0; at = edges_[at].next_in) visit(edges_[at].from);
   }
 
+  template <class T>
+  ByNode<T> by_node() const {
+    ByNode<T> items(module_.workspace());
+    items.resize(nodes_.size());
+    return items;
+  }
+  // Calls visit(index, push) for all the nodes, and again for each that it pushes. Where sets only
+  // grow, by a bounded number of bits, the time is linear.
+  template <class Visit>
+  void until_stable(bool backwards, Visit visit) const {
+    auto pending = by_node<Index>();
+    std::iota(pending.begin(), pending.end(), 0);
+    if (!backwards) std::ranges::reverse(pending);
+    auto is_done = by_node<bool>();
+    const auto push = [&](Index index) {
+      if (std::exchange(is_done[index], false)) pending.push_back(index);
+    };
+    while (!pending.empty()) {
+      const Index index = pending.back();
+      pending.pop_back();
+      is_done[index] = true;
+      visit(index, push);
+    }
+  }
+
+  Accesses::Bits bits_of(Value pointer);
+
  private:
   using Keys = SmallVector<std::uint64_t, 16>;
   struct Edge {
     Index from, to, next_out, next_in;
   };
 
-  Accesses::Bits bits_of(Value pointer);
+  bool keeps_to_own_element(Value pointer, Accesses::Bits bits);
+  Accesses access_through(Value pointer, Accesses kind);
   Accesses accesses_of(Instruction instruction);
+  Accesses unusual_accesses_of(Instruction instruction);
   Node node_for(Instruction instruction);
-  void build(const ControlFlow& flow, const std::optional<Uniformity>& uniformity);
+  void build(const ControlFlow& flow);
   void link(Index from, Index to);
 
   Module& module_;
-  bool with_buffers_;
+  WatchedMemory watched_;
   bool fences_count_;
   Keys shared_numbers_;
   Keys buffer_numbers_;
+  // For each shared bit, how many elements each invocation has to itself; 0 until that is seen.
+  std::array<Word, 16> strides_{};
   SmallVector<Node, 0> nodes_{module_.workspace()};
   SmallVector<Edge, 0> edges_{module_.workspace()};
 };

@@ -2,8 +2,6 @@
 // barrier. Only where the whole workgroup is sure to arrive can it wait without a hang, so the
 // barrier for an access in divergent flow goes before the flow diverges.
 #include <algorithm>
-#include <numeric>
-#include <utility>
 
 #include "pass/pass.hpp"
 #include "patches/memory/access_graph.hpp"
@@ -20,49 +18,19 @@ using Node = AccessGraph::Node;
 
 enum class Barrier : std::uint8_t { None, Subgroup, Workgroup };
 
-template <class T>
-using ByNode = SmallVector<T, 64>;
-
-template <class T>
-ByNode<T> by_node(std::size_t count) {
-  ByNode<T> items;
-  items.resize(count);
-  return items;
-}
-
-// Visits all the nodes, and again each that visit() pushes. Sets only grow, by a bounded number of
-// bits, so the time is linear.
-template <class Visit>
-void until_stable(std::size_t count, bool backwards, Visit visit) {
-  auto pending = by_node<Index>(count);
-  std::iota(pending.begin(), pending.end(), 0);
-  if (!backwards) std::ranges::reverse(pending);
-  auto is_done = by_node<bool>(count);
-  const auto push = [&](Index index) {
-    if (std::exchange(is_done[index], false)) pending.push_back(index);
-  };
-  while (!pending.empty()) {
-    const Index index = pending.back();
-    pending.pop_back();
-    is_done[index] = true;
-    visit(index, push);
-  }
-}
-
 bool grow(Accesses& set, Accesses more) {
   const Accesses before = set;
   set = set | more;
   return set != before;
 }
 
-// For each node, its accesses and those that can follow before the flow is uniform again.
-ByNode<Accesses> accesses_ahead(const AccessGraph& graph) {
-  const std::span<const Node> nodes = graph.nodes();
-  auto ahead = by_node<Accesses>(nodes.size());
-  until_stable(nodes.size(), true, [&](Index index, auto push) {
-    const Node& node = nodes[index];
+// For each node, its accesses and those that can follow before a barrier is possible again.
+ByNode<Accesses> accesses_ahead(const AccessGraph& graph, const ByNode<bool>& may_wait) {
+  auto ahead = graph.by_node<Accesses>();
+  graph.until_stable(true, [&](Index index, auto push) {
+    const Node& node = graph.nodes()[index];
     grow(ahead[index], node.accesses);
-    if (node.is_uniform) return;
+    if (may_wait[index]) return;
     graph.for_each_predecessor(node, [&](Index from) {
       if (grow(ahead[from], ahead[index].without(node.ordered_in_workgroup))) push(from);
     });
@@ -70,19 +38,18 @@ ByNode<Accesses> accesses_ahead(const AccessGraph& graph) {
   return ahead;
 }
 
-// The barrier that each node needs before it.
-ByNode<Barrier> place_barriers(const AccessGraph& graph, bool may_use_workgroup) {
-  const std::span<const Node> nodes = graph.nodes();
-  const ByNode<Accesses> ahead = accesses_ahead(graph);
+// The barrier that each node needs before it. `may_wait` says where a workgroup barrier can go.
+ByNode<Barrier> place_barriers(const AccessGraph& graph, const ByNode<bool>& may_wait) {
+  const ByNode<Accesses> ahead = accesses_ahead(graph, may_wait);
   // What no barrier of each scope has followed yet, as a node is reached.
-  auto in_workgroup = by_node<Accesses>(nodes.size());
-  auto in_subgroup = by_node<Accesses>(nodes.size());
-  auto barriers = by_node<Barrier>(nodes.size());
-  until_stable(nodes.size(), false, [&](Index index, auto push) {
-    const Node& node = nodes[index];
+  auto in_workgroup = graph.by_node<Accesses>();
+  auto in_subgroup = graph.by_node<Accesses>();
+  auto barriers = graph.by_node<Barrier>();
+  graph.until_stable(false, [&](Index index, auto push) {
+    const Node& node = graph.nodes()[index];
     Barrier& barrier = barriers[index];
     const Accesses due = ahead[index].without(node.ordered_in_workgroup);
-    if (node.is_uniform && may_use_workgroup) {
+    if (may_wait[index]) {
       if (in_workgroup[index].conflict_with(due)) barrier = Barrier::Workgroup;
     } else if (in_subgroup[index].feed(node.accesses)) {
       barrier = Barrier::Subgroup;
@@ -95,6 +62,41 @@ ByNode<Barrier> place_barriers(const AccessGraph& graph, bool may_use_workgroup)
     });
   });
   return barriers;
+}
+
+// Most shaders have all their barriers, and so need no analysis of their flow.
+bool has_unordered_accesses(const AccessGraph& graph) {
+  bool found = false;
+  auto before = graph.by_node<Accesses>();
+  graph.until_stable(false, [&](Index index, auto push) {
+    const Node& node = graph.nodes()[index];
+    found = found || before[index].conflict_with(node.accesses);
+    if (found) return;
+    const Accesses after = before[index].without(node.ordered_in_workgroup) | node.accesses;
+    graph.for_each_successor(node, [&](Index to) {
+      if (grow(before[to], after)) push(to);
+    });
+  });
+  return found;
+}
+
+struct BarrierPlan {
+  ByNode<Barrier> barriers;
+  ByNode<bool> holds_up;  // A wait there could keep a loop from ending.
+};
+
+BarrierPlan plan_barriers(const ControlFlow& flow, const AccessGraph& graph, bool fences_count) {
+  std::optional<Uniformity> uniformity;
+  if (can_diverge(flow.module().summary())) uniformity.emplace(flow, UniformScope::Workgroup);
+  const ByNode<bool> holds_up =
+      uniformity ? holds_up_a_loop(flow, *uniformity, graph, fences_count) : graph.by_node<bool>();
+  auto may_wait = graph.by_node<bool>();
+  for (std::size_t index = 0; index < may_wait.size(); ++index) {
+    const BlockIndex block = graph.nodes()[index].block;
+    may_wait[index] =
+        block != 0 && !holds_up[index] && (!uniformity || uniformity->is_uniform_at_end(block));
+  }
+  return {place_barriers(graph, may_wait), holds_up};
 }
 
 // Under the Vulkan memory model, a barrier orders only the accesses that are marked so.
@@ -115,10 +117,12 @@ void run(Pass& pass) {
   // Lavapipe makes the whole workgroup wait at a subgroup's control barrier, and loses work if some
   // subgroups meet it more often than others.
   const bool subgroups_wait = pass.options().text("divergent") == "wait";
-  const AccessGraph graph(flow, with_buffers, !subgroups_wait);
-  const bool may_wait = has_waiting_loop(flow);
+  const AccessGraph graph(flow,
+                          with_buffers ? WatchedMemory::SharedAndBuffers : WatchedMemory::Shared,
+                          !subgroups_wait);
+  if (!has_unordered_accesses(graph)) return;
   const std::span<const Node> nodes = graph.nodes();
-  const ByNode<Barrier> barriers = place_barriers(graph, !may_wait);
+  const auto [barriers, holds_up] = plan_barriers(flow, graph, !subgroups_wait);
 
   const bool vulkan_model = module.has_capability(spv::CapabilityVulkanMemoryModel);
   Word semantics =
@@ -131,13 +135,14 @@ void run(Pass& pass) {
     if (barriers[index] == Barrier::None) continue;
     const bool is_wide = barriers[index] == Barrier::Workgroup;
     if (!is_wide) {
-      pass.remark(may_wait ? "a loop may wait for another invocation, so it orders only subgroups"
-                           : "in divergent flow it orders only subgroups");
+      pass.remark(holds_up[index]
+                      ? "a loop may wait for another invocation, so it orders only subgroups"
+                      : "in divergent flow it orders only subgroups");
     }
     const Id workgroup = module.uint(spv::ScopeWorkgroup).id();
     const Id order = module.uint(semantics).id();
     Builder b = Builder::before(nodes[index].instruction);
-    if (is_wide || subgroups_wait) {
+    if (is_wide || (subgroups_wait && !holds_up[index])) {
       const Id waiting = is_wide ? workgroup : module.uint(spv::ScopeSubgroup).id();
       b.statement(spv::OpControlBarrier, {waiting, workgroup, order});
     } else {
@@ -164,11 +169,12 @@ extern constexpr Patch shared_barriers{
         "the whole workgroup.",
     .cost =
         "The workgroup waits wherever a variable is read after a write, or written after any "
-        "access, even if each invocation keeps to its own element.",
+        "access, unless each invocation indexes it by its own LocalInvocationIndex.",
     .declines =
-        "It adds a workgroup barrier only where all invocations are sure to arrive. Between two "
-        "accesses in divergent flow, and in a shader with a loop that may wait for memory to "
-        "change, it adds a barrier that cannot hang but orders only a subgroup.",
+        "It adds a workgroup barrier only where all invocations are sure to arrive. That rules "
+        "out divergent flow, and any place between a loop whose end may depend on some memory and "
+        "a later write to that memory. There it adds a barrier that cannot hang but orders only a "
+        "subgroup.",
     .options = {{.name = "buffers",
                  .type = OptionType::Boolean,
                  .summary = "Does the same for storage buffers, and brings in coherent.",

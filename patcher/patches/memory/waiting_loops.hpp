@@ -2,12 +2,14 @@
 // other.
 #pragma once
 
-#include "spirv/analysis/control_flow.hpp"
+#include "patches/memory/access_graph.hpp"
+#include "spirv/analysis/uniformity.hpp"
 
 namespace shadermend::patches {
 
-// Whether a loop reads memory that others can write, and cannot end on anything that it moves
-// on by itself, as it would on a counter or its place along a list.
-bool has_waiting_loop(const ControlFlow& flow);
+// For each node of `graph`, whether a new barrier before it could do that. It errs only towards
+// yes. `uniformity` is the workgroup's, and `fences_count` is what the graph was made with.
+ByNode<bool> holds_up_a_loop(const ControlFlow& flow, const Uniformity& uniformity,
+                             const AccessGraph& graph, bool fences_count);
 
 }  // namespace shadermend::patches

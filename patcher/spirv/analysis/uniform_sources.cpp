@@ -62,6 +62,7 @@ Word UniformSources::axes_of_several_invocations() const {
 }
 
 Word UniformSources::divergent_parts(Value input) const {
+  if (may_change_) return 0;
   const Id id = input.id();
   if (const auto builtin = module_.decoration_value(id, spv::DecorationBuiltIn)) {
     if (*builtin == spv::BuiltInLocalInvocationId || *builtin == spv::BuiltInGlobalInvocationId) {
@@ -86,7 +87,7 @@ Word UniformSources::divergent_parts(Value input) const {
 }
 
 std::optional<UniformSources::BufferPart> UniformSources::part_behind(Value pointer,
-                                                                      bool& is_read_only) const {
+                                                                      ReadOnly& read_only) const {
   const AccessPath path = access_path(pointer);
   const Type root = path.root.type();
   if (root.op() != spv::OpTypePointer) return std::nullopt;
@@ -97,9 +98,14 @@ std::optional<UniformSources::BufferPart> UniformSources::part_behind(Value poin
   if (block.op() == spv::OpTypeStruct && level < path.indices.size()) {
     member = static_cast<Word>(path.indices[level].constant().value_or(kAny));
   }
-  is_read_only = descriptor_behind(root) == Descriptor::UniformBuffer ||
-                 module_.decoration(path.root.id(), spv::DecorationNonWritable) ||
-                 module_.decoration(block.id(), spv::DecorationNonWritable, member);
+  const auto is = [&](spv::Decoration kind) {
+    return module_.decoration(path.root.id(), kind) || module_.decoration(block.id(), kind, member);
+  };
+  if (descriptor_behind(root) == Descriptor::UniformBuffer) {
+    read_only = ReadOnly::Everywhere;
+  } else if (is(spv::DecorationNonWritable) && !is(spv::DecorationVolatile)) {
+    read_only = !is_variable || is(spv::DecorationRestrict) ? ReadOnly::Everywhere : ReadOnly::Here;
+  }
   if (!is_variable || module_.decoration(path.root.id(), spv::DecorationAliased)) {
     return std::nullopt;
   }
@@ -122,8 +128,8 @@ void UniformSources::find_writes() {
       return;
     }
     if (!is_buffer_memory(writer.arg(0))) return;
-    bool is_read_only = false;
-    if (const auto part = part_behind(writer.arg(0), is_read_only)) {
+    ReadOnly read_only = ReadOnly::No;
+    if (const auto part = part_behind(writer.arg(0), read_only)) {
       written_.insert(*part);
     } else {
       writes_elsewhere_ = true;
@@ -134,8 +140,8 @@ void UniformSources::find_writes() {
   for (const spv::StorageClass storage :
        {spv::StorageClassUniform, spv::StorageClassStorageBuffer}) {
     for (const Instruction variable : module_.variables(storage)) {
-      bool is_read_only = false;
-      const auto whole = part_behind(variable.value(), is_read_only);
+      ReadOnly read_only = ReadOnly::No;
+      const auto whole = part_behind(variable.value(), read_only);
       if (!whole || declared.insert(*whole).second) continue;
       const auto first = written_.lower_bound({(*whole)[0], (*whole)[1], 0});
       if (first != written_.end() && *first <= *whole) written_.insert(*whole);
@@ -144,6 +150,7 @@ void UniformSources::find_writes() {
 }
 
 bool UniformSources::holds_still(Value pointer) {
+  if (may_change_ && !(*may_change_)(pointer)) return true;
   const Word storage = pointer.type().definition().word(2);
   if (storage == spv::StorageClassPushConstant || storage == spv::StorageClassUniformConstant ||
       (storage == spv::StorageClassUniform && !module_.summary().has(spv::DecorationBufferBlock))) {
@@ -153,12 +160,15 @@ bool UniformSources::holds_still(Value pointer) {
     return !module_.summary().stages.has(Stage::Task);
   }
   if (!is_buffer_memory(pointer)) return false;
-  bool is_read_only = false;
-  const std::optional<BufferPart> part = part_behind(pointer, is_read_only);
-  if (is_read_only) return true;
+  ReadOnly read_only = ReadOnly::No;
+  const std::optional<BufferPart> part = part_behind(pointer, read_only);
+  if (read_only == ReadOnly::Everywhere) return true;
   if (!knows_writes_) find_writes();
-  if (writes_elsewhere_ || module_.summary().has(spv::DecorationVolatile)) return false;
-  if (!part || (*part)[2] == kAny) return written_.empty();
+  if (read_only == ReadOnly::No) {
+    if (writes_elsewhere_ || module_.summary().has(spv::DecorationVolatile)) return false;
+    if (part && (*part)[2] == kAny) return written_.empty();
+  }
+  if (!part) return written_.empty() && !writes_elsewhere_;
   return !written_.contains(*part) && !written_.contains({(*part)[0], (*part)[1], kAny});
 }
 
@@ -172,6 +182,7 @@ UniformSources::Result UniformSources::result_of_read(Instruction read) const {
 UniformSources::Result UniformSources::result_of(Instruction instruction) const {
   const spv::Op op = instruction.op();
   const auto uniform_in = [&](UniformScope own, Result otherwise = Result::Divergent) {
+    if (may_change_) return Result::LikeOperands;
     return own <= scope_ ? Result::Uniform : otherwise;
   };
   if (op == spv::OpImageRead || op == spv::OpImageSparseRead) return result_of_read(instruction);

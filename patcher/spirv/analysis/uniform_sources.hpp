@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 
+#include "base/callback.hpp"
 #include "spirv/ir/module.hpp"
 
 namespace shadermend {
@@ -14,6 +15,10 @@ enum class UniformScope : std::uint8_t { Workgroup, Subgroup, Quad };
 class UniformSources {
  public:
   UniformSources(Module& module, UniformScope scope) : module_(module), scope_(scope) {}
+  // Compares the runs of one invocation, while others change some memory sooner or later. Only what
+  // depends on their progress is then divergent.
+  UniformSources(Module& module, Callback<bool(Value pointer)> may_change)
+      : module_(module), may_change_(may_change) {}
 
   // Bit n is set if component n of this Input variable can differ within the scope.
   Word divergent_parts(Value input) const;
@@ -30,13 +35,17 @@ class UniformSources {
   using BufferPart = std::array<Word, 3>;
   static constexpr Word kAny = ~Word{0};
 
-  std::optional<BufferPart> part_behind(Value pointer, bool& is_read_only) const;
+  // Whether the declaration rules out writes through itself, or through any other too.
+  enum class ReadOnly : std::uint8_t { No, Here, Everywhere };
+
+  std::optional<BufferPart> part_behind(Value pointer, ReadOnly& read_only) const;
   void find_writes();
   Word axes_of_several_invocations() const;
   Result result_of_read(Instruction read) const;
 
   Module& module_;
-  UniformScope scope_;
+  UniformScope scope_ = UniformScope::Workgroup;
+  std::optional<Callback<bool(Value)>> may_change_;
   bool knows_writes_ = false;
   bool writes_elsewhere_ = false;  // Through an address, or a pointer that cannot be followed.
   std::set<BufferPart> written_;

@@ -43,11 +43,11 @@ constexpr bool only_computes(spv::Op op) {
 
 class Uniformity::Interpreter {
  public:
-  Interpreter(Uniformity& result, UniformScope scope)
+  Interpreter(Uniformity& result, UniformSources& sources)
       : result_(result),
         flow_(result.flow_),
         module_(flow_.module()),
-        sources_(module_, scope),
+        sources_(sources),
         masks_(module_.id_space()),
         places_(module_.id_space()),
         steps_left_(kStepsPerInstruction * module_.summary().instructions + kLeastSteps) {
@@ -322,7 +322,9 @@ class Uniformity::Interpreter {
     if (is_arithmetic(op)) return arithmetic(instruction, words);
     switch (op) {
       case spv::OpVariable: return 0;
-      case spv::OpLoad: return load(instruction.arg(0));
+      case spv::OpLoad:
+        if (words.size() > 4 && (words[4] & spv::MemoryAccessVolatileMask) != 0) return kAll;
+        return load(instruction.arg(0));
       case spv::OpAccessChain:
       case spv::OpInBoundsAccessChain: return access_chain(instruction, words);
       case spv::OpCopyObject:
@@ -529,7 +531,7 @@ class Uniformity::Interpreter {
   Uniformity& result_;
   const ControlFlow& flow_;
   Module& module_;
-  UniformSources sources_;
+  UniformSources& sources_;
   IdMap masks_;
   IdMap places_;
   SmallVector<BlockState, 0> blocks_{module_.workspace()};
@@ -540,11 +542,11 @@ class Uniformity::Interpreter {
   std::size_t steps_left_;
 };
 
-Uniformity::Uniformity(const ControlFlow& flow, UniformScope scope)
+Uniformity::Uniformity(const ControlFlow& flow, UniformSources sources)
     : flow_(flow), seen_(flow.module().id_space()), ends_(flow.module().workspace()) {
   ends_.resize(flow.end());
   try {
-    Interpreter(*this, scope).run();
+    Interpreter(*this, sources).run();
   } catch (const CannotFollow&) {
     gave_up_ = true;
     std::ranges::fill(ends_, kDivergent);

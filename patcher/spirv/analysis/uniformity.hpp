@@ -17,7 +17,9 @@ class Uniformity {
  public:
   // Takes linear time: where following every call and loop would take longer, it gives up, and
   // then nothing is uniform.
-  Uniformity(const ControlFlow& flow, UniformScope scope);
+  Uniformity(const ControlFlow& flow, UniformSources sources);
+  Uniformity(const ControlFlow& flow, UniformScope scope)
+      : Uniformity(flow, UniformSources(flow.module(), scope)) {}
 
   bool gave_up() const { return gave_up_; }
 

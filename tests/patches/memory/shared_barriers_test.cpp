@@ -116,7 +116,7 @@ TEST(SharedBarriers, NeverWaitsForInvocationsThatMayNotCome) {
 TEST(SharedBarriers, KeepsAShaderRightWhoseSubgroupsLoopUnequally) {
   const auto looping = [](const std::string& fence) {
     return in_workgroup("slot[me] = 100; barrier(); for (uint i = me; i < 63; ++i) {" + fence +
-                        "slot[me] += 1; } barrier(); got[me] = slot[63 - me];");
+                        "slot[me ^ n ^ 3] += 1; } barrier(); got[me] = slot[63 - me];");
   };
   const auto right = [](Word me) { return 100 + me; };
   ASSERT_TRUE(fills(looping(""), right));
@@ -124,6 +124,30 @@ TEST(SharedBarriers, KeepsAShaderRightWhoseSubgroupsLoopUnequally) {
     skip("this driver gets even a shader's own fence wrong in a divergent loop");
   }
   EXPECT_TRUE(fills(patched(looping(""), "shared-barriers"), right));
+}
+
+// As in vkd3d's test of shared memory, which a fence in this loop would break on lavapipe 22.3.
+TEST(SharedBarriers, LeavesInvocationsThatKeepToTheirOwnElements) {
+  const auto adding = [](const std::string& to, const std::string& from) {
+    const Shader shader = in_workgroup("for (uint i = 0; i < me; ++i) pairs[" + to + "] = pairs[" +
+                                           from + "] + i; got[me] = pairs[" + from + "];",
+                                       "shared uint pairs[200];");
+    // glslang would fold 4 >> 2, and translators do not.
+    Module module(shader.words, scan(shader.words));
+    for (const Instruction shift : module.find({spv::OpShiftRightLogical})) {
+      shift.set_arg(0, module.uint(4));
+    }
+    return try_patch(from_words(module.write()), "shared-barriers").changed;
+  };
+  EXPECT_FALSE(adding("me", "me"));
+  EXPECT_FALSE(adding("2 * me + 1", "int(me) * 2"));
+  EXPECT_FALSE(adding("2 * me + (n >> 2)", "2 * me"));
+  EXPECT_TRUE(adding("2 * me + (n >> 1)", "2 * me"));
+  EXPECT_TRUE(adding("me + 1", "me"));
+  EXPECT_TRUE(adding("2 * me + 2", "2 * me"));
+  EXPECT_TRUE(adding("2 * me", "me"));
+  EXPECT_TRUE(adding("0 * me", "0 * me"));
+  EXPECT_TRUE(adding("me * 0x80000000u", "me * 0x80000000u"));
 }
 
 TEST(SharedBarriers, MixesBothKinds) {
@@ -134,23 +158,74 @@ TEST(SharedBarriers, MixesBothKinds) {
       [](Word) { return 63U; });
 }
 
-TEST(SharedBarriers, NeverWaitsInsideALock) {
-  for (const std::string wait :
-       {"while (atomicExchange(total, 1) != 0) {}", "while (atomicExchange(mail[0], 1) != 0) {}",
-        "uint spins = 0; while (total != me) ++spins; mail[me] = spins;",
-        "uint spins = 0; while (total != me) { if (++spins > 64) got[me] = spins; }",
-        "uint spins = 0; while (total != me) { if (++spins < 64) continue; got[me] = spins; }",
-        "uint sum = 0; while (sum < me) sum += atomicExchange(total, 0);",
-        "uint seen; do { seen = got[me] = slot[me] & 1; } while (seen == 0);",
-        "while (!is_my_turn()) got[me] = 1;",
-        ("for (uint sum = 0; sum == 0;) { sum = 0; for (int i = 0; i < 4; ++i) got[me] = sum |= "
-         "slot[i]; }")}) {
+// These cannot be run: on a driver that runs subgroups in turn, the originals hang too.
+TEST(SharedBarriers, NeverWaitsBetweenALoopAndTheWriteThatEndsIt) {
+  const std::string shared = "total = me + 1;";
+  const std::pair<std::string, std::string> locks[]{
+      {"while (atomicExchange(total, 1) != 0) {}", shared},
+      {"while (atomicExchange(mail[0], 1) != 0) {}", "mail[0] = 0;"},
+      {"uint spins = 0; while (total != me) ++spins; mail[me] = spins;", shared},
+      {"uint spins = 0; while (total != me) { if (++spins < 64) continue; got[me] = spins; }",
+       shared},
+      {"uint sum = 0; while (sum < me) sum += atomicExchange(total, 0);", shared},
+      {"while (!is_my_turn()) got[me] = 1;", shared},
+      {"wait_for_my_turn();", "pass_on();"},
+      {"for (uint any = 0; any == 0;) for (int i = 0; i < 4; ++i) any |= flags[i];",
+       "flags[me & 3] = 1;"},
+      // Each of these counts, and compares the count.
+      {"for (uint i = 0; i != 4; i = (i + 1) & 3) if (flags[i] == me) break;",
+       "flags[2] = me + 1;"},
+      {"for (uint i = 0; i < me; ++i) if (total <= i) --i;", shared},
+      {"for (uint i = 0; i < me; i += total) {}", shared},
+      {"uint i = 0; while (++i < 9 || total != me) {}", shared},
+      // What is read reaches the exit by a longer way.
+      {"do { flags[me & 3] = total; } while (flags[me & 3] != me);", shared},
+      {"while (subgroupBallot(total != gl_SubgroupID).x != 0) {}", shared},
+      {"while (imageLoad(board, ivec2(0)).x != me) {}", "imageStore(board, ivec2(0), uvec4(me));"},
+      {"while (posted < 8) {}", "atomicAdd(got[0], 1);"}};
+  const std::string declarations = R"(
+    shared uint flags[4];
+    layout(binding = 0) coherent readonly buffer Same { uint posted; };
+    layout(binding = 1, r32ui) coherent uniform uimage2D board;
+    bool is_my_turn() { return total == me; }
+    void wait_for_my_turn() { while (!is_my_turn()) {} }
+    void pass_on() { total = me + 1; })";
+  for (const auto& [wait, release] : locks) {
     for (const bool optimize : {false, true}) {
-      const Shader lock = in_workgroup(wait + "slot[0] += 1; got[me] = slot[0]; total = me + 1;",
-                                       "bool is_my_turn() { return total == me; }", optimize);
-      EXPECT_EQ(barriers_in(patched(lock, "shared-barriers"), spv::ScopeWorkgroup), 0U) << wait;
+      const Shader lock =
+          in_workgroup(wait + "slot[me] = 1; got[me] = slot[n];" + release, declarations, optimize);
+      // The optimiser removes a loop that has no effect.
+      if (optimize && count(lock, spv::OpLoopMerge) == 0) continue;
+      SCOPED_TRACE(wait);
+      for (const char* list : {"shared-barriers", "shared-barriers:divergent=wait"}) {
+        EXPECT_EQ(count(patched(lock, list), spv::OpControlBarrier), 0U);
+      }
     }
   }
+}
+
+TEST(SharedBarriers, WaitsBeforeALockAndAfterIt) {
+  const std::string lock = "while (atomicExchange(total, 1) != 0) {} got[0] += 1; total = 0;";
+  const std::string exchange = "slot[me] = me; mail[me] = slot[63 - me];";
+  for (const auto& [body, barriers] : {std::pair{exchange + lock, 1U},
+                                       {lock + exchange, 1U},
+                                       {lock + "barrier();" + exchange + "total = 0;", 2U}}) {
+    EXPECT_EQ(count(patched(in_workgroup(body), "shared-barriers"), spv::OpControlBarrier),
+              barriers)
+        << body;
+  }
+}
+
+TEST(SharedBarriers, WaitsAfterALoopWhoseEndNoLaterWriteDecides) {
+  const auto sum_below = [](Word me) { return (63 - me) * (62 - me) / 2; };
+  const std::string exchange = "sum += slot[i]; slot[me] = sum; got[me] = slot[63 - me];";
+  expect_ordered("slot[me] = me; uint sum = 0; for (uint i = 0; i < me; ++i)" + exchange,
+                 sum_below);
+  expect_ordered(
+      "slot[me] = me; if (me == 0) total = 63; uint sum = 0;"
+      "for (uint i = 0; i < min(me, total); ++i)" +
+          exchange,
+      sum_below);
 }
 
 TEST(SharedBarriers, ALoopThatCountsOrFollowsLinksIsNoLock) {
