@@ -23,35 +23,6 @@ bool is_pointer(Type type) {
   return type.op() == spv::OpTypePointer || type.op() == spv::OpTypeUntypedPointerKHR;
 }
 
-// These pass a pointer or an image on, and touch no memory.
-constexpr bool only_forwards(spv::Op op) {
-  switch (op) {
-    case spv::OpVariable:
-    case spv::OpUntypedVariableKHR:
-    case spv::OpAccessChain:
-    case spv::OpInBoundsAccessChain:
-    case spv::OpPtrAccessChain:
-    case spv::OpUntypedAccessChainKHR:
-    case spv::OpUntypedInBoundsAccessChainKHR:
-    case spv::OpUntypedPtrAccessChainKHR:
-    case spv::OpImageTexelPointer:
-    case spv::OpSampledImage:
-    case spv::OpImage:
-    case spv::OpCopyObject:
-    case spv::OpPhi:
-    case spv::OpSelect:
-    case spv::OpFunctionCall:
-    case spv::OpBitcast:
-    case spv::OpConvertPtrToU:
-    case spv::OpCompositeConstruct:
-    case spv::OpCompositeInsert:
-    case spv::OpPtrEqual:
-    case spv::OpPtrNotEqual:
-    case spv::OpPtrDiff: return true;
-    default: return false;
-  }
-}
-
 // Not OpGroupNonUniformQuadBroadcast and QuadSwap, which want helpers as derivatives do.
 bool is_subgroup_operation(spv::Op op) {
   constexpr std::pair<spv::Op, spv::Op> kRanges[] = {
@@ -102,19 +73,6 @@ bool is_known_below(Value index, std::optional<Word> length) {
   if (!length) return false;
   const std::uint64_t largest = largest_index(index);
   return largest < *length && (largest < 128 || largest >> (index.type().width() - 1) == 0);
-}
-
-// Nearly every pointer is, in code that has not been optimised.
-bool is_variable_or_component(Value pointer) {
-  const Instruction source = pointer.definition();
-  if (source.op() != spv::OpAccessChain || source.size() != 5) {
-    return source.op() == spv::OpVariable;
-  }
-  const Instruction base = source.arg(0).definition();
-  if (base.op() != spv::OpVariable) return false;
-  const Instruction type = base.type().pointee().definition();
-  return type.op() == spv::OpTypeVector &&
-         source.arg(1).constant().value_or(kMaxComponents) < type.word(3);
 }
 
 Value is_below(Builder& b, Value index, Value length) {
@@ -171,18 +129,17 @@ AccessPath prefix_of(AccessPath path, std::size_t steps) {
 
 }  // namespace
 
-constexpr std::array<bool, 256> kIsAlwaysHarmless = [] {
-  std::array<bool, 256> table{};
-  for (Word key = 0; key < OpcodeFilter::kFirstRare; ++key) {
-    const auto op = static_cast<spv::Op>(key);
-    table[key] = only_forwards(op) || takes_only_data(op);
+bool is_variable_or_component(Value pointer) {
+  const Instruction source = pointer.definition();
+  if (source.op() != spv::OpAccessChain || source.size() != 5) {
+    return source.op() == spv::OpVariable;
   }
-  for (const spv::Op op : {spv::OpVectorExtractDynamic, spv::OpVectorInsertDynamic, spv::OpUDiv,
-                           spv::OpUMod, spv::OpSDiv, spv::OpSRem, spv::OpSMod}) {
-    table[op] = false;
-  }
-  return table;
-}();
+  const Instruction base = source.arg(0).definition();
+  if (base.op() != spv::OpVariable) return false;
+  const Instruction type = base.type().pointee().definition();
+  return type.op() == spv::OpTypeVector &&
+         source.arg(1).constant().value_or(kMaxComponents) < type.word(3);
+}
 
 bool involves_other_invocations(Instruction instruction) {
   const spv::Op op = instruction.op();

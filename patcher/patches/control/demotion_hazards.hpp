@@ -22,8 +22,37 @@ enum class Hazard : std::uint8_t {
 // Subgroup operations and atomics: a loop may be waiting for their result.
 bool involves_other_invocations(Instruction instruction);
 
-// By OpcodeFilter::key_of: most instructions, whatever their operands. None reads a descriptor.
-extern const std::array<bool, 256> kIsAlwaysHarmless;
+// These pass a pointer or an image on, and touch no memory.
+constexpr bool only_forwards(spv::Op op) {
+  switch (op) {
+    case spv::OpVariable:
+    case spv::OpUntypedVariableKHR:
+    case spv::OpAccessChain:
+    case spv::OpInBoundsAccessChain:
+    case spv::OpPtrAccessChain:
+    case spv::OpUntypedAccessChainKHR:
+    case spv::OpUntypedInBoundsAccessChainKHR:
+    case spv::OpUntypedPtrAccessChainKHR:
+    case spv::OpImageTexelPointer:
+    case spv::OpSampledImage:
+    case spv::OpImage:
+    case spv::OpCopyObject:
+    case spv::OpPhi:
+    case spv::OpSelect:
+    case spv::OpFunctionCall:
+    case spv::OpBitcast:
+    case spv::OpConvertPtrToU:
+    case spv::OpCompositeConstruct:
+    case spv::OpCompositeInsert:
+    case spv::OpPtrEqual:
+    case spv::OpPtrNotEqual:
+    case spv::OpPtrDiff: return true;
+    default: return false;
+  }
+}
+
+// Nearly every pointer is, in code that has not been optimised.
+bool is_variable_or_component(Value pointer);
 
 class DemotionHazards {
  public:

@@ -1,6 +1,7 @@
 #include "patches/control/discard_paths.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "spirv/binary/id_graph.hpp"
 
@@ -41,24 +42,17 @@ std::vector<BlockIndex> calling_blocks(const ControlFlow& flow,
 std::vector<BlockIndex> blocks_from(const ControlFlow& flow,
                                     const std::vector<BlockIndex>& starts) {
   Module& module = flow.module();
-  IdGraph graph(module.id_space());
+  IdGraph graph({flow.end(), flow.end(), module.workspace()});  // Of blocks, in the place of ids.
   for (BlockIndex index = 1; index < flow.end(); ++index) {
-    const Block& block = flow[index];
-    if (block.function != flow[index - 1].function)
-      graph.link(block.function.id(), block.label.id());
-    for (const BlockIndex to : flow.successors(index)) {
-      graph.link(block.label.id(), flow[to].label.id());
-    }
+    for (const BlockIndex to : flow.successors(index)) graph.link(index, to);
   }
+  std::map<Id, BlockIndex> first_blocks;
+  for (const BlockIndex first : flow.successors(0)) first_blocks[flow[first].function.id()] = first;
   for (const Instruction call : module.find({spv::OpFunctionCall})) {
-    if (const BlockIndex index = flow.block_of(call.id())) {
-      graph.link(flow[index].label.id(), call.word(3));
-    }
+    const auto callee = first_blocks.find(call.word(3));
+    if (callee != first_blocks.end()) graph.link(flow.block_of(call.id()), callee->second);
   }
-  std::vector<Id> labels;
-  labels.reserve(starts.size());
-  for (const BlockIndex index : starts) labels.push_back(flow[index].label.id());
-  return blocks_among(flow, graph.reached_from(labels));
+  return graph.reached_from(starts);
 }
 
 std::vector<BlockIndex> blocks_after(const ControlFlow& flow, const std::vector<Id>& resumed) {

@@ -75,7 +75,7 @@ std::vector<BlockIndex> rejoin(const ControlFlow& flow, std::vector<BlockIndex> 
 // Code that was dead for a discarded fragment must not trap it.
 void end_all_paths(Module& module, const std::vector<Id>& resumed, DiscardState& state) {
   if (!module.summary().has(spv::OpLoopMerge) && !module.summary().has(spv::OpUnreachable)) return;
-  const ControlFlow flow(module);
+  const ControlFlow flow(module, Placed::LabelsAndCalls);
   std::vector<BlockIndex> loops;
   for (const BlockIndex index : blocks_after(flow, resumed)) {
     if (flow[index].terminator.op() == spv::OpUnreachable) return_from(flow[index]);
@@ -100,7 +100,7 @@ void run(Pass& pass) {
   if (!module.has_capability(spv::CapabilityDemoteToHelperInvocation)) {
     pass.require(Feature::DemoteToHelper);
   }
-  const ControlFlow flow(module);
+  const ControlFlow flow(module, Placed::LabelsAndCalls);
   const BlockSet endless = in_endless_loops(flow);
   QuadUniformDiscards uniform(flow);
   std::vector<BlockIndex> leaving;

@@ -7,7 +7,7 @@ namespace {
 
 void run(Pass& pass) {
   Module& module = pass.module();
-  const ControlFlow flow(module);
+  const ControlFlow flow(module, Placed::LabelsAndCalls);
   pass.count(limit_loops(flow, application_loops(flow), pass.options().integer("max"),
                          [&](Builder&) { return module.uint(1); }));
 }

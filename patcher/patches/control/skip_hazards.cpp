@@ -7,6 +7,7 @@
 
 #include "patches/control/demotion_hazards.hpp"
 #include "patches/control/discard_paths.hpp"
+#include "patches/control/suspects.hpp"
 #include "patches/control/unbound_descriptors.hpp"
 #include "spirv/analysis/derivative_inputs.hpp"
 #include "spirv/analysis/function_stages.hpp"
@@ -78,19 +79,18 @@ class HazardSkipper {
         after_discard_(as_set(blocks_)),
         hazards_(flow_, after_discard_, pass.allows_array_length()),
         divergent_(divergent_blocks(flow_)),
-        unbound_(flow_, after_discard_, divergent_),
+        suspects_(flow_),
+        unbound_(flow_, suspects_, after_discard_, divergent_),
         discarding_(discarding_parts(flow_)),
         stages_(pass.module()) {}
 
   void run() {
     // Where whole quads run, one test serves all the descriptors that follow it.
-    const UnboundDescriptors at_discard(flow_, after_discard_, after_discard_);
+    const UnboundDescriptors at_discard(flow_, suspects_, after_discard_, after_discard_);
     const bool ends_dead_quads = std::ranges::any_of(blocks_, [&](BlockIndex index) {
-      if (divergent_[index]) return false;
-      for (Instruction at = flow_[index].label; at != flow_[index].terminator; at = at.next()) {
-        if (at_discard.may_be_used_by(at, index)) return true;
-      }
-      return false;
+      return !divergent_[index] && std::ranges::any_of(suspects_.in(index), [&](Instruction at) {
+        return at_discard.may_be_used_by(at, index);
+      });
     });
     for (const BlockIndex index : blocks_) {
       add_sites(index, ends_dead_quads && !divergent_[index] && has_derivatives(index));
@@ -125,26 +125,29 @@ class HazardSkipper {
     guards_.push_back(guard);
   }
 
+  void end_dead_quads_after(Instruction start, BlockIndex index) {
+    Module& module = flow_.module();
+    Instruction at = start.next();
+    while (at.op() == spv::OpPhi || module.is_debug_info(at)) at = at.next();
+    add_site(index, module.insert_before(at, spv::OpNop, {}), Guard::DeadQuad);
+  }
+
   void add_sites(BlockIndex index, bool ends_dead_quads) {
     const Block& block = flow_[index];
-    bool follows_discard = discarding_.merges.contains(index);
-    for (Instruction at = block.label.next();; at = at.next()) {
-      const bool is_last = at == block.terminator || at == block.merge;
-      if (follows_discard && ends_dead_quads && at.op() != spv::OpPhi &&
-          !flow_.module().is_debug_info(at)) {
-        add_site(index, flow_.module().insert_before(at, spv::OpNop, {}), Guard::DeadQuad);
-        follows_discard = false;
-      }
-      if (is_last) return;
-      if (const std::optional<Guard> guard = guard_of(at, index)) add_site(index, at, *guard);
-      if (at.op() == spv::OpFunctionCall && discarding_.functions.contains(at.word(3))) {
-        follows_discard = true;
+    if (ends_dead_quads && discarding_.merges.contains(index)) {
+      end_dead_quads_after(block.label, index);
+    }
+    for (const Instruction at : suspects_.in(index)) {
+      if (at == block.merge) return;
+      if (at.op() != spv::OpFunctionCall) {
+        if (const std::optional<Guard> guard = guard_of(at, index)) add_site(index, at, *guard);
+      } else if (ends_dead_quads && discarding_.functions.contains(at.word(3))) {
+        end_dead_quads_after(at, index);
       }
     }
   }
 
   std::optional<Guard> guard_of(Instruction instruction, BlockIndex index) {
-    if (kIsAlwaysHarmless[OpcodeFilter::key_of(instruction.op())]) return std::nullopt;
     const Hazard hazard = hazards_.of(instruction);
     if (hazard == Hazard::Always) {
       if (instruction.id() != 0) lost_.push_back(instruction.id());
@@ -194,6 +197,7 @@ class HazardSkipper {
   const BlockSet after_discard_;
   DemotionHazards hazards_;
   const BlockSet divergent_;
+  const Suspects suspects_;
   const UnboundDescriptors unbound_;
   const Discarding discarding_;
   const FunctionStages stages_;

@@ -20,13 +20,7 @@ bool accesses_image(spv::Op op) {
          op == spv::OpImageSparseRead;
 }
 
-SHADERMEND_INLINE bool points_into_buffer(Value pointer) {
-  const Instruction type = pointer.type().definition();
-  return type.op() == spv::OpTypePointer && (type.word(2) == spv::StorageClassUniform ||
-                                             type.word(2) == spv::StorageClassStorageBuffer);
-}
-
-// Few instructions do. A discarded fragment's stores have no effect.
+// A discarded fragment's stores have no effect.
 SHADERMEND_INLINE bool reads_descriptor(Instruction instruction) {
   const spv::Op op = instruction.op();
   if (op == spv::OpLoad || op == spv::OpArrayLength || op == spv::OpCopyMemory) {
@@ -37,7 +31,7 @@ SHADERMEND_INLINE bool reads_descriptor(Instruction instruction) {
 
 }  // namespace
 
-UnboundDescriptors::UnboundDescriptors(const ControlFlow& flow,
+UnboundDescriptors::UnboundDescriptors(const ControlFlow& flow, const Suspects& suspects,
                                        const std::vector<bool>& after_discard,
                                        const std::vector<bool>& divergent)
     : flow_(flow) {
@@ -48,7 +42,7 @@ UnboundDescriptors::UnboundDescriptors(const ControlFlow& flow,
     const Block& block = flow[index];
     const bool is_for_all =
         block.construct == 0 && block.function.id() == only_entry && !after_discard[index];
-    for (Instruction at = block.label.next(); at != block.terminator; at = at.next()) {
+    for (const Instruction at : suspects.in(index)) {
       if (!reads_descriptor(at)) continue;
       for (const Key& key : descriptors_of(at)) {
         BlockIndex& first = first_uses_.try_emplace(key, index).first->second;

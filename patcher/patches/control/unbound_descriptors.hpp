@@ -6,16 +6,22 @@
 #include <utility>
 #include <vector>
 
-#include "spirv/analysis/control_flow.hpp"
+#include "patches/control/suspects.hpp"
 
 namespace shadermend::patches {
+
+SHADERMEND_INLINE bool points_into_buffer(Value pointer) {
+  const Instruction type = pointer.type().definition();
+  return type.op() == spv::OpTypePointer && (type.word(2) == spv::StorageClassUniform ||
+                                             type.word(2) == spv::StorageClassStorageBuffer);
+}
 
 class UnboundDescriptors {
  public:
   // Both are indexed by block. A use is proof unless a helper may be alone there, for which the
   // caller must stop dead quads in blocks that are not divergent.
-  UnboundDescriptors(const ControlFlow& flow, const std::vector<bool>& after_discard,
-                     const std::vector<bool>& divergent);
+  UnboundDescriptors(const ControlFlow& flow, const Suspects& suspects,
+                     const std::vector<bool>& after_discard, const std::vector<bool>& divergent);
 
   // Whether it uses a descriptor that no fragment need have used on the way to `block`.
   bool may_be_used_by(Instruction instruction, BlockIndex block) const;

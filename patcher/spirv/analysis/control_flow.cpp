@@ -74,8 +74,12 @@ Instruction terminator_before(Instruction place) {
 
 }  // namespace
 
-ControlFlow::ControlFlow(Module& module) : module_(module), block_of_(module.id_space()) {
+ControlFlow::ControlFlow(Module& module) : ControlFlow(module, Placed::All) {}
+
+ControlFlow::ControlFlow(Module& module, Placed placed)
+    : module_(module), block_of_(module.id_space()) {
   read_blocks();
+  if (placed == Placed::All) place_results();
   link_blocks();
   sort_blocks();
   find_dominators();
@@ -95,18 +99,25 @@ BlockIndex ControlFlow::target(Id label) const {
   blocks_.push_back({});
   Instruction function;
   BlockIndex current = 0;
-  const OpcodeFilter shaping{spv::OpFunction, spv::OpFunctionEnd, spv::OpLoopMerge,
-                             spv::OpSelectionMerge, spv::OpLabel};
+  const OpcodeFilter shaping{spv::OpFunction,  spv::OpFunctionEnd,    spv::OpFunctionCall,
+                             spv::OpLoopMerge, spv::OpSelectionMerge, spv::OpLabel};
   module_.for_each(Section::Functions, shaping, [&](Instruction instruction) {
     const spv::Op op = instruction.op();
     if (op == spv::OpSelectionMerge || op == spv::OpLoopMerge) {
       if (current != 0) blocks_[current].merge = instruction;
       return;
     }
+    if (op == spv::OpFunctionCall) {
+      block_of_[instruction.word(2)] = current;
+      return;
+    }
     if (current != 0) blocks_[current].terminator = terminator_before(instruction);
     current = op == spv::OpLabel ? add_block(function, instruction) : 0;
     if (op != spv::OpLabel) function = instruction;
   });
+}
+
+void ControlFlow::place_results() {
   ResultPlacer results(module_, block_of_);
   module_.read_runs(Section::Functions, [&](Words run) { results.place(run); });
   block_of_[0] = 0;
@@ -115,7 +126,7 @@ BlockIndex ControlFlow::target(Id label) const {
 BlockIndex ControlFlow::add_block(Instruction function, Instruction label) {
   if (!function || function.op() != spv::OpFunction) throw Malformed("a block has no function");
   blocks_.push_back({.function = function, .label = label});
-  return end() - 1;
+  return block_of_[label.word(1)] = end() - 1;
 }
 
 // Block 0 leads to the first block of each function.

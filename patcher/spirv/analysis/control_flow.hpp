@@ -24,9 +24,13 @@ struct Block {
   BlockIndex construct = 0;
 };
 
+// The ids whose block a ControlFlow knows. To place them all, it must read every instruction.
+enum class Placed : std::uint8_t { All, LabelsAndCalls };
+
 class ControlFlow {
  public:
   explicit ControlFlow(Module& module);
+  ControlFlow(Module& module, Placed placed);
 
   Module& module() const { return module_; }
   BlockIndex end() const { return static_cast<BlockIndex>(blocks_.size()); }
@@ -66,6 +70,7 @@ class ControlFlow {
 
   BlockIndex target(Id label) const;
   void read_blocks();
+  void place_results();
   BlockIndex add_block(Instruction function, Instruction label);
   void link_blocks();
   void sort_blocks();
