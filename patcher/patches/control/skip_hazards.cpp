@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <set>
+#include <utility>
 
 #include "patches/control/demotion_hazards.hpp"
 #include "patches/control/discard_paths.hpp"
@@ -103,9 +104,9 @@ class HazardSkipper {
           "get, such as one read through a buffer address or an indexed descriptor");
     }
     looping_ = in_loops(flow_);
-    auto guard = guards_.begin();
+    std::size_t number = 0;
     predicate(flow_, sites_,
-              [&](Builder& b, const BlockInstruction& site) { return test(b, site, *guard++); });
+              [&](Builder& b, const BlockInstruction&) { return test(b, number++); });
     write_returns();
   }
 
@@ -123,6 +124,7 @@ class HazardSkipper {
   void add_site(BlockIndex index, Instruction instruction, Guard guard) {
     sites_.push_back({index, instruction});
     guards_.push_back(guard);
+    stretches_.push_back(stretch_);
   }
 
   void end_dead_quads_after(Instruction start, BlockIndex index) {
@@ -134,6 +136,7 @@ class HazardSkipper {
 
   void add_sites(BlockIndex index, bool ends_dead_quads) {
     const Block& block = flow_[index];
+    ++stretch_;
     if (ends_dead_quads && discarding_.merges.contains(index)) {
       end_dead_quads_after(block.label, index);
     }
@@ -141,8 +144,9 @@ class HazardSkipper {
       if (at == block.merge) return;
       if (at.op() != spv::OpFunctionCall) {
         if (const std::optional<Guard> guard = guard_of(at, index)) add_site(index, at, *guard);
-      } else if (ends_dead_quads && discarding_.functions.contains(at.word(3))) {
-        end_dead_quads_after(at, index);
+      } else if (discarding_.functions.contains(at.word(3))) {
+        ++stretch_;
+        if (ends_dead_quads) end_dead_quads_after(at, index);
       }
     }
   }
@@ -166,14 +170,24 @@ class HazardSkipper {
     return tests_range ? Guard::LiveQuadInRange : Guard::LiveQuad;
   }
 
-  Value test(Builder& b, const BlockInstruction& site, Guard guard) {
-    if (guard == Guard::DeadQuad) return b.invert(state_.is_quad_alive(b));
-    if (guard == Guard::LiveQuad) return state_.is_quad_alive(b);
+  // One test serves a stretch: the same invocations run all of it, and none discards there.
+  Value is_quad_alive(Builder& b, std::size_t site) {
+    if (std::exchange(tested_stretch_, stretches_[site]) != stretches_[site]) {
+      is_quad_alive_ = state_.is_quad_alive(b);
+    }
+    return is_quad_alive_;
+  }
+
+  Value test(Builder& b, std::size_t number) {
+    const BlockInstruction& site = sites_[number];
+    const Guard guard = guards_[number];
+    if (guard == Guard::DeadQuad) return b.invert(is_quad_alive(b, number));
+    if (guard == Guard::LiveQuad) return is_quad_alive(b, number);
     const Value is_alive = state_.is_alive(b);
     if (guard != Guard::Alive) {
       Value is_safe = hazards_.in_range(b, site.instruction);
       if (guard == Guard::LiveQuadInRange)
-        is_safe = b.logical_and(is_safe, state_.is_quad_alive(b));
+        is_safe = b.logical_and(is_safe, is_quad_alive(b, number));
       return b.logical_or(is_alive, is_safe);
     }
     // The helper skips the sample, but still serves its derivatives.
@@ -206,6 +220,11 @@ class HazardSkipper {
   std::vector<BlockInstruction> sites_;
   std::vector<Guard> guards_;
   std::vector<Id> lost_;
+  // A stretch is a block, or its part between calls that can discard. They count from 1.
+  Word stretch_ = 0;
+  std::vector<Word> stretches_;  // By site.
+  Word tested_stretch_ = 0;
+  Value is_quad_alive_;
 };
 
 }  // namespace

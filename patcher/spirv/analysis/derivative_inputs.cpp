@@ -1,6 +1,7 @@
 #include "spirv/analysis/derivative_inputs.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "spirv/analysis/access_path.hpp"
@@ -18,7 +19,6 @@ class DerivativeInputs {
       : flow_(flow),
         module_(flow.module()),
         sources_(module_.id_space()),
-        call_conditions_(module_.id_space()),
         is_left_early_(flow.end()),
         is_added_(flow.end()) {}
 
@@ -94,8 +94,9 @@ class DerivativeInputs {
 
   // Stands for whether the function is called.
   Id call_condition(Id function) {
-    if (call_conditions_.get(function) == 0) call_conditions_[function] = module_.fresh_id();
-    return call_conditions_.get(function);
+    Id& condition = call_conditions_[function];
+    if (condition == 0) condition = module_.fresh_id();
+    return condition;
   }
 
   static Id variable_of(Value pointer) { return root_of_path(pointer).id(); }
@@ -131,7 +132,7 @@ class DerivativeInputs {
   const ControlFlow& flow_;
   Module& module_;
   IdGraph sources_;
-  IdMap call_conditions_;
+  std::map<Id, Id> call_conditions_;
   std::vector<bool> is_left_early_;  // By header.
   std::vector<bool> is_added_;       // By block.
   std::vector<Id> inputs_;

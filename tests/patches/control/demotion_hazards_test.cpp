@@ -95,9 +95,23 @@ TEST(DemotionHazards, KeepsADeadQuadFromADescriptorThatIsGone) {
   }
 }
 
+TEST(DemotionHazards, TestsAQuadOnceUntilAnotherDiscardCanCome) {
+  const auto tests_in = [](const std::string& branch) {
+    const Shader shader = with_wild_id(
+        "if (id > 1) discard; if (column < 9) {" + branch + "} color = vec4(dFdx(v));",
+        {.declarations = std::string(kStale) + "void more() { if (gl_FragCoord.y > 9) discard; }"});
+    return count(patched(shader, "discard-to-demote"), spv::OpDPdyFine);
+  };
+  EXPECT_EQ(tests_in("v = shade;"), 1);
+  EXPECT_EQ(tests_in("v = shade; v += rest[1]; v *= rest[2];"), 1);
+  EXPECT_EQ(tests_in("v = shade; more(); v += rest[1]; v *= rest[2];"), 2);
+  EXPECT_EQ(tests_in("v = shade; if (odd) v += rest[1];"), 2);
+}
+
 // Only the last pixel of each quad lives, so each of its helpers must learn that in its own way.
 TEST(DemotionHazards, LetsTheHelpersOfALiveQuadReadAnyDescriptor) {
   for (const char* body : {"v = scale * column;", "if (column < 9) v = scale * column;",
+                           "if (column < 9) { v = scale * column; v *= scale; v /= scale; }",
                            "for (int k = 0; k < 9; ++k) { if (k >= scale) break; v += column; }"}) {
     for (const auto& [version, optimize] : kBuilds) {
       const Shader shader = with_wild_id(
