@@ -88,7 +88,7 @@ ControlFlow::ControlFlow(Module& module, Placed placed)
 
 BlockIndex ControlFlow::target(Id label) const {
   const BlockIndex index = block_of(label);
-  if (index == 0 || blocks_[index].label.word(1) != label) {
+  if (index == 0 || blocks_[index].id != label) {
     throw Malformed("id " + std::to_string(label) + " should be a label");
   }
   return index;
@@ -125,7 +125,7 @@ void ControlFlow::place_results() {
 
 BlockIndex ControlFlow::add_block(Instruction function, Instruction label) {
   if (!function || function.op() != spv::OpFunction) throw Malformed("a block has no function");
-  blocks_.push_back({.function = function, .label = label});
+  blocks_.push_back({.function = function, .label = label, .id = label.word(1)});
   return block_of_[label.word(1)] = end() - 1;
 }
 
@@ -140,6 +140,7 @@ void ControlFlow::link_blocks() {
   std::vector<BlockIndex> last_source(end());
   for (BlockIndex from = 1; from < end(); ++from) {
     successors_.starts[from] = static_cast<std::uint32_t>(successors_.items.size());
+    read_ahead(from);
     const Instruction branch = blocks_[from].terminator;
     if (!branch) throw Malformed("a block does not end");
     const auto link = [&](std::size_t at) {
@@ -213,6 +214,7 @@ void ControlFlow::find_constructs() {
     if (std::exchange(placed[index], 1) == 0) blocks_[index].construct = header;
   };
   for (const BlockIndex index : order_) {
+    read_ahead(index);
     const Block& block = blocks_[index];
     const Block& above = blocks_[block.dominator];
     place(index, above.merge ? block.dominator : above.construct);
@@ -249,7 +251,7 @@ bool ControlFlow::is_live(BlockIndex from, BlockIndex to) const {
   const Instruction branch = blocks_[from].terminator;
   if (branch.op() != spv::OpBranchConditional) return true;
   const auto condition = branch.arg(0).constant();
-  return !condition || branch.word(*condition != 0 ? 2 : 3) == blocks_[to].label.id();
+  return !condition || branch.word(*condition != 0 ? 2 : 3) == blocks_[to].id;
 }
 
 Instructions phis_of(Instruction label) {

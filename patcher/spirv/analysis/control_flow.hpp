@@ -22,6 +22,7 @@ struct Block {
   // The header of the innermost selection or loop around it; a header is not inside its own. Known
   // for reachable blocks, and for the merge blocks and continue targets that those name.
   BlockIndex construct = 0;
+  Id id = 0;  // Its label's. In a large module, those words have long left the cache.
 };
 
 // The ids whose block a ControlFlow knows. To place them all, it must read every instruction.
@@ -42,6 +43,15 @@ class ControlFlow {
   BlockIndex block_of(Id id) const { return block_of_.get(id); }
   BlockIndex merge_of(BlockIndex header) const { return target(blocks_[header].merge.word(1)); }
   BlockIndex continue_of(BlockIndex loop) const { return target(blocks_[loop].merge.word(2)); }
+
+  // For a walk over the blocks that reads only their ends, and in a large module would mostly wait
+  // for memory: asks for those of a block that it will soon come to.
+  void read_ahead(BlockIndex index) const {
+    constexpr BlockIndex kAhead = 16;
+    if (index + kAhead >= end()) return;
+    __builtin_prefetch(blocks_[index + kAhead].label.words().data());
+    __builtin_prefetch(blocks_[index + kAhead].terminator.words().data());
+  }
 
   // Each is listed once.
   std::span<const BlockIndex> successors(BlockIndex index) const { return successors_.of(index); }

@@ -35,7 +35,7 @@ Temporaries::Temporaries(Module& module, const FlatTypes& types, ParameterAliasi
 }
 
 void Temporaries::find_back_edges() {
-  const ControlFlow& flow = flow_.emplace(module_);
+  const ControlFlow& flow = flow_.emplace(module_, Placed::LabelsAndCalls);
   last_source_.resize(flow.end());
   for (BlockIndex from = 1; from < flow.end(); ++from) {
     if (flow[from].dominator > from) return flow_.reset();

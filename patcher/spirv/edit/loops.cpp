@@ -23,13 +23,14 @@ std::vector<Counter> add_counters(const ControlFlow& flow, const std::vector<Blo
   std::vector<Counter> counters;
   std::vector<Word> phi;
   for (const BlockIndex index : headers) {
+    flow.read_ahead(index);
     const auto predecessors = flow.predecessors(index);
     const auto repeats = [&](BlockIndex from) { return is_back_edge(flow, from, index); };
     if (std::ranges::none_of(predecessors, repeats)) continue;
     const Id next = module.fresh_id();
     phi = {module.uint_type().id(), module.fresh_id()};
     for (const BlockIndex from : predecessors) {
-      phi.insert(phi.end(), {repeats(from) ? next : module.uint(0).id(), flow[from].label.id()});
+      phi.insert(phi.end(), {repeats(from) ? next : module.uint(0).id(), flow[from].id});
     }
     const Instruction count = module.insert_before(flow[index].label.next(), spv::OpPhi, phi);
     counters.push_back({index, count.value(), next});
@@ -102,6 +103,7 @@ std::uint32_t limit_loops(const ControlFlow& flow, const std::vector<BlockIndex>
   // All the counters come first: one loop's new exit can lead straight to the next one's header.
   const std::vector<Counter> counters = add_counters(flow, headers);
   for (const auto& [index, count, next] : counters) {
+    flow.read_ahead(index);
     const Block& header = flow[index];
     const Instruction body = split_header(flow, index);
     Builder b = Builder::before(header.merge);
@@ -129,7 +131,8 @@ std::uint32_t limit_loops(const ControlFlow& flow, const std::vector<BlockIndex>
 std::vector<BlockIndex> application_loops(const ControlFlow& flow) {
   std::vector<BlockIndex> loops;
   for (BlockIndex index = 1; index < flow.end(); ++index) {
-    if (flow[index].is_loop() && flow.module().name(flow[index].label.id()) != kCountedLoop) {
+    flow.read_ahead(index);
+    if (flow[index].is_loop() && flow.module().name(flow[index].id) != kCountedLoop) {
       loops.push_back(index);
     }
   }

@@ -73,7 +73,7 @@ class UseRepair {
   bool is_cut_off(Id id, BlockIndex use) {
     const BlockIndex home = flow_.block_of(id);
     if (home == 0 || home == use || dominated_[home] == use) return false;
-    if (flow_[home].label.word(1) == id) return false;
+    if (flow_[home].id == id) return false;
     if (!flow_.dominates(home, use)) return true;
     dominated_[home] = use;
     return false;
@@ -196,7 +196,8 @@ void repair_flow(const ControlFlow& before) {
   std::vector<bool> lost_dominators(flow.end());
   for (const BlockIndex index : flow.order()) {
     const Block& block = flow[index];
-    const BlockIndex old = before.block_of(block.label.id());
+    flow.read_ahead(index);
+    const BlockIndex old = before.block_of(block.id);
     if (old != 0 && !before[old].reachable) {
       if (block.dominator > index) {
         throw Declined("unreachable block %" + std::to_string(block.label.id()) +
