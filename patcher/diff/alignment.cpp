@@ -44,12 +44,12 @@ class LineNumbers {
 
   std::size_t count() const { return lines_.size(); }
 
-  std::vector<std::uint32_t> of(const std::vector<std::string>& lines) {
+  std::vector<std::uint32_t> of(const PackedLines& lines) {
     constexpr std::size_t kAhead = 16;
     std::vector<std::uint32_t> numbers(lines.size());  // At first, their hashes.
-    std::ranges::transform(lines, numbers.begin(), [](const std::string& line) {
-      return static_cast<std::uint32_t>(std::hash<std::string>()(line));
-    });
+    for (std::size_t at = 0; at < lines.size(); ++at) {
+      numbers[at] = static_cast<std::uint32_t>(std::hash<std::string_view>()(lines[at]));
+    }
     for (std::size_t at = 0; at < lines.size(); ++at) {
       if (at + kAhead < lines.size()) __builtin_prefetch(&slot(numbers[at + kAhead]));
       numbers[at] = number(lines[at], numbers[at]);
@@ -82,7 +82,7 @@ class LineNumbers {
 
 class Aligner {
  public:
-  Aligner(const std::vector<std::string>& a, const std::vector<std::string>& b) {
+  Aligner(const PackedLines& a, const PackedLines& b) {
     LineNumbers numbers(a.size() + b.size());
     a_ = numbers.of(a);
     b_ = numbers.of(b);
@@ -199,7 +199,7 @@ class Aligner {
 
 }  // namespace
 
-std::vector<LinePair> align(const std::vector<std::string>& a, const std::vector<std::string>& b) {
+std::vector<LinePair> align(const PackedLines& a, const PackedLines& b) {
   return Aligner(a, b).run();
 }
 

@@ -9,7 +9,7 @@ namespace shadermend {
 namespace {
 
 // A line break inside a string belongs to its instruction.
-void add_instructions(std::string_view text, std::vector<std::string>& lines) {
+void add_instructions(std::string_view text, PackedLines& lines) {
   bool in_string = false;
   std::size_t start = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -19,7 +19,7 @@ void add_instructions(std::string_view text, std::vector<std::string>& lines) {
       in_string = !in_string;
     } else if (text[at] == '\n' && !in_string) {
       const std::string_view line = trimmed(text.substr(start, at - start));
-      if (!line.empty() && line[0] != ';') lines.push_back(printable(line));
+      if (!line.empty() && line[0] != ';') lines.add(printable(line));
       start = at + 1;
     }
   }
@@ -50,14 +50,22 @@ std::string spirv_version_text(Words module) {
   return std::to_string(module[1] >> 16 & 0xff) + "." + std::to_string(module[1] >> 8 & 0xff);
 }
 
-std::vector<std::string> listing_of(Words module) {
-  std::vector<std::string> lines{"; Version: " + spirv_version_text(module)};
+PackedLines packed_listing_of(Words module) {
+  PackedLines lines;
+  lines.add("; Version: " + spirv_version_text(module));
   try {
     add_instructions(disassemble(module), lines);
   } catch (const Malformed& error) {
-    lines.push_back(printable(std::string("; Operands are shown as numbers: ") + error.what()));
-    for_each_instruction(module, [&](Words words) { lines.push_back(numeric_line(words)); });
+    lines.add(printable(std::string("; Operands are shown as numbers: ") + error.what()));
+    for_each_instruction(module, [&](Words words) { lines.add(numeric_line(words)); });
   }
+  return lines;
+}
+
+std::vector<std::string> listing_of(Words module) {
+  const PackedLines packed = packed_listing_of(module);
+  std::vector<std::string> lines(packed.size());
+  for (std::size_t at = 0; at < lines.size(); ++at) lines[at] = packed[at];
   return lines;
 }
 

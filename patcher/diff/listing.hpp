@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "diff/packed_lines.hpp"
 #include "spirv/binary/words.hpp"
 
 namespace shadermend {
@@ -11,6 +12,7 @@ namespace shadermend {
 // Printable and not indented, after a line with the SPIR-V version. A module that is newer than
 // SPIRV-Tools is listed with numbers for its operands.
 std::vector<std::string> listing_of(Words module);
+PackedLines packed_listing_of(Words module);
 // With the opcodes in one column.
 std::string indented(const std::string& line);
 
