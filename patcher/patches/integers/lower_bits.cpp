@@ -54,11 +54,13 @@ Value extract_field(Builder& b, Instruction extract) {
 }
 
 Value reverse(Builder& b, Value x) {
-  for (Word run = 1; run < x.type().width(); run *= 2) {
+  const Word half = x.type().width() / 2;
+  for (Word run = 1; run < half; run *= 2) {
     const Value lowered = b.logical_and(b.shift_right(x, run), stripes(run));
     x = b.logical_or(lowered, b.shift_left(b.logical_and(x, stripes(run)), run));
   }
-  return x;
+  const Value lowered = b.shift_right(x, half);
+  return b.logical_or(lowered, b.shift_left(x, half));
 }
 
 // Sums pairs of bits, then nibbles, then bytes; a multiply adds the bytes up.
@@ -132,7 +134,7 @@ extern constexpr Patch lower_bits{
         "With the patch, a field that runs past the top bit ends there, as in Direct3D.",
     .cost =
         "At 32 bits, a bitfield or a carry takes 2 to 12 instructions, findLSB and findMSB take 7 "
-        "to 10, bitCount takes 12, and bitfieldReverse takes 25.",
+        "to 10, bitCount takes 12, and bitfieldReverse takes 23.",
     .triggers = {spv::OpBitFieldInsert, spv::OpBitFieldSExtract, spv::OpBitFieldUExtract,
                  spv::OpBitReverse, spv::OpBitCount, spv::OpIAddCarry, spv::OpISubBorrow,
                  GLSLstd450FindILsb, GLSLstd450FindSMsb, GLSLstd450FindUMsb},
