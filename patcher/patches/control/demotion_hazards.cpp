@@ -129,7 +129,7 @@ AccessPath prefix_of(AccessPath path, std::size_t steps) {
 
 }  // namespace
 
-bool is_variable_or_component(Value pointer) {
+[[gnu::flatten]] bool is_variable_or_component(Value pointer) {
   const Instruction source = pointer.definition();
   if (source.op() != spv::OpAccessChain || source.size() != 5) {
     return source.op() == spv::OpVariable;

@@ -7,15 +7,19 @@
 namespace shadermend::patches {
 namespace {
 
-// By id: 1 for a pointer that is always in range, and behind no descriptor.
+// By id: 1 for a variable that is behind no descriptor, and for a fixed component of one that is a
+// vector. Nearly every pointer is one of these, in code that has not been optimised.
 IdMap plain_pointers(Module& module) {
   IdMap is_plain(module.id_space());
-  const auto judge = [&](Instruction made) {
-    const Value pointer = made.value();
-    is_plain[pointer.id()] = !points_into_buffer(pointer) && is_variable_or_component(pointer);
+  const auto judge_variable = [&](Instruction variable) {
+    is_plain[variable.id()] = !points_into_buffer(variable.value());
   };
-  module.for_each(Section::Globals, {spv::OpVariable}, judge);
-  module.for_each(Section::Functions, {spv::OpVariable, spv::OpAccessChain}, judge);
+  module.for_each(Section::Globals, {spv::OpVariable}, judge_variable);
+  module.for_each(Section::Functions, {spv::OpVariable, spv::OpAccessChain}, [&](Instruction made) {
+    if (made.op() == spv::OpVariable) return judge_variable(made);
+    if (is_plain.get(made.word(3)) != 0)
+      is_plain[made.id()] = is_variable_or_component(made.value());
+  });
   return is_plain;
 }
 

@@ -96,10 +96,10 @@ OperationTraits operation_traits(OperationKey key) { return kOperationTraits.at(
 
 [[gnu::flatten]] Computation Computation::of(Instruction instruction) {
   // Plain arithmetic is most of what is asked about, and has no literal.
-  if (const spv::Op op = instruction.op(); op >= spv::OpSNegate && op <= spv::OpFMod &&
-      instruction.size() <= 5) {
-    return {operation_key(op), true, static_cast<std::uint8_t>(instruction.size() - 3),
-            kMaxComputationArguments, 0, instruction.words().data() + 3};
+  if (const spv::Op op = instruction.op();
+      op >= spv::OpSNegate && op <= spv::OpFMod && instruction.size() <= 5) {
+    return {operation_key(op),        true, static_cast<std::uint8_t>(instruction.size() - 3),
+            kMaxComputationArguments, 0,    instruction.words().data() + 3};
   }
   Computation computation{operation_key(instruction)};
   if (computation.key == 0) return {};
