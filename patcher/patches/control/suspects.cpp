@@ -1,7 +1,6 @@
 #include "patches/control/suspects.hpp"
 
 #include "patches/control/demotion_hazards.hpp"
-#include "patches/control/unbound_descriptors.hpp"
 #include "spirv/analysis/pointers.hpp"
 
 namespace shadermend::patches {

@@ -6,6 +6,12 @@
 
 namespace shadermend::patches {
 
+SHADERMEND_INLINE bool points_into_buffer(Value pointer) {
+  const Instruction type = pointer.type().definition();
+  return type.op() == spv::OpTypePointer && (type.word(2) == spv::StorageClassUniform ||
+                                             type.word(2) == spv::StorageClassStorageBuffer);
+}
+
 class Suspects {
  public:
   explicit Suspects(const ControlFlow& flow);

@@ -10,12 +10,6 @@
 
 namespace shadermend::patches {
 
-SHADERMEND_INLINE bool points_into_buffer(Value pointer) {
-  const Instruction type = pointer.type().definition();
-  return type.op() == spv::OpTypePointer && (type.word(2) == spv::StorageClassUniform ||
-                                             type.word(2) == spv::StorageClassStorageBuffer);
-}
-
 class UnboundDescriptors {
  public:
   // Both are indexed by block. A use is proof unless a helper may be alone there, for which the
