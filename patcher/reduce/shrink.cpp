@@ -6,19 +6,12 @@
 #include "engine/validation.hpp"
 #include "reduce/spirv_reduce.hpp"
 #include "reduce/undefined_values.hpp"
+#include "reduce/without_instructions.hpp"
 #include "replay/pipeline.hpp"
 #include "spirv/binary/module_file.hpp"
 
 namespace shadermend::reduce {
 namespace {
-
-std::vector<Word> without_instructions(Words module, Callback<bool(Words)> is_dropped) {
-  std::vector<Word> kept(module.begin(), module.begin() + kHeaderWords);
-  for_each_instruction(module, [&](Words each) {
-    if (!is_dropped(each)) kept.insert(kept.end(), each.begin(), each.end());
-  });
-  return kept;
-}
 
 std::vector<Words> instructions_with(Words module, std::set<spv::Op> ops) {
   std::vector<Words> found;
@@ -67,6 +60,7 @@ class Shrinker {
       : judge_(judge), best_(module.begin(), module.end()), complaint_(complaint_about(module)) {}
 
   std::optional<std::string> run(const Signals& signals) {
+    define_values();
     drop_other_entry_points();
     accept(without_debug_information(best_));
     std::optional<std::string> trouble;
@@ -82,8 +76,6 @@ class Shrinker {
     accept(without_debug_information(best_));
     // With a complaint already, the validator could not tell which of them are needed.
     if (complaint_.empty()) drop_declarations();
-    const std::vector<Word> defined = with_zeros_for_undefined(best_);
-    if (defined != best_ && accept(defined)) judge_.keep(defined);
     return trouble;
   }
 
@@ -93,8 +85,17 @@ class Shrinker {
     return whole ? "refused: " + replay::without_numbers(whole->substr(0, whole->find('%'))) : "";
   }
 
-  bool accept(Words candidate) {
-    if (std::ranges::equal(candidate, best_)) return true;
+  // From now on in every candidate, unless the fault needs a value that is undefined already.
+  void define_values() {
+    std::vector<Word> defined = with_zeros_for_undefined(best_);
+    defines_values_ = accept(defined);
+    if (defines_values_) best_ = std::move(defined);
+  }
+
+  bool accept(Words given) {
+    const std::vector<Word> candidate =
+        defines_values_ ? with_zeros_for_undefined(given) : std::vector(given.begin(), given.end());
+    if (candidate == best_) return true;
     const auto [verdict, is_new] = verdicts_.emplace(module_hash(candidate), false);
     if (is_new && undefined_handles(candidate) <= undefined_handles(best_)) {
       const std::string complaint = complaint_about(candidate);
@@ -102,7 +103,7 @@ class Shrinker {
           (complaint.empty() || complaint == complaint_) && judge_.has_fault(candidate);
       if (verdict->second && candidate.size() < best_.size()) {
         complaint_ = complaint;
-        best_.assign(candidate.begin(), candidate.end());
+        best_ = candidate;
         judge_.keep(best_);
       }
     }
@@ -133,6 +134,7 @@ class Shrinker {
   const ShrinkJudge& judge_;
   std::vector<Word> best_;
   std::string complaint_;
+  bool defines_values_ = false;
   std::unordered_map<std::uint64_t, bool> verdicts_;
 };
 

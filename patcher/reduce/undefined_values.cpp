@@ -2,6 +2,10 @@
 
 #include <set>
 
+#include "pass/apply.hpp"
+#include "pass/patch_list.hpp"
+#include "reduce/without_instructions.hpp"
+
 namespace shadermend::reduce {
 
 std::size_t undefined_handles(Words module) {
@@ -22,16 +26,21 @@ std::size_t undefined_handles(Words module) {
   return count;
 }
 
-std::vector<Word> with_zeros_for_undefined(Words module) {
-  std::vector<Word> words(module.begin(), module.end());
-  bool is_global = true;
-  for_each_instruction(module, [&](Words each) {
-    is_global &= opcode_of(each[0]) != spv::OpFunction;
-    if (!is_global || opcode_of(each[0]) != spv::OpUndef) return;
-    const auto at = static_cast<std::size_t>(each.data() - module.data());
-    words[at] = (each[0] & ~Word{spv::OpCodeMask}) | Word{spv::OpConstantNull};
-  });
-  return words;
+std::vector<Word> with_zeros_for_undefined(Words module) try {
+  static const PatchSet kZeroLocals = parse_patch_list("zero-locals", ListOf::Patches).patch_set;
+  // A mark would keep the patch from the next candidate, and is of no use in a bug report.
+  const auto unmarked = [](Words words) {
+    return without_instructions(words, [](Words each) {
+      return opcode_of(each[0]) == spv::OpSourceExtension &&
+             literal_string(each.subspan(1)).starts_with("shadermend:");
+    });
+  };
+  const std::vector<Word> plain = unmarked(module);
+  const Patched patched = apply_patches(plain, scan(plain), kZeroLocals, {});
+  if (patched.words.empty()) return {module.begin(), module.end()};
+  return unmarked(patched.words);
+} catch (const Malformed&) {
+  return {module.begin(), module.end()};
 }
 
 }  // namespace shadermend::reduce

@@ -1,5 +1,5 @@
-// spirv-reduce puts OpUndef in the place of operands. The validator accepts that, but a driver's
-// developer may rightly blame the result on the shader.
+// spirv-reduce removes stores, and puts OpUndef in the place of operands. The validator accepts
+// that, but a driver's developer may rightly blame the result on the shader.
 #pragma once
 
 #include <vector>
@@ -12,7 +12,7 @@ namespace shadermend::reduce {
 // those for reasons of their own.
 std::size_t undefined_handles(Words module);
 
-// With zero for each global OpUndef.
+// Every local and private variable starts at zero, and so does every OpUndef that can.
 std::vector<Word> with_zeros_for_undefined(Words module);
 
 }  // namespace shadermend::reduce

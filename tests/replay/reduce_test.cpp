@@ -2,6 +2,7 @@
 #include <csignal>
 
 #include "replay/faulty_driver.hpp"
+#include "support/patching.hpp"
 
 namespace shadermend::test {
 namespace {
@@ -30,6 +31,14 @@ class Reduce : public FaultyDriver {
   }
 
   const std::string guilty_file = folder.write("guilty.spv", guilty);
+};
+
+class ReduceByTest : public Reduce {
+ protected:
+  void SetUp() override {
+    Reduce::SetUp();
+    need_stack("system", "no driver gets the candidates");
+  }
 };
 
 TEST_F(Reduce, TwoCommandsLeadFromAThousandModulesToUnderFiftyLines) {
@@ -65,7 +74,7 @@ TEST_F(Reduce, WritesABugReportBesideTheResult) {
   EXPECT_EQ(repeat("new é/it's.md").status, 1);
 }
 
-TEST_F(Reduce, KeepsWhatATestNeeds) {
+TEST_F(ReduceByTest, KeepsWhatATestNeeds) {
   const std::string test = "'" + program_path() + "' inspect --assembly \"$1\" | grep -q Fract";
   output_of({"reduce", "--test", test, guilty_file, "-o", "bug.spv"});
   const std::string listing = listing_of("bug.spv");
@@ -74,7 +83,7 @@ TEST_F(Reduce, KeepsWhatATestNeeds) {
   EXPECT_EQ(repeat("bug.md").status, 0);
 }
 
-TEST_F(Reduce, LeavesNoImageUndefinedAndGivesOtherValuesZero) {
+TEST_F(ReduceByTest, LeavesNoImageUndefinedAndGivesOtherValuesZero) {
   folder.write("sample.spv", fragment("color = texture(tex, uv * u[0].xy);").words);
   const std::string test =
       "'" + program_path() + "' inspect --assembly \"$1\" | grep -q ImageSample";
@@ -85,7 +94,20 @@ TEST_F(Reduce, LeavesNoImageUndefinedAndGivesOtherValuesZero) {
   EXPECT_FALSE(contains(listing, "OpUndef"));
 }
 
-TEST_F(Reduce, ReportsWhatTheTestSaidOfTheResult) {
+TEST_F(ReduceByTest, LeavesNoVariableUnwrittenUnlessTheFaultNeedsThat) {
+  folder.write("sum.spv", for_client("uint sum = 1; result = sum + sum;"));
+  const auto variables_after = [&](const std::string& pattern) {
+    const std::string test =
+        "'" + program_path() + "' inspect --assembly \"$1\" | grep -q " + pattern;
+    output_of({"reduce", "--test", test, "sum.spv", "-o", "bug.spv"});
+    return instructions(from_words(read_words(folder / "bug.spv")), spv::OpVariable);
+  };
+  constexpr std::size_t kWordsWithInitializer = 5;
+  EXPECT_EQ(variables_after("'OpVariable.* Function'").at(0).size(), kWordsWithInitializer);
+  EXPECT_EQ(variables_after("'OpVariable.* Function$'").at(0).size(), kWordsWithInitializer - 1);
+}
+
+TEST_F(ReduceByTest, ReportsWhatTheTestSaidOfTheResult) {
   output_of(
       {"reduce", "--test", "echo fails at $(wc -c < \"$1\") bytes", guilty_file, "-o", "bug.spv"});
   const std::string said =
@@ -108,7 +130,7 @@ TEST_F(Reduce, ProbeJudgesAnotherShaderInThePlaceOfItsOwn) {
                       "has no shader of its stage"));
 }
 
-TEST_F(Reduce, KeepsItsBestResultWhenInterrupted) {
+TEST_F(ReduceByTest, KeepsItsBestResultWhenInterrupted) {
   // The test's parent is the program. The path comes as the command's last word.
   const Ran ran = run(
       {"reduce", "--test",
@@ -160,7 +182,7 @@ TEST_F(Reduce, RefusesWhatItCannotDoAndWritesNothing) {
   EXPECT_EQ(files_in(folder.path()), (std::vector<std::string>{"guilty.spv", "notes.md"}));
 }
 
-TEST_F(Reduce, AShadersOwnTextStaysInsideTheReportsBlock) {
+TEST_F(ReduceByTest, AShadersOwnTextStaysInsideTheReportsBlock) {
   folder.write("odd.spv", with_string(plain, "marker\n```\n<script>"));
   output_of({"reduce", "--test", "grep -q marker", "odd.spv", "-o", "bug.spv"});
   const std::string report = read_file(folder / "bug.md");
