@@ -27,6 +27,8 @@ std::string overview() {
          two_columns({{"-h, --help", "Show this help; after a command, that command's"},
                       {"--version", "Show the version"}}) +
          "\nExamples:\n"
+         "  shadermend diagnose -o fix.toml -- ./game\n"
+         "  shadermend run --rules fix.toml -- ./game\n"
          "  shadermend list\n"
          "  shadermend run -p isnan,compute-builtins -- vkcube\n"
          "  shadermend run --dump shaders -- ./game\n"
