@@ -1,6 +1,8 @@
 // Shaders for a driver with the simulated defect crash-on.
 #pragma once
 
+#include <algorithm>
+
 #include "archive/archive_writer.hpp"
 #include "cli/program.hpp"
 #include "support/stack.hpp"
