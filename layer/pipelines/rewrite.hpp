@@ -132,14 +132,23 @@ bool is_library(const Info& info) {
   return (pipeline_flags(info) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0;
 }
 
-// Throws std::bad_alloc.
+// The flags that take the place of the create-info's own, in a copy of `chain`; or null. This and
+// the next two throw std::bad_alloc.
+inline VkPipelineCreateFlags2CreateInfo* edit_wide_flags(Arena& arena, const void*& chain) {
+  constexpr auto kWide = VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO;
+  return static_cast<VkPipelineCreateFlags2CreateInfo*>(edit_past_unknown(arena, chain, kWide));
+}
+
 template <class Info>
 void clear_pipeline_flags(Arena& arena, Info& info, VkPipelineCreateFlags flags) {
   info.flags &= ~flags;
-  if (void* wide =
-          edit_in_chain(arena, info.pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO)) {
-    static_cast<VkPipelineCreateFlags2CreateInfo*>(wide)->flags &= ~std::uint64_t{flags};
-  }
+  if (auto* wide = edit_wide_flags(arena, info.pNext)) wide->flags &= ~std::uint64_t{flags};
+}
+
+template <class Info>
+void add_pipeline_flags(Arena& arena, Info& info, VkPipelineCreateFlags flags) {
+  info.flags |= flags;
+  if (auto* wide = edit_wide_flags(arena, info.pNext)) wide->flags |= flags;
 }
 
 // With binaries given, a pipeline's stages are ignored.
@@ -154,12 +163,7 @@ Changes Rewrite::pipeline(Info& info) {
   if (device.feed) add_own_set(info.layout, kBindPointOf<Info>, changes);
   // Also where the shader is in a library, since linking may compile it again.
   if (changes.patched.actions.has(HostAction::NoOptimization)) {
-    info.flags |= VK_PIPELINE_CREATE_DISABLE_OPTIMIZATION_BIT;
-    if (void* wide = edit_in_chain(arena, info.pNext,
-                                   VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO)) {
-      static_cast<VkPipelineCreateFlags2CreateInfo*>(wide)->flags |=
-          VK_PIPELINE_CREATE_2_DISABLE_OPTIMIZATION_BIT;
-    }
+    add_pipeline_flags(arena, info, VK_PIPELINE_CREATE_DISABLE_OPTIMIZATION_BIT);
     changes.edited = true;
   }
   return changes;

@@ -36,6 +36,7 @@ VkBaseInStructure* copy_up_to(Arena& arena, VkBaseInStructure& head, VkStructure
 }
 
 void* edit_link(Arena& arena, const void*& chain, VkStructureType type, CopyLink copy_link) {
+  if (find_in_chain(chain, type) == nullptr) return nullptr;
   VkBaseInStructure head{.pNext = static_cast<const VkBaseInStructure*>(chain)};
   VkBaseInStructure* before = copy_up_to(arena, head, type, copy_link);
   if (before == nullptr) return nullptr;

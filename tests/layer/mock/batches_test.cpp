@@ -83,6 +83,22 @@ TEST_F(Batches, AnEntryThatRunsOutOfMemoryLeavesTheOthers) {
   EXPECT_EQ(batch.codes(), (std::vector{Code{}, mended(code[1]), mended(code[2])}));
 }
 
+TEST_F(Batches, NoOptimizeReachesWideFlagsBehindAnUnknownStructure) {
+  using Wide = VkPipelineCreateFlags2CreateInfo;
+  start("no-optimize");
+  const Wide wide{VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO};
+  infos[0].pNext = memory.seal(Unknown{.next = &wide});
+  std::uint64_t flags = 0;
+  mock::behaviour().on_link = [&](const void* info, const std::vector<mock::Shader>&) {
+    const VkBaseInStructure* unknown = static_cast<const VkBaseInStructure*>(info)->pNext;
+    flags = reinterpret_cast<const Wide*>(unknown->pNext)->flags;
+    return VK_SUCCESS;
+  };
+  EXPECT_EQ(Batch(device(), std::vector{infos[0]}).result, VK_SUCCESS);
+  EXPECT_EQ(flags, VK_PIPELINE_CREATE_2_DISABLE_OPTIMIZATION_BIT);
+  EXPECT_EQ(wide.flags, 0U);
+}
+
 class StageChain : public Batches {
  protected:
   mock::Shader received(const void* chain) {
