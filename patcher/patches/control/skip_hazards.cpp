@@ -28,10 +28,21 @@ BlockSet in_loops(const ControlFlow& flow) {
   return inside;
 }
 
-// Whether a derivative that comes after one of these values is computed from it.
-bool feeds_derivative(const ControlFlow& flow, const std::vector<Id>& values) {
-  if (values.empty()) return false;
-  std::vector<BlockIndex> starts = blocks_among(flow, values);
+// What lacks its value if the instruction is skipped; 0 for nothing.
+Id outcome_of(Instruction instruction) {
+  return instruction.op() == spv::OpCopyMemory ? root_of_path(instruction.arg(0)).id()
+                                               : instruction.id();
+}
+
+// Whether a derivative that comes after one of these instructions is computed from it.
+bool feeds_derivative(const ControlFlow& flow, const std::vector<BlockInstruction>& sources) {
+  if (sources.empty()) return false;
+  std::vector<BlockIndex> starts;
+  std::vector<Id> values;
+  for (const auto& [index, instruction] : sources) {
+    starts.push_back(index);
+    values.push_back(outcome_of(instruction));
+  }
   for (const BlockIndex caller : calling_blocks(flow, starts)) starts.push_back(caller);
   return reaches_derivative(flow, blocks_from(flow, starts), values);
 }
@@ -154,7 +165,7 @@ class HazardSkipper {
   std::optional<Guard> guard_of(Instruction instruction, BlockIndex index) {
     const Hazard hazard = hazards_.of(instruction);
     if (hazard == Hazard::Always) {
-      if (instruction.id() != 0) lost_.push_back(instruction.id());
+      if (outcome_of(instruction) != 0) lost_.push_back({index, instruction});
       return Guard::Alive;
     }
     const bool tests_range = hazard == Hazard::OutOfRange;
@@ -165,7 +176,7 @@ class HazardSkipper {
     if (!derivative_inputs_) derivative_inputs_ = derivative_inputs(flow_, blocks_);
     const bool is_needed = samples_with_derivatives(instruction.op()) ||
                            instruction.op() == spv::OpImageQueryLod ||
-                           derivative_inputs_->get(instruction.id()) != 0;
+                           derivative_inputs_->get(outcome_of(instruction)) != 0;
     if (!is_needed || !has_derivatives(index)) return Guard::Alive;
     return tests_range ? Guard::LiveQuadInRange : Guard::LiveQuad;
   }
@@ -219,7 +230,7 @@ class HazardSkipper {
   std::optional<IdMap> derivative_inputs_;
   std::vector<BlockInstruction> sites_;
   std::vector<Guard> guards_;
-  std::vector<Id> lost_;
+  std::vector<BlockInstruction> lost_;
   // A stretch is a block, or its part between calls that can discard. They count from 1.
   Word stretch_ = 0;
   std::vector<Word> stretches_;  // By site.

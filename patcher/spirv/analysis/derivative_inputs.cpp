@@ -119,6 +119,7 @@ class DerivativeInputs {
       const Id variable = variable_of(instruction.arg(0));
       link(instruction.word(1), variable);
       link(instruction.word(2), variable);
+      if (op == spv::OpCopyMemory) link(variable_of(instruction.arg(1)), variable);
       link(condition, variable);
       return;
     }

@@ -1,6 +1,9 @@
 // What a discard guarded. A discarded fragment's result shows in its neighbour's derivative, and a
 // wild access ends the process.
+#include <regex>
+
 #include "support/harness.hpp"
+#include "toolchain/spirv_tools.hpp"
 
 namespace shadermend::test {
 namespace {
@@ -125,6 +128,31 @@ TEST(DemotionHazards, LetsTheHelpersOfALiveQuadReadAnyDescriptor) {
       EXPECT_EQ(picture.at(3, 1), (Vec4{3, 1, 3, 1})) << body;
     }
   }
+}
+
+// The same shader, with an OpCopyMemory wherever it stores to `v` what it has just loaded.
+Shader with_copies(const Shader& shader) {
+  const std::regex pair(R"((%\w+) = OpLoad %float (%\w+)\s+OpStore %v \1\b)");
+  Shader changed =
+      assembly(std::regex_replace(disassemble(shader.words), pair, "OpCopyMemory %v $2"));
+  EXPECT_EQ(count(changed, spv::OpCopyMemory), 1);
+  return changed;
+}
+
+TEST(DemotionHazards, LetsAHelperCopyFromABufferForADerivative) {
+  const Shader shader = with_copies(with_wild_id(
+      "if (!odd) discard; if (column < 9) v = scale; color = vec4(dFdxFine(v * column));",
+      {.declarations = "layout(binding = 0) uniform Data { float scale; };"}));
+  const Picture picture =
+      draw({patched(shader, "discard-to-demote")}, {.resources = {{gpu::uniform<float>(0, {3})}}});
+  EXPECT_EQ(picture.at(3, 1), (Vec4{3, 3, 3, 3}));
+}
+
+TEST(DemotionHazards, DeclinesIfADerivativeNeedsASkippedCopy) {
+  const Shader shader = with_copies(with_wild_id(
+      "if (id > 1) discard; v = heap[id].shade; color = vec4(dFdx(v));",
+      {.declarations = "layout(binding = 0) readonly buffer Material { float shade; } heap[2];"}));
+  EXPECT_TRUE(contains(try_patch(shader, "discard-to-demote").declined(), "cannot safely"));
 }
 
 TEST(DemotionHazards, SkipsAGuardedBufferAddress) {
