@@ -19,10 +19,10 @@ constexpr std::chrono::milliseconds kTimeBetweenLooks{20};
 // An editor that ends sooner, with nothing saved, has handed the file to a window of its own.
 constexpr std::chrono::seconds kQuickestEdit{5};
 
-std::string decompiled(Client& client, std::uint64_t hash) {
+EditableGlsl decompiled(Client& client, std::uint64_t hash) {
   const std::vector<Word> words = client.code_of(hash);
   try {
-    return decompile_isolated(words);
+    return decompile_for_editing(words);
   } catch (const DecompileError& error) {
     throw std::runtime_error("shader " + hash_text(hash) +
                              " cannot be decompiled: " + error.what());
@@ -71,10 +71,12 @@ class EditSession {
       print_aside("Going on with " + name_ + "; delete it to start from the original.\n");
       return apply();
     }
-    replace_file(file_, decompiled(client_, hash_));
+    const auto [text, failure] = decompiled(client_, hash_);
+    replace_file(file_, text);
     print_aside("Decompiled shader " + hash_text(hash_) + " to " + name_ + ".\n");
     try {
       source_.compile();
+      if (!failure.empty()) print_warning("it is not the same as the original: " + failure);
     } catch (const std::runtime_error& error) {
       print_warning("it does not compile as it is: " +
                     std::string(split(error.what(), "\n").at(0)));

@@ -163,6 +163,14 @@ class VaryingFacts {
     const std::string name =
         owner_ + std::string(grammar::name_of(grammar::Vocabulary::Builtin, builtin));
     if (builtin == spv::BuiltInSampleId || builtin == spv::BuiltInSamplePosition) facts_.add(name);
+    // GLSL has no way to qualify a builtin input.
+    if (is_interpolated_ && decorations.contains(spv::DecorationSample)) {
+      facts_.add("Sample on " + name);
+    }
+    if (decorations.contains(spv::DecorationCentroid) &&
+        (builtin == spv::BuiltInBaryCoordKHR || builtin == spv::BuiltInBaryCoordNoPerspKHR)) {
+      facts_.add("Centroid on " + name, is_needed_);
+    }
     if (is_input_) return;
     if (decorations.contains(spv::DecorationInvariant)) facts_.add("Invariant on " + name);
     if (decorations.contains(spv::DecorationOffset)) facts_.add(name + capture(decorations));
@@ -279,17 +287,31 @@ void add_constant_facts(InterfaceFacts& facts, Instruction constant) {
   facts.add(id + " (default" + (value.empty() ? " false" : value) + ")");
 }
 
+// Those whose meaning GLSL cannot always keep.
+void add_instruction_facts(InterfaceFacts& facts, Module& module) {
+  // With only one of them, it may be in code that nothing reaches.
+  const bool kills = module.summary().has(spv::OpKill);
+  const bool terminates = module.summary().has(spv::OpTerminateInvocation);
+  if (kills) facts.add("OpKill", terminates);
+  if (terminates) facts.add("OpTerminateInvocation", kills);
+
+  // GLSL goes by the memory's type, which translators make unsigned throughout.
+  for (const Instruction atomic :
+       module.find({spv::OpAtomicSMin, spv::OpAtomicUMin, spv::OpAtomicSMax, spv::OpAtomicUMax})) {
+    const bool is_signed = atomic.op() == spv::OpAtomicSMin || atomic.op() == spv::OpAtomicSMax;
+    if (is_signed == atomic.type().is_signed()) continue;
+    facts.add(is_signed ? "the sign of an atomic minimum or maximum on unsigned memory"
+                        : "an unsigned atomic minimum or maximum on signed memory");
+  }
+}
+
 InterfaceFacts interface_facts(Words words, Module& module) {
   InterfaceFacts facts;
   facts.add("SPIR-V 1." + std::to_string(module.version() >> 8 & 0xFF));
   for (const Instruction model : module.section(Section::MemoryModel)) {
     if (model.word(2) == spv::MemoryModelVulkan) facts.add("the Vulkan memory model");
   }
-  // With only one of them, it may be in code that nothing reaches.
-  const bool kills = module.summary().has(spv::OpKill);
-  const bool terminates = module.summary().has(spv::OpTerminateInvocation);
-  if (kills) facts.add("OpKill", terminates);
-  if (terminates) facts.add("OpTerminateInvocation", kills);
+  add_instruction_facts(facts, module);
   const Usage usage(module);
   std::set<Id> used;
   for (const Instruction declaration : module.section(Section::EntryPoints)) {

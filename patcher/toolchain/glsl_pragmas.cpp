@@ -6,6 +6,7 @@
 
 #include "base/spelling.hpp"
 #include "base/text.hpp"
+#include "spirv/analysis/descriptors.hpp"
 #include "toolchain/glsl_directives.hpp"
 #include "toolchain/source_text.hpp"
 #include "toolchain/spirv_tools.hpp"
@@ -139,13 +140,14 @@ std::vector<Word> read_mode(std::span<const std::string_view> words) {
 
 // `words` follow "#pragma shadermend".
 void read_pragma(std::span<const std::string_view> words, GlslPragmas& pragmas) {
-  constexpr std::array<std::string_view, 9> kKeys{
-      "stage", "entry", "spirv", "memory-model", "precise", "discard", "mode", "no-mode", "mark"};
+  constexpr std::array<std::string_view, 10> kKeys{"stage",   "entry",   "spirv",   "memory-model",
+                                                   "precise", "aliased", "discard", "mode",
+                                                   "no-mode", "mark"};
   constexpr std::array<std::string_view, 2> kDiscards{"kill", "terminate"};
   constexpr std::array<std::string_view, 2> kModels{"GLSL450", "Vulkan"};
   const std::string_view key =
       kKeys.at(pragma_choice("pragma", words.empty() ? "" : words[0], kKeys));
-  const std::size_t values = key == "precise" ? 0 : 1;
+  const std::size_t values = key == "precise" || key == "aliased" ? 0 : 1;
   if (words.size() <= values || (words.size() > values + 1 && key != "mode")) {
     throw SourceError("'" + std::string(key) + "' takes " + counted(values, "value"));
   }
@@ -161,6 +163,8 @@ void read_pragma(std::span<const std::string_view> words, GlslPragmas& pragmas) 
     pragmas.vulkan_memory_model = pragma_choice("memory model", words[1], kModels) == 1;
   } else if (key == "precise") {
     pragmas.precise = true;
+  } else if (key == "aliased") {
+    pragmas.aliased = true;
   } else if (key == "discard") {
     const bool kills = pragma_choice("discard", words[1], kDiscards) == 0;
     pragmas.discard = kills ? spv::OpKill : spv::OpTerminateInvocation;
@@ -207,6 +211,32 @@ bool would_lose_no_contraction(Module& module) {
     }
   }
   return false;
+}
+
+bool is_writable_descriptor(Instruction variable) {
+  const Descriptor kind = descriptor_behind(variable.type());
+  return kind == Descriptor::StorageBuffer || kind == Descriptor::StorageImage ||
+         kind == Descriptor::StorageTexelBuffer;
+}
+
+// In GLSL any two of them may overlap, but glslang does not say so in SPIR-V.
+bool has_aliased_descriptor(Module& module) {
+  return std::ranges::any_of(module.variables(), [&](Instruction variable) {
+    return is_writable_descriptor(variable) &&
+           module.decoration(variable.id(), spv::DecorationAliased);
+  });
+}
+
+void make_descriptors_aliased(Module& module) {
+  for (const Instruction variable : module.variables()) {
+    if (!is_writable_descriptor(variable)) continue;
+    Type type = variable.type().pointee();
+    if (points_to_descriptor_array(variable.type())) type = type.element();
+    if (!module.decoration(variable.id(), spv::DecorationRestrict) &&
+        !module.decoration(type.id(), spv::DecorationRestrict, 0)) {
+      module.decorate(variable.id(), spv::DecorationAliased);
+    }
+  }
 }
 
 // A driver may take OpKill for a demotion, and OpTerminateInvocation never, but GLSL has one word.
@@ -313,6 +343,7 @@ GlslPragmas pragmas_for(const EntryPoint& entry) {
                       .entry = std::string(entry.declarations()[0].string(3)),
                       .version = module.version(),
                       .precise = would_lose_no_contraction(module),
+                      .aliased = has_aliased_descriptor(module),
                       .discard = discard_to_declare(module)};
   for (const Instruction model : module.section(Section::MemoryModel)) {
     pragmas.vulkan_memory_model = model.word(2) == spv::MemoryModelVulkan;
@@ -340,6 +371,7 @@ std::string pragma_lines(const GlslPragmas& pragmas) {
   if (pragmas.version) add("spirv 1." + std::to_string(*pragmas.version >> 8 & 0xFF));
   if (pragmas.vulkan_memory_model) add("memory-model Vulkan");
   if (pragmas.precise) add("precise");
+  if (pragmas.aliased) add("aliased");
   if (pragmas.discard) add(pragmas.discard == spv::OpKill ? "discard kill" : "discard terminate");
   for (const std::vector<Word>& mode : pragmas.modes) add("mode " + mode_text(mode));
   for (const Word& mode : pragmas.dropped_modes) add("no-mode " + mode_text({&mode, 1}));
@@ -358,6 +390,7 @@ void apply_pragmas(Module& module, const GlslPragmas& pragmas) {
       if (can_be_contracted(each)) module.decorate(each.id(), spv::DecorationNoContraction);
     }
   }
+  if (pragmas.aliased) make_descriptors_aliased(module);
   if (pragmas.discard) set_discards(module, *pragmas.discard);
   for (const std::string& mark : pragmas.marks) {
     std::vector<Word> words;

@@ -16,6 +16,7 @@ struct GlslPragmas {
   std::optional<Word> version;  // Of SPIR-V.
   bool vulkan_memory_model = false;
   bool precise = false;  // All float arithmetic is NoContraction.
+  bool aliased = false;  // So is each storage buffer and image that is not `restrict`.
   // What `discard` becomes. Else glslang chooses by the version.
   std::optional<spv::Op> discard;
   // Each is a mode and its literals. FPFastMathDefault's are a width and the flags.

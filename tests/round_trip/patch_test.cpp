@@ -177,6 +177,31 @@ TEST(RoundTrip, MovesNoDerivativeIntoABranch) {
   }
 }
 
+// As a translator writes InterlockedMin on an int. GLSL's atomicMin would compare as unsigned.
+TEST(RoundTrip, DeclinesAnAtomicWhoseSignIsNotThatOfItsMemory) {
+  const auto lowering = [](const std::string& atomic) {
+    return by_hand("%old = " + atomic + " %uint %out %1u %0u %x\nOpReturn");
+  };
+  const Shader kept = try_patch(lowering("OpAtomicSMin"), "round-trip");
+  EXPECT_TRUE(contains(kept.declined(), "the sign of an atomic"));
+  EXPECT_EQ(result_of(kept, ~0U), ~0U);
+  EXPECT_EQ(result_of(patched(lowering("OpAtomicUMin"), "round-trip"), ~0U), 0);
+}
+
+// It turns sample shading on.
+TEST(RoundTrip, DeclinesAPositionThatIsInterpolatedAtASample) {
+  std::string text = listing(fragment("color = gl_FragCoord;"));
+  text.insert(text.find("OpCapability"), "OpCapability SampleRateShading\n");
+  text.insert(text.find("OpDecorate"), "OpDecorate %gl_FragCoord Sample\n");
+  EXPECT_TRUE(contains(try_patch(assembly(text), "round-trip").declined(), "it loses Sample on"));
+}
+
+TEST(RoundTrip, KeepsABufferAliased) {
+  const Shader original = sum_with_phis({.decorations = "OpDecorate %data Aliased"});
+  EXPECT_EQ(count(patched(original, "round-trip"), spv::DecorationAliased), 1);
+  EXPECT_EQ(count(patched(sum_with_phis(), "round-trip"), spv::DecorationAliased), 0);
+}
+
 TEST(RoundTrip, DeclinesWhatGlslCannotSay) {
   const Shader original = by_hand(R"(
     %odd = OpBitwiseAnd %uint %x %1u

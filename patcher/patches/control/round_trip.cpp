@@ -43,7 +43,9 @@ extern constexpr Patch round_trip{
     .declines =
         "Where SPIRV-Cross or glslang fails, or the result is invalid, needs another capability, "
         "or differs in its version, modes, inputs, outputs, descriptors or specialization "
-        "constants. It also declines a shader with both OpKill and OpTerminateInvocation.",
+        "constants. It also declines what GLSL cannot say: both OpKill and OpTerminateInvocation "
+        "in one shader, an atomic minimum or maximum whose sign is not that of its memory, and a "
+        "builtin input that is interpolated at a sample.",
     .remake = remake,
 };
 
