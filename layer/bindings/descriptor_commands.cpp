@@ -13,7 +13,7 @@ void at_points(const Device& device, VkCommandBuffer commands, VkShaderStageFlag
   for (const BindPoint point : {kGraphicsPoint, kComputePoint, kRayPoint}) {
     if ((stages & kBindPointStages[point]) == 0 || !device.feed->follows(point)) continue;
     with_recording(device, commands, [&](Recording& recording) {
-      note(recording.sets(point), device.feed->layouts.find(layout));
+      note(recording.sets(point), device.feed->layout_for(layout));
     });
   }
 }

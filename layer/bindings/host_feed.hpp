@@ -52,6 +52,12 @@ class HostFeed {
     return feeds(point) || heap.device_has_descriptor_buffers();
   }
 
+  // Null if there is none.
+  LayoutPointer layout_for(VkPipelineLayout own) const {
+    const LayoutPointer* const found = layouts.find(handle_bits(own));
+    return found != nullptr ? *found : nullptr;
+  }
+
   // Each notes an object that was created with the layer's set. They throw std::bad_alloc.
   void add_pipeline(VkPipeline pipeline, BindPoint point, const FedProgram& program,
                     bool is_library);
@@ -71,7 +77,7 @@ class HostFeed {
   HostHeap heap;
 
   HandleMap<VkDescriptorSetLayout, const SetLayout> set_layouts;
-  HandleMap<VkPipelineLayout, const PrivateLayout> layouts;
+  BindMap<LayoutPointer, 10> layouts;
   // Only those that read something.
   HandleMap<VkPipeline, const FedProgram> pipelines;
   HandleMap<std::uint64_t, const FedProgram> shaders;

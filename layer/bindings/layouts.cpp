@@ -89,13 +89,13 @@ VkResult create_layout(const Device& device, PFN_vkCreatePipelineLayout next, Vk
   const VkResult result = next(handle, info, allocator, layout);
   if (result != VK_SUCCESS) return result;
   return track_or_destroy(device, *layout, allocator, device.next.DestroyPipelineLayout, [&] {
-    device.feed->layouts.add(*layout, PrivateLayout::create(*device.feed, *info));
+    device.feed->layouts.add(handle_bits(*layout), PrivateLayout::create(*device.feed, *info));
   });
 }
 
 void destroy_layout(const Device& device, PFN_vkDestroyPipelineLayout next, VkDevice handle,
                     VkPipelineLayout layout, const VkAllocationCallbacks* allocator) {
-  device.feed->layouts.remove(layout);
+  device.feed->layouts.remove(handle_bits(layout));
   next(handle, layout, allocator);
 }
 

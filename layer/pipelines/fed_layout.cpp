@@ -6,7 +6,7 @@ namespace shadermend::layer {
 
 void Rewrite::find_layout(VkPipelineLayout own, std::uint64_t flags) {
   own_layout_ = own;
-  layout_ = device.feed->layouts.find(own);
+  layout_ = device.feed->layout_for(own);
   if (layout_ && layout_->for_buffers_too &&
       (flags & VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT)) {
     layout_ = layout_->for_buffers_too;

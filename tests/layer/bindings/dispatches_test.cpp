@@ -291,6 +291,7 @@ TEST(WorkgroupCountState, CostOtherDispatchesNoAllocationAndNoLock) {
     count_directly(rig, commands, 1, {1, 2, 3});
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, other);
     const Usage before = watch.usage();
+    Rig::bind(commands, rig.plain_layout, 0, rig.results);
     vkCmdDispatch(commands, 1, 1, 1);
     EXPECT_EQ(watch.usage().allocations, before.allocations);
     EXPECT_EQ(watch.usage().locks_taken, before.locks_taken);
