@@ -254,7 +254,10 @@ class PatternReader {
         read.op() == spv::OpLoad ? access_path(read.arg(0)) : AccessPath{read.value()};
     const auto parameter =
         std::ranges::find(parameters_, path.root.definition(), &Parameter::declaration);
-    if (parameter == parameters_.end()) refuse("uses a value that it has not set");
+    if (parameter == parameters_.end()) {
+      refuse(
+          "uses a value that it has not set, or one that it copied with over 16 scalars at once");
+    }
     Id type = parameter->type;
     for (const Value step : path.indices) {
       index += origins_.types().enter(type, step.constant().value_or(0)).value_or(kMaxComponents);
