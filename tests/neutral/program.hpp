@@ -33,9 +33,9 @@ struct ProgramOptions {
   bool indexes_descriptors = false;
   // A discard is all that keeps a fragment from a loop of billions of iterations.
   bool guards_endless_loops = false;
-  // One function and less nesting, for a program that the driver compiles many times.
   // Loops that end at their bottom, whose last results are then used with no OpPhi between.
   bool has_do_loops = true;
+  // One function and less nesting, for a program that the driver compiles many times.
   bool is_short = false;
 };
 
