@@ -60,7 +60,7 @@ class ResultPlacer {
   BlockIndex outside_ = 0;  // Their number at the latest start or end of a function.
 };
 
-// Of the block that ends before `place`. Debug information can follow it. Null if there is none.
+// Of the block that ends before `place`. Debug information can follow it.
 Instruction terminator_before(Instruction place) {
   for (Instruction at = place.previous(); at.op() != spv::OpLabel; at = at.previous()) {
     const spv::Op op = at.op();
@@ -69,7 +69,7 @@ Instruction terminator_before(Instruction place) {
       return at;
     }
   }
-  return {};
+  throw Malformed("a block does not end");
 }
 
 }  // namespace
@@ -142,7 +142,6 @@ void ControlFlow::link_blocks() {
     successors_.starts[from] = static_cast<std::uint32_t>(successors_.items.size());
     read_ahead(from);
     const Instruction branch = blocks_[from].terminator;
-    if (!branch) throw Malformed("a block does not end");
     const auto link = [&](std::size_t at) {
       const BlockIndex to = target(branch.word(at));
       if (std::exchange(last_source[to], from) == from) return;
