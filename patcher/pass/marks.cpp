@@ -3,15 +3,12 @@
 namespace shadermend {
 namespace {
 
-// "shadermend: flip-y, tess-limit:max=8,": a space before each patch and a comma after it.
-constexpr std::string_view kPrefix = "shadermend:";
-
 bool any_mark(Module& module, Callback<bool(std::string_view)> test) {
   if (!module.summary().has(spv::OpSourceExtension)) return false;
   for (const Instruction source : module.section(Section::Sources)) {
     if (source.op() != spv::OpSourceExtension) continue;
     const std::string_view text = source.string(1);
-    if (text.starts_with(kPrefix) && test(text)) return true;
+    if (text.starts_with(kMarkPrefix) && test(text)) return true;
   }
   return false;
 }
@@ -31,7 +28,7 @@ void add_marks(Module& module, std::span<const PatchConfig* const> configs) {
   constexpr std::size_t kLongestMark = 4096;
   SmallVector<char, 512> text;
   for (const PatchConfig* const& config : configs) {
-    if (text.empty()) text.append(kPrefix.begin(), kPrefix.end());
+    if (text.empty()) text.append(kMarkPrefix.begin(), kMarkPrefix.end());
     text.push_back(' ');
     text.append(config->identity().begin(), config->identity().end());
     text.push_back(',');

@@ -9,6 +9,9 @@
 
 namespace shadermend {
 
+// "shadermend: flip-y, tess-limit:max=8,": a space before each patch and a comma after it.
+inline constexpr std::string_view kMarkPrefix = "shadermend:";
+
 bool has_marks(Module& module);
 bool is_marked(Module& module, const PatchConfig& config);
 void add_marks(Module& module, std::span<const PatchConfig* const> configs);

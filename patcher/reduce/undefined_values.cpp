@@ -3,6 +3,7 @@
 #include <set>
 
 #include "pass/apply.hpp"
+#include "pass/marks.hpp"
 #include "pass/patch_list.hpp"
 #include "reduce/without_instructions.hpp"
 
@@ -32,7 +33,7 @@ std::vector<Word> with_zeros_for_undefined(Words module) try {
   const auto unmarked = [](Words words) {
     return without_instructions(words, [](Words each) {
       return opcode_of(each[0]) == spv::OpSourceExtension &&
-             literal_string(each.subspan(1)).starts_with("shadermend:");
+             literal_string(each.subspan(1)).starts_with(kMarkPrefix);
     });
   };
   const std::vector<Word> plain = unmarked(module);

@@ -6,6 +6,7 @@
 
 #include "base/spelling.hpp"
 #include "base/text.hpp"
+#include "pass/marks.hpp"
 #include "spirv/analysis/descriptors.hpp"
 #include "toolchain/glsl_directives.hpp"
 #include "toolchain/source_text.hpp"
@@ -356,7 +357,7 @@ GlslPragmas pragmas_for(const EntryPoint& entry) {
     pragmas.dropped_modes = implied_tessellation_modes(entry);
   }
   for (const Instruction source : module.section(Section::Sources)) {
-    if (source.op() == spv::OpSourceExtension && source.string(1).starts_with("shadermend:")) {
+    if (source.op() == spv::OpSourceExtension && source.string(1).starts_with(kMarkPrefix)) {
       pragmas.marks.emplace_back(source.string(1));
     }
   }
