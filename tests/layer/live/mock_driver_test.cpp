@@ -362,12 +362,7 @@ TEST_F(LiveMock, AChangeSaysThatItCannotReachPipelinesFromBinaries) {
   start_live();
   const Module module(device(), reporting_shader(kCompute));
   const Batch source(device(), {compute_info(module)});
-  const VkPipelineBinaryCreateInfoKHR info{
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_BINARY_CREATE_INFO_KHR, .pipeline = source.pipelines[0]};
-  VkPipelineBinaryKHR binary{};
-  VkPipelineBinaryHandlesInfoKHR handles{VK_STRUCTURE_TYPE_PIPELINE_BINARY_HANDLES_INFO_KHR,
-                                         nullptr, 1, &binary};
-  DEVICE_COMMAND(device(), vkCreatePipelineBinariesKHR)(device(), &info, nullptr, &handles);
+  VkPipelineBinaryKHR binary = binary_of(device(), source.pipelines[0]);
   const VkPipelineBinaryInfoKHR binaries{VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR, nullptr, 1,
                                          &binary};
   VkComputePipelineCreateInfo compute = compute_info(VK_NULL_HANDLE);

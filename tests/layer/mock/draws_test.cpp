@@ -152,13 +152,7 @@ TEST_F(Draws, WarnWhenAPipelineWithSuchStateComesFromABinary) {
     auto info =
         graphics_info(memory, dynamic ? dynamic_recipe() : Recipe{}, {stage_info(kVertex, module)});
     const Batch compiled(device(), std::vector{info});
-    const VkPipelineBinaryCreateInfoKHR wanted{
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_BINARY_CREATE_INFO_KHR,
-        .pipeline = compiled.pipelines[0]};
-    VkPipelineBinaryKHR binary{};
-    VkPipelineBinaryHandlesInfoKHR handles{VK_STRUCTURE_TYPE_PIPELINE_BINARY_HANDLES_INFO_KHR,
-                                           nullptr, 1, &binary};
-    DEVICE_COMMAND(device(), vkCreatePipelineBinariesKHR)(device(), &wanted, nullptr, &handles);
+    VkPipelineBinaryKHR binary = binary_of(device(), compiled.pipelines[0]);
     const VkPipelineBinaryInfoKHR binaries{VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR, nullptr, 1,
                                            &binary};
     info.pNext = &binaries;

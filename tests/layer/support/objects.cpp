@@ -106,6 +106,16 @@ std::map<VkShaderStageFlagBits, mock::Shader> shaders_of(const Program& program)
   return shaders;
 }
 
+VkPipelineBinaryKHR binary_of(VkDevice device, VkPipeline pipeline) {
+  const VkPipelineBinaryCreateInfoKHR info{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_BINARY_CREATE_INFO_KHR, .pipeline = pipeline};
+  VkPipelineBinaryKHR binary{};
+  VkPipelineBinaryHandlesInfoKHR handles{VK_STRUCTURE_TYPE_PIPELINE_BINARY_HANDLES_INFO_KHR,
+                                         nullptr, 1, &binary};
+  DEVICE_COMMAND(device, vkCreatePipelineBinariesKHR)(device, &info, nullptr, &handles);
+  return binary;
+}
+
 Codes codes(const Program& program) {
   Codes all;
   for (const auto& [stage, shader] : shaders_of(program)) all[stage] = shader.code;

@@ -49,6 +49,9 @@ struct Batch {
   VkResult result;
 };
 
+// The pipeline's one binary, which the caller destroys.
+VkPipelineBinaryKHR binary_of(VkDevice device, VkPipeline pipeline);
+
 // Allocation callbacks that count, and can fail once.
 class Callbacks {
  public:
