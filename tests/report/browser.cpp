@@ -33,13 +33,19 @@ Browser::Browser() {
     ::unsetenv("LD_LIBRARY_PATH");
     for (const char* name : {"HOME", "TMPDIR"}) ::setenv(name, home_.path().c_str(), 1);
   };
-  process_.emplace(
-      std::vector<std::string>{"chromium", "--headless", "--no-sandbox", "--disable-gpu",
-                               "--disable-dev-shm-usage", "--disable-back-forward-cache",
-                               "--disable-background-networking", "--no-proxy-server",
-                               "--host-resolver-rules=MAP * ~NOTFOUND",
-                               "--user-data-dir=" + home_ / "profile", "--remote-debugging-pipe"},
-      ChildProcess::Options{.errors = home_ / "log", .prepare = prepare});
+  std::vector<std::string> command{"chromium",
+                                   "--headless",
+                                   "--disable-gpu",
+                                   "--disable-dev-shm-usage",
+                                   "--disable-back-forward-cache",
+                                   "--disable-background-networking",
+                                   "--no-proxy-server",
+                                   "--host-resolver-rules=MAP * ~NOTFOUND",
+                                   "--user-data-dir=" + home_ / "profile",
+                                   "--remote-debugging-pipe"};
+  // Chromium refuses to start as root with its sandbox on.
+  if (::geteuid() == 0) command.emplace_back("--no-sandbox");
+  process_.emplace(command, ChildProcess::Options{.errors = home_ / "log", .prepare = prepare});
   ::close(ends[1]);
   call("Browser.grantPermissions", R"({"permissions": ["clipboardReadWrite"]})");
   const Json tab = Json::parse(call("Target.createTarget", R"({"url": "about:blank"})"));
@@ -131,8 +137,11 @@ void Browser::open(const std::string& url) {
 
 void Browser::follow(const std::string& url) { load("Page.navigate", Json{{"url", url}}.dump()); }
 
+// A script that leaves its page may be gone before it answers, so the browser is asked.
 void Browser::come_back() {
-  load("Runtime.evaluate", R"json({"expression": "history.back()"})json");
+  const Json history = Json::parse(call("Page.getNavigationHistory"));
+  const Json& before = history["entries"].at(history["currentIndex"].get<std::size_t>() - 1);
+  load("Page.navigateToHistoryEntry", Json{{"entryId", before["id"]}}.dump());
 }
 
 void Browser::reload() { load("Page.reload", "{}"); }
