@@ -1,6 +1,5 @@
 #include "patches/control/discard_paths.hpp"
 
-#include <algorithm>
 #include <map>
 
 #include "spirv/binary/id_graph.hpp"
@@ -39,11 +38,12 @@ std::vector<BlockIndex> calling_blocks(const ControlFlow& flow,
   return blocks_among(flow, callers.reached_from(functions));
 }
 
-std::vector<BlockIndex> blocks_from(const ControlFlow& flow,
-                                    const std::vector<BlockIndex>& starts) {
+std::vector<BlockIndex> blocks_from(const ControlFlow& flow, const std::vector<BlockIndex>& starts,
+                                    const BlockSet& stops) {
   Module& module = flow.module();
   IdGraph graph({flow.end(), flow.end(), module.workspace()});  // Of blocks, in the place of ids.
   for (BlockIndex index = 1; index < flow.end(); ++index) {
+    if (!stops.empty() && stops[index]) continue;
     for (const BlockIndex to : flow.successors(index)) graph.link(index, to);
   }
   std::map<Id, BlockIndex> first_blocks;
@@ -53,12 +53,6 @@ std::vector<BlockIndex> blocks_from(const ControlFlow& flow,
     if (callee != first_blocks.end()) graph.link(flow.block_of(call.id()), callee->second);
   }
   return graph.reached_from(starts);
-}
-
-std::vector<BlockIndex> blocks_after(const ControlFlow& flow, const std::vector<Id>& resumed) {
-  std::vector<BlockIndex> blocks = blocks_from(flow, blocks_among(flow, resumed));
-  std::ranges::sort(blocks);
-  return blocks;
 }
 
 }  // namespace shadermend::patches

@@ -18,10 +18,9 @@ std::vector<BlockIndex> blocks_among(const ControlFlow& flow, const std::vector<
 std::vector<BlockIndex> calling_blocks(const ControlFlow& flow,
                                        const std::vector<BlockIndex>& blocks);
 
-// The blocks that can run from `starts` on, in the functions that those call too.
-std::vector<BlockIndex> blocks_from(const ControlFlow& flow, const std::vector<BlockIndex>& starts);
-
-// The blocks that can run after a discard, in the module's order.
-std::vector<BlockIndex> blocks_after(const ControlFlow& flow, const std::vector<Id>& resumed);
+// The blocks that can run from `starts` on, in the functions that those call too. No branch is
+// taken out of one of `stops`, if those are given.
+std::vector<BlockIndex> blocks_from(const ControlFlow& flow, const std::vector<BlockIndex>& starts,
+                                    const BlockSet& stops = {});
 
 }  // namespace shadermend::patches

@@ -1,13 +1,16 @@
 // After OpKill, a pixel's neighbours have nothing to take derivatives against. Direct3D's discard
 // keeps the invocation running as a helper. To be of use it must also rejoin the others, so it
 // branches to where the construct around the discard ends. From there on it runs code that the
-// shader's author kept from it, so it skips what could fault and leaves loops that could hang.
+// shader's author kept from it, so it skips what could fault and leaves loops that could hang. Once
+// no derivative is left to serve, it stops.
 #include <algorithm>
 #include <map>
+#include <optional>
 
 #include "pass/pass.hpp"
 #include "patches/control/discard_paths.hpp"
 #include "patches/control/discard_state.hpp"
+#include "patches/control/helper_paths.hpp"
 #include "patches/control/skip_hazards.hpp"
 #include "patches/control/uniform_discards.hpp"
 #include "spirv/edit/loops.hpp"
@@ -72,16 +75,22 @@ std::vector<BlockIndex> rejoin(const ControlFlow& flow, std::vector<BlockIndex> 
   return targets;
 }
 
-// Code that was dead for a discarded fragment must not trap it.
-void end_all_paths(Module& module, const std::vector<Id>& resumed, DiscardState& state) {
-  if (!module.summary().has(spv::OpLoopMerge) && !module.summary().has(spv::OpUnreachable)) return;
-  const ControlFlow flow(module, Placed::LabelsAndCalls);
+// Code that was dead for a discarded fragment must not trap it. Returns whether that added blocks.
+bool end_all_paths(const ControlFlow& flow, const HelperPaths& paths, DiscardState& state) {
   std::vector<BlockIndex> loops;
-  for (const BlockIndex index : blocks_after(flow, resumed)) {
+  for (const BlockIndex index : paths.blocks) {
     if (flow[index].terminator.op() == spv::OpUnreachable) return_from(flow[index]);
     if (flow[index].is_loop()) loops.push_back(index);
   }
-  limit_loops(flow, loops, kMaxIterations, [&](Builder& b) { return state.count_iteration(b); });
+  const auto step = [&](Builder& b) { return state.count_iteration(b); };
+  return limit_loops(flow, loops, kMaxIterations, step) != 0;
+}
+
+void guard_helpers(Pass& pass, const std::vector<Id>& resumed, DiscardState& state) {
+  std::optional<ControlFlow> flow(std::in_place, pass.module());
+  HelperPaths paths(*flow, resumed);
+  if (end_all_paths(*flow, paths, state)) paths = HelperPaths(flow.emplace(pass.module()), resumed);
+  skip_hazards(pass, *flow, paths, state);
 }
 
 // The builtin need not change when an invocation is demoted.
@@ -132,8 +141,7 @@ void run(Pass& pass) {
     resumed.push_back(flow[target].label.id());
   }
   DiscardState state(module, std::move(demotions));
-  end_all_paths(module, resumed, state);
-  skip_hazards(pass, resumed, state);
+  guard_helpers(pass, resumed, state);
   update_helper_reads(module);
   module.add_capability(spv::CapabilityDemoteToHelperInvocation);
   // SPIR-V 1.6 took in the demotion, but not the query.
@@ -152,12 +160,12 @@ extern constexpr Patch discard_to_demote{
         "Foliage, fences and decals have sparkling or dark outlines, because the shader samples a "
         "texture or takes a derivative after a neighbouring pixel has discarded.",
     .cost =
-        "A discarded fragment runs the rest of the shader, without its writes. It branches around "
+        "A discarded fragment runs on without its writes, at least until the shader's last "
+        "derivative. It branches around "
         "what the discard may have guarded: indices, texels and divisors that are out of range, "
         "buffer addresses, indexed descriptors, atomics, ray queries and subgroup operations. A "
         "sample through an indexed descriptor gets explicit gradients. A quad with no fragment "
-        "left "
-        "stops before it uses another descriptor. Loops gain a counter, and a "
+        "left stops before it uses another descriptor. The loops on its way gain a counter, and a "
         "discarded fragment leaves one after 4096 iterations, and all of them after 16384.",
     .declines =
         "It declines without shaderDemoteToHelperInvocation, if a derivative needs a value that a "

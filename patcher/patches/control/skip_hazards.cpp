@@ -79,33 +79,36 @@ enum class Guard : std::uint8_t {
   AliveOrInRange,
   LiveQuad,  // A live neighbour uses the same descriptor, so that is valid.
   LiveQuadInRange,
-  DeadQuad,  // For a return, in the place of which stands an OpNop.
+  // For a return, in the place of which stands an OpNop.
+  DeadQuad,
+  Discarded,
 };
 
 class HazardSkipper {
  public:
-  HazardSkipper(Pass& pass, const std::vector<Id>& resumed, DiscardState& state)
+  HazardSkipper(Pass& pass, const ControlFlow& flow, const HelperPaths& paths, DiscardState& state)
       : state_(state),
-        flow_(pass.module()),
-        blocks_(blocks_after(flow_, resumed)),
-        after_discard_(as_set(blocks_)),
-        hazards_(flow_, after_discard_, pass.allows_array_length()),
+        flow_(flow),
+        paths_(paths),
+        hazards_(flow_, paths.after_discard, pass.allows_array_length()),
         divergent_(divergent_blocks(flow_)),
-        suspects_(flow_),
-        unbound_(flow_, suspects_, after_discard_, divergent_),
+        suspects_(flow_, paths.live_only),
+        unbound_(flow_, suspects_, paths.after_discard, divergent_),
         discarding_(discarding_parts(flow_)),
         stages_(pass.module()) {}
 
   void run() {
     // Where whole quads run, one test serves all the descriptors that follow it.
-    const UnboundDescriptors at_discard(flow_, suspects_, after_discard_, after_discard_);
-    const bool ends_dead_quads = std::ranges::any_of(blocks_, [&](BlockIndex index) {
+    const UnboundDescriptors at_discard(flow_, suspects_, paths_.after_discard,
+                                        paths_.after_discard);
+    const bool ends_dead_quads = std::ranges::any_of(paths_.blocks, [&](BlockIndex index) {
       return !divergent_[index] && std::ranges::any_of(suspects_.in(index), [&](Instruction at) {
         return at_discard.may_be_used_by(at, index);
       });
     });
-    for (const BlockIndex index : blocks_) {
+    for (const BlockIndex index : paths_.blocks) {
       add_sites(index, ends_dead_quads && !divergent_[index] && has_derivatives(index));
+      if (paths_.stops[index]) stop_at_end_of(index);
     }
     if (sites_.empty()) return;
     // Zero would spoil that derivative, even on a driver that gets it right after a discard.
@@ -122,12 +125,6 @@ class HazardSkipper {
   }
 
  private:
-  BlockSet as_set(const std::vector<BlockIndex>& blocks) const {
-    BlockSet set(flow_.end());
-    for (const BlockIndex index : blocks) set[index] = true;
-    return set;
-  }
-
   bool has_derivatives(BlockIndex index) const {
     return stages_.of(flow_[index].function.id()) == Stages{Stage::Fragment};
   }
@@ -143,6 +140,11 @@ class HazardSkipper {
     Instruction at = start.next();
     while (at.op() == spv::OpPhi || module.is_debug_info(at)) at = at.next();
     add_site(index, module.insert_before(at, spv::OpNop, {}), Guard::DeadQuad);
+  }
+
+  void stop_at_end_of(BlockIndex index) {
+    const Instruction end = flow_[index].merge ? flow_[index].merge : flow_[index].terminator;
+    add_site(index, flow_.module().insert_before(end, spv::OpNop, {}), Guard::Discarded);
   }
 
   void add_sites(BlockIndex index, bool ends_dead_quads) {
@@ -162,6 +164,13 @@ class HazardSkipper {
     }
   }
 
+  bool is_needed_by_neighbours(Instruction instruction) {
+    const spv::Op op = instruction.op();
+    if (samples_with_derivatives(op) || op == spv::OpImageQueryLod) return true;
+    if (!derivative_inputs_) derivative_inputs_ = derivative_inputs(flow_, paths_.blocks);
+    return derivative_inputs_->get(outcome_of(instruction)) != 0;
+  }
+
   std::optional<Guard> guard_of(Instruction instruction, BlockIndex index) {
     const Hazard hazard = hazards_.of(instruction);
     if (hazard == Hazard::Always) {
@@ -173,11 +182,7 @@ class HazardSkipper {
       return tests_range ? std::optional(Guard::AliveOrInRange) : std::nullopt;
     }
     // In a branch, a discarded fragment may be alone. It stays out unless a neighbour needs it.
-    if (!derivative_inputs_) derivative_inputs_ = derivative_inputs(flow_, blocks_);
-    const bool is_needed = samples_with_derivatives(instruction.op()) ||
-                           instruction.op() == spv::OpImageQueryLod ||
-                           derivative_inputs_->get(outcome_of(instruction)) != 0;
-    if (!is_needed || !has_derivatives(index)) return Guard::Alive;
+    if (!has_derivatives(index) || !is_needed_by_neighbours(instruction)) return Guard::Alive;
     return tests_range ? Guard::LiveQuadInRange : Guard::LiveQuad;
   }
 
@@ -195,6 +200,7 @@ class HazardSkipper {
     if (guard == Guard::DeadQuad) return b.invert(is_quad_alive(b, number));
     if (guard == Guard::LiveQuad) return is_quad_alive(b, number);
     const Value is_alive = state_.is_alive(b);
+    if (guard == Guard::Discarded) return b.invert(is_alive);
     if (guard != Guard::Alive) {
       Value is_safe = hazards_.in_range(b, site.instruction);
       if (guard == Guard::LiveQuadInRange)
@@ -209,7 +215,7 @@ class HazardSkipper {
 
   void write_returns() const {
     for (std::size_t at = 0; at < sites_.size(); ++at) {
-      if (guards_[at] != Guard::DeadQuad) continue;
+      if (guards_[at] != Guard::DeadQuad && guards_[at] != Guard::Discarded) continue;
       const auto [index, placeholder] = sites_[at];
       return_from({.function = flow_[index].function, .terminator = placeholder.next()});
       placeholder.remove();
@@ -217,9 +223,8 @@ class HazardSkipper {
   }
 
   DiscardState& state_;
-  const ControlFlow flow_;
-  const std::vector<BlockIndex> blocks_;
-  const BlockSet after_discard_;
+  const ControlFlow& flow_;
+  const HelperPaths& paths_;
   DemotionHazards hazards_;
   const BlockSet divergent_;
   const Suspects suspects_;
@@ -240,8 +245,9 @@ class HazardSkipper {
 
 }  // namespace
 
-void skip_hazards(Pass& pass, const std::vector<Id>& resumed, DiscardState& state) {
-  HazardSkipper(pass, resumed, state).run();
+void skip_hazards(Pass& pass, const ControlFlow& flow, const HelperPaths& paths,
+                  DiscardState& state) {
+  HazardSkipper(pass, flow, paths, state).run();
 }
 
 }  // namespace shadermend::patches

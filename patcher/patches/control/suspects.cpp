@@ -8,7 +8,8 @@ namespace {
 
 // By id: 1 for a variable that is behind no descriptor, and for a fixed component of one that is a
 // vector. Nearly every pointer is one of these, in code that has not been optimised.
-IdMap plain_pointers(Module& module) {
+IdMap plain_pointers(const ControlFlow& flow, const std::vector<bool>& ignored) {
+  Module& module = flow.module();
   IdMap is_plain(module.id_space());
   const auto judge_variable = [&](Instruction variable) {
     is_plain[variable.id()] = !points_into_buffer(variable.value());
@@ -16,8 +17,8 @@ IdMap plain_pointers(Module& module) {
   module.for_each(Section::Globals, {spv::OpVariable}, judge_variable);
   module.for_each(Section::Functions, {spv::OpVariable, spv::OpAccessChain}, [&](Instruction made) {
     if (made.op() == spv::OpVariable) return judge_variable(made);
-    if (is_plain.get(made.word(3)) != 0)
-      is_plain[made.id()] = is_variable_or_component(made.value());
+    if (ignored[flow.block_of(made.id())] || is_plain.get(made.word(3)) == 0) return;
+    is_plain[made.id()] = is_variable_or_component(made.value());
   });
   return is_plain;
 }
@@ -47,12 +48,14 @@ constexpr auto kSuspicions = [] {
 }  // namespace
 
 // Which instructions are suspect is hard to predict, so each is written, and then perhaps kept.
-Suspects::Suspects(const ControlFlow& flow)
+Suspects::Suspects(const ControlFlow& flow, const std::vector<bool>& ignored)
     : all_(flow.module().workspace()), ends_(flow.module().workspace()) {
-  const IdMap is_plain = plain_pointers(flow.module());
+  const IdMap is_plain = plain_pointers(flow, ignored);
   ends_.resize(flow.end());
   std::uint32_t count = 0;
   for (BlockIndex index = 1; index < flow.end(); ++index) {
+    ends_[index] = count;
+    if (ignored[index]) continue;
     const Instruction end = flow[index].terminator;
     for (Instruction at = flow[index].label.next(); at != end; at = at.next()) {
       if (count == all_.size()) all_.resize(count + count / 2 + 32);

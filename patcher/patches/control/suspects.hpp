@@ -2,6 +2,8 @@
 // read no descriptor. One quick walk sets the others apart for the questions that take longer.
 #pragma once
 
+#include <vector>
+
 #include "spirv/analysis/control_flow.hpp"
 
 namespace shadermend::patches {
@@ -14,7 +16,8 @@ SHADERMEND_INLINE bool points_into_buffer(Value pointer) {
 
 class Suspects {
  public:
-  explicit Suspects(const ControlFlow& flow);
+  // `ignored` is indexed by block. Those have no suspects.
+  Suspects(const ControlFlow& flow, const std::vector<bool>& ignored);
 
   // In order, with the block's calls and its merge instruction, but not its terminator.
   std::span<const Instruction> in(BlockIndex index) const {

@@ -40,6 +40,39 @@ void expect_guarded(const std::string& body, const std::string& declarations, fl
   }
 }
 
+// The discard and a derivative come first, and then `use`, which gets no guard of its own.
+void expect_stopped_before(const std::string& use, const std::string& declarations, float expected,
+                           const gpu::Resources& resources = {}) {
+  for (const auto& [version, optimize] : kBuilds) {
+    const Shader shader = with_wild_id(
+        "if (id > 1) discard; float slope = dFdxFine(float(column * column));"
+        "for (int k = 0; k < int(gl_FragCoord.w); ++k) {" +
+            use + "} color = vec4(v, slope, 0, 1);",
+        {.declarations = declarations, .version = version, .optimize = optimize});
+    const Shader mended = patched(shader, "discard-to-demote");
+    EXPECT_EQ(count(mended, spv::OpSelectionMerge), count(shader, spv::OpSelectionMerge) + 1)
+        << use;
+    EXPECT_TRUE(shows(draw({mended}, {.resources = resources}), [&](float x, float) {
+      return x == 1 || x == 3 ? kUntouched : Vec4{expected, 2 * x + 1, 0, 1};
+    })) << use;
+  }
+}
+
+TEST(DemotionHazards, StopsAHelperAfterTheLastDerivative) {
+  expect_stopped_before("v = a[id];", "layout(binding = 0) readonly buffer Data { float a[]; };", 6,
+                        {{gpu::storage<float>(0, {5, 6})}});
+  expect_stopped_before(
+      "float a[64]; for (int n = 0; n < 64; ++n) a[n] = n; a[id] += 2; v = a[id];", "", 3);
+}
+
+TEST(DemotionHazards, StopsAHelperBeforeAWildDescriptor) {
+  if (stack() == "swiftshader") skip("SwiftShader reads a buffer even where no invocation does");
+  need(Feature::NonUniformStorageBuffers);
+  expect_stopped_before("v = heap[nonuniformEXT(id)].shade;",
+                        "layout(binding = 0) readonly buffer Material { float shade; } heap[];",
+                        0.75, {{gpu::storage<float>(0, {1}), gpu::storage<float>(0, {0.75})}});
+}
+
 TEST(DemotionHazards, SkipsAGuardedBufferDescriptor) {
   need(Feature::NonUniformStorageBuffers);
   const std::string heap = R"(
@@ -83,10 +116,13 @@ TEST(DemotionHazards, KeepsALoneHelperFromADescriptorThatIsGone) {
 TEST(DemotionHazards, KeepsADeadQuadFromADescriptorThatIsGone) {
   need_guarded_buffers();
   const gpu::Resources buffers{{gpu::storage<int>(0, {0, 0, 0, 0}), {.binding = 1}}};
-  for (const char* body : {"if (visible[column] == 0) discard; v = shade + rest[column];",
-                           "check(column); v = dFdx(get() * column);",
-                           "for (int k = 0; k <= column; ++k) check(k); v = shade;",
-                           "if (column < 9) { check(column); v = dFdx(shade * column); }"}) {
+  for (const char* body :
+       {"if (visible[column] == 0) discard; v = shade + rest[column];",
+        "check(column); v = dFdx(get() * column);",
+        "for (int k = 0; k <= column; ++k) check(k); v = shade;",
+        "if (column < 9) { check(column); v = dFdx(shade * column); }",
+        "if (visible[column] == 0) discard; if (column < 9) v = shade; v += rest[column];",
+        "check(column); for (int k = 0; k <= column; ++k) v += shade + rest[k] + get();"}) {
     for (const auto& [version, optimize] : kBuilds) {
       const Shader shader =
           with_wild_id(std::string(body) + "color = vec4(v + 1);",

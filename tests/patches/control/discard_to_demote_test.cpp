@@ -92,6 +92,44 @@ TEST(DiscardToDemote, AddsNoCounterToALoopBeforeTheDiscard) {
   EXPECT_EQ(count(mended, spv::OpPhi), 0);
 }
 
+TEST(DiscardToDemote, StopsAHelperInsteadOfCountingALoopAfterTheLastDerivative) {
+  const Shader mended = mended_fragment(
+      "if (odd) discard; float slope = dFdxFine(float(column * column)); int n = 0;"
+      "for (int t = 0; t < 5000; t += int(!odd)) ++n; color = vec4(n, slope, 0, 1);",
+      {});
+  EXPECT_EQ(count(mended, spv::OpPhi), 0);
+  EXPECT_EQ(count(mended, spv::OpReturn), 2);
+  EXPECT_TRUE(shows(draw({mended}), [](float x, float) {
+    return x == 1 || x == 3 ? kCleared : Vec4{5000, 2 * x + 1, 0, 1};
+  }));
+}
+
+// A loop that the helper runs has a counter, which is the only OpPhi in code that is not optimised.
+TEST(DiscardToDemote, KeepsAHelperRunningForAnythingThatMayNeedIt) {
+  const auto counters_before = [](const std::string& last) {
+    return count(
+        mended_fragment("if (odd) discard; color = vec4(0);"
+                        "for (int k = 0; k < column; ++k) color += 1;" +
+                            last,
+                        {.declarations = "#extension GL_KHR_shader_subgroup_quad : require\n"
+                                         "float slope(float x) { return fwidth(x); }"
+                                         "float outer(float x) { return slope(x); }"
+                                         "float twice(float x) { return 2 * x; }",
+                         .version = kVersion1_3}),
+        spv::OpPhi);
+  };
+  for (const char* last :
+       {"color += dFdy(uv.x);", "color += texture(tex, uv);",
+        "color.xy += textureQueryLod(tex, uv);", "color.xy += interpolateAtOffset(uv, vec2(0.25));",
+        "color += subgroupQuadSwapDiagonal(uv.x);", "color += outer(uv.x);",
+        "if (uv.x > 0.5) { if (uv.y > 0.5) color += dFdx(uv.x); }"}) {
+    EXPECT_EQ(counters_before(last), 1) << last;
+  }
+  for (const char* last : {"color += textureLod(tex, uv, 0);", "color += twice(sin(uv.x));"}) {
+    EXPECT_EQ(counters_before(last), 0) << last;
+  }
+}
+
 TEST(DiscardToDemote, BoundsNestedLoopsTogether) {
   const Shader mended = mended_fragment(R"(
     int n = 30 * int(gl_FragCoord.w), steps = 0;
