@@ -18,9 +18,17 @@ bool needs_guards(Value x, Value y) { return needs_guard(x, y) || needs_guard(y,
 
 // `y` may be a scalar beside a vector.
 std::array<Value, 2> factors(Builder& b, Value x, Value y) {
-  const Value wide_y = b.fit(y, x.type());
-  return {needs_guard(x, y) ? b.select(b.equal(wide_y, 0), 0, x) : x,
-          needs_guard(y, x) ? b.select(b.equal(x, 0), 0, wide_y) : wide_y};
+  const Type type = x.type();
+  const Value wide_y = b.fit(y, type);
+  const bool guards_x = needs_guard(x, y);
+  const bool guards_y = needs_guard(y, x);
+  if (!guards_x && !guards_y) return {x, wide_y};
+  const Type bools = type.as_bool();
+  const Value zero = b.module().real(type, 0);
+  const auto guarded = [&](Value factor, Value other) {
+    return b.op(spv::OpSelect, type, {b.op(spv::OpFOrdEqual, bools, {other, zero}), zero, factor});
+  };
+  return {guards_x ? guarded(x, wide_y) : x, guards_y ? guarded(wide_y, x) : wide_y};
 }
 
 Value times(Builder& b, Value x, Value y) {
@@ -70,9 +78,11 @@ Value matrix_product(Builder& b, Instruction product) {
 Value plain_product(Builder& b, Instruction product) {
   const Value x = product.arg(0);
   const Value y = product.arg(1);
-  if (!x.type().is_float() || !needs_guards(x, y)) return {};
-  if (product.op() == spv::OpVectorTimesScalar) return times(b, x, y);
+  if (!x.type().is_float()) return {};
+  if (product.op() == spv::OpVectorTimesScalar)
+    return needs_guards(x, y) ? times(b, x, y) : Value();
   const auto [p, q] = factors(b, x, y);
+  if (p == x && q == y) return {};
   return product.glsl() == GLSLstd450Fma ? b.clone_op(product, {p, q, product.arg(2)})
                                          : b.clone_op(product, {p, q});
 }

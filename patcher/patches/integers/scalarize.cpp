@@ -14,19 +14,22 @@ Value component_of(Builder& b, Value vector, Word component) {
   return has_parts ? source.arg(component) : b.component(vector, component);
 }
 
-void run(Pass& pass) {
-  pass.replace([](Builder& b, Instruction operation) -> Value {
-    const Type type = operation.type();
-    if (!type.is_vector()) return {};
-    std::array<Value, 3> storage;
-    const auto scalars = std::span(storage).first(std::min(operation.arg_count(), storage.size()));
-    return b.each_component(type, [&](Word component) {
-      for (std::size_t index = 0; index < scalars.size(); ++index) {
-        scalars[index] = component_of(b, operation.arg(index), component);
-      }
-      return b.clone_op(operation, type.scalar(), scalars);
-    });
+Value by_components(Builder& b, Instruction operation) {
+  const Type type = operation.type();
+  std::array<Value, 3> storage;
+  const auto scalars = std::span(storage).first(std::min(operation.arg_count(), storage.size()));
+  return b.each_component(type, [&](Word component) {
+    for (std::size_t index = 0; index < scalars.size(); ++index) {
+      scalars[index] = component_of(b, operation.arg(index), component);
+    }
+    return b.clone_op(operation, type.scalar(), scalars);
   });
+}
+
+void run(Pass& pass) {
+  for (const Instruction operation : pass.module().find(pass.options().triggers())) {
+    if (operation.type().is_vector()) pass.count(Builder::replace(operation, by_components));
+  }
 }
 
 }  // namespace

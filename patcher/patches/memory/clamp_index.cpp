@@ -20,6 +20,13 @@ bool is_invocation_id(Value index) {
              Word{spv::BuiltInInvocationId};
 }
 
+// Most indices are, so this reads no more than it must.
+bool is_fixed_component(Value index, Instruction vector) {
+  const Instruction constant = index.definition();
+  return constant.op() == spv::OpConstant && constant.size() == 4 &&
+         constant.word(3) < vector.word(3);
+}
+
 Value clamp_to_constant(Builder& b, Value index, Word length) {
   const std::uint64_t most_positive = ~std::uint64_t{0} >> (65 - index.type().width());
   const std::uint64_t last = std::min<std::uint64_t>(std::max(length, 1U) - 1, most_positive);
@@ -124,9 +131,11 @@ class Clamper {
         case spv::OpTypeStruct:
           type = type.element(static_cast<Word>(chain.arg(at).constant().value_or(~Word{0})));
           break;
+        case spv::OpTypeVector:
+          if (!is_fixed_component(chain.arg(at), type.definition())) clamp(chain, at, type);
+          return;
         case spv::OpTypeArray:
         case spv::OpTypeRuntimeArray:
-        case spv::OpTypeVector:
         case spv::OpTypeMatrix:
           clamp(chain, at, type);
           type = type.element();

@@ -41,7 +41,18 @@ constexpr Features all_features() {
 // Links each pointer, image or sampler to those that are made from it, through calls too.
 IdGraph derivations(Module& module) {
   IdGraph graph(module.id_space());
-  for (const Instruction made : module.section(Section::Functions)) {
+  const OpcodeFilter deriving{spv::OpFunctionCall,
+                              spv::OpImageTexelPointer,
+                              spv::OpLoad,
+                              spv::OpAccessChain,
+                              spv::OpInBoundsAccessChain,
+                              spv::OpPtrAccessChain,
+                              spv::OpCopyObject,
+                              spv::OpSampledImage,
+                              spv::OpImage,
+                              spv::OpSelect,
+                              spv::OpPhi};
+  module.for_each(Section::Functions, deriving, [&](Instruction made) {
     switch (made.op()) {
       case spv::OpLoad:
         if (descriptor_of(made.type()) == Descriptor::None) break;
@@ -63,7 +74,7 @@ IdGraph derivations(Module& module) {
         break;
       default: break;
     }
-  }
+  });
   return graph;
 }
 

@@ -41,6 +41,7 @@ class FirstWrites {
         labels_(module_.id_space()) {
     for (const Instruction variable : module_.variables(spv::StorageClassWorkgroup)) {
       roots_[variable.id()] = variable.id();
+      ++variables_;
     }
     for (const Instruction input : module_.variables(spv::StorageClassInput)) {
       const auto builtin = module_.decoration_value(input.id(), spv::DecorationBuiltIn);
@@ -51,7 +52,8 @@ class FirstWrites {
 
   std::vector<Id> read(const EntryPoint& entry) {
     entry_ = &entry;
-    for (Instruction at = entry.function(); at && goes_on_after(at);) at = at.next();
+    for (Instruction at = entry.function(); at && !is_settled() && goes_on_after(at);)
+      at = at.next();
     for (const Id variable : progress_.touched) contents_[variable] = Untouched;
     std::ranges::sort(progress_.published);
     return std::exchange(progress_, {}).published;
@@ -71,6 +73,11 @@ class FirstWrites {
     std::vector<Id> written;  // Since the latest barrier.
     std::vector<Id> published;
   };
+
+  // Only a variable's first use can be the write that fills it.
+  bool is_settled() const {
+    return progress_.touched.size() == variables_ && progress_.written.empty();
+  }
 
   bool goes_on_after(Instruction at) {
     switch (at.op()) {
@@ -210,6 +217,7 @@ class FirstWrites {
 
   const Usage& usage_;
   Module& module_;
+  std::size_t variables_ = 0;  // The shared ones.
   IdMap own_;
   IdMap roots_;  // The shared variable that a pointer leads into.
   IdMap contents_;
