@@ -25,6 +25,11 @@ constexpr std::uint32_t kDeflated = 2;
 // Room for the largest module, whose words take up to five bytes each.
 constexpr std::size_t kMaxPayloadBytes = kMaxModuleBytes / 2 * 3;
 constexpr std::uint64_t kBestDeflateRatio = 1032;
+constexpr std::size_t kLongestRead = 1 << 16;
+
+std::size_t up_to(std::size_t size, std::uint64_t left) {
+  return static_cast<std::size_t>(std::min<std::uint64_t>(size, left));
+}
 
 bool is_hex_digit(char letter) { return std::isxdigit(static_cast<unsigned char>(letter)) != 0; }
 
@@ -58,6 +63,16 @@ std::string_view noun_of(Tag tag) {
 bool sizes_agree(const ArchiveEntry& entry) {
   if (entry.format == kStored) return entry.stored_size == entry.full_size;
   return entry.stored_size <= std::uint64_t{entry.full_size} + entry.full_size / 8 + 128;
+}
+
+// A stored payload has its size twice. Its data can look like a header, and only a checksum tells.
+bool can_hide_entries(const ArchiveEntry& entry) {
+  return entry.format != kStored || (entry.checksum != 0 && entry.tag != Tag::Other);
+}
+
+std::uint32_t checksum_of(std::string_view bytes, std::uint32_t earlier = 0) {
+  return static_cast<std::uint32_t>(
+      crc32_z(earlier, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
 }
 
 std::string absurd_size(std::uint32_t size) {
@@ -95,8 +110,7 @@ Archive::Archive(Path path) : path_(std::move(path)) {
 }
 
 std::string Archive::read(std::uint64_t offset, std::size_t size) {
-  const std::uint64_t left = size_ - std::min(offset, size_);
-  std::string bytes(static_cast<std::size_t>(std::min<std::uint64_t>(size, left)), '\0');
+  std::string bytes(up_to(size, size_ - std::min(offset, size_)), '\0');
   file_.seekg(static_cast<std::streamoff>(offset));
   if (!file_.read(bytes.data(), static_cast<std::streamsize>(bytes.size()))) {
     file_.clear();
@@ -121,17 +135,34 @@ std::optional<ArchiveEntry> Archive::entry_at(std::uint64_t offset) {
       .tag = static_cast<Tag>(std::min(tag, kOther))};
 }
 
-std::uint64_t Archive::next_header_from(std::uint64_t offset) {
-  constexpr std::size_t kStep = 4096;
-  for (; offset + kEntryHeaderBytes <= size_; offset += kStep) {
-    const std::string bytes = read(offset, kStep + kEntryHeaderBytes - 1);
-    for (std::size_t at = 0; at + kEntryHeaderBytes <= bytes.size(); ++at) {
+std::uint64_t Archive::find_header(std::uint64_t offset, std::uint64_t end) {
+  // The steps grow, since the header may be very near or far away.
+  for (std::size_t step = 4096; offset + kEntryHeaderBytes <= end;) {
+    const std::string bytes = read(offset, up_to(step + kEntryHeaderBytes - 1, end - offset));
+    for (std::size_t at = 0; at + kEntryHeaderBytes <= bytes.size();) {
       const std::string_view header = std::string_view(bytes).substr(at);
+      // A byte that is no digit rules out every name that would hold it.
+      if (!is_hex_digit(header[kNameDigits - 1])) {
+        at += kNameDigits;
+        continue;
+      }
       const std::uint32_t format = header_field(header, 1);
       if ((format == kStored || format == kDeflated) && has_entry_name(header)) return offset + at;
+      ++at;
     }
+    offset += step;
+    step = std::min(2 * step, kLongestRead);
   }
-  return size_;
+  return end;
+}
+
+bool Archive::has_its_checksum(const ArchiveEntry& entry) {
+  std::uint32_t sum = 0;
+  for (std::uint64_t done = 0; done < entry.stored_size; done += kLongestRead) {
+    sum =
+        checksum_of(read(entry.offset + done, up_to(kLongestRead, entry.stored_size - done)), sum);
+  }
+  return sum == entry.checksum;
 }
 
 void Archive::for_each_entry(Callback<void(const ArchiveEntry&)> visit,
@@ -147,19 +178,26 @@ void Archive::for_each_entry(Callback<void(const ArchiveEntry&)> visit,
   if (has_no_room_for_header(first)) return;
   std::optional<ArchiveEntry> next = entry_at(first);
   if (!next) {
-    const std::uint64_t found = next_header_from(first);
+    const std::uint64_t found = find_header(first, size_);
     note_gap(first, found);
     next = entry_at(found);
   }
+  // No byte is summed twice, or sizes that all reach to the end would take quadratic time.
+  std::uint64_t summed_until = 0;
+  const auto is_vouched_for = [&](const ArchiveEntry& entry) {
+    if (entry.checksum == 0 || entry.offset < summed_until) return false;
+    summed_until = entry.offset + entry.stored_size;
+    return has_its_checksum(entry);
+  };
   while (next) {
     const ArchiveEntry entry = *next;
     const std::uint64_t end = entry.offset + entry.stored_size;
     next = end < size_ ? entry_at(end) : std::nullopt;
-    // A size is believed if another entry, or the end of the file, comes where it says. One that
-    // the full size rules out may do so by chance, and would hide the entries before that place.
+    // A right size leads to another entry, or to the end of the file. A damaged one may do so by
+    // chance, and would hide the entries before that place.
     const bool fits = next || (end <= size_ && has_no_room_for_header(end));
     if (!fits || !sizes_agree(entry)) {
-      const std::uint64_t found = next_header_from(entry.offset);
+      const std::uint64_t found = find_header(entry.offset, size_);
       next = entry_at(found);
       if (found < end || (entry.stored_size == 0 && !fits)) {
         const bool is_cut_off = !next && found < end && entry.stored_size <= kMaxPayloadBytes;
@@ -168,6 +206,13 @@ void Archive::for_each_entry(Callback<void(const ArchiveEntry&)> visit,
         continue;
       }
       if (found > end && !has_no_room_for_header(end)) note_gap(end, found);
+    } else if (can_hide_entries(entry)) {
+      const std::uint64_t found = find_header(entry.offset, end);
+      if (found < end && !is_vouched_for(entry)) {
+        errors.emplace_back(error_in(entry, absurd_size(entry.stored_size)).what());
+        next = entry_at(found);
+        continue;
+      }
     }
     if (entry.stored_size != 0) visit(entry);
   }
@@ -187,7 +232,7 @@ std::string Archive::payload(const ArchiveEntry& entry) {
   std::string stored = read(entry.offset, entry.stored_size);
   const auto* const bytes = reinterpret_cast<const Bytef*>(stored.data());
   // A writer that computes no checksum stores 0.
-  if (entry.checksum != 0 && crc32_z(0, bytes, stored.size()) != entry.checksum) {
+  if (entry.checksum != 0 && checksum_of(stored) != entry.checksum) {
     throw error_in(entry, "its checksum is wrong");
   }
   if (entry.format == kStored) return stored;

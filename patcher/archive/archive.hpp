@@ -43,7 +43,7 @@ class Archive {
   // Throws FileError if the file is not an archive. An empty file is an empty archive.
   explicit Archive(Path path);
 
-  // Reads only the entries' headers. A last entry that is cut off is left out, and so are entries
+  // Decodes no payload. A last entry that is cut off is left out, and so are entries
   // with no payload, which make up Steam's lists of hashes. After damage it adds a message to
   // `errors`, and goes on at the next entry that it can find.
   void for_each_entry(Callback<void(const ArchiveEntry&)> visit, std::vector<std::string>& errors);
@@ -56,8 +56,9 @@ class Archive {
   // Fewer bytes at the end of the file.
   std::string read(std::uint64_t offset, std::size_t size);
   std::optional<ArchiveEntry> entry_at(std::uint64_t offset);
-  // The file's size if there is none.
-  std::uint64_t next_header_from(std::uint64_t offset);
+  // The first header that lies wholly in those bytes, or `end`.
+  std::uint64_t find_header(std::uint64_t offset, std::uint64_t end);
+  bool has_its_checksum(const ArchiveEntry& entry);
 
   Path path_;
   std::ifstream file_;

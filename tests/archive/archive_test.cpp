@@ -1,3 +1,5 @@
+#include <zlib.h>
+
 #include "archive/archive_writer.hpp"
 #include "archive/module_list.hpp"
 #include "base/text.hpp"
@@ -77,6 +79,63 @@ TEST_F(Archives, ADamagedEntryIsNamedAndTheRestIsRead) {
   const Read nameless = read_all(std::string(marbles).replace(marble, 8, "????????"));
   EXPECT_EQ(nameless.modules, 6U);
   EXPECT_TRUE(contains(nameless.errors, "from byte " + std::to_string(marble)));
+}
+
+TEST_F(Archives, ASizeThatEndsOnALaterEntryHidesNothing) {
+  const std::string hidden = module_entry(plain) + module_entry(busy);
+  constexpr std::uint32_t kRightSize = 2756;
+  const std::string size = little_endian(kRightSize + static_cast<std::uint32_t>(hidden.size()));
+  const std::size_t end = marble + 56 + kRightSize;
+  std::string deflated = std::string(marbles).insert(end, hidden).replace(marble + 40, 4, size);
+  // The full size does not rule it out.
+  deflated.replace(marble + 52, 4, size);
+  const std::string unsummed = std::string(deflated).replace(marble + 48, 4, little_endian(0));
+  const std::string stored = std::string(deflated).replace(marble + 44, 4, little_endian(1));
+  const std::pair<std::string, std::size_t> cases[] = {
+      {deflated, 8}, {unsummed, 8}, {stored, 8}, {deflated.substr(0, end + hidden.size()), 5}};
+  for (const auto& [bytes, modules] : cases) {
+    const Read read = read_all(bytes);
+    EXPECT_EQ(read.modules, modules);
+    EXPECT_TRUE(contains(read.errors, "module " + std::string(kMarble)));
+    EXPECT_TRUE(contains(read.errors, "cannot be right"));
+  }
+}
+
+TEST_F(Archives, AHiddenEntryIsFoundAtAnyDistance) {
+  const std::string hidden = module_entry(plain);
+  for (const std::size_t around : {0, 4050, 12250, 192470}) {
+    for (std::size_t distance = around; distance < around + 90; distance += 7) {
+      std::string hiding = archive_entry(1, 1, std::string(distance, '?') + hidden);
+      EXPECT_EQ(read_all(archive_of({hiding.replace(44, 4, little_endian(2))})).modules, 1U)
+          << distance;
+    }
+  }
+}
+
+TEST_F(Archives, APayloadMayLookLikeAnEntry) {
+  const std::string payload = std::string(100000, '?') + module_entry(plain);
+  const auto checksum = static_cast<std::uint32_t>(
+      crc32_z(0, reinterpret_cast<const Bytef*>(payload.data()), payload.size()));
+  for (const std::uint32_t sum : {checksum, 0U}) {
+    const std::string entry = archive_entry(1, 1, payload).replace(48, 4, little_endian(sum));
+    const Read read = read_all(archive_of({entry, entry, module_entry(busy)}));
+    EXPECT_EQ(read.modules, 1U);
+    EXPECT_EQ(read.errors, "");
+  }
+}
+
+// Summing each of these payloads would read 200 GB.
+TEST_F(Archives, EverySizeMayReachToTheEnd) {
+  constexpr std::size_t kCount = 10000;
+  const std::string last = archive_entry(1, 1, std::string(std::size_t{20} << 20, '?'));
+  std::string bytes = archive_of({});
+  for (std::size_t left = kCount; left-- > 0;) {
+    const std::string size = little_endian(static_cast<std::uint32_t>(56 * left + last.size()));
+    bytes.append(last, 0, 40).append(size).append(little_endian(2)).append("sum?").append(size);
+  }
+  const ModuleList modules(folder.write("a.foz", bytes + last + module_entry(plain)));
+  EXPECT_EQ(modules.errors().size(), kCount);
+  EXPECT_EQ(modules.size(), 1U);
 }
 
 TEST_F(Archives, APayloadMustHoldWhatItSays) {
