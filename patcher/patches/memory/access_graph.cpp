@@ -8,6 +8,7 @@
 #include "spirv/analysis/descriptors.hpp"
 #include "spirv/analysis/function_stages.hpp"
 #include "spirv/analysis/uniform_sources.hpp"
+#include "spirv/analysis/value_origins.hpp"
 #include "spirv/binary/id_graph.hpp"
 
 namespace shadermend::patches {
@@ -26,8 +27,16 @@ bool others_can_write(Word storage) {
          storage != spv::StorageClassUniformConstant;
 }
 
+// A value with the same bits and the same kind of type.
+Value origin_of(Value value, const ValueOrigins* origins) {
+  if (origins == nullptr) return value;
+  const Value origin(value.module(), origins->of({value.id(), 0}).value);
+  return origin.type().op() == value.type().op() ? origin : value;
+}
+
 // Translators turn an offset in bytes into one in words by a shift, also where it is constant.
-std::optional<std::uint64_t> constant_offset(Value value) {
+std::optional<std::uint64_t> constant_offset(Value value, const ValueOrigins* origins) {
+  value = origin_of(value, origins);
   const Instruction source = value.definition();
   if (source.op() != spv::OpShiftRightLogical) return value.constant();
   const auto bytes = source.arg(0).constant();
@@ -41,23 +50,23 @@ struct OwnIndex {
   std::uint64_t offset = 0;
 };
 
-OwnIndex as_own_index(Value index, unsigned depth = 0) {
+OwnIndex as_own_index(Value index, const ValueOrigins* origins, unsigned depth = 0) {
   constexpr unsigned kMaxDepth = 8;
   constexpr std::uint64_t kLargest = 1 << 12;  // So that no index wraps around.
   const Type type = index.type();
   if (depth == kMaxDepth || type.op() != spv::OpTypeInt || type.width() != 32) return {};
-  const Instruction source = index.definition();
+  const Instruction source = origin_of(index, origins).definition();
   const spv::Op op = source.op();
   if (op == spv::OpLoad) {
     const auto builtin = index.module().decoration_value(source.word(3), spv::DecorationBuiltIn);
     return {builtin == Word{spv::BuiltInLocalInvocationIndex} ? 1U : 0U};
   }
-  if (op == spv::OpBitcast) return as_own_index(source.arg(0), depth + 1);
+  if (op == spv::OpBitcast) return as_own_index(source.arg(0), origins, depth + 1);
   if (op != spv::OpIAdd && op != spv::OpIMul) return {};
-  const std::size_t known_at = constant_offset(source.arg(0)) ? 0 : 1;
-  const std::uint64_t known = constant_offset(source.arg(known_at)).value_or(kLargest);
+  const std::size_t known_at = constant_offset(source.arg(0), origins) ? 0 : 1;
+  const std::uint64_t known = constant_offset(source.arg(known_at), origins).value_or(kLargest);
   if (known >= kLargest) return {};
-  OwnIndex own = as_own_index(source.arg(1 - known_at), depth + 1);
+  OwnIndex own = as_own_index(source.arg(1 - known_at), origins, depth + 1);
   own = op == spv::OpIAdd ? OwnIndex{own.stride, own.offset + known}
                           : OwnIndex{own.stride * known, own.offset * known};
   return own.stride < kLargest && own.offset < kLargest ? own : OwnIndex();
@@ -98,7 +107,7 @@ Accesses::Bits AccessGraph::bits_of(Value pointer) {
 bool AccessGraph::keeps_to_own_element(Value pointer, Accesses::Bits bits) {
   if (!std::has_single_bit(bits) || (bits & Accesses::kShared) == 0) return false;
   const AccessPath path = access_path(pointer);
-  const OwnIndex own = path.indices.empty() ? OwnIndex() : as_own_index(path.indices[0]);
+  const OwnIndex own = path.indices.empty() ? OwnIndex() : as_own_index(path.indices[0], origins_);
   if (own.offset >= own.stride) return false;
   Word& stride = strides_.at(static_cast<std::size_t>(std::countr_zero(bits)));
   if (stride == 0) stride = static_cast<Word>(own.stride);
@@ -189,6 +198,20 @@ AccessGraph::AccessGraph(const ControlFlow& flow, WatchedMemory watched, bool fe
   edges_.reserve(4 * std::size_t{flow.end()} + 16);
   edges_.push_back({});
   build(flow);
+}
+
+bool AccessGraph::follow_indices_through_variables() {
+  if (!module_.summary().has(spv::BuiltInLocalInvocationIndex)) return false;
+  const ValueOrigins origins(module_);
+  origins_ = &origins;
+  bool changed = false;
+  for (Node& node : nodes_) {
+    if ((node.accesses.strays & Accesses::kShared) == 0) continue;
+    const Accesses accesses = accesses_of(node.instruction);
+    changed = std::exchange(node.accesses, accesses) != accesses || changed;
+  }
+  origins_ = nullptr;
+  return changed;
 }
 
 void AccessGraph::link(Index from, Index to) {

@@ -9,6 +9,10 @@
 
 #include "spirv/analysis/control_flow.hpp"
 
+namespace shadermend {
+class ValueOrigins;
+}
+
 namespace shadermend::patches {
 
 // Each bit stands for one shared variable or one binding. Where there are many, several share a
@@ -74,6 +78,10 @@ class AccessGraph {
   // With `fences_count`, an OpMemoryBarrier is enough to order a subgroup.
   AccessGraph(const ControlFlow& flow, WatchedMemory watched, bool fences_count);
 
+  // Looks again for invocations that keep to their own elements, this time through variables and
+  // registers, which takes longer. False if that changes nothing.
+  bool follow_indices_through_variables();
+
   std::span<const Node> nodes() const { return nodes_; }
   template <class Visit>
   void for_each_successor(const Node& node, Visit visit) const {
@@ -128,6 +136,7 @@ class AccessGraph {
   Module& module_;
   WatchedMemory watched_;
   bool fences_count_;
+  const ValueOrigins* origins_ = nullptr;
   Keys shared_numbers_;
   Keys buffer_numbers_;
   // For each shared bit, how many elements each invocation has to itself; 0 until that is seen.

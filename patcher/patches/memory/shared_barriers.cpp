@@ -117,10 +117,10 @@ void run(Pass& pass) {
   // Lavapipe makes the whole workgroup wait at a subgroup's control barrier, and loses work if some
   // subgroups meet it more often than others.
   const bool subgroups_wait = pass.options().text("divergent") == "wait";
-  const AccessGraph graph(flow,
-                          with_buffers ? WatchedMemory::SharedAndBuffers : WatchedMemory::Shared,
-                          !subgroups_wait);
+  AccessGraph graph(flow, with_buffers ? WatchedMemory::SharedAndBuffers : WatchedMemory::Shared,
+                    !subgroups_wait);
   if (!has_unordered_accesses(graph)) return;
+  if (graph.follow_indices_through_variables() && !has_unordered_accesses(graph)) return;
   const std::span<const Node> nodes = graph.nodes();
   const auto [barriers, holds_up] = plan_barriers(flow, graph, !subgroups_wait);
 

@@ -150,6 +150,29 @@ TEST(SharedBarriers, LeavesInvocationsThatKeepToTheirOwnElements) {
   EXPECT_TRUE(adding("me * 0x80000000u", "me * 0x80000000u"));
 }
 
+// round-trip keeps such an index in a variable, and translators keep it in a register.
+TEST(SharedBarriers, FollowsAnOwnIndexThroughVariables) {
+  const auto adding = [](const std::string& before, const std::string& within,
+                         const std::string& after = {}) {
+    return in_workgroup("slot[me] = 5; uint at; vec2 r;" + before +
+                        "for (uint i = 0; i < me; ++i) {" + within + "slot[at] += 2;" + after +
+                        "} got[me] = slot[me];");
+  };
+  for (const Shader& shader :
+       {adding("at = me;", ""), adding("", "at = me * 1u + 0u;"),
+        adding("r.y = uintBitsToFloat(me);", "at = floatBitsToUint(r.y);")}) {
+    const Shader result = try_patch(shader, "shared-barriers");
+    EXPECT_FALSE(result.changed);
+    EXPECT_TRUE(fills(result, [](Word me) { return 5 + 2 * me; }));
+  }
+  for (const Shader& shader :
+       {adding("at = me;", "", "at ^= 1;"), adding("at = me;", "if (i == n) at = 0;"),
+        adding("at = me + 1;", ""), adding("", "at = uint(float(me) * 0.5);"),
+        adding("r = uintBitsToFloat(uvec2(me, n));", "at = floatBitsToUint(r.y);")}) {
+    EXPECT_EQ(count(patched(shader, "shared-barriers"), spv::OpMemoryBarrier), 1U);
+  }
+}
+
 TEST(SharedBarriers, MixesBothKinds) {
   expect_ordered(
       "slot[me] = 1;"
