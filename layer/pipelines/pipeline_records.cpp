@@ -1,4 +1,8 @@
 // Tells the dump of each pipeline before the driver gets it, and again when the driver returns.
+#include <unistd.h>
+
+#include <cstdlib>
+
 #include "commands/table.hpp"
 #include "engine/configuration_state.hpp"
 #include "engine/pipeline_record.hpp"
@@ -79,6 +83,15 @@ PipelineRecord record_from(const Device& device,
   return record;
 }
 
+void add_libraries(const Device& device, std::span<const VkPipeline> libraries,
+                   PipelineRecord& record) {
+  for (VkPipeline library : libraries) {
+    const auto linked = device.recorded_libraries.find(handle_bits(library));
+    if (linked)
+      record.stages.insert(record.stages.end(), linked->stages.begin(), linked->stages.end());
+  }
+}
+
 PipelineRecord record_from(const Device& device, const VkComputePipelineCreateInfo& info) {
   if (has_binaries(info.pNext)) return {};
   return record_from(device, {&info.stage, 1}, info.layout);
@@ -86,7 +99,10 @@ PipelineRecord record_from(const Device& device, const VkComputePipelineCreateIn
 
 PipelineRecord record_from(const Device& device, const VkRayTracingPipelineCreateInfoKHR& info) {
   if (has_binaries(info.pNext)) return {};
-  return record_from(device, array_of(info.pStages, info.stageCount), info.layout);
+  PipelineRecord record = record_from(device, array_of(info.pStages, info.stageCount), info.layout);
+  if (const VkPipelineLibraryCreateInfoKHR* linked = info.pLibraryInfo)
+    add_libraries(device, array_of(linked->pLibraries, linked->libraryCount), record);
+  return record;
 }
 
 PipelineRecord record_from(const Device& device, const VkRayTracingPipelineCreateInfoNV& info) {
@@ -99,11 +115,7 @@ PipelineRecord record_from(const Device& device, const VkGraphicsPipelineCreateI
   const bool has_stages = subsets.pre_rasterization || subsets.fragment_shader;
   PipelineRecord record =
       record_from(device, array_of(info.pStages, has_stages ? info.stageCount : 0), info.layout);
-  for (VkPipeline library : linked_libraries(info)) {
-    const auto linked = device.recorded_libraries.find(handle_bits(library));
-    if (linked)
-      record.stages.insert(record.stages.end(), linked->stages.begin(), linked->stages.end());
-  }
+  add_libraries(device, linked_libraries(info), record);
   return record;
 }
 
@@ -116,10 +128,31 @@ PipelineRecord record_from(const Device& device, const VkShaderCreateInfoEXT& in
                     array_of(info.pPushConstantRanges, info.pushConstantRangeCount))};
 }
 
+// Any other status may come from a driver's own thread, or from one that reports crashes.
+void excuse_pipelines_at_exit(int status, void*) try {
+  if (status != 0) return;
+  instances.for_each([](Instance& instance) {
+    // A forked child has its parent's pipelines too.
+    if (instance.process != getpid() || !instance.configuration) return;
+    if (auto& dump = instance.configuration->state().dump)
+      dump->excuse_other_threads(std::chrono::steady_clock::now());
+  });
+} catch (const std::bad_alloc&) {
+  return;
+}
+
+// This comes after the driver was loaded, and so runs before the driver's own destructors.
+void watch_for_exit(const Device& device) {
+  static constinit std::atomic<bool> is_watching = false;
+  if (!is_watching.exchange(true) && on_exit(excuse_pipelines_at_exit, nullptr) != 0)
+    device.log().warn("out of memory: the dump may name suspects after a normal exit");
+}
+
 template <class Info, class Create>
 VkResult create_recorded(const Device& device, std::span<const Info> infos, Create create) {
   auto& dump = device.physical->instance.configuration->state().dump;
   if (!dump) return create();
+  watch_for_exit(device);
   std::vector<Path> files;
   unless_out_of_memory(device, [&] {
     files.reserve(infos.size());
@@ -137,6 +170,18 @@ VkResult create_recorded(const Device& device, std::span<const Info> infos, Crea
   return result;
 }
 
+template <class Info>
+void record_libraries(Device& device, std::span<const Info> infos, const VkPipeline* pipelines) {
+  unless_out_of_memory(device, [&] {
+    for (std::size_t at = 0; at < infos.size(); ++at) {
+      if (!is_library(infos[at]) || pipelines[at] == VK_NULL_HANDLE) continue;
+      device.recorded_libraries.add(
+          handle_bits(pipelines[at]),
+          std::make_shared<PipelineRecord>(record_from(device, infos[at])));
+    }
+  });
+}
+
 VkResult record_graphics(Device& device, PFN_vkCreateGraphicsPipelines next, VkDevice handle,
                          VkPipelineCache cache, Word count,
                          const VkGraphicsPipelineCreateInfo* infos,
@@ -144,14 +189,7 @@ VkResult record_graphics(Device& device, PFN_vkCreateGraphicsPipelines next, VkD
   const VkResult result = create_recorded(device, array_of(infos, count), [&] {
     return next(handle, cache, count, infos, allocator, pipelines);
   });
-  unless_out_of_memory(device, [&] {
-    for (Word at = 0; at < count; ++at) {
-      if (!is_library(infos[at]) || pipelines[at] == VK_NULL_HANDLE) continue;
-      device.recorded_libraries.add(
-          handle_bits(pipelines[at]),
-          std::make_shared<PipelineRecord>(record_from(device, infos[at])));
-    }
-  });
+  record_libraries(device, array_of(infos, count), pipelines);
   return result;
 }
 
@@ -164,7 +202,7 @@ VkResult record_pipelines(const Device& device, Command next, VkDevice handle,
 }
 
 // Nothing is deferred, since the driver would then compile after its record is finished.
-VkResult record_ray_tracing(const Device& device, PFN_vkCreateRayTracingPipelinesKHR next,
+VkResult record_ray_tracing(Device& device, PFN_vkCreateRayTracingPipelinesKHR next,
                             VkDevice handle, VkDeferredOperationKHR operation,
                             VkPipelineCache cache, Word count,
                             const VkRayTracingPipelineCreateInfoKHR* infos,
@@ -172,6 +210,7 @@ VkResult record_ray_tracing(const Device& device, PFN_vkCreateRayTracingPipeline
   const VkResult result = create_recorded(device, array_of(infos, count), [&] {
     return next(handle, VK_NULL_HANDLE, cache, count, infos, allocator, pipelines);
   });
+  record_libraries(device, array_of(infos, count), pipelines);
   return operation != VK_NULL_HANDLE && result == VK_SUCCESS ? VK_OPERATION_NOT_DEFERRED_KHR
                                                              : result;
 }

@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::size_t kMaxVariants = 64;
 constexpr std::size_t kLongestName = 4096;
+constexpr std::chrono::seconds kPipelineHasHung{10};
 
 namespace fs = std::filesystem;
 
@@ -154,16 +155,47 @@ Path Dump::add_pipeline(const PipelineRecord& record) {
   Path file;
   attempt([&] {
     const std::lock_guard lock(pipelines_mutex_);
-    file = write_unfinished_pipeline(folder_, record);
-    unfinished_.insert(file);
+    const std::thread::id thread = std::this_thread::get_id();
+    if (const std::thread::id exiting = exiting_; exiting != std::thread::id() && exiting != thread)
+      return;
+    UnfinishedPipeline written = write_unfinished_pipeline(folder_, record);
+    const bool was_suspect = written.was_there && !unfinished_.contains(written.file);
+    unfinished_.emplace(written.file,
+                        Creation{thread, std::chrono::steady_clock::now(), was_suspect});
+    file = std::move(written.file);
   });
   return file;
 }
 
 void Dump::end_pipeline(const Path& file) {
   const std::lock_guard lock(pipelines_mutex_);
-  unfinished_.extract(file);
+  const auto [first, last] = unfinished_.equal_range(file);
+  const auto own = std::find_if(first, last, [](const auto& each) {
+    return each.second.thread == std::this_thread::get_id();
+  });
+  if (own != last) unfinished_.erase(own);
   if (!unfinished_.contains(file)) finish_pipeline(file);
+}
+
+void Dump::excuse_other_threads(std::chrono::steady_clock::time_point now) {
+  exiting_ = std::this_thread::get_id();
+  // Not for ever: Wine ends the other threads first, wherever they are.
+  std::unique_lock lock(pipelines_mutex_, std::defer_lock);
+  for (int tries = 0; !lock.try_lock(); ++tries) {
+    if (tries == 500) return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  const auto is_to_blame = [&](const auto& each) {
+    const Creation& creation = each.second;
+    // A compiler may call exit() when it fails, and so may the handler of a crash.
+    return creation.thread == std::this_thread::get_id() || creation.was_suspect ||
+           now - creation.start >= kPipelineHasHung;
+  };
+  for (auto first = unfinished_.begin(); first != unfinished_.end();) {
+    const auto last = unfinished_.upper_bound(first->first);
+    if (std::none_of(first, last, is_to_blame)) finish_pipeline(first->first);
+    first = last;
+  }
 }
 
 void Dump::add_name(std::uint64_t hash, std::string_view name) {

@@ -100,14 +100,16 @@ std::string constants_text(const std::vector<SpecializationValue>& constants) {
   return joined(texts);
 }
 
-Path write_unfinished_pipeline(const Path& dump, const PipelineRecord& record) {
+UnfinishedPipeline write_unfinished_pipeline(const Path& dump, const PipelineRecord& record) {
   const std::string text = pipeline_json(record).dump() + "\n";
   Digest digest;
   digest.add(text);
   Path file = dump / kPipelinesFolder / (hash_text(digest.value()) + std::string(kUnfinished));
   create_folder(file.parent_path());
+  std::error_code ignored;
+  const bool was_there = exists(file, ignored);
   write_file(file, text);
-  return file;
+  return {std::move(file), was_there};
 }
 
 void finish_pipeline(const Path& unfinished) {

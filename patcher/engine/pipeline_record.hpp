@@ -61,9 +61,12 @@ std::string constants_text(const std::vector<SpecializationValue>& constants);
 
 inline constexpr std::string_view kPipelinesFolder = "pipelines";
 
-// Writes the record as that of a pipeline which the driver is creating, and returns its file.
-// Throws FileError.
-Path write_unfinished_pipeline(const Path& dump, const PipelineRecord& record);
+struct UnfinishedPipeline {
+  Path file;
+  bool was_there = false;
+};
+// Writes the record as that of a pipeline which the driver is creating. Throws FileError.
+UnfinishedPipeline write_unfinished_pipeline(const Path& dump, const PipelineRecord& record);
 // The driver has returned. That also clears a suspicion from an earlier run.
 void finish_pipeline(const Path& unfinished);
 

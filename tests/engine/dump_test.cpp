@@ -2,6 +2,8 @@
 
 #include <thread>
 
+#include "engine/dump.hpp"
+#include "engine/pipeline_record.hpp"
 #include "engine/record.hpp"
 #include "session.hpp"
 #include "spirv/binary/fingerprint.hpp"
@@ -46,6 +48,24 @@ TEST_F(Dumping, WritesTheOriginalThePatchedVariantAndARecord) {
   std::sort(outcomes.begin(), outcomes.end());
   EXPECT_EQ(outcomes,
             (Names{"compute-builtins nothing to do", "fragcoord-half-pixel:offset=0.25 applied"}));
+}
+
+TEST_F(Dumping, ANormalExitExcusesOnlyPipelinesThatHaveNotHung) {
+  const Log log(LogLevel::Off, {});
+  const auto start = std::chrono::steady_clock::now();
+  Dump writer(dump, log);
+  const auto begin_on_another_thread = [&](std::uint64_t shader) {
+    std::thread([&] { writer.add_pipeline({{{shader, Stage::Compute, "main"}}}); }).join();
+  };
+  std::vector<std::string> errors;
+  begin_on_another_thread(1);
+  begin_on_another_thread(1);
+  writer.excuse_other_threads(std::chrono::steady_clock::now() + std::chrono::seconds(10));
+  EXPECT_EQ(unfinished_pipelines(dump, errors).size(), 1U);
+  writer.excuse_other_threads(start + std::chrono::seconds(9));
+  begin_on_another_thread(2);
+  EXPECT_EQ(unfinished_pipelines(dump, errors).size(), 0U);
+  EXPECT_EQ(pipeline_files(dump, errors).size(), 1U);
 }
 
 TEST_F(Dumping, KeepsAPipelinesVariantUntilTheSettingsChange) {

@@ -212,7 +212,7 @@ class ReduceShader final : public Command {
         report_.shaders.push_back({folder.filename() / file.filename(), words});
       record.stages.push_back({module_hash(words), stage, entry, constants});
     }
-    finish_pipeline(write_unfinished_pipeline(folder, record));
+    finish_pipeline(write_unfinished_pipeline(folder, record).file);
   }
 
   std::string in_;
