@@ -23,7 +23,7 @@ extern const DeviceHooks live_name_hooks;
 extern const DeviceHooks object_name_hooks;
 extern const DeviceHooks cache_vendor_hooks;
 extern const DeviceHooks pipeline_record_hooks;
-extern const DeviceHooks retained_object_hooks;
+extern const DeviceHooks library_part_hooks;
 extern const DeviceHooks render_pass_hooks;
 extern const DeviceHooks pipeline_variant_hooks;
 extern const DeviceHooks shader_variant_hooks;
@@ -120,7 +120,7 @@ constexpr Subscriber<Device> kDeviceTable[] = {
     {&live_name_hooks, is_live},
 
     // Early, so that the other rows forget an object only when it is really destroyed.
-    {&retained_object_hooks, keeps_libraries},
+    {&library_part_hooks, keeps_libraries},
     {&render_pass_hooks, keeps_libraries},
     {&object_name_hooks, configured},
     {&cache_vendor_hooks, reports_vendor},

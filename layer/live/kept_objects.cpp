@@ -92,7 +92,7 @@ struct KeptKind<Type, VkResult(VKAPI_PTR*)(VkDevice, const Info*, const VkAlloca
     // They are to outlive it.
     const auto needs = needs_of(device, {Type, handle_bits(object)});
     if (LiveDevice::Needs* const all = needs_of(device, Type)) all->remove(handle_bits(object));
-    device.libraries->retained.destroy(Type, next, handle, object, nullptr);
+    device.libraries->retained.destroy(Type, next, handle, object);
   }
 };
 

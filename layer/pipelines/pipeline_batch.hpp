@@ -169,7 +169,7 @@ class PipelineBatch {
     if constexpr (std::is_same_v<Info, VkGraphicsPipelineCreateInfo>) {
       if (!pipelines_[i]) return VK_SUCCESS;
       remember_library(device_, infos_[i], pipelines_[i],
-                       changes_ ? changes_[i].patched : PatchedShaders{}, allocator_);
+                       changes_ ? changes_[i].patched : PatchedShaders{});
       if (changes_ == nullptr || changes_[i].patched.empty()) return VK_SUCCESS;
       return add_variants(device_, pipelines_[i], changes_[i].on_draws, allocator_,
                           [&](DrawState state, VkPipeline& variant) {
@@ -178,7 +178,7 @@ class PipelineBatch {
     } else if constexpr (std::is_same_v<Info, VkRayTracingPipelineCreateInfoKHR>) {
       // An unchanged batch may be deferred, and then the driver is still writing the handles.
       if (changes_ == nullptr || !pipelines_[i]) return VK_SUCCESS;
-      remember_library(device_, infos_[i], pipelines_[i], changes_[i].patched, allocator_);
+      remember_library(device_, infos_[i], pipelines_[i], changes_[i].patched);
     }
     return VK_SUCCESS;
   } catch (const std::bad_alloc&) {

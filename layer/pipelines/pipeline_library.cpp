@@ -15,10 +15,9 @@
 namespace shadermend::layer {
 
 struct Library {
-  Library(const Device& device, const PatchedShaders& shaders, const VkAllocationCallbacks* own)
+  Library(const Device& device, const PatchedShaders& shaders)
       : patched(shaders.hashed()),
-        memory(device.allocator_or(own), VK_SYSTEM_ALLOCATION_SCOPE_OBJECT),
-        allocator(own != nullptr ? memory.copy(*own) : nullptr) {}
+        memory(device.allocator_or(nullptr), VK_SYSTEM_ALLOCATION_SCOPE_OBJECT) {}
 
   PatchedShaders patched;
   bool discards = false;
@@ -26,7 +25,6 @@ struct Library {
   std::shared_ptr<const Snapshot> snapshot = snapshot_of_thread();
 
   Arena memory;
-  const VkAllocationCallbacks* allocator;
   // At most one is set, and none if the create-info could not be copied.
   const VkGraphicsPipelineCreateInfo* graphics = nullptr;
   const VkRayTracingPipelineCreateInfoKHR* ray_tracing = nullptr;
@@ -78,25 +76,23 @@ const Info* keep_copy(const Device& device, Library& library, Info info) {
 }
 
 VkResult create(const Device& device, const VkGraphicsPipelineCreateInfo& info,
-                const VkAllocationCallbacks* allocator, VkPipeline* pipeline) {
-  return device.next.CreateGraphicsPipelines(device.handle, VK_NULL_HANDLE, 1, &info, allocator,
+                VkPipeline* pipeline) {
+  return device.next.CreateGraphicsPipelines(device.handle, VK_NULL_HANDLE, 1, &info, nullptr,
                                              pipeline);
 }
 
 VkResult create(const Device& device, const VkRayTracingPipelineCreateInfoKHR& info,
-                const VkAllocationCallbacks* allocator, VkPipeline* pipeline) {
+                VkPipeline* pipeline) {
   return device.next.CreateRayTracingPipelinesKHR(device.handle, VK_NULL_HANDLE, VK_NULL_HANDLE, 1,
-                                                  &info, allocator, pipeline);
+                                                  &info, nullptr, pipeline);
 }
 
 template <class Info>
-VkPipeline create_original(Device& device, const Library& library, Info info) {
-  Rewrite rewrite(device, library.allocator, CodeVersion::Original, std::nullopt);
+VkPipeline create_original(Device& device, Info info) {
+  Rewrite rewrite(device, nullptr, CodeVersion::Original, std::nullopt);
   rewrite.pipeline(info);
   VkPipeline pipeline = VK_NULL_HANDLE;
-  const auto lock = device.libraries->retained.use(library.objects);
-  return lock && create(device, info, library.allocator, &pipeline) == VK_SUCCESS ? pipeline
-                                                                                  : VK_NULL_HANDLE;
+  return create(device, info, &pipeline) == VK_SUCCESS ? pipeline : VK_NULL_HANDLE;
 }
 
 // Null, with a warning, if it cannot be made.
@@ -104,13 +100,13 @@ VkPipeline original_of(Device& device, Library& library) {
   VkPipeline first = library.original;
   if (first != VK_NULL_HANDLE) return first;
   VkPipeline made = VK_NULL_HANDLE;
-  if (library.graphics) made = create_original(device, library, *library.graphics);
-  if (library.ray_tracing) made = create_original(device, library, *library.ray_tracing);
+  if (library.graphics) made = create_original(device, *library.graphics);
+  if (library.ray_tracing) made = create_original(device, *library.ray_tracing);
   if (made == VK_NULL_HANDLE) {
     device.log().warn("the pipeline library with shader " + library.patched.to_string() +
                       " cannot be created again, so it stays patched");
   } else if (!library.original.compare_exchange_strong(first, made)) {
-    device.next.DestroyPipeline(device.handle, made, library.allocator);
+    device.next.DestroyPipeline(device.handle, made, nullptr);
   }
   return library.original;
 }
@@ -123,7 +119,7 @@ bool has_own_set(const Device& device, VkPipeline library) {
 template <class Info>
 void create_fitted(Device& device, const Library& library, Info info, VkPipelineLayout layout,
                    Library::Fitted& fitted) {
-  Rewrite rewrite(device, library.allocator, fitted.version, LogMode::Repeat, fitted.draw_state);
+  Rewrite rewrite(device, nullptr, fitted.version, LogMode::Repeat, fitted.draw_state);
   rewrite.withholds_set = !fitted.layout;
   if (fitted.layout) info.layout = layout;
   // The link counts on the library's code, and not on that of a later change.
@@ -132,9 +128,7 @@ void create_fitted(Device& device, const Library& library, Info info, VkPipeline
   if (changes.needs_code || changes.cannot_link) return;
   fitted.inputs = changes.inputs;
   VkPipeline pipeline = VK_NULL_HANDLE;
-  const auto lock = device.libraries->retained.use(library.objects);
-  if (lock && create(device, info, library.allocator, &pipeline) == VK_SUCCESS)
-    fitted.handle = pipeline;
+  if (create(device, info, &pipeline) == VK_SUCCESS) fitted.handle = pipeline;
 }
 
 // `layout` is the application's for `wanted.layout`. Null if it cannot be made.
@@ -165,18 +159,12 @@ void destroy_pipeline(const Device& device, PFN_vkDestroyPipeline next, VkDevice
   device.libraries->libraries.remove(pipeline);
   next(handle, pipeline, allocator);
   if (VkPipeline original = library ? library->original.exchange(VK_NULL_HANDLE) : VK_NULL_HANDLE) {
-    device.next.DestroyPipeline(handle, original, allocator);
+    device.next.DestroyPipeline(handle, original, nullptr);
   }
   if (!library) return;
   for (const Library::Fitted& each : std::exchange(library->fitted, {})) {
-    device.next.DestroyPipeline(handle, each.handle, allocator);
+    device.next.DestroyPipeline(handle, each.handle, nullptr);
   }
-}
-
-template <VkObjectType Type, class Destroy, class Handle>
-void destroy_retained(const Device& device, Destroy next, VkDevice handle, Handle object,
-                      const VkAllocationCallbacks* allocator) {
-  device.libraries->retained.destroy(Type, next, handle, object, allocator);
 }
 
 }  // namespace
@@ -197,25 +185,23 @@ bool discards(const Device& device, const VkGraphicsPipelineCreateInfo& info) {
 }
 
 void remember_library(const Device& device, const VkGraphicsPipelineCreateInfo& info,
-                      VkPipeline pipeline, const PatchedShaders& patched,
-                      const VkAllocationCallbacks* allocator) {
+                      VkPipeline pipeline, const PatchedShaders& patched) {
   if (!is_library(info)) return;
   const bool rasterizes = !discards(device, info);
   const bool may_be_needed = !patched.empty() || has_own_set(device, pipeline);
   if (rasterizes && !may_be_needed) return;
   LibraryState& state = *device.libraries;
-  auto library = std::make_shared<Library>(device, patched, allocator);
+  auto library = std::make_shared<Library>(device, patched);
   library->discards = !rasterizes;
   if (may_be_needed) library->graphics = keep_copy(device, *library, info);
   state.libraries.add(pipeline, std::move(library));
 }
 
 void remember_library(const Device& device, const VkRayTracingPipelineCreateInfoKHR& info,
-                      VkPipeline pipeline, const PatchedShaders& patched,
-                      const VkAllocationCallbacks* allocator) {
+                      VkPipeline pipeline, const PatchedShaders& patched) {
   if (!is_library(info) || (patched.empty() && !has_own_set(device, pipeline))) return;
   LibraryState& state = *device.libraries;
-  auto library = std::make_shared<Library>(device, patched, allocator);
+  auto library = std::make_shared<Library>(device, patched);
   library->ray_tracing = keep_copy(device, *library, info);
   state.libraries.add(pipeline, std::move(library));
 }
@@ -226,11 +212,6 @@ void Rewrite::require_copy(const Info& info) {
   if (!is_library(info) || host_layout_.refusals.supplied().empty() ||
       !layout_->has_independent_sets) {
     return;
-  }
-  // The layer cannot keep what such callbacks destroy.
-  if (allocator_ != nullptr) {
-    return host_layout_.refusals.add(
-        HostInputs::all(), "the library has both independent sets and allocation callbacks");
   }
   if (has_binaries_ || (pipeline_flags(info) & VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR)) {
     return host_layout_.refusals.add(
@@ -324,18 +305,5 @@ const VkPipeline* Rewrite::libraries(const VkPipelineLibraryCreateInfoKHR& linke
 extern const DeviceHooks pipeline_library_hooks{
     SHADERMEND_HOOK(vkDestroyPipeline, destroy_pipeline),
 };
-
-#define RETAINED(Name, TYPE)       \
-  SHADERMEND_HOOK(vkDestroy##Name, \
-                  (destroy_retained<VK_OBJECT_TYPE_##TYPE, PFN_vkDestroy##Name, Vk##Name>))
-
-extern const DeviceHooks retained_object_hooks{
-    RETAINED(ShaderModule, SHADER_MODULE),
-    RETAINED(PipelineLayout, PIPELINE_LAYOUT),
-    RETAINED(RenderPass, RENDER_PASS),
-    RETAINED(Pipeline, PIPELINE),
-};
-
-#undef RETAINED
 
 }  // namespace shadermend::layer

@@ -21,6 +21,8 @@ struct LibraryState {
   // The application may use a library's group handles with the pipeline that links it.
   bool shares_group_handles;
   RetainedObjects retained;
+  // Pipelines that did not get the allocation callbacks that the application gave.
+  HandleMap<VkPipeline, const bool> without_callbacks;
   HandleMap<VkRenderPass, const std::vector<SubpassAttachments>> render_passes;
   // Only those that have patched code or turn rasterization off.
   HandleMap<VkPipeline, Library> libraries;
@@ -31,10 +33,8 @@ bool discards(const Device& device, const VkGraphicsPipelineCreateInfo& info);
 
 // Each notes what pipelines that link this one need, if it is a library. Throws std::bad_alloc.
 void remember_library(const Device& device, const VkGraphicsPipelineCreateInfo& info,
-                      VkPipeline pipeline, const PatchedShaders& patched,
-                      const VkAllocationCallbacks* allocator);
+                      VkPipeline pipeline, const PatchedShaders& patched);
 void remember_library(const Device& device, const VkRayTracingPipelineCreateInfoKHR& info,
-                      VkPipeline pipeline, const PatchedShaders& patched,
-                      const VkAllocationCallbacks* allocator);
+                      VkPipeline pipeline, const PatchedShaders& patched);
 
 }  // namespace shadermend::layer

@@ -1,7 +1,5 @@
 #include "pipelines/retained_objects.hpp"
 
-#include <algorithm>
-
 namespace shadermend::layer {
 
 class RetainedObjects::Object {
@@ -24,7 +22,6 @@ class RetainedObjects::Object {
 
   Destruction destruction;
   unsigned calls = 0;  // A driver may give equal objects one handle.
-  bool gone = false;
 
  private:
   RetainedObjects& owner_;
@@ -41,32 +38,16 @@ RetainedObjects::Reference RetainedObjects::retain(Key key) {
   return fresh;
 }
 
-bool RetainedObjects::put_off(Key key, const Destruction& destruction,
-                              const VkAllocationCallbacks* allocator) {
+bool RetainedObjects::put_off(Key key, const Destruction& destruction) {
   if (!filter_.may_hold(key.second)) return false;
-  Reference object;
-  {
-    const std::lock_guard lock(mutex_);
-    const auto found = objects_.find(key);
-    if (found != objects_.end()) object = found->second.lock();
-    if (!object) return false;
-    if (allocator == nullptr) {
-      object->destruction = destruction;
-      ++object->calls;
-      return true;
-    }
-    objects_.erase(found);
-  }
-  // The application's allocator need not outlive this call, so the object cannot either.
-  const std::lock_guard lock(in_use_);
-  object->gone = true;
-  return false;
-}
-
-std::shared_lock<std::shared_mutex> RetainedObjects::use(std::span<const Reference> objects) {
-  std::shared_lock lock(in_use_);
-  if (std::ranges::any_of(objects, [](const Reference& each) { return each->gone; })) lock.unlock();
-  return lock;
+  Reference object;  // Before the lock, as above.
+  const std::lock_guard lock(mutex_);
+  const auto found = objects_.find(key);
+  if (found != objects_.end()) object = found->second.lock();
+  if (!object) return false;
+  object->destruction = destruction;
+  ++object->calls;
+  return true;
 }
 
 }  // namespace shadermend::layer

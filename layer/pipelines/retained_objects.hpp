@@ -7,8 +7,6 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <shared_mutex>
-#include <span>
 #include <utility>
 
 #include "support/handle_map.hpp"
@@ -26,20 +24,16 @@ class RetainedObjects {
   // Throws std::bad_alloc.
   Reference retain(Key key);
 
-  // Stands in for the application's call of `next`.
+  // Stands in for the application's call of `next`. The object has no allocation callbacks.
   template <class Handle, class Destroy>
-  void destroy(VkObjectType type, Destroy next, VkDevice device, Handle handle,
-               const VkAllocationCallbacks* allocator) {
+  void destroy(VkObjectType type, Destroy next, VkDevice device, Handle handle) {
     const Destruction later{[](const Destruction& self, std::uint64_t bits) {
                               reinterpret_cast<Destroy>(self.next)(
                                   self.device, std::bit_cast<Handle>(bits), nullptr);
                             },
                             reinterpret_cast<PFN_vkVoidFunction>(next), device};
-    if (!put_off({type, handle_bits(handle)}, later, allocator)) next(device, handle, allocator);
+    if (!put_off({type, handle_bits(handle)}, later)) next(device, handle, nullptr);
   }
-
-  // Keeps those objects usable while it is held. It does not own its lock if one is gone.
-  std::shared_lock<std::shared_mutex> use(std::span<const Reference> objects);
 
   // The device is gone, so nothing more may be destroyed.
   void abandon() { abandoned_ = true; }
@@ -50,12 +44,11 @@ class RetainedObjects {
     PFN_vkVoidFunction next = nullptr;
     VkDevice device = VK_NULL_HANDLE;
   };
-  bool put_off(Key key, const Destruction& destruction, const VkAllocationCallbacks* allocator);
+  bool put_off(Key key, const Destruction& destruction);
 
   HandleFilter filter_;
   std::mutex mutex_;
   std::map<Key, std::weak_ptr<Object>> objects_;
-  std::shared_mutex in_use_;
   bool abandoned_ = false;
 };
 

@@ -58,6 +58,35 @@ TEST_P(Linking, GivesTheDriversErrorWhenALibraryCannotBeCopied) {
   EXPECT_GE(lines_with("stays patched"), 1) << log();
 }
 
+TEST_P(Linking, FallsBackAfterItsModulesWereDestroyedWithAnAllocator) {
+  start(kMainPatches);
+  mock::behaviour().on_link = reject_patched_links;
+  const Callbacks callbacks;
+  recipe.allocator = callbacks.get();
+  EXPECT_EQ(received(), codes(recipe));
+  EXPECT_EQ(callbacks.live(), 0);
+  EXPECT_EQ(mock::live_objects(device()), 0U);
+}
+
+TEST_P(Linking, LeavesNothingBehindWhicheverOfTheDevicesAllocationsFails) {
+  Callbacks callbacks;
+  DeviceOptions options = device_options();
+  options.allocator = callbacks.get();
+  start(kMainPatches, {}, options);
+  const int before = callbacks.live();
+  int successes = 0;
+  do {
+    callbacks.fail_after(successes++);
+    const VkResult result = Program(device(), GetParam().route, recipe).result();
+    EXPECT_TRUE(result == VK_SUCCESS || result == VK_ERROR_OUT_OF_HOST_MEMORY) << result;
+    EXPECT_EQ(callbacks.live(), before) << "after " << successes;
+    EXPECT_EQ(mock::live_objects(device()), 0U) << "after " << successes;
+  } while (callbacks.failed());
+  EXPECT_GT(successes, 1);
+  callbacks.fail_after(-1);
+  stop();
+}
+
 // One library with all four subsets, whose arguments and objects are gone when it is linked.
 class KeptLibrary : public MockTest {
  protected:
@@ -236,8 +265,91 @@ TEST_F(KeptLibrary, NeverHoldsOnToTheApplicationsAllocator) {
   create([&](Sealed&, Info& info) { info.layout = layout; });
   vkDestroyPipelineLayout(device(), layout, callbacks.get());
   EXPECT_EQ(callbacks.live(), 0);
-  EXPECT_EQ(link([](const Info&, const auto&) {}), VK_ERROR_UNKNOWN);
-  EXPECT_EQ(recreated, 0);
+  EXPECT_EQ(link([](const Info&, const auto&) {}), VK_SUCCESS);
+  EXPECT_EQ(recreated, 1);
+}
+
+// With no live device, and a driver that rejects nothing. The library has the layer's set in
+// another place than its link, so it is created again.
+enum class Part : std::uint8_t { Module, Layout, RenderPass, InnerLibrary, Library };
+class UnevenLink : public MockTest, public testing::WithParamInterface<Part> {
+ protected:
+  const VkAllocationCallbacks* allocator_of(Part part) const {
+    return part == GetParam() ? callbacks.get() : nullptr;
+  }
+
+  VkPipelineLayout layout_of(std::uint32_t sets, const VkAllocationCallbacks* allocator) const {
+    const std::array<VkDescriptorSetLayout, 2> no_sets{};
+    const VkPipelineLayoutCreateInfo info{S_TYPE(PIPELINE_LAYOUT_CREATE_INFO), nullptr,
+                                          VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT, sets,
+                                          no_sets.data()};
+    VkPipelineLayout layout{};
+    EXPECT_EQ(vkCreatePipelineLayout(device(), &info, allocator, &layout), VK_SUCCESS);
+    return layout;
+  }
+
+  VkPipeline library_of(Info info, VkFlags subsets, Part part, void* next = nullptr) const {
+    const VkGraphicsPipelineLibraryCreateInfoEXT own{
+        S_TYPE(GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT), next, subsets};
+    info.pNext = &own;
+    info.flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+    VkPipeline made{};
+    EXPECT_EQ(vkCreateGraphicsPipelines(device(), {}, 1, &info, allocator_of(part), &made),
+              VK_SUCCESS);
+    return made;
+  }
+
+  Callbacks callbacks;
+};
+INSTANTIATE_TEST_SUITE_P(, UnevenLink,
+                         testing::Values(Part::Module, Part::Layout, Part::RenderPass,
+                                         Part::InnerLibrary, Part::Library));
+
+TEST_P(UnevenLink, SucceedsWhicheverPartHadAnAllocator) {
+  start("fragcoord-flip-y", {},
+        {.extensions = {"VK_EXT_graphics_pipeline_library", "VK_KHR_pipeline_library"}});
+  Recipe recipe;
+  recipe.layout = layout_of(1, allocator_of(Part::Layout));
+  const VkSubpassDescription subpass{};
+  const VkRenderPassCreateInfo pass{
+      .sType = S_TYPE(RENDER_PASS_CREATE_INFO), .subpassCount = 1, .pSubpasses = &subpass};
+  ASSERT_EQ(
+      vkCreateRenderPass(device(), &pass, allocator_of(Part::RenderPass), &recipe.render_pass),
+      VK_SUCCESS);
+  const VkShaderModuleCreateInfo code = module_info(reporting_shader(kFragment));
+  VkShaderModule module{};
+  ASSERT_EQ(vkCreateShaderModule(device(), &code, allocator_of(Part::Module), &module), VK_SUCCESS);
+
+  Sealed memory;
+  VkPipeline inner =
+      library_of(graphics_info(memory, {}, {}),
+                 VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT, Part::InnerLibrary);
+  VkPipelineLibraryCreateInfoKHR linked{S_TYPE(PIPELINE_LIBRARY_CREATE_INFO_KHR), nullptr, 1,
+                                        &inner};
+  VkPipeline outer =
+      library_of(graphics_info(memory, recipe, {stage_info(kFragment, module)}),
+                 VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT, Part::Library, &linked);
+  vkDestroyShaderModule(device(), module, allocator_of(Part::Module));
+  vkDestroyPipelineLayout(device(), recipe.layout, allocator_of(Part::Layout));
+  vkDestroyRenderPass(device(), recipe.render_pass, allocator_of(Part::RenderPass));
+  vkDestroyPipeline(device(), inner, allocator_of(Part::InnerLibrary));
+  EXPECT_EQ(callbacks.live(), 0);
+
+  int recreated = 0;
+  mock::behaviour().on_link = [&](const void* info, const std::vector<mock::Shader>& shaders) {
+    recreated += is_library(info) ? 1 : 0;
+    EXPECT_NE(shaders.at(0).code, reporting_shader(kFragment));
+    return VK_SUCCESS;
+  };
+  linked.pLibraries = &outer;
+  Info whole{S_TYPE(GRAPHICS_PIPELINE_CREATE_INFO), &linked};
+  whole.layout = layout_of(2, nullptr);
+  EXPECT_EQ(Batch(device(), std::vector{whole}).result, VK_SUCCESS);
+  mock::behaviour().on_link = nullptr;
+  EXPECT_EQ(recreated, 1);
+  vkDestroyPipelineLayout(device(), whole.layout, nullptr);
+  vkDestroyPipeline(device(), outer, allocator_of(Part::Library));
+  EXPECT_EQ(log(), "");
 }
 
 }  // namespace

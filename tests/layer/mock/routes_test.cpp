@@ -121,7 +121,10 @@ TEST_P(EveryRoute, ReturnsTheDriversOutOfMemory) {
 }
 
 TEST_P(EveryRoute, HonoursAllocationCallbacksAndSurvivesEachOneFailing) {
-  start(kMainPatches);
+  // With that extension the layer uses the device's callbacks.
+  DeviceOptions options = device_options();
+  std::erase(options.extensions, std::string_view("VK_KHR_pipeline_library"));
+  start(kMainPatches, {}, options);
   for (int successes = 0;; ++successes) {
     Callbacks callbacks(successes);
     recipe.allocator = callbacks.get();

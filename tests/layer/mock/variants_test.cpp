@@ -11,8 +11,7 @@ class Variants : public WayTest {
     mock::behaviour().extensions.insert("VK_EXT_extended_dynamic_state3");
     recipe.dynamic_states = {VK_DYNAMIC_STATE_DEPTH_CLIP_NEGATIVE_ONE_TO_ONE_EXT};
   }
-  void start_dynamic(const char* patches) {
-    DeviceOptions options = device_options();
+  void start_dynamic(const char* patches, DeviceOptions options = device_options()) {
     options.extensions.push_back("VK_EXT_extended_dynamic_state3");
     start(patches, {}, options);
   }
@@ -50,7 +49,9 @@ TEST_P(Variants, FallBackLikeTheApplicationsOwn) {
 }
 
 TEST_P(Variants, LeaveNothingBehindWhicheverAllocationFails) {
-  start_dynamic("clip-depth");
+  DeviceOptions options = device_options();
+  std::erase(options.extensions, std::string_view("VK_KHR_pipeline_library"));
+  start_dynamic("clip-depth", options);
   for (int successes = 0;; ++successes) {
     Callbacks callbacks(successes);
     recipe.allocator = callbacks.get();

@@ -62,6 +62,11 @@ class Callbacks {
   const VkAllocationCallbacks* get() const { return &callbacks_; }
   int live() const { return static_cast<int>(blocks_.size()); }
   bool failed() const { return failed_; }
+  // A negative count is for no failure.
+  void fail_after(int successes) {
+    successes_left_ = successes;
+    failed_ = false;
+  }
 
  private:
   void* allocate(std::size_t bytes, std::size_t alignment);
