@@ -26,6 +26,7 @@ HostFeed::HostFeed(const Device& owner, const VkDeviceCreateInfo& info, HostInpu
   if (const auto* mesh = find_in_chain<VkPhysicalDeviceMeshShaderFeaturesEXT>(
           info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT)) {
     has_task_shaders = mesh->taskShader != VK_FALSE;
+    relays_counts = has_task_shaders && wanted.has(HostInput::WorkgroupCount);
   }
   refusals.add(HostInputs::from_bits(~wanted.bits()),
                "it was not configured when the device was created");

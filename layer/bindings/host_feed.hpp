@@ -69,6 +69,7 @@ class HostFeed {
   bool describes_bindings;
   bool counts_meshes;  // Task and mesh shaders can read their count.
   bool has_task_shaders = false;
+  bool relays_counts = false;  // They may have to send their mesh shaders' counts.
   bool has_descriptor_heaps;
   bool has_generated_commands;
   // Such a shader exists, so render passes need barriers for its reads.

@@ -120,7 +120,9 @@ PrivateLayout::PrivateLayout(const HostFeed& owner, const VkPipelineLayoutCreate
   host.bindings = bindings;
 
   if (is_for_buffers) {
-    host.refusals.add(kSetInputs, "the layer cannot see what a descriptor buffer holds");
+    host.refusals.add(kSetInputs,
+                      "the layer cannot see what a descriptor buffer holds (a rule can hide "
+                      "VK_EXT_descriptor_buffer)");
   }
   if (transient > kMostTransientRanges) {
     host.refusals.add({HostInput::BufferRanges},

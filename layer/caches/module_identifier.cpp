@@ -10,6 +10,7 @@
 #include "pipelines/fallback.hpp"
 #include "pipelines/shader_module.hpp"
 #include "pipelines/stage_host.hpp"
+#include "spirv/edit/mesh_count.hpp"
 
 namespace shadermend::layer {
 namespace {
@@ -94,6 +95,8 @@ void store(const Device& device, StoredStage stage, Identify identify) noexcept 
 void remember_stage(const Device& device, const StageUse& use, const PipelineState& state,
                     Words original, const ShaderResult& mended) noexcept {
   if (!accepts_identifiers(device) || mended.depends_on.empty()) return;
+  // An identifier would bring back this shader without the change to its task shader.
+  if (state.has_task_stage && receives_mesh_count(mended.words)) return;
   const auto& [inputs, subgroup_size, actions] = mended.requirements;
   const StoredStage stage{.key = stage_key(device, module_hash(original), use, state),
                           .depends_on = static_cast<std::uint32_t>(mended.depends_on.bits()),

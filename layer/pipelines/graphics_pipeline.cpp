@@ -183,7 +183,11 @@ void Rewrite::graphics_stages(GraphicsInfo& info, Changes& changes) {
     state.alpha_to_coverage = may_have_alpha_to_coverage(info);
     if (may_shade_coarsely(device, info)) state.coarse_shading = device.coarse_shading;
   }
-  stages(info.pStages, info.stageCount, state, changes);
+  if (state.has_task_stage && device.feed && device.feed->relays_counts) {
+    task_and_mesh_stages(info.pStages, info.stageCount, state, changes);
+  } else {
+    stages(info.pStages, info.stageCount, state, changes);
+  }
   shader_groups(info, state, changes);
 
   if (depth_range_varies && changes.depends_on.has(PipelinePart::DepthRange)) {

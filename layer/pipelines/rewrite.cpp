@@ -67,7 +67,7 @@ bool Rewrite::kept_stage(StageInfo& info, const KeptModule& kept, const Pipeline
                                     PipelinePart::SubgroupSize, PipelinePart::HostActions};
     const StageUse use = use_of(info);
     const PipelineState state = state_for(use, pipeline);
-    if (!kept.depends_on.has_any(differences(state, kept.stages) | kAlways)) {
+    if (!kept.depends_on.has_any(differences(state, kept.stages) | kAlways) && !owes_count(info)) {
       remember_stage(device, use, state, kept, info.module);
       changes.depends_on |= kept.depends_on;
       if (kept.changed) changes.patched.add(kept.original);
@@ -89,6 +89,12 @@ bool Rewrite::kept_stage(StageInfo& info, const KeptModule& kept, const Pipeline
 
 bool Rewrite::use_mended(StageInfo& info, Words original, const ShaderResult& mended,
                          Changes& changes) {
+  return owes_count(info) ? use_counting_task(info, original, mended, changes)
+                          : use_code(info, original, mended, changes);
+}
+
+bool Rewrite::use_code(StageInfo& info, Words original, const ShaderResult& mended,
+                       Changes& changes) {
   changes.depends_on |= mended.depends_on;
   if (mended.changed()) {
     if (const VkResult result = use_temporary_module(info, mended.words); result != VK_SUCCESS) {
@@ -96,6 +102,7 @@ bool Rewrite::use_mended(StageInfo& info, Words original, const ShaderResult& me
       return false;
     }
     changes.inputs |= mended.requirements.inputs;
+    note_waiting_mesh(info, mended.words);
   }
   if (!mended.changed() && !mended.requirements.change_stage()) return false;
   require_subgroups(arena, info, mended.requirements);

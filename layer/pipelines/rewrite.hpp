@@ -95,6 +95,12 @@ class Rewrite {
   // Points `all` at a copy if any of them changes.
   void stages(const StageInfo*& all, std::uint32_t count, const PipelineState& state,
               Changes& changes);
+  // The same, where a mesh shader may come to read its count from a task shader's payload.
+  void task_and_mesh_stages(const StageInfo*& all, std::uint32_t count, const PipelineState& state,
+                            Changes& changes);
+  void note_waiting_mesh(const StageInfo& info, Words code);
+  bool owes_count(const StageInfo& info) const;
+  bool use_counting_task(StageInfo& info, Words original, ShaderResult mended, Changes& changes);
   // Returns whether it edited `info`.
   bool stage(StageInfo& info, const PipelineState& pipeline, Changes& changes);
   bool kept_stage(StageInfo& info, const KeptModule& kept, const PipelineState& state,
@@ -104,6 +110,7 @@ class Rewrite {
   bool identified_stage(StageInfo& info, const PipelineState& state, Changes& changes);
   // Gives the stage the mended code and what that demands. Returns whether it edited `info`.
   bool use_mended(StageInfo& info, Words original, const ShaderResult& mended, Changes& changes);
+  bool use_code(StageInfo& info, Words original, const ShaderResult& mended, Changes& changes);
   VkResult use_temporary_module(StageInfo& info, Words code);
 
   const VkAllocationCallbacks* allocator_;
@@ -117,6 +124,7 @@ class Rewrite {
   std::shared_ptr<const PrivateLayout> layout_;
   HostLayout host_layout_;
   bool has_binaries_ = false;
+  Words waiting_mesh_;  // Its code, until its task shader sends the count that it receives.
 };
 
 // For any kind of pipeline's create-info.

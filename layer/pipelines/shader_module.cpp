@@ -1,6 +1,7 @@
 // vkCreateShaderModule: patches what needs no pipeline, and returns the driver's own handle.
 #include "pipelines/shader_module.hpp"
 
+#include "bindings/host_feed.hpp"
 #include "commands/table.hpp"
 #include "device/object_names.hpp"
 #include "pipelines/fallback.hpp"
@@ -10,13 +11,19 @@
 namespace shadermend::layer {
 namespace {
 
+// A mesh shader's patch can change its task shader too.
+bool may_send_count(const Device& device, Words code) {
+  return device.feed && device.feed->relays_counts && stages_of(code).has(Stage::Task);
+}
+
 // Returns nothing if the original is to be used. Throws std::bad_alloc, leaving no module behind.
 std::optional<VkResult> create_mended(Device& device, PFN_vkCreateShaderModule next,
                                       const VkShaderModuleCreateInfo& info, Words code,
                                       const VkAllocationCallbacks* allocator,
                                       VkShaderModule* module) {
   const ShaderResult mended = mend_on(device, code, device.context(), LogMode::First);
-  if (!mended.changed() && mended.depends_on.empty()) return std::nullopt;
+  if (!mended.changed() && mended.depends_on.empty() && !may_send_count(device, code))
+    return std::nullopt;
 
   // Most drivers compile only for a pipeline, and may reject the changed code then.
   auto kept = std::make_shared<const KeptModule>(code, mended, device.allocator_or(allocator));

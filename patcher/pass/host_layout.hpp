@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "pass/context.hpp"
+#include "spirv/binary/words.hpp"
 
 namespace shadermend {
 
@@ -100,6 +101,8 @@ struct HostLayout {
   Word own_set = 0;  // The layer's, unless it refuses every input.
   HostRefusals refusals;
   std::span<const DescriptorBinding> bindings;  // The application's, by set and binding.
+  // The pipeline's task shader, if the layer will make that send what its mesh shader receives.
+  Words task_code;
 };
 
 }  // namespace shadermend

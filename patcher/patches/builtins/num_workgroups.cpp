@@ -6,6 +6,7 @@
 #include "pass/host_reader.hpp"
 #include "spirv/edit/builtins.hpp"
 #include "spirv/edit/host_memory.hpp"
+#include "spirv/edit/mesh_count.hpp"
 
 namespace shadermend::patches {
 namespace {
@@ -34,10 +35,13 @@ void check(const PatchConfig& config) {
 
 // Nothing can be copied inside a render pass, so these stages read the draw's arguments themselves.
 Value drawn_count(Pass& pass, HostReader& host, Builder& b, const EntryPoint& entry) {
-  host.require();
   if (entry.stage() == Stage::Mesh && pass.pipeline(PipelinePart::Layout).has_task_stage) {
-    Pass::decline("a task shader gives this mesh shader its count, which the layer cannot know");
+    const Words task = host.layout().task_code;
+    if (!task.empty()) return receive_mesh_count(b, entry, task);
+    Pass::decline(
+        "a task shader gives this mesh shader its count, and the layer cannot change both");
   }
+  host.require();
   pass.require(Feature::BufferDeviceAddress);
   Module& module = pass.module();
   const Value draw = read_builtin(b, entry, spv::BuiltInDrawIndex, module.uint_type());
@@ -97,10 +101,12 @@ extern constexpr Patch num_workgroups{
         "The shader loads the count from a uniform buffer, and the layer binds one more "
         "descriptor set at each of its dispatches or draws. An indirect dispatch also gets a "
         "12-byte copy between two barriers. Once a task or mesh shader reads the count, each "
-        "render pass lies between two barriers.",
+        "render pass lies between two barriers. A mesh shader after a task shader needs none of "
+        "that: their payload grows by 12 bytes.",
     .declines =
         "Unless `count` is given, it declines outside the layer, where the layer cannot add "
-        "its descriptor set to the pipeline, and in a mesh shader that follows a task shader.",
+        "its descriptor set to the pipeline, and in a mesh shader whose task shader cannot pass "
+        "the count on.",
     .options = {{.name = "count",
                  .type = OptionType::Text,
                  .summary = "A fixed count such as 8x4x1, for a shader whose dispatch is known."}},

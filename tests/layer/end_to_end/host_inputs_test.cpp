@@ -29,12 +29,14 @@ TEST_P(FedInputs, ReachEveryStageByEveryRoute) {
       const auto slot = static_cast<std::size_t>(stage);
       EXPECT_EQ(report.nan_tests[slot], Report::kRan | Report::kStages)
           << shadermend::name_of(stage);
-      if (stage != Stage::Compute && stage != Stage::Task) continue;
+      const bool has_count = stage == Stage::Compute || stage == Stage::Task ||
+                             (stage == Stage::Mesh && !makes_shader_objects(way.route));
+      if (!has_count) continue;
       EXPECT_EQ(report.ids[slot][0], (std::array<Word, 4>{2, 1, 1, 1}));
     }
   }
   EXPECT_EQ(test::contains(layer.log(), "a task shader gives this mesh shader its count"),
-            way.has(VK_SHADER_STAGE_MESH_BIT_EXT));
+            way.has(VK_SHADER_STAGE_MESH_BIT_EXT) && makes_shader_objects(way.route));
 }
 
 using Row = std::array<Word, 4>;
@@ -164,6 +166,49 @@ TEST(MeshCounts, AreThoseOfDirectIndirectAndCountedDraws) {
   EXPECT_EQ(drawn_counts(false, "num-workgroups"), right);
   EXPECT_EQ(drawn_counts(true, "num-workgroups"), right);
   EXPECT_EQ(drawn_counts(true, ""), std::vector<Row>(4));
+}
+
+// The task shader has nothing to patch, and starts another count of mesh workgroups from each of
+// its own. Those put their count and a part of the payload in that workgroup's row.
+std::vector<Row> counts_after_a_task(Route route, test::Environment settings) {
+  settings.emplace("SHADERMEND_DEFECTS", "no-num-workgroups");
+  const test::WithLayer layer(settings);
+  FedDraws draws({route, "Mesh", {VK_SHADER_STAGE_MESH_BIT_EXT}});
+  const std::string payload =
+      "struct Load { vec3 pad; uint values[2]; }; taskPayloadSharedEXT Load load;";
+  draws.add(VK_SHADER_STAGE_TASK_BIT_EXT, payload + R"(
+    void main() {
+      const uint own = gl_WorkGroupID.x;
+      load = Load(vec3(0), uint[](own, 40 + own));
+      if (own == 2) EmitMeshTasksEXT(7, 1, 3);
+      EmitMeshTasksEXT(2 + own, 5 - own, 1 + own);
+    })");
+  draws.add(VK_SHADER_STAGE_MESH_BIT_EXT, payload + R"(
+    layout(points, max_vertices = 1, max_primitives = 1) out;
+    void main() {
+      if (gl_WorkGroupID == uvec3(0)) rows[load.values[0]] = uvec4(gl_NumWorkGroups, load.values[1]);
+      SetMeshOutputsEXT(0, 0);
+    })");
+  draws.bind(draws.commands);
+  draws.render(kArea, [&] {
+    DEVICE_COMMAND(draws.session.device(), vkCmdDrawMeshTasksEXT)(draws.commands, 3, 1, 1);
+  });
+  return draws.finish();
+}
+
+TEST(MeshCounts, AfterATaskShaderAreThoseThatItEmits) {
+  const std::vector<Row> right{{2, 5, 1, 40}, {3, 4, 2, 41}, {7, 1, 3, 42}, {}};
+  for (const Route route : {Route::Module, Route::Inline}) {
+    EXPECT_EQ(counts_after_a_task(route, {{"SHADERMEND_PATCHES", "num-workgroups"}}), right);
+  }
+  const test::TempFolder folder;
+  EXPECT_EQ(counts_after_a_task(Route::Module,
+                                {{"SHADERMEND_PATCHES", "num-workgroups,clamp-index,private-io"},
+                                 {"SHADERMEND_LIVE", "1"},
+                                 {"SHADERMEND_LIVE_FOLDER", folder / "sockets"}}),
+            right);
+  EXPECT_EQ(counts_after_a_task(Route::Module, {}),
+            (std::vector<Row>{{0, 0, 0, 40}, {0, 0, 0, 41}, {0, 0, 0, 42}, {}}));
 }
 
 const Way& plain_way() {

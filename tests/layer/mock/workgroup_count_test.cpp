@@ -1,6 +1,7 @@
 // What lavapipe cannot show of num-workgroups: which commands are hooked, and where it declines.
 #include "layer/support/mock_test.hpp"
 #include "pass/host_layout.hpp"
+#include "spirv/edit/mesh_count.hpp"
 
 namespace shadermend::layer_test {
 namespace {
@@ -75,6 +76,69 @@ TEST_F(WorkgroupCount, ARejectedShaderFallsBackAndTheLayersLayoutsGoWithTheAppli
   }
   vkDestroyPipelineLayout(device(), recipe.layout, nullptr);
   EXPECT_EQ(mock::live_objects(device()), before);
+}
+
+// A rule picks the mesh shader alone.
+class CountAfterTask : public MockTest, public testing::WithParamInterface<Route> {
+ protected:
+  static constexpr auto kTask = VK_SHADER_STAGE_TASK_BIT_EXT;
+  static constexpr auto kMesh = VK_SHADER_STAGE_MESH_BIT_EXT;
+
+  void SetUp() override {
+    MockTest::SetUp();
+    write("rules.toml", "version = 1\n[[rule]]\nstage = 'mesh'\npatches = ['num-workgroups']");
+    set_variable("SHADERMEND_RULES", path("rules.toml"));
+    const VkPhysicalDeviceMeshShaderFeaturesEXT features{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT, nullptr, VK_TRUE, VK_TRUE};
+    DeviceOptions options = device_options();
+    options.next = &features;
+    start("", {}, options);
+  }
+  Codes received() const { return codes(Program(device(), GetParam(), recipe)); }
+
+  Recipe recipe{{{kTask, plain_shader(kTask)}, {kMesh, measuring_shader(kMesh)}}};
+};
+INSTANTIATE_TEST_SUITE_P(, CountAfterTask,
+                         testing::Values(Route::Module, Route::Inline, Route::Library));
+
+TEST_P(CountAfterTask, ChangesBothShadersInEitherOrder) {
+  for (int round = 0; round < 2; ++round) {
+    const Codes both = received();
+    ASSERT_TRUE(receives_mesh_count(both.at(kMesh))) << log();
+    EXPECT_EQ(both.at(kTask), send_mesh_count(plain_shader(kTask), both.at(kMesh)));
+    std::swap(recipe.sources[0], recipe.sources[1]);
+  }
+  EXPECT_EQ(log(), "");
+}
+
+TEST_P(CountAfterTask, ChangesNeitherIfTheDriverRejectsOne) {
+  const Codes own = codes(recipe);
+  for (const VkShaderStageFlagBits stage : {kTask, kMesh}) {
+    const Code rejected = received().at(stage);
+    for (auto* hook : {&mock::behaviour().on_module, &mock::behaviour().on_compile}) {
+      *hook = [&](const mock::Shader& shader) {
+        return shader.code == rejected ? VK_ERROR_UNKNOWN : VK_SUCCESS;
+      };
+      EXPECT_EQ(received(), own);
+      *hook = nullptr;
+    }
+  }
+}
+
+TEST_P(CountAfterTask, NeverComesFromAnIdentifier) {
+  ASSERT_NE(received(), codes(recipe));
+  VkShaderModuleIdentifierEXT identifier{VK_STRUCTURE_TYPE_SHADER_MODULE_IDENTIFIER_EXT};
+  const VkShaderModuleCreateInfo code = module_info(measuring_shader(kMesh));
+  DEVICE_COMMAND(device(), vkGetShaderModuleCreateInfoIdentifierEXT)(device(), &code, &identifier);
+  const VkPipelineShaderStageModuleIdentifierCreateInfoEXT given{
+      VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT, nullptr,
+      identifier.identifierSize, identifier.identifier};
+  const Module task(device(), plain_shader(kTask));
+  Sealed memory;
+  auto info = graphics_info(memory, recipe,
+                            {stage_info(kTask, task), stage_info(kMesh, VK_NULL_HANDLE, &given)});
+  info.flags = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
+  EXPECT_EQ(Batch(device(), std::vector{info}).result, VK_PIPELINE_COMPILE_REQUIRED);
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 // The SPIR-V side. tests/layer/bindings has the layer's.
 #include "pass/host_layout.hpp"
+#include "spirv/edit/mesh_count.hpp"
 #include "support/harness.hpp"
+#include "support/validators.hpp"
 
 namespace shadermend::test {
 namespace {
@@ -134,6 +136,111 @@ TEST(NumWorkgroups, ServesMeshShaders) {
   EXPECT_EQ(count(mended, spv::BuiltInNumWorkgroups), 0);
   const Picture picture = draw({mended, fragment("color = vec4(uv, 0, 1);")}, {.vertices = 1});
   EXPECT_TRUE(shows(picture, [](float, float) { return Vec4{3, 7, 0, 1}; }, {1e-5}));
+}
+
+Shader task_with(const std::string& declarations, const std::string& body) {
+  return glsl(Stage::Task,
+              "layout(local_size_x = 4, local_size_y = 2) in; void main() {" + body +
+                  "EmitMeshTasksEXT(3, 1, 2); }",
+              {declarations, kVersion1_4});
+}
+
+Shader after_task(const Shader& task, const Shader& mesh_shader) {
+  const HostLayout layout{.task_code = task.words};
+  return try_patch(mesh_shader, "num-workgroups",
+                   in_pipeline({.stage = Stage::Mesh, .layout = &layout, .has_task_stage = true}));
+}
+
+TEST(NumWorkgroups, ComesFromATaskShaderBesideAnyPayload) {
+  struct Payload {
+    std::string declaration;
+    std::string value;
+  };
+  for (const auto& [declaration, value] :
+       {Payload{"float unshared;", ""}, Payload{"taskPayloadSharedEXT float p;", "p"},
+        Payload{"taskPayloadSharedEXT vec3 p[5];", "p[4].z"},
+        Payload{"struct S { bool b; mat2 m; }; taskPayloadSharedEXT S p;", "p.m[1][1]"}}) {
+    SCOPED_TRACE(declaration);
+    Shader task = task_with(
+        declaration, value.empty() ? "" : "if (gl_LocalInvocationIndex == 7) " + value + " = 10;");
+    const Shader mended = after_task(
+        task, mesh("uv[i] = vec2(gl_NumWorkGroups.xz) + " + (value.empty() ? "10" : value) + ";",
+                   {declaration}));
+    ASSERT_TRUE(receives_mesh_count(mended.words)) << mended.declined();
+    EXPECT_EQ(count(mended, spv::BuiltInNumWorkgroups), 0);
+    EXPECT_TRUE(mended.requirements.inputs.empty());
+    const std::vector<Word> sender = send_mesh_count(task.words, mended.words);
+    EXPECT_EQ(newly_invalid(task.words, sender), std::nullopt);
+    task.words = sender;
+    const Picture picture =
+        draw({task, mended, fragment("color = vec4(uv, 0, 1);")}, {.vertices = 1});
+    EXPECT_TRUE(shows(picture, [](float, float) { return Vec4{13, 12, 0, 1}; }, {1e-4}));
+  }
+}
+
+TEST(NumWorkgroups, ComesFromATaskShaderInTheSameModule) {
+  const Shader both = assembly(R"(; Version: 1.4
+    OpCapability MeshShadingEXT
+    OpExtension "SPV_EXT_mesh_shader"
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint TaskEXT %task "task" %sent
+    OpEntryPoint MeshEXT %mesh "mesh" %received %count
+    OpExecutionMode %task LocalSize 1 1 1
+    OpExecutionMode %mesh LocalSize 1 1 1
+    OpExecutionMode %mesh OutputPoints
+    OpExecutionMode %mesh OutputVertices 1
+    OpExecutionMode %mesh OutputPrimitivesEXT 1
+    OpDecorate %count BuiltIn NumWorkgroups
+    %void = OpTypeVoid
+    %action = OpTypeFunction %void
+    %float = OpTypeFloat 32
+    %payload = OpTypePointer TaskPayloadWorkgroupEXT %float
+    %sent = OpVariable %payload TaskPayloadWorkgroupEXT
+    %received = OpVariable %payload TaskPayloadWorkgroupEXT
+    %uint = OpTypeInt 32 0
+    %one = OpConstant %uint 1
+    %uvec3 = OpTypeVector %uint 3
+    %input = OpTypePointer Input %uvec3
+    %count = OpVariable %input Input
+    %task = OpFunction %void None %action
+    %1 = OpLabel
+    OpEmitMeshTasksEXT %one %one %one %sent
+    OpFunctionEnd
+    %mesh = OpFunction %void None %action
+    %2 = OpLabel
+    %3 = OpLoad %uvec3 %count
+    %4 = OpLoad %float %received
+    OpReturn
+    OpFunctionEnd)");
+  const Shader mended = after_task(both, both);
+  ASSERT_TRUE(receives_mesh_count(mended.words)) << mended.declined();
+  EXPECT_EQ(newly_invalid(both.words, send_mesh_count(both.words, mended.words)), std::nullopt);
+}
+
+TEST(NumWorkgroups, DeclinesWhereAPayloadCannotCarryTheCount) {
+  const auto reason = [](const std::string& in_task, const std::string& in_mesh) {
+    const Shader mended =
+        after_task(task_with("taskPayloadSharedEXT float " + in_task, "p[1] = 1;"),
+                   mesh("uv[i] = vec2(gl_NumWorkGroups.xz) + p[1];", {in_mesh}));
+    EXPECT_EQ(mended.changed, mended.declined().empty());
+    return mended.declined();
+  };
+  const auto for_both = [&](const std::string& text) {
+    return reason(text, "taskPayloadSharedEXT float " + text);
+  };
+  EXPECT_EQ(for_both("p[4093];"), "");
+  EXPECT_TRUE(contains(for_both("p[4094];"), "no room"));
+  EXPECT_EQ(for_both("p[2]; shared uint s[7163];"), "");
+  EXPECT_TRUE(contains(for_both("p[2]; shared uint s[7164];"), "no room"));
+  EXPECT_TRUE(contains(for_both("p[2]; layout(constant_id = 0) const int n = 2; shared uint s[n];"),
+                       "no room"));
+  const std::string outputs = "taskPayloadSharedEXT float p[4000]; layout(location = 1) out vec4 ";
+  EXPECT_EQ(reason("p[4000];", outputs + "more[][8];"), "");
+  EXPECT_TRUE(contains(reason("p[4000];", outputs + "more[][63];"), "no room"));
+  EXPECT_TRUE(contains(reason("p[2];", "taskPayloadSharedEXT float p[3];"), "payloads differ"));
+  EXPECT_TRUE(contains(reason("p[2];", "const vec2 p = vec2(1);"), "payloads differ"));
+  EXPECT_TRUE(contains(after_task({}, mesh("uv[i] = vec2(gl_NumWorkGroups);")).declined(),
+                       "cannot change both"));
 }
 
 TEST(NumWorkgroups, ComposesWithTheOtherInputPatches) {
