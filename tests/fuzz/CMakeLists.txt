@@ -1,12 +1,13 @@
 # Linked only by the preset `asan`. Other builds compile them, so that they cannot rot.
 foreach(name IN ITEMS module library rules list archive)
   if(SHADERMEND_BUILD_FUZZERS)
-    add_executable(fuzz_${name} ${name}.cpp)
-    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    add_executable(fuzz_${name} ${name}.cpp type_cache.cpp)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer
+      LINKER:--wrap=__ubsan_handle_dynamic_type_cache_miss_abort)
     set_target_properties(fuzz_${name} PROPERTIES
       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   else()
-    add_library(fuzz_${name} OBJECT ${name}.cpp)
+    add_library(fuzz_${name} OBJECT ${name}.cpp type_cache.cpp)
   endif()
   target_link_libraries(fuzz_${name} PRIVATE every_config shadermend_rules shadermend_compiler)
   shadermend_target(fuzz_${name})
