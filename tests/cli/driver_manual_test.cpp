@@ -82,8 +82,9 @@ TEST_F(Manual, TheWalkThroughVkcubeWorks) {
   need_program("xvfb-run");
   folder.write("walk.sh",
                shell_blocks(read_file(source_folder() + "/docs/guides/replace-a-shader.md")));
+  // A server that resets after its last client also drops one that has only just called.
   const Ran ran =
-      run_command({"xvfb-run", "-a", "sh", "-eu", "walk.sh"},
+      run_command({"xvfb-run", "-a", "-s", "-screen 0 640x640x24 -noreset", "sh", "-eu", "walk.sh"},
                   {.environment = {{"PATH", build_folder() + "/bin:" + variable("PATH")},
                                    {"HOME", folder.path()},
                                    {"XDG_CONFIG_HOME", std::nullopt}},
