@@ -72,10 +72,11 @@ TEST_F(Processes, WhatRanBeforeIsLeftAloneWithItsOrphans) {
   EXPECT_TRUE(lives("orphan"));
 }
 
+// The stand-in runs only builtins: a program that it started might not have ended yet.
 TEST_F(Processes, AWineserverIsNeitherWaitedForNorEnded) {
   {
     ProcessTree tree = start(R"sh(cp "$(command -v sh)" wineserver; mkfifo never
-      detach server ./wineserver -c 'touch ready; read line < never'
+      detach server ./wineserver -c ': > ready; read line < never'
       until [ -f ready ]; do sleep 0.01; done)sh");
     tree.wait();
     EXPECT_FALSE(tree.has_processes());
