@@ -38,7 +38,10 @@ TEST_F(DiagnoseCommand, MendsMarblesInOneRun) {
   const Ran ran =
       run({"diagnose", "-o", "fix.toml", "--json", "found.json", "--", marbles, "out.png"});
   ASSERT_EQ(ran.status, 0) << ran.err;
-  EXPECT_TRUE(ran.out.starts_with("marble.frag:16  pow(-0.00")) << ran.out;
+  // Any faulty pixel may be the first to report, and some have a base as small as -4e-06.
+  const std::string start = "marble.frag:16  pow(-";
+  ASSERT_TRUE(ran.out.starts_with(start)) << ran.out;
+  EXPECT_LE(std::stod(ran.out.substr(start.size())), 0.004) << ran.out;
   EXPECT_TRUE(contains(ran.out, ", 2.5) is undefined, and its NaN reached the colour output\n"));
   EXPECT_TRUE(contains(ran.out, "Wrote 1 rule to fix.toml."));
   EXPECT_TRUE(has_black_pixels());
