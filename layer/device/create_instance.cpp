@@ -12,6 +12,7 @@
 #include "live/lifetime.hpp"
 #include "live/snapshot.hpp"
 #include "os/environment.hpp"
+#include "os/user_variables.hpp"
 #include "settings/settings.hpp"
 #include "support/arrays.hpp"
 
@@ -34,6 +35,7 @@ void configure(Instance& instance, const VkInstanceCreateInfo& info) {
   instance.process = getpid();
   instance.messengers.start(info);
 
+  keep_user_variables();
   const LayerSettings settings = read_settings(info);
   const Log& log = instance.log.emplace(settings.log_level, settings.log_file,
                                         [&instance](LogLevel level, const std::string& line) {

@@ -1,7 +1,6 @@
 #include "engine/rule_files.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
@@ -10,16 +9,16 @@
 #include "engine/validation.hpp"
 #include "os/container.hpp"
 #include "os/home.hpp"
+#include "os/user_variables.hpp"
 
 namespace shadermend {
 namespace {
 
 namespace fs = std::filesystem;
 
-// Empty in a set-uid process.
-std::string environment(const char* name, const std::string& fallback = {}) {
-  const char* value = ::secure_getenv(name);
-  return value != nullptr && *value != '\0' ? value : fallback;
+std::string variable_or(UserVariable variable, const std::string& fallback) {
+  const std::string value = user_variable(variable);
+  return value.empty() ? fallback : value;
 }
 
 class Loader {
@@ -75,13 +74,14 @@ class Loader {
 }  // namespace
 
 std::vector<Path> default_rule_folders() {
-  const std::string home = environment("HOME");
+  using enum UserVariable;
+  const std::string home = user_variable(Home);
   const auto under_home = [&](const char* rest) { return home.empty() ? "" : home + rest; };
   // From the strongest to the weakest.
-  std::vector<Path> roots{environment("XDG_CONFIG_HOME", under_home("/.config"))};
-  for (Path& root : rule_places(environment("XDG_CONFIG_DIRS", "/etc/xdg"))) roots.push_back(root);
-  roots.emplace_back(environment("XDG_DATA_HOME", under_home("/.local/share")));
-  for (Path& root : rule_places(environment("XDG_DATA_DIRS", "/usr/local/share:/usr/share"))) {
+  std::vector<Path> roots{variable_or(ConfigHome, under_home("/.config"))};
+  for (Path& root : rule_places(variable_or(ConfigDirs, "/etc/xdg"))) roots.push_back(root);
+  roots.emplace_back(variable_or(DataHome, under_home("/.local/share")));
+  for (Path& root : rule_places(variable_or(DataDirs, "/usr/local/share:/usr/share"))) {
     roots.push_back(root);
   }
 

@@ -12,13 +12,13 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
-#include <cstdlib>
 #include <optional>
 #include <system_error>
 
 #include "base/text.hpp"
 #include "os/exit_status.hpp"
 #include "os/process.hpp"
+#include "os/user_variables.hpp"
 
 namespace shadermend {
 namespace {
@@ -81,9 +81,9 @@ Path file_of_this_code() {
 // Nothing else, so that no overlay is preloaded into the helper.
 std::vector<std::string> helper_variables() {
   std::vector<std::string> variables;
-  for (const char* name : {"HOME", "XDG_CACHE_HOME", "LD_LIBRARY_PATH"}) {
-    if (const char* value = ::secure_getenv(name))
-      variables.push_back(name + ("=" + std::string(value)));
+  for (const auto each : {UserVariable::Home, UserVariable::CacheHome, UserVariable::LibraryPath}) {
+    const std::string value = user_variable(each);
+    if (!value.empty()) variables.push_back(name_of(each) + ("=" + value));
   }
   return variables;
 }

@@ -1,13 +1,13 @@
 #include "os/home.hpp"
 
-#include <cstdlib>
+#include "os/user_variables.hpp"
 
 namespace shadermend {
 
 std::string with_home(std::string_view path) {
   if (path != "~" && !path.starts_with("~/")) return std::string(path);
-  const char* const home = ::secure_getenv("HOME");
-  return home == nullptr || *home == '\0' ? std::string(path) : home + std::string(path.substr(1));
+  const std::string home = user_variable(UserVariable::Home);
+  return home.empty() ? std::string(path) : home + std::string(path.substr(1));
 }
 
 }  // namespace shadermend

@@ -54,6 +54,15 @@ TEST_F(SavedFiles, AFixThatIsInstalledAndRemovedMeanwhile) {
   wait_for_pixel(0, 1, 0);
 }
 
+// The layer's thread must not read the environment, which the game may be changing.
+TEST_F(SavedFiles, AFixIsInstalledAfterTheGameHasChangedItsEnvironment) {
+  const ScopedEnvironment config(Environment{{"XDG_CONFIG_HOME", folder / "config"}});
+  folder.write("game/unsetenv", "");
+  start();
+  folder.write("config/shadermend/rules.d/fix.toml", rule_on(0, "patches = ['paint']"));
+  wait_for_pixel(0, 0, 1);
+}
+
 TEST_F(SavedFiles, AReplacementInAFolder) {
   std::filesystem::create_directory(folder / "replace");
   start({"--live", "--replace", "replace"});

@@ -6,11 +6,13 @@
 //   anew     It destroys its device, removes that file, and makes another device.
 //   exit     It ends as it is.
 //   fork     It starts a child, which stays until that file is gone.
+//   unsetenv It unsets XDG_CONFIG_HOME once it has a device.
 #include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <csignal>
+#include <cstdlib>
 #include <iostream>
 
 #include "gpu/graphics_pipeline.hpp"
@@ -102,6 +104,7 @@ void play(const Path& folder, float& frame) {
   constexpr unsigned kMicrosecondsBetweenFrames = 10'000;
   const Device device({.application = "Pixels"});
   const Scene scene(device.state(), folder);
+  if (fs::exists(folder / "unsetenv")) ::unsetenv("XDG_CONFIG_HOME");
   const Path fork_order = folder / "fork";
   bool has_forked = false;
   for (; !fs::exists(folder / "quit") && !fs::exists(folder / "anew");
