@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "bindings/host_feed.hpp"
 #include "caches/digest.hpp"
 #include "caches/identifiers.hpp"
 #include "caches/stage_key.hpp"
@@ -95,8 +96,12 @@ void store(const Device& device, StoredStage stage, Identify identify) noexcept 
 void remember_stage(const Device& device, const StageUse& use, const PipelineState& state,
                     Words original, const ShaderResult& mended) noexcept {
   if (!accepts_identifiers(device) || mended.depends_on.empty()) return;
-  // An identifier would bring back this shader without the change to its task shader.
-  if (state.has_task_stage && receives_mesh_count(mended.words)) return;
+  // An identifier would bring back this shader without the change to its task shader. Where the
+  // patch declined, it would bring that back for every other task shader too.
+  if (state.has_task_stage && device.feed && device.feed->relays_counts &&
+      (reads_workgroup_count(original) || receives_mesh_count(mended.words))) {
+    return;
+  }
   const auto& [inputs, subgroup_size, actions] = mended.requirements;
   const StoredStage stage{.key = stage_key(device, module_hash(original), use, state),
                           .depends_on = static_cast<std::uint32_t>(mended.depends_on.bits()),

@@ -1,6 +1,7 @@
 // A mesh shader that is patched to read its count from the payload, and the task shader that must
 // then write it there. The driver gets both changes or neither.
 #include "bindings/host_feed.hpp"
+#include "caches/module_identifier.hpp"
 #include "pipelines/rewrite.hpp"
 #include "pipelines/shader_module.hpp"
 #include "spirv/edit/mesh_count.hpp"
@@ -33,6 +34,13 @@ void Rewrite::task_and_mesh_stages(const StageInfo*& all, std::uint32_t count,
   const std::size_t mesh = place_of(VK_SHADER_STAGE_MESH_BIT_EXT);
   if (task == count || mesh == count) return stages(all, count, state, changes);
 
+  const Words task_code = original_of_stage(device, own[task]);
+  if (task_code.empty() && own[task].module == VK_NULL_HANDLE && has_identifier(own[task]) &&
+      reads_workgroup_count(original_of_stage(device, own[mesh]))) {
+    changes.needs_code = true;
+    return;
+  }
+
   // The mesh shader comes first, and the driver gets the application's order again.
   const auto swapped = [&](const StageInfo* given) {
     StageInfo* const copies = arena.copy_array(given, count);
@@ -42,7 +50,7 @@ void Rewrite::task_and_mesh_stages(const StageInfo*& all, std::uint32_t count,
   const StageInfo* const ordered = swapped(all);
   const StageInfo* edited = ordered;
   const Changes before = changes;
-  host_layout_.task_code = original_of_stage(device, own[task]);
+  host_layout_.task_code = task_code;
   stages(edited, count, state, changes);
   host_layout_.task_code = {};
   if (!std::exchange(waiting_mesh_, {}).empty()) {

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "base/digest.hpp"
+#include "spirv/binary/declarations.hpp"
 #include "spirv/edit/builtins.hpp"
 
 namespace shadermend {
@@ -267,6 +268,14 @@ Value receive_mesh_count(Builder& b, const EntryPoint& mesh, Words task) {
   }
   return b.each_component(module.uint_type(3),
                           [&](Word axis) { return b.load(count_pointer(b, payload, axis)); });
+}
+
+bool reads_workgroup_count(Words mesh) {
+  bool is_declared = false;
+  for_each_instruction(mesh, [&](Words each) {
+    is_declared = is_declared || builtin_declared_by(each) == Word{spv::BuiltInNumWorkgroups};
+  });
+  return is_declared;
 }
 
 bool receives_mesh_count(Words mesh) {

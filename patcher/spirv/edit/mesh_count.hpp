@@ -11,6 +11,8 @@ namespace shadermend {
 
 // `b` is in the code of `mesh`. Throws Declined if `task` could not send it.
 Value receive_mesh_count(Builder& b, const EntryPoint& mesh, Words task);
+// Whether the module declares the builtin, and so may ask for that change.
+bool reads_workgroup_count(Words mesh);
 // Whether the module has had that change.
 bool receives_mesh_count(Words mesh);
 

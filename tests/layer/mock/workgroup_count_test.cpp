@@ -96,6 +96,25 @@ class CountAfterTask : public MockTest, public testing::WithParamInterface<Route
   }
   Codes received() const { return codes(Program(device(), GetParam(), recipe)); }
 
+  // The other stage comes as a module.
+  VkResult with_identifier_for(VkShaderStageFlagBits stage) const {
+    const VkShaderStageFlagBits other = stage == kTask ? kMesh : kTask;
+    const Codes own = codes(recipe);
+    VkShaderModuleIdentifierEXT identifier{VK_STRUCTURE_TYPE_SHADER_MODULE_IDENTIFIER_EXT};
+    const VkShaderModuleCreateInfo code = module_info(own.at(stage));
+    DEVICE_COMMAND(device(), vkGetShaderModuleCreateInfoIdentifierEXT)
+    (device(), &code, &identifier);
+    const VkPipelineShaderStageModuleIdentifierCreateInfoEXT given{
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT, nullptr,
+        identifier.identifierSize, identifier.identifier};
+    const Module module(device(), own.at(other));
+    Sealed memory;
+    auto info = graphics_info(
+        memory, recipe, {stage_info(other, module), stage_info(stage, VK_NULL_HANDLE, &given)});
+    info.flags = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
+    return Batch(device(), std::vector{info}).result;
+  }
+
   Recipe recipe{{{kTask, plain_shader(kTask)}, {kMesh, measuring_shader(kMesh)}}};
 };
 INSTANTIATE_TEST_SUITE_P(, CountAfterTask,
@@ -126,19 +145,25 @@ TEST_P(CountAfterTask, ChangesNeitherIfTheDriverRejectsOne) {
 }
 
 TEST_P(CountAfterTask, NeverComesFromAnIdentifier) {
+  // The driver then knows the task shader as it is.
+  const Recipe plain{{{kTask, plain_shader(kTask)}, {kMesh, plain_shader(kMesh)}}};
+  ASSERT_EQ(codes(Program(device(), GetParam(), plain)), codes(plain));
   ASSERT_NE(received(), codes(recipe));
-  VkShaderModuleIdentifierEXT identifier{VK_STRUCTURE_TYPE_SHADER_MODULE_IDENTIFIER_EXT};
-  const VkShaderModuleCreateInfo code = module_info(measuring_shader(kMesh));
-  DEVICE_COMMAND(device(), vkGetShaderModuleCreateInfoIdentifierEXT)(device(), &code, &identifier);
-  const VkPipelineShaderStageModuleIdentifierCreateInfoEXT given{
-      VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT, nullptr,
-      identifier.identifierSize, identifier.identifier};
-  const Module task(device(), plain_shader(kTask));
-  Sealed memory;
-  auto info = graphics_info(memory, recipe,
-                            {stage_info(kTask, task), stage_info(kMesh, VK_NULL_HANDLE, &given)});
-  info.flags = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
-  EXPECT_EQ(Batch(device(), std::vector{info}).result, VK_PIPELINE_COMPILE_REQUIRED);
+  for (const VkShaderStageFlagBits stage : {kTask, kMesh})
+    EXPECT_EQ(with_identifier_for(stage), VK_PIPELINE_COMPILE_REQUIRED) << stage;
+}
+
+TEST_P(CountAfterTask, IsNotLostToTheIdentifierOfAPairThatDeclined) {
+  Recipe unfit = recipe;
+  unfit.sources[0].code = compile_glsl(R"(#version 460
+    #extension GL_EXT_mesh_shader : require
+    layout(local_size_x = 1) in;
+    taskPayloadSharedEXT float unread[7];
+    void main() { unread[0] = 1; EmitMeshTasksEXT(1, 1, 1); })",
+                                       Stage::Task, {.version = kVersion1_4});
+  ASSERT_EQ(codes(Program(device(), GetParam(), unfit)), codes(unfit));
+  ASSERT_NE(received(), codes(recipe));
+  EXPECT_EQ(with_identifier_for(kMesh), VK_PIPELINE_COMPILE_REQUIRED);
 }
 
 }  // namespace
