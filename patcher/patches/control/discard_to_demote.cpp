@@ -161,12 +161,14 @@ extern constexpr Patch discard_to_demote{
         "texture or takes a derivative after a neighbouring pixel has discarded.",
     .cost =
         "A discarded fragment runs on without its writes, at least until the shader's last "
-        "derivative. It branches around "
-        "what the discard may have guarded: indices, texels and divisors that are out of range, "
-        "buffer addresses, indexed descriptors, atomics, ray queries and subgroup operations. A "
-        "sample through an indexed descriptor gets explicit gradients. A quad with no fragment "
-        "left stops before it uses another descriptor. The loops on its way gain a counter, and a "
-        "discarded fragment leaves one after 4096 iterations, and all of them after 16384.",
+        "derivative. It branches around what the discard may have guarded: indices, texels and "
+        "divisors that are out of range, buffer addresses, indexed descriptors, atomics, ray "
+        "queries and subgroup operations. A sample through an indexed descriptor gets explicit "
+        "gradients. A quad with no fragment left stops before it uses another descriptor. A "
+        "discarded fragment that is alone in a branch may skip the first use of a descriptor, "
+        "which could be invalid, so a derivative of that value stays undefined. The loops on its "
+        "way gain a counter, and a discarded fragment leaves one after 4096 iterations, and all "
+        "of them after 16384.",
     .declines =
         "It declines without shaderDemoteToHelperInvocation, if a derivative needs a value that a "
         "discarded fragment cannot safely get, or if later code uses a value that "
