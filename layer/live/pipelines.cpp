@@ -5,6 +5,7 @@
 #include "commands/table.hpp"
 #include "live/draft.hpp"
 #include "live/kept_objects.hpp"
+#include "pipelines/deferral.hpp"
 #include "pipelines/pipeline_library.hpp"
 #include "pipelines/rewrite.hpp"
 #include "pipelines/shader_module.hpp"
@@ -280,8 +281,7 @@ VkResult create_live_rays(Device& device, PFN_vkCreateRayTracingPipelinesKHR nex
       create_kept(device, array_of(infos, count), pipelines, [&](const auto* copies) {
         return next(handle, VK_NULL_HANDLE, cache, count, copies, nullptr, pipelines);
       });
-  return operation != VK_NULL_HANDLE && result == VK_SUCCESS ? VK_OPERATION_NOT_DEFERRED_KHR
-                                                             : result;
+  return not_deferred(operation, result);
 }
 
 void destroy_live_pipeline(const Device& device, PFN_vkDestroyPipeline next, VkDevice handle,

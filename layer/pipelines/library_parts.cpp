@@ -1,6 +1,7 @@
 // Libraries, and all that they can name. The layer may need these after the application's call to
 // destroy them, and the callbacks of that call need not outlive it. So they get the device's.
 #include "commands/table.hpp"
+#include "pipelines/deferral.hpp"
 #include "pipelines/pipeline_library.hpp"
 #include "pipelines/rewrite.hpp"
 #include "support/arrays.hpp"
@@ -73,8 +74,7 @@ VkResult create_ray_parts(const Device& device, PFN_vkCreateRayTracingPipelinesK
   const VkResult result = create_without_callbacks(device, {pipelines, count}, [&] {
     return next(handle, VK_NULL_HANDLE, cache, count, infos, nullptr, pipelines);
   });
-  return operation != VK_NULL_HANDLE && result == VK_SUCCESS ? VK_OPERATION_NOT_DEFERRED_KHR
-                                                             : result;
+  return not_deferred(operation, result);
 }
 
 void destroy_pipeline_part(const Device& device, PFN_vkDestroyPipeline next, VkDevice handle,

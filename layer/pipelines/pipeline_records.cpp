@@ -6,6 +6,7 @@
 #include "commands/table.hpp"
 #include "engine/configuration_state.hpp"
 #include "engine/pipeline_record.hpp"
+#include "pipelines/deferral.hpp"
 #include "pipelines/graphics_state.hpp"
 #include "pipelines/rewrite.hpp"
 #include "support/arrays.hpp"
@@ -211,8 +212,7 @@ VkResult record_ray_tracing(Device& device, PFN_vkCreateRayTracingPipelinesKHR n
     return next(handle, VK_NULL_HANDLE, cache, count, infos, allocator, pipelines);
   });
   record_libraries(device, array_of(infos, count), pipelines);
-  return operation != VK_NULL_HANDLE && result == VK_SUCCESS ? VK_OPERATION_NOT_DEFERRED_KHR
-                                                             : result;
+  return not_deferred(operation, result);
 }
 
 VkResult record_shaders(const Device& device, PFN_vkCreateShadersEXT next, VkDevice handle,

@@ -1,5 +1,6 @@
 // Ray-tracing pipelines, KHR and NV.
 #include "commands/table.hpp"
+#include "pipelines/deferral.hpp"
 #include "pipelines/pipeline_batch.hpp"
 
 namespace shadermend::layer {
@@ -21,8 +22,7 @@ VkResult create_deferrable(Device& device, PFN_vkCreateRayTracingPipelinesKHR ne
   };
   const VkResult result =
       PipelineBatch(device, std::span(infos, count), allocator, pipelines, create).run();
-  const bool withheld = operation != VK_NULL_HANDLE && !offered;
-  return withheld && result == VK_SUCCESS ? VK_OPERATION_NOT_DEFERRED_KHR : result;
+  return offered ? result : not_deferred(operation, result);
 }
 
 }  // namespace
