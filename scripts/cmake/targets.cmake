@@ -23,7 +23,7 @@ function(shadermend_precompile target)
   set(precompiled_target ${target} PARENT_SCOPE)
 endfunction()
 
-# The settings of every target of the project's own: warnings and the precompiled header.
+# The settings of every target of the project's own, such as warnings and the precompiled header.
 function(shadermend_target target)
   target_precompile_headers(${target} REUSE_FROM ${precompiled_target})
   # GCC takes a precompiled header only with the macros that it was made with.
@@ -35,6 +35,10 @@ function(shadermend_target target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # Optimised, it warns wrongly about plain assignments to std::string.
     target_compile_options(${target} PRIVATE -Wno-restrict)
+  endif()
+  get_target_property(type ${target} TYPE)
+  if(SHADERMEND_BUILD_TESTS AND CMAKE_CXX_FLAGS MATCHES "-fsanitize=" AND type STREQUAL EXECUTABLE)
+    target_link_libraries(${target} PRIVATE sanitizer_options)
   endif()
 endfunction()
 
