@@ -99,6 +99,10 @@ class HostFeed {
   BindMap<std::shared_ptr<Recording>, 11> recordings;
 };
 
+inline bool relays_mesh_counts(const Device& device) {
+  return device.feed && device.feed->relays_counts;
+}
+
 // The members of a pool, of which there may be none yet. Throws std::bad_alloc.
 template <class Pool, class Members>
 std::shared_ptr<Members> members_of(HandleMap<Pool, Members>& pools, Pool pool) {

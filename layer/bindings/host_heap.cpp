@@ -5,6 +5,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "base/multiples.hpp"
 #include "device/features.hpp"
 #include "device/memory.hpp"
 #include "pass/host_layout.hpp"
@@ -161,8 +162,7 @@ HostHeap::Piece HostHeap::allocate(std::uint64_t bytes) {
       own.free.pop_back();
       return piece;
     }
-    const std::uint64_t alignment = std::min(size, kPageBytes);
-    end = (top_ + alignment - 1) / alignment * alignment + size;
+    end = next_multiple(top_, std::min(size, kPageBytes)) + size;
     if (last == nullptr || end > last->bytes) continue;
     if (own.free.capacity() == own.pieces) own.free.reserve(2 * own.pieces + 16);
     ++own.pieces;

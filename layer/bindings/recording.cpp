@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/multiples.hpp"
+
 namespace shadermend::layer {
 namespace {
 
@@ -10,8 +12,7 @@ namespace {
 constexpr unsigned kMostNestedSecondaries = 16;
 
 std::uint32_t aligned(std::uint32_t offset, VkDeviceSize alignment) {
-  const auto step = static_cast<std::uint32_t>(std::max<VkDeviceSize>(alignment, 16));
-  return (offset + step - 1) / step * step;
+  return static_cast<std::uint32_t>(next_multiple(offset, std::max<VkDeviceSize>(alignment, 16)));
 }
 
 }  // namespace

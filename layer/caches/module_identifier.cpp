@@ -98,7 +98,7 @@ void remember_stage(const Device& device, const StageUse& use, const PipelineSta
   if (!accepts_identifiers(device) || mended.depends_on.empty()) return;
   // An identifier would bring back this shader without the change to its task shader. Where the
   // patch declined, it would bring that back for every other task shader too.
-  if (state.has_task_stage && device.feed && device.feed->relays_counts &&
+  if (state.has_task_stage && relays_mesh_counts(device) &&
       (reads_workgroup_count(original) || receives_mesh_count(mended.words))) {
     return;
   }

@@ -183,7 +183,7 @@ void Rewrite::graphics_stages(GraphicsInfo& info, Changes& changes) {
     state.alpha_to_coverage = may_have_alpha_to_coverage(info);
     if (may_shade_coarsely(device, info)) state.coarse_shading = device.coarse_shading;
   }
-  if (state.has_task_stage && device.feed && device.feed->relays_counts) {
+  if (state.has_task_stage && relays_mesh_counts(device)) {
     task_and_mesh_stages(info.pStages, info.stageCount, state, changes);
   } else {
     stages(info.pStages, info.stageCount, state, changes);

@@ -13,7 +13,7 @@ namespace {
 
 // A mesh shader's patch can change its task shader too.
 bool may_send_count(const Device& device, Words code) {
-  return device.feed && device.feed->relays_counts && stages_of(code).has(Stage::Task);
+  return relays_mesh_counts(device) && stages_of(code).has(Stage::Task);
 }
 
 // Returns nothing if the original is to be used. Throws std::bad_alloc, leaving no module behind.

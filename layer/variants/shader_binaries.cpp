@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "base/multiples.hpp"
+
 namespace shadermend::layer {
 namespace {
 
@@ -33,7 +35,7 @@ VkResult pack_binaries(VkDevice device, PFN_vkGetShaderBinaryDataEXT get,
     std::size_t bytes = 0;
     if (const VkResult result = get(device, handles[state], &bytes, nullptr)) return result;
     part = {directory.size, bytes};
-    directory.size += (bytes + kAlignment - 1) / kAlignment * kAlignment;
+    directory.size += next_multiple(bytes, kAlignment);
   }
   const bool fits = data == nullptr || *size >= directory.size;
   *size = fits ? static_cast<std::size_t>(directory.size) : 0;

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "base/digest.hpp"
+#include "base/multiples.hpp"
 #include "spirv/binary/declarations.hpp"
 #include "spirv/edit/builtins.hpp"
 
@@ -26,10 +27,6 @@ constexpr std::uint64_t kMostMeshViews = 32;
 
 [[noreturn]] void decline_count(const std::string& why) {
   throw Declined("a task shader gives this mesh shader its count, and " + why);
-}
-
-std::uint64_t next_multiple(std::uint64_t number, std::uint64_t step) {
-  return (number + step - 1) / step * step;
 }
 
 // The most memory that a type takes. Sizes stop at kUnknown, which is past every limit.
